@@ -14,8 +14,8 @@ endfunction()
 
 # The public library. serialization/ and wrappers/ add their sources.
 add_library(fastnb SHARED
-    FastNonbondedForce.cpp choice.cpp describe.cpp dispatch.cpp force_impl.cpp install.cpp
-    other_forces.cpp pressure.cpp version.cpp)
+    FastNonbondedForce.cpp additions.cpp alchemy_methods.cpp choice.cpp describe.cpp dispatch.cpp force_impl.cpp
+    install.cpp other_forces.cpp pressure.cpp state_energies.cpp version.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
 target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.

@@ -1,10 +1,9 @@
 #include "openmm/FastNonbondedForce.h"
 
-#include "model/extras.h"
+#include "openmm/additions.h"
 #include "openmm/dispatch.h"
 #include "openmm/error.h"
 #include "openmm/force_impl.h"
-#include "openmm/side_table.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,40 +15,7 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
-// What this class adds to its base. It is kept outside the object, which convert() can't enlarge.
-struct Additions {
-    FastNonbondedForce::MeshMethod meshMethod = FastNonbondedForce::Auto;
-    FastNonbondedForce::MixingRule mixingRule = FastNonbondedForce::LorentzBerthelot;
-    FastNonbondedForce::LJModifier ljModifier = FastNonbondedForce::NoModifier;
-    double ljCutoff = 0, relativeDielectric = 1;
-    bool fullReactionField = false;
-    int typeCount = 0;
-    std::vector<int> types;              // up to the last particle that was given one
-    std::vector<PairCoefficients> pairs; // the lower triangle, row by row
-};
-
 static_assert(sizeof(FastNonbondedForce) == sizeof(NonbondedForce));
-
-// Never destroyed: a System with static storage may outlive it otherwise.
-SideTable<Additions> &additions() {
-    static auto *const table = new SideTable<Additions>;
-    return *table;
-}
-
-void checkChoice(const char *what, int value, int last) {
-    if (value < 0 || value > last)
-        throw Error(FASTNB_INVALID, std::string("unknown ") + what + " " + std::to_string(value));
-}
-
-void checkIndex(const char *what, int index, int count) {
-    if (index < 0 || index >= count)
-        throw Error(FASTNB_INVALID, std::string("there is no ") + what + " " + std::to_string(index) +
-                                        ": the force has " + std::to_string(count) + " " + what + "s");
-}
-
-size_t triangleSize(size_t rows) {
-    return rows * (rows + 1) / 2;
-}
 
 size_t pairIndex(int type1, int type2, int typeCount) {
     checkIndex("type", type1, typeCount);
@@ -69,7 +35,7 @@ ForceAnalysis analyze(const NonbondedForce &force, OpenMM::ContextImpl &context)
 } // namespace
 
 FastNonbondedForce::FastNonbondedForce(const NonbondedForce &force) : NonbondedForce(force) {
-    additions().edit(this) = additions().read(&force);
+    editAdditions(*this) = additionsOf(force);
 }
 
 FastNonbondedForce::FastNonbondedForce(const FastNonbondedForce &force)
@@ -79,7 +45,7 @@ FastNonbondedForce::FastNonbondedForce(Adopt, NonbondedForce &&contents)
     : NonbondedForce(std::move(contents)) {}
 
 FastNonbondedForce::~FastNonbondedForce() {
-    additions().erase(this);
+    eraseAdditions(*this);
 }
 
 FastNonbondedForce &FastNonbondedForce::convert(NonbondedForce &force) {
@@ -99,25 +65,25 @@ FastNonbondedForce &FastNonbondedForce::convert(NonbondedForce &force) {
 }
 
 FastNonbondedForce::MeshMethod FastNonbondedForce::getMeshMethod() const {
-    return additions().read(this).meshMethod;
+    return additionsOf(*this).meshMethod;
 }
 
 void FastNonbondedForce::setMeshMethod(MeshMethod method) {
     checkChoice("mesh method", method, Prolate);
-    additions().edit(this).meshMethod = method;
+    editAdditions(*this).meshMethod = method;
 }
 
 FastNonbondedForce::MixingRule FastNonbondedForce::getMixingRule() const {
-    return additions().read(this).mixingRule;
+    return additionsOf(*this).mixingRule;
 }
 
 void FastNonbondedForce::setMixingRule(MixingRule rule) {
     checkChoice("mixing rule", rule, PairTable);
-    additions().edit(this).mixingRule = rule;
+    editAdditions(*this).mixingRule = rule;
 }
 
 int FastNonbondedForce::getNumTypes() const {
-    return additions().read(this).typeCount;
+    return additionsOf(*this).typeCount;
 }
 
 void FastNonbondedForce::setNumTypes(int count) {
@@ -125,7 +91,7 @@ void FastNonbondedForce::setNumTypes(int count) {
         throw Error(count < 0 ? FASTNB_INVALID : FASTNB_LIMIT, "the number of types must be from 0 to " +
                                                                    std::to_string(MODEL_MAX_TYPES) +
                                                                    ", not " + std::to_string(count));
-    Additions &added = additions().edit(this);
+    Additions &added = editAdditions(*this);
     if (count < added.typeCount)
         for (size_t i = 0; i < added.types.size(); i++)
             if (added.types[i] >= std::max(count, 1))
@@ -138,12 +104,12 @@ void FastNonbondedForce::setNumTypes(int count) {
 
 int FastNonbondedForce::getParticleType(int particle) const {
     checkIndex("particle", particle, getNumParticles());
-    const std::vector<int> &types = additions().read(this).types;
+    const std::vector<int> &types = additionsOf(*this).types;
     return size_t(particle) < types.size() ? types[particle] : 0;
 }
 
 void FastNonbondedForce::setParticleType(int particle, int type) {
-    Additions &added = additions().edit(this);
+    Additions &added = editAdditions(*this);
     checkIndex("particle", particle, getNumParticles());
     checkIndex("type", type, added.typeCount);
     if (size_t(particle) >= added.types.size())
@@ -153,7 +119,7 @@ void FastNonbondedForce::setParticleType(int particle, int type) {
 
 void FastNonbondedForce::getTypePairParameters(int type1, int type2, double &c12, double &c6,
                                                double &c4) const {
-    const Additions &added = additions().read(this);
+    const Additions &added = additionsOf(*this);
     const PairCoefficients &pair = added.pairs[pairIndex(type1, type2, added.typeCount)];
     c12 = pair.c12;
     c6 = pair.c6;
@@ -161,47 +127,47 @@ void FastNonbondedForce::getTypePairParameters(int type1, int type2, double &c12
 }
 
 void FastNonbondedForce::setTypePairParameters(int type1, int type2, double c12, double c6, double c4) {
-    Additions &added = additions().edit(this);
+    Additions &added = editAdditions(*this);
     added.pairs[pairIndex(type1, type2, added.typeCount)] = {c12, c6, c4};
 }
 
 FastNonbondedForce::LJModifier FastNonbondedForce::getLJModifier() const {
-    return additions().read(this).ljModifier;
+    return additionsOf(*this).ljModifier;
 }
 
 void FastNonbondedForce::setLJModifier(LJModifier modifier) {
     checkChoice("Lennard-Jones modifier", modifier, GromacsForceSwitch);
-    additions().edit(this).ljModifier = modifier;
+    editAdditions(*this).ljModifier = modifier;
 }
 
 double FastNonbondedForce::getLJCutoffDistance() const {
-    return additions().read(this).ljCutoff;
+    return additionsOf(*this).ljCutoff;
 }
 
 void FastNonbondedForce::setLJCutoffDistance(double distance) {
     if (distance < 0 || !std::isfinite(distance))
         throw Error(FASTNB_INVALID, "the Lennard-Jones cutoff must be finite and at least 0, not " +
                                         std::to_string(distance));
-    additions().edit(this).ljCutoff = distance;
+    editAdditions(*this).ljCutoff = distance;
 }
 
 double FastNonbondedForce::getRelativeDielectric() const {
-    return additions().read(this).relativeDielectric;
+    return additionsOf(*this).relativeDielectric;
 }
 
 void FastNonbondedForce::setRelativeDielectric(double dielectric) {
     if (dielectric <= 0 || !std::isfinite(dielectric))
         throw Error(FASTNB_INVALID,
                     "the relative dielectric must be positive and finite, not " + std::to_string(dielectric));
-    additions().edit(this).relativeDielectric = dielectric;
+    editAdditions(*this).relativeDielectric = dielectric;
 }
 
 bool FastNonbondedForce::getUseFullReactionField() const {
-    return additions().read(this).fullReactionField;
+    return additionsOf(*this).fullReactionField;
 }
 
 void FastNonbondedForce::setUseFullReactionField(bool use) {
-    additions().edit(this).fullReactionField = use;
+    editAdditions(*this).fullReactionField = use;
 }
 
 FastNonbondedForce::EnergyTerms FastNonbondedForce::getEnergyTerms(OpenMM::Context &context) const {

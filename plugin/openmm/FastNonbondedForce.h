@@ -5,11 +5,13 @@
 #include <openmm/Vec3.h>
 
 #include <array>
+#include <string>
 
 namespace fastnb {
 
 // A NonbondedForce that runs on this plugin's engine. Settings take effect in Contexts that are made or
-// reinitialized afterwards; updateParametersInContext also carries the types and the pair table.
+// reinitialized afterwards; updateParametersInContext also carries the types, the pair table, the
+// values of end states and the constants of soft cores.
 class FastNonbondedForce final : public OpenMM::NonbondedForce {
 public:
     enum MeshMethod {
@@ -31,6 +33,11 @@ public:
         PotentialSwitch,
         CharmmForceSwitch,
         GromacsForceSwitch,
+    };
+
+    enum SoftCoreFunction {
+        Beutler, // a softened distance
+        Gapsys,  // a parabola at short distance
     };
 
     struct EnergyTerms {
@@ -74,6 +81,47 @@ public:
     // Whether the reaction field also acts on excluded pairs and on each particle itself.
     bool getUseFullReactionField() const;
     void setUseFullReactionField(bool use);
+
+    // From 0 to 63, and zero until it is set.
+    int getParticleSubset(int particle) const;
+    void setParticleSubset(int particle, int subset);
+
+    // A coupling acts on the Lennard-Jones terms of the pairs and exceptions between two subsets, or within
+    // one. `scale` names the global parameter lambda, which turns them off at 0 and on at 1, or the other way
+    // round if `reversed`. `interpolation` names the one that takes their sigma and epsilon to the end states
+    // at 1. Either name may be empty.
+    int getNumCouplings() const;
+    int addCoupling(int subset1, int subset2, const std::string &scale, const std::string &interpolation = "",
+                    bool reversed = false);
+    void getCouplingParameters(int index, int &subset1, int &subset2, std::string &scale,
+                               std::string &interpolation, bool &reversed) const;
+    void setCouplingParameters(int index, int subset1, int subset2, const std::string &scale,
+                               const std::string &interpolation = "", bool reversed = false);
+    // The energy goes as lambda^a and the softness as (1 - lambda)^b; c is Beutler's power of the distance.
+    // A new coupling has Beutler's function with an alpha of 0.5.
+    void getSoftCore(int index, SoftCoreFunction &function, double &alpha, double &a, double &b,
+                     double &c) const;
+    void setSoftCore(int index, SoftCoreFunction function, double alpha, double a = 1, double b = 1,
+                     double c = 6);
+    // Global parameters that stand in for those numbers; an empty name leaves the number.
+    void getSoftCoreGlobals(int index, std::string &alpha, std::string &a, std::string &b,
+                            std::string &c) const;
+    void setSoftCoreGlobals(int index, const std::string &alpha, const std::string &a, const std::string &b,
+                            const std::string &c);
+    // -1, the default, stands for getForceGroup().
+    int getCouplingForceGroup(int index) const;
+    void setCouplingForceGroup(int index, int group);
+
+    // Until it is set, an end state follows the particle's or the exception's own parameters.
+    void getParticleEndState(int particle, double &sigma, double &epsilon) const;
+    void setParticleEndState(int particle, double sigma, double epsilon);
+    void getExceptionEndState(int exception, double &sigma, double &epsilon) const;
+    void setExceptionEndState(int exception, double sigma, double epsilon);
+
+    // As on OpenMM's Custom forces: a State then has the energy's derivative by this global parameter.
+    int getNumEnergyParameterDerivatives() const;
+    void addEnergyParameterDerivative(const std::string &name);
+    const std::string &getEnergyParameterDerivativeName(int index) const;
 
     // Each of these evaluates the force anew, after bringing the virtual sites up to date.
     EnergyTerms getEnergyTerms(OpenMM::Context &context) const;

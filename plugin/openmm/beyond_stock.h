@@ -23,6 +23,10 @@ inline const char *findSettingBeyondStock(const OpenMM::NonbondedForce &force) {
         return "the Geometric mixing rule";
     if (fast->getMixingRule() == Fast::PairTable || fast->getNumTypes() > 0)
         return "a pair table";
+    if (fast->getNumCouplings() > 0)
+        return "a coupling of subsets";
+    if (fast->getNumEnergyParameterDerivatives() > 0)
+        return "a derivative of the energy";
     if (fast->getLJModifier() != Fast::NoModifier)
         return "a Lennard-Jones modifier";
     if (fast->getLJCutoffDistance() != 0)
