@@ -26,8 +26,9 @@ typedef enum CouplingKnob {
 typedef struct Coupling {
     int subsets[2];
     SoftCoreKind kind;
-    bool is_reversed; // lambda is 1 minus the scale's global
-    int group;        // its force group, or DIRECT_GROUP
+    bool is_reversed;  // lambda is 1 minus the scale's global
+    bool is_corrected; // it has a share of the dispersion correction
+    int group;         // its force group, or DIRECT_GROUP
     int globals[KNOB_COUNT];
     double constants[KNOB_COUNT]; // for the knobs with NO_GLOBAL
 } Coupling;

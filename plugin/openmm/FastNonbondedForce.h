@@ -111,6 +111,9 @@ public:
     // -1, the default, stands for getForceGroup().
     int getCouplingForceGroup(int index) const;
     void setCouplingForceGroup(int index, int group);
+    // False leaves its pairs out of the force's dispersion correction.
+    bool getCouplingUsesDispersionCorrection(int index) const;
+    void setCouplingUsesDispersionCorrection(int index, bool use);
 
     // Until it is set, an end state follows the particle's or the exception's own parameters.
     void getParticleEndState(int particle, double &sigma, double &epsilon) const;

@@ -17,7 +17,7 @@ namespace fastnb {
 struct NamedCoupling {
     int subset1 = 0, subset2 = 0;
     FastNonbondedForce::SoftCoreFunction function = FastNonbondedForce::Beutler;
-    bool isReversed = false;
+    bool isReversed = false, isCorrected = true;
     int group = DIRECT_GROUP;
     std::array<std::string, KNOB_COUNT> globals;
     std::array<double, KNOB_COUNT> constants = {1, 0, 0.5, 1, 1, 6};

@@ -168,6 +168,14 @@ void FastNonbondedForce::setCouplingForceGroup(int index, int group) {
     coupling.group = group;
 }
 
+bool FastNonbondedForce::getCouplingUsesDispersionCorrection(int index) const {
+    return readCoupling(*this, index).isCorrected;
+}
+
+void FastNonbondedForce::setCouplingUsesDispersionCorrection(int index, bool use) {
+    editCoupling(*this, index).isCorrected = use;
+}
+
 void FastNonbondedForce::getParticleEndState(int particle, double &sigma, double &epsilon) const {
     checkIndex("particle", particle, getNumParticles());
     double charge = 0;
