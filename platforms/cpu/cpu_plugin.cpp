@@ -1,6 +1,5 @@
 // The plugin for OpenMM's CPU platform, whose own kernel is vectorised and threaded.
 #include "openmm/beyond_stock.h"
-#include "openmm/force_model.h"
 #include "reference/reference_kernel.h"
 
 #include <CpuKernelFactory.h>
@@ -14,27 +13,73 @@ namespace {
 constexpr auto createStock = createStockKernel<OpenMM::CpuKernelFactory>;
 constexpr StockHabits HABITS = {/*largestFftFactor=*/0, /*ljpmeUsesSwitch=*/false, /*onlyBSpline=*/true};
 
-// Stock's kernel, refusing the input that this plugin refuses on other platforms.
-class CheckedKernel final : public FastKernel {
+// Stock has no soft cores, and its dispersion correction would miss the soft particles.
+NonbondedForce withoutSoftTerms(const NonbondedForce &force, const Model &model) {
+    NonbondedForce rest(force);
+    rest.setUseDispersionCorrection(false);
+    const ModelSpec &spec = model.spec;
+    const auto isCoupled = [&](int exception) {
+        return model_core_of_pair(&model, spec.exceptions[exception].atoms) > 0;
+    };
+    for (int rank = 0; rank < model.perturbation.soft_count; rank++) {
+        const int particle = model.perturbation.particles[rank];
+        rest.setParticleParameters(particle, spec.particles[particle].charge, 0, 0);
+    }
+    for (int place = 0; place < model.perturbation.changing_count; place++) {
+        const int index = model.perturbation.exceptions[place];
+        const auto &[atoms, own] = spec.exceptions[index];
+        if (isCoupled(index))
+            rest.setExceptionParameters(index, atoms[0], atoms[1], own.charge, 0, 0);
+    }
+    std::string name;
+    Parameters scale = {};
+    for (int i = 0, target = 0; i < spec.particle_offset_count; i++) {
+        force.getParticleParameterOffset(i, name, target, scale.charge, scale.sigma, scale.epsilon);
+        if (model_is_soft(&model, target))
+            rest.setParticleParameterOffset(i, name, target, scale.charge, 0, 0);
+    }
+    for (int i = 0, target = 0; i < spec.exception_offset_count; i++) {
+        force.getExceptionParameterOffset(i, name, target, scale.charge, scale.sigma, scale.epsilon);
+        if (isCoupled(target))
+            rest.setExceptionParameterOffset(i, name, target, scale.charge, 0, 0);
+    }
+    return rest;
+}
+
+// Stock's kernel, refusing the input that this plugin refuses on other platforms. The reference code adds
+// what it lacks for free-energy work.
+class SharedKernel final : public ReferenceKernel {
 public:
-    explicit CheckedKernel(const KernelRequest &request)
-        : FastKernel(request.context.getPlatform()),
-          model(request.context.getSystem(), request.force, HABITS), stock(createStock(request.context)) {}
+    explicit SharedKernel(const KernelRequest &request)
+        : ReferenceKernel(request, HABITS), stock(createStock(request.context)),
+          isAlchemical(findAlchemy(request.force) != nullptr) {}
 
     void initialize(const OpenMM::System &system, const NonbondedForce &force) override {
-        stock->initialize(system, force);
+        if (isAlchemical)
+            stock->initialize(system, withoutSoftTerms(force, *model.get()));
+        else
+            stock->initialize(system, force);
     }
 
-    double execute(ContextImpl &context, bool forces, bool energy, bool direct, bool reciprocal) override {
+    double evaluate(ContextImpl &context, bool forces, bool energy, TermSelection selection) override {
         model.readGlobals(context);
-        return stock->execute(context, forces, energy, direct, reciprocal);
+        const double rest =
+            isAlchemical ? evaluateWith(reference_complete, context, forces, energy, selection) : 0;
+        return rest + stock->execute(context, forces, energy, selection.direct, selection.reciprocal);
     }
 
     void copyParametersToContext(ContextImpl &context, const NonbondedForce &force, int firstParticle,
                                  int lastParticle, int firstException, int lastException) override {
-        model.update(force);
-        stock->copyParametersToContext(context, force, firstParticle, lastParticle, firstException,
-                                       lastException);
+        model.update(force, firstParticle, lastParticle);
+        if (!isAlchemical) {
+            stock->copyParametersToContext(context, force, firstParticle, lastParticle, firstException,
+                                           lastException);
+            return;
+        }
+        // Without its LJ term, an exception may have become a pure exclusion or ceased to be one.
+        auto fresh = createStock(context);
+        fresh->initialize(context.getSystem(), withoutSoftTerms(force, *model.get()));
+        stock = std::move(fresh);
     }
 
     void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override {
@@ -45,27 +90,25 @@ public:
         stock->getLJPMEParameters(alpha, nx, ny, nz);
     }
 
-    ForceAnalysis analyze(ContextImpl &context, bool direct, bool reciprocal) override {
-        if (!reference)
-            create(reference, reference_create, model.get());
-        return analyzeOnHost(context, model, reference.get(), direct, reciprocal);
-    }
-
     void describe(Record &record) override {
+        if (isAlchemical) {
+            ReferenceKernel::describe(record);
+            record.texts["reason"] += "; OpenMM's own kernel computes what it can, faster";
+            return;
+        }
         record.texts["engine"] = "openmm";
         record.texts["reason"] = "on the CPU platform OpenMM's own kernel computes the same, faster";
     }
 
 private:
-    ForceModel model;
-    Owned<Reference, reference_destroy> reference; // from the first analysis on
     std::unique_ptr<CalcNonbondedForceKernel> stock;
+    const bool isAlchemical;
 };
 
 std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
-    if (findSettingBeyondStock(request.force) != nullptr)
+    if (findPotentialBeyondStock(request.force) != nullptr)
         return createReferenceKernel(request);
-    return std::make_unique<CheckedKernel>(request);
+    return std::make_unique<SharedKernel>(request);
 }
 
 } // namespace

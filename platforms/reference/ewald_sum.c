@@ -76,32 +76,40 @@ static void solve(EwaldSum *ewald, Sum *sum) {
     add_to_diagonal(sum->totals.virial, total);
 }
 
-// Adds the field at the atom in hand, in units of the lowest wave number along each axis.
-static void add_field(const EwaldSum *ewald, double field[3]) {
+// Returns the potential at the atom in hand, and adds its field in units of the lowest wave number along each
+// axis.
+static double add_field(const EwaldSum *ewald, double field[3]) {
+    double potential = 0;
     const int *limits = ewald->limits;
     const Complex *wave = ewald->waves;
     for (int x = 0; x < limits[0]; x++)
         for (int y = 1 - limits[1]; y < limits[1]; y++) {
             const Complex row = complex_product(phase(ewald, 0, x), phase(ewald, 1, y));
             for (int z = 1 - limits[2]; z < limits[2]; z++, wave++) {
-                const double sine =
-                    complex_product(complex_product(row, phase(ewald, 2, z)), *wave).imaginary;
-                field[0] += x * sine;
-                field[1] += y * sine;
-                field[2] += z * sine;
+                const Complex term = complex_product(complex_product(row, phase(ewald, 2, z)), *wave);
+                potential += term.real;
+                field[0] += x * term.imaginary;
+                field[1] += y * term.imaginary;
+                field[2] += z * term.imaginary;
             }
         }
+    return potential;
 }
 
 void ewald_sum_add(EwaldSum *ewald, Sum *sum) {
     const Model *model = sum->model;
     const Box reciprocal = box_reciprocal(&sum->box);
     memset(ewald->waves, 0, wave_count(ewald->limits) * sizeof *ewald->waves);
-    for (int i = 0; i < model->spec.particle_count; i++) {
-        set_phases(ewald, &reciprocal, sum->positions[i]);
-        add_charge(ewald, model->particles[i].charge);
+    const IndexList particles = source_particles(sum);
+    for (int i = 0; i < particles.count; i++) {
+        set_phases(ewald, &reciprocal, sum->positions[index_at(particles, i)]);
+        add_charge(ewald, sum->trial ? sum->trial[i] : model->particles[i].charge);
     }
     solve(ewald, sum);
+    for (int rank = 0; sum->potentials && rank < model->perturbation.particle_count; rank++) {
+        set_phases(ewald, &reciprocal, sum->positions[model->perturbation.particles[rank]]);
+        sum->potentials[rank] = add_field(ewald, (double[3]){0});
+    }
     for (int i = 0; sum->forces && i < model->spec.particle_count; i++) {
         double field[3] = {0};
         set_phases(ewald, &reciprocal, sum->positions[i]);

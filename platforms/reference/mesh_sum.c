@@ -119,8 +119,9 @@ static void spread(Complex *grid, int order, const Stencil *stencil, double sour
         }
 }
 
-// Adds the potential's gradient in mesh coordinates.
-static void gather(const Complex *grid, int order, const Stencil *stencil, double gradient[3]) {
+// Returns the potential, and adds its gradient in mesh coordinates.
+static double gather(const Complex *grid, int order, const Stencil *stencil, double gradient[3]) {
+    double potential = 0;
     for (int x = 0; x < order; x++)
         for (int y = 0; y < order; y++) {
             const Complex *row = grid + stencil->offsets[0][x] + stencil->offsets[1][y];
@@ -132,7 +133,9 @@ static void gather(const Complex *grid, int order, const Stencil *stencil, doubl
             gradient[0] += stencil->slopes[0][x] * stencil->weights[1][y] * value;
             gradient[1] += stencil->weights[0][x] * stencil->slopes[1][y] * value;
             gradient[2] += stencil->weights[0][x] * stencil->weights[1][y] * slope;
+            potential += stencil->weights[0][x] * stencil->weights[1][y] * value;
         }
+    return potential;
 }
 
 // What a strain does through G. It leaves the transform of the sources as it is.
@@ -182,16 +185,22 @@ void mesh_sum_add(MeshSum *mesh, const MeshPlan *plan, Sum *sum) {
     const Model *model = sum->model;
     const Box reciprocal = box_reciprocal(&sum->box);
     memset(mesh->grid, 0, point_count(plan) * sizeof *mesh->grid);
-    for (int i = 0; i < model->spec.particle_count; i++) {
-        const Stencil stencil = stencil_at(plan, &reciprocal, sum->positions[i]);
-        spread(mesh->grid, plan->order, &stencil, source_of(plan, model, i));
+    const IndexList particles = source_particles(sum);
+    for (int i = 0; i < particles.count; i++) {
+        const Stencil stencil = stencil_at(plan, &reciprocal, sum->positions[index_at(particles, i)]);
+        spread(mesh->grid, plan->order, &stencil, sum->trial ? sum->trial[i] : source_of(plan, model, i));
     }
     fft_execute(&mesh->fft, mesh->grid, true);
     solve(mesh, plan, sum);
-    if (!sum->forces)
+    if (!sum->forces && !sum->potentials)
         return;
     fft_execute(&mesh->fft, mesh->grid, false);
-    for (int i = 0; i < model->spec.particle_count; i++) {
+    for (int rank = 0; sum->potentials && rank < model->perturbation.particle_count; rank++) {
+        const Stencil stencil =
+            stencil_at(plan, &reciprocal, sum->positions[model->perturbation.particles[rank]]);
+        sum->potentials[rank] = gather(mesh->grid, plan->order, &stencil, (double[3]){0});
+    }
+    for (int i = 0; sum->forces && i < model->spec.particle_count; i++) {
         const Stencil stencil = stencil_at(plan, &reciprocal, sum->positions[i]);
         const double source = source_of(plan, model, i);
         double gradient[3] = {0};

@@ -1,6 +1,8 @@
 // Terms with a zero coefficient are skipped, so that particles without them may share a point.
 #include "reference/potential.h"
 
+#include "model/perturbation.h"
+
 static void add_coulomb(Interaction *sum, double product, double r) {
     if (product == 0)
         return;
@@ -68,7 +70,8 @@ static double source_product(const Model *model, int i, int j) {
 }
 
 static Interaction van_der_waals(const Model *model, int i, int j, double r) {
-    if (model->spec.extras.lj_cutoff > 0 && r > model->lj_cutoff)
+    if ((model->spec.extras.lj_cutoff > 0 && r > model->lj_cutoff) || model_is_soft(model, i) ||
+        model_is_soft(model, j))
         return (Interaction){0};
     const PairCoefficients pair = coefficients_of(model, i, j);
     Interaction sum = modified(model, pair, r);
@@ -86,30 +89,40 @@ static double charge_product(const Model *model, int i, int j) {
     return model->coulomb_constant * model->particles[i].charge * model->particles[j].charge;
 }
 
-PairTerms potential_of_pair(const Model *model, int i, int j, double r) {
-    const double product = charge_product(model, i, j);
-    PairTerms terms = {.lennard_jones = van_der_waals(model, i, j, r)};
-    add_coulomb(&terms.coulomb, product, r);
+static Interaction coulomb_of(const Model *model, double product, double r, bool is_excluded) {
+    Interaction sum = {0};
+    if (!is_excluded)
+        add_coulomb(&sum, product, r);
     if (method_is_ewald_sum(model->spec.method))
-        add_smooth_part(&terms.coulomb, &model->coulomb.split, -product, r);
-    else
-        add_reaction_field(&terms.coulomb, model, product, r);
-    return terms;
+        add_smooth_part(&sum, &model->coulomb.split, -product, r);
+    else if (!is_excluded || (model->spec.extras.full_reaction_field && r <= model->spec.cutoff))
+        add_reaction_field(&sum, model, product, r);
+    return sum;
+}
+
+PairTerms potential_of_pair(const Model *model, int i, int j, double r) {
+    return (PairTerms){coulomb_of(model, charge_product(model, i, j), r, false),
+                       van_der_waals(model, i, j, r)};
 }
 
 PairTerms potential_of_exception(const Model *model, int index, double r) {
     const ModelSpec *spec = &model->spec;
-    const int i = spec->exceptions[index].atoms[0], j = spec->exceptions[index].atoms[1];
+    const int *atoms = spec->exceptions[index].atoms, i = atoms[0], j = atoms[1];
     const Parameters *own = &model->exceptions[index];
-    PairTerms terms = {0};
-    if (own->epsilon != 0)
+    PairTerms terms = {.coulomb = coulomb_of(model, charge_product(model, i, j), r, true)};
+    if (own->epsilon != 0 && model_core_of_pair(model, atoms) == 0)
         terms.lennard_jones = unmodified(from_sigma_squared(own->sigma * own->sigma, own->epsilon), r);
     add_coulomb(&terms.coulomb, model->coulomb_constant * own->charge, r);
-    if (spec->extras.full_reaction_field && r <= spec->cutoff)
-        add_reaction_field(&terms.coulomb, model, charge_product(model, i, j), r);
-    if (method_is_ewald_sum(spec->method))
-        add_smooth_part(&terms.coulomb, &model->coulomb.split, -charge_product(model, i, j), r);
     if (spec->method == METHOD_LJPME)
         add_smooth_part(&terms.lennard_jones, &model->dispersion.split, source_product(model, i, j), r);
     return terms;
+}
+
+double potential_per_charges(const Model *model, double r, bool is_excluded) {
+    return coulomb_of(model, model->coulomb_constant, r, is_excluded).energy;
+}
+
+double potential_per_dispersion_sources(const Model *model, double r, bool is_excluded) {
+    const Split *split = &model->dispersion.split;
+    return split_potential(split, r) - (is_excluded ? 0 : split_potential(split, model->lj_cutoff));
 }

@@ -1,9 +1,12 @@
 #include "reference/reference.h"
 
 #include "base/memory.h"
+#include "model/scan.h"
+#include "model/slopes.h"
 #include "reference/direct.h"
 #include "reference/ewald_sum.h"
 #include "reference/mesh_sum.h"
+#include "reference/perturbed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,16 +16,28 @@ struct Reference {
     Direct direct;
     EwaldSum ewald;
     MeshSum coulomb, dispersion;
+    // Only with derivatives.
+    double (*gradient)[3], *potentials, *derivatives;
 };
+
+static Status allocate(Reference *reference) {
+    const Model *model = reference->model;
+    TRY(direct_create(model->spec.particle_count, &reference->direct));
+    if (model->spec.method == METHOD_EWALD)
+        TRY(ewald_sum_create(model->ewald_limits, &reference->ewald));
+    if (model->spec.alchemy.derivative_count == 0)
+        return STATUS_OK;
+    TRY(ALLOCATE(reference->gradient, slopes_slot_count(model)));
+    TRY(ALLOCATE(reference->potentials, model->perturbation.particle_count));
+    return ALLOCATE(reference->derivatives, model->spec.alchemy.derivative_count);
+}
 
 Status reference_create(Model *model, Reference **reference) {
     *reference = NULL;
     Reference *made;
     TRY(ALLOCATE(made, 1));
     made->model = model;
-    Status status = direct_create(model->spec.particle_count, &made->direct);
-    if (status == STATUS_OK && model->spec.method == METHOD_EWALD)
-        status = ewald_sum_create(model->ewald_limits, &made->ewald);
+    const Status status = allocate(made);
     if (status == STATUS_OK)
         *reference = made;
     else
@@ -37,6 +52,9 @@ void reference_destroy(Reference *reference) {
     ewald_sum_free(&reference->ewald);
     mesh_sum_free(&reference->coulomb);
     mesh_sum_free(&reference->dispersion);
+    free(reference->gradient);
+    free(reference->potentials);
+    free(reference->derivatives);
     free(reference);
 }
 
@@ -52,7 +70,7 @@ static Status check_positions(const double *positions, int count) {
 // All of an evaluation that can fail.
 static Status prepare(Reference *reference, const Request *request, const double *positions) {
     Model *model = reference->model;
-    if (!request->direct && !request->reciprocal)
+    if (!model_has_terms(model, request))
         return STATUS_OK;
     bool mesh_changed;
     TRY(check_positions(positions, model->spec.particle_count));
@@ -64,34 +82,85 @@ static Status prepare(Reference *reference, const Request *request, const double
     return STATUS_OK;
 }
 
-static Analysis add_terms(Reference *reference, const Request *request, const double *positions,
-                          double *forces, bool wants_virial) {
+static Sum start_sum(const Reference *reference, const Request *request, const double *positions,
+                     double *forces) {
+    return (Sum){.model = reference->model,
+                 .box = request->box,
+                 .positions = (const double(*)[3])positions,
+                 .forces = (double(*)[3])forces};
+}
+
+static void add_reciprocal(Reference *reference, SourceKind kind, Sum *sum) {
     const Model *model = reference->model;
-    const Method method = model->spec.method;
-    Sum sum = {.model = model,
-               .box = request->box,
-               .positions = (const double(*)[3])positions,
-               .forces = (double(*)[3])forces,
-               .wants_virial = wants_virial};
-    if (request->reciprocal && method == METHOD_EWALD)
-        ewald_sum_add(&reference->ewald, &sum);
-    if (request->reciprocal && method == METHOD_LJPME)
-        mesh_sum_add(&reference->dispersion, &model->dispersion, &sum);
-    if (request->reciprocal && method >= METHOD_PME)
-        mesh_sum_add(&reference->coulomb, &model->coulomb, &sum);
+    if (kind == SOURCE_DISPERSION)
+        mesh_sum_add(&reference->dispersion, &model->dispersion, sum);
+    else if (model->spec.method == METHOD_EWALD)
+        ewald_sum_add(&reference->ewald, sum);
+    else
+        mesh_sum_add(&reference->coulomb, &model->coulomb, sum);
+}
+
+static void add_reciprocal_sums(Reference *reference, const Request *request, Sum *sum) {
+    const int perturbed = reference->model->perturbation.particle_count;
+    for (int kind = 0; kind < model_source_kinds(reference->model, request); kind++) {
+        add_reciprocal(reference, (SourceKind)kind, sum);
+        for (int rank = 0; sum->gradient && rank < perturbed; rank++)
+            sum->gradient[kind * perturbed + rank][0] += sum->potentials[rank];
+    }
+}
+
+static void add_perturbed(Reference *reference, const Request *request, Sum *sum) {
+    if (request->direct || model_has_soft_terms(reference->model, request))
+        perturbed_add(sum, request, reference->direct.excluded);
+}
+
+static void add_terms(Reference *reference, const Request *request, Sum *sum) {
+    add_reciprocal_sums(reference, request, sum);
     if (request->direct)
-        direct_add(&reference->direct, &sum);
-    model_analyze_constants(model, &request->box, request->direct, request->reciprocal, &sum.totals);
-    return sum.totals;
+        direct_add(&reference->direct, sum);
+    add_perturbed(reference, request, sum);
+    model_analyze_constants(reference->model, request, &sum->totals);
+}
+
+static void add_terms_beyond_stock(Reference *reference, const Request *request, Sum *sum) {
+    Sum for_gradient = *sum;
+    for_gradient.forces = NULL;
+    if (sum->gradient && reference->model->spec.particle_offset_count > 0)
+        add_reciprocal_sums(reference, request, &for_gradient);
+    add_perturbed(reference, request, sum);
+    sum->totals.lennard_jones += model_dispersion_correction(reference->model, request);
+}
+
+static Status evaluate(Reference *reference, const Request *request, const double *positions, double *forces,
+                       double *energy, void (*add)(Reference *, const Request *, Sum *)) {
+    const Model *model = reference->model;
+    *energy = 0;
+    TRY(prepare(reference, request, positions));
+    Sum sum = start_sum(reference, request, positions, request->forces ? forces : NULL);
+    sum.gradient = reference->gradient;
+    sum.potentials = reference->potentials;
+    if (sum.gradient)
+        memset(sum.gradient, 0, (size_t)slopes_slot_count(model) * sizeof *sum.gradient);
+    add(reference, request, &sum);
+    *energy = sum.totals.coulomb + sum.totals.lennard_jones;
+    model_constant_slopes(model, request, reference->derivatives);
+    for (int i = 0; sum.gradient && i < model->slope_term_count; i++)
+        slopes_add(&model->slope_terms[i], sum.gradient[model->slope_terms[i].slot], reference->derivatives);
+    return STATUS_OK;
 }
 
 Status reference_evaluate(Reference *reference, const Request *request, const double *positions,
                           double *forces, double *energy) {
-    *energy = 0;
-    TRY(prepare(reference, request, positions));
-    const Analysis totals = add_terms(reference, request, positions, request->forces ? forces : NULL, false);
-    *energy = totals.coulomb + totals.lennard_jones;
-    return STATUS_OK;
+    return evaluate(reference, request, positions, forces, energy, add_terms);
+}
+
+Status reference_complete(Reference *reference, const Request *request, const double *positions,
+                          double *forces, double *energy) {
+    return evaluate(reference, request, positions, forces, energy, add_terms_beyond_stock);
+}
+
+const double *reference_derivatives(const Reference *reference) {
+    return reference->derivatives;
 }
 
 Status reference_analyze(Reference *reference, const Request *request, const double *positions,
@@ -99,6 +168,48 @@ Status reference_analyze(Reference *reference, const Request *request, const dou
     TRY(prepare(reference, request, positions));
     if (forces)
         memset(forces, 0, sizeof(double[3]) * (size_t)reference->model->spec.particle_count);
-    *analysis = add_terms(reference, request, positions, forces, true);
+    Sum sum = start_sum(reference, request, positions, forces);
+    sum.wants_virial = true;
+    add_terms(reference, request, &sum);
+    *analysis = sum.totals;
     return STATUS_OK;
+}
+
+typedef struct Scanning {
+    Reference *reference;
+    const Request *request;
+    Sum sum;
+    Scan scan;
+} Scanning;
+
+static void add_state(void *argument, int state) {
+    Scanning *scanning = argument;
+    scanning->scan.energies[state] +=
+        perturbed_energy(scanning->sum, scanning->request, scanning->reference->direct.excluded);
+}
+
+static void find_potentials(const Scanning *scanning, SourceKind kind) {
+    const Trials *trials = &scanning->scan.trials[kind];
+    const size_t width = (size_t)scanning->sum.model->perturbation.particle_count;
+    for (size_t row = 0; trials->count > 0 && row <= (size_t)trials->count; row++) {
+        Sum sum = scanning->sum;
+        sum.trial = row > 0 ? trials->sources + (row - 1) * width : NULL;
+        sum.potentials = trials->potentials + row * width;
+        add_reciprocal(scanning->reference, kind, &sum);
+    }
+}
+
+Status reference_scan(Reference *reference, const Request *request, const double *positions,
+                      const double *states, int state_count, double *differences) {
+    TRY(prepare(reference, request, positions));
+    Scanning scanning = {reference, request, start_sum(reference, request, positions, NULL), {0}};
+    const Status status =
+        scan_begin(&scanning.scan, reference->model, request, states, state_count, add_state, &scanning);
+    if (status == STATUS_OK) {
+        find_potentials(&scanning, SOURCE_CHARGE);
+        find_potentials(&scanning, SOURCE_DISPERSION);
+        scan_finish(&scanning.scan, reference->model, differences);
+    }
+    scan_free(&scanning.scan);
+    return status;
 }

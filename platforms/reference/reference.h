@@ -16,6 +16,18 @@ void reference_destroy(Reference *reference);
 Status reference_evaluate(Reference *reference, const Request *request, const double *positions,
                           double *forces, double *energy);
 
+// The same for the soft particles' and coupled exceptions' Lennard-Jones terms and the dispersion correction
+// alone, but with the derivatives of the whole.
+Status reference_complete(Reference *reference, const Request *request, const double *positions,
+                          double *forces, double *energy);
+
+// Of the latest evaluation, in the order of the model's.
+const double *reference_derivatives(const Reference *reference);
+
+// Sets each state's energy less the present one's. A state has a value for each global.
+Status reference_scan(Reference *reference, const Request *request, const double *positions,
+                      const double *states, int state_count, double *differences);
+
 // Sets `analysis` and `forces`, which may be NULL, for the request's box and spaces. A failure changes
 // neither.
 Status reference_analyze(Reference *reference, const Request *request, const double *positions,

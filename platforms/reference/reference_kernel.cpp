@@ -1,7 +1,5 @@
 #include "reference/reference_kernel.h"
 
-#include "openmm/model_kernel.h"
-
 #include <ReferencePlatform.h>
 
 using OpenMM::ContextImpl;
@@ -14,59 +12,63 @@ auto &platformData(ContextImpl &context) {
     return *static_cast<OpenMM::ReferencePlatform::PlatformData *>(context.getPlatformData());
 }
 
-class ReferenceKernel final : public ModelKernel {
-public:
-    explicit ReferenceKernel(const KernelRequest &request) : ModelKernel(request, {}) {}
-
-    void initialize(const OpenMM::System & /*system*/, const NonbondedForce & /*force*/) override {
-        create(reference, reference_create, model.get());
-    }
-
-    double execute(ContextImpl &context, bool forces, bool energy, bool direct, bool reciprocal) override {
-        if (!direct && !reciprocal)
-            return 0;
-        auto &data = platformData(context);
-        model.readGlobals(context);
-        const Request request = {toBox(data.periodicBoxVectors), forces, energy, direct, reciprocal};
-        double result = 0;
-        check(reference_evaluate(reference.get(), &request, coordinates(*data.positions),
-                                 coordinates(*data.forces), &result));
-        evaluations++;
-        return result;
-    }
-
-    void copyParametersToContext(ContextImpl & /*context*/, const NonbondedForce &force,
-                                 int /*firstParticle*/, int /*lastParticle*/, int /*firstException*/,
-                                 int /*lastException*/) override {
-        model.update(force);
-    }
-
-    ForceAnalysis analyze(ContextImpl &context, bool direct, bool reciprocal) override {
-        return analyzeOnHost(context, model, reference.get(), direct, reciprocal);
-    }
-
-    void describe(Record &record) override {
-        ModelKernel::describe(record);
-        record.numbers["evaluations"] = double(evaluations);
-    }
-
-private:
-    Owned<Reference, reference_destroy> reference;
-    long long evaluations = 0;
-};
-
 } // namespace
 
-ForceAnalysis analyzeOnHost(ContextImpl &context, ForceModel &model, Reference *reference, bool direct,
-                            bool reciprocal) {
-    auto &data = platformData(context);
+Request ReferenceKernel::prepareRequest(ContextImpl &context, bool forces, bool energy,
+                                        TermSelection selection) {
+    if (!reference)
+        create(reference, reference_create, model.get());
     model.readGlobals(context);
-    const Request request = {toBox(data.periodicBoxVectors), true, true, direct, reciprocal};
-    std::vector<OpenMM::Vec3> forces(data.positions->size());
+    return toRequest(platformData(context).periodicBoxVectors, forces, energy, selection);
+}
+
+double ReferenceKernel::evaluateWith(Evaluator evaluator, ContextImpl &context, bool forces, bool energy,
+                                     TermSelection selection) {
+    if (!selection.direct && !selection.reciprocal && selection.couplingGroups == 0)
+        return 0;
+    auto &data = platformData(context);
+    const Request request = prepareRequest(context, forces, energy, selection);
+    double result = 0;
+    check(evaluator(reference.get(), &request, coordinates(*data.positions), coordinates(*data.forces),
+                    &result));
+    model.addDerivatives(reference_derivatives(reference.get()), *data.energyParameterDerivatives);
+    evaluations++;
+    return result;
+}
+
+double ReferenceKernel::evaluate(ContextImpl &context, bool forces, bool energy, TermSelection selection) {
+    return evaluateWith(reference_evaluate, context, forces, energy, selection);
+}
+
+std::vector<double> ReferenceKernel::scan(ContextImpl &context, TermSelection selection,
+                                          const StateTable &states) {
+    const Request request = prepareRequest(context, false, true, selection);
+    const std::vector<double> values = model.expandStates(states);
+    std::vector<double> differences(states.count);
+    if (!values.empty() && model_has_terms(model.get(), &request))
+        check(reference_scan(reference.get(), &request, coordinates(*platformData(context).positions),
+                             values.data(), int(states.count), differences.data()));
+    return differences;
+}
+
+ForceAnalysis ReferenceKernel::analyze(ContextImpl &context, TermSelection selection) {
+    const Request request = prepareRequest(context, true, true, selection);
+    std::vector<OpenMM::Vec3> &positions = *platformData(context).positions, forces(positions.size());
     Analysis analysis = {};
     check(
-        reference_analyze(reference, &request, coordinates(*data.positions), coordinates(forces), &analysis));
+        reference_analyze(reference.get(), &request, coordinates(positions), coordinates(forces), &analysis));
     return toForceAnalysis(analysis, std::move(forces));
+}
+
+void ReferenceKernel::copyParametersToContext(ContextImpl & /*context*/, const NonbondedForce &force,
+                                              int firstParticle, int lastParticle, int /*firstException*/,
+                                              int /*lastException*/) {
+    model.update(force, firstParticle, lastParticle);
+}
+
+void ReferenceKernel::describe(Record &record) {
+    ModelKernel::describe(record);
+    record.numbers["evaluations"] = double(evaluations);
 }
 
 std::unique_ptr<FastKernel> createReferenceKernel(const KernelRequest &request) {

@@ -1,7 +1,7 @@
 // The double-precision sum as a kernel of OpenMM's Reference or CPU platform.
 #pragma once
 
-#include "openmm/force_model.h"
+#include "openmm/model_kernel.h"
 
 extern "C" {
 #include "reference/reference.h"
@@ -9,10 +9,33 @@ extern "C" {
 
 namespace fastnb {
 
-std::unique_ptr<FastKernel> createReferenceKernel(const KernelRequest &request);
+class ReferenceKernel : public ModelKernel {
+public:
+    explicit ReferenceKernel(const KernelRequest &request, StockHabits habits = {})
+        : ModelKernel(request, habits) {}
 
-// FastKernel::analyze for a Context of either platform. `reference` was made for `model`.
-ForceAnalysis analyzeOnHost(OpenMM::ContextImpl &context, ForceModel &model, Reference *reference,
-                            bool direct, bool reciprocal);
+    void initialize(const OpenMM::System & /*system*/, const OpenMM::NonbondedForce & /*force*/) override {}
+    double evaluate(OpenMM::ContextImpl &context, bool forces, bool energy, TermSelection selection) override;
+    std::vector<double> scan(OpenMM::ContextImpl &context, TermSelection selection,
+                             const StateTable &states) override;
+    ForceAnalysis analyze(OpenMM::ContextImpl &context, TermSelection selection) override;
+    void copyParametersToContext(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force,
+                                 int firstParticle, int lastParticle, int firstException,
+                                 int lastException) override;
+    void describe(Record &record) override;
+
+protected:
+    using Evaluator = decltype(reference_evaluate);
+    double evaluateWith(Evaluator evaluator, OpenMM::ContextImpl &context, bool forces, bool energy,
+                        TermSelection selection);
+
+private:
+    Request prepareRequest(OpenMM::ContextImpl &context, bool forces, bool energy, TermSelection selection);
+
+    Owned<Reference, reference_destroy> reference; // from the first request on
+    long long evaluations = 0;
+};
+
+std::unique_ptr<FastKernel> createReferenceKernel(const KernelRequest &request);
 
 } // namespace fastnb

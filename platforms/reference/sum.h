@@ -11,7 +11,19 @@ typedef struct Sum {
     double (*forces)[3]; // NULL if they are not wanted
     bool wants_virial;
     Analysis totals;
+    double (*gradient)[3]; // as in model/slopes.h; NULL if it is not wanted
+
+    // For a sum in reciprocal space, with a number for each perturbed particle. Either may be NULL.
+    const double *trial; // sources in place of all particles' own
+    double *potentials;  // to set
 } Sum;
+
+// The particles that have sources.
+static inline IndexList source_particles(const Sum *sum) {
+    const Model *model = sum->model;
+    return sum->trial ? (IndexList){model->perturbation.particles, model->perturbation.particle_count}
+                      : (IndexList){NULL, model->spec.particle_count};
+}
 
 static inline double dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

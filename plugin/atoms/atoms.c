@@ -8,7 +8,6 @@
 extern const char atoms_kernel_source[];
 
 #define NO_CUTOFF 1e14 // nm: past any two atoms, and short of the padding
-#define FAINTEST_LJ 1e-30
 
 enum { SORT_PHASES = 4 };
 
@@ -17,17 +16,16 @@ typedef struct Sorter {
     DeviceKernel *set_frame, *import_atoms, *export_forces, *export_energy;
     DeviceKernel *phases[SORT_PHASES]; // or one for all
     DeviceBuffer anchors, links, ranked, cell_counts, cell_heads;
-    bool *has_lj, *type_has_lj;
 } Sorter;
 
-static Status compile(const Atoms *atoms) {
+static Status compile(Atoms *atoms) {
     Sorter *sorter = atoms->sorter;
     Defines defines;
     defines_start(&defines, atoms->target);
     define_real(&defines, "MAX_COORDINATE", MODEL_MAX_COORDINATE);
     const int fused = atoms->target->tuning.fused_phases;
     const KernelName kernels[] = {{"set_frame", &sorter->set_frame},
-
+                                  {"apply_patches", &atoms->patcher.kernel},
                                   {"export_forces", &sorter->export_forces},
                                   {"export_energy", &sorter->export_energy},
                                   {"sort_atoms", &sorter->phases[0]},
@@ -96,11 +94,10 @@ Status atoms_initialize(Atoms *atoms, const Target *target) {
     atoms->list_radius = atoms->cutoff * (1 + target->tuning.buffer_percent / 100.0);
     atoms->charge_bound = atoms->root_c6_bound = 0x1p-40;
     TRY(ALLOCATE(atoms->sorter, 1));
-    TRY(ALLOCATE(atoms->sorter->has_lj, atoms->count));
-    TRY(ALLOCATE(atoms->sorter->type_has_lj, model->spec.extras.type_count));
     TRY(allocate(atoms));
-    bool gained_lj = false;
-    TRY(atoms_upload_parameters(atoms, (Range){0, atoms->count}, &gained_lj));
+    TRY(patcher_initialize(&atoms->patcher, target));
+    atoms->patcher.tables[PATCH_PARAMETERS] = &atoms->parameters;
+    atoms->patcher.tables[PATCH_HOST_CHARGES] = &atoms->positions;
     return compile(atoms);
 }
 
@@ -118,64 +115,9 @@ void atoms_release(Atoms *atoms) {
     for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
         device_buffer_free(*buffer);
     device_program_destroy(sorter->program);
-    free(sorter->has_lj);
-    free(sorter->type_has_lj);
+    patcher_release(&atoms->patcher);
     free(sorter);
     atoms->sorter = NULL;
-}
-
-static void raise_bound(double *bound, double value) {
-    while (*bound < fabs(value))
-        *bound *= 2;
-}
-
-// As root_c6 in prelude.cl reads them. Too small an LJ term for a float counts as none.
-static void store_lj(const Model *model, const bool *type_has_lj, int atom, double stored[2]) {
-    const Extras *extras = &model->spec.extras;
-    const Parameters particle = model->particles[atom];
-    if (extras->mixing == MIXING_TABLE) {
-        stored[0] = extras->types[atom];
-        stored[1] =
-            type_has_lj[extras->types[atom]] ? fmax(model_dispersion_source(model, atom), FAINTEST_LJ) : 0;
-    } else if (2 * sqrt(particle.epsilon) >= FAINTEST_LJ) {
-        stored[0] = extras->mixing == MIXING_GEOMETRIC ? sqrt(particle.sigma) : particle.sigma / 2;
-        stored[1] = 2 * sqrt(particle.epsilon);
-    }
-}
-
-static void find_lj_types(const Extras *extras, bool *type_has_lj) {
-    const PairCoefficients *pair = extras->table;
-    for (int type = 0; type < extras->type_count && extras->mixing == MIXING_TABLE; type++) {
-        type_has_lj[type] = false;
-        for (int other = 0; other < extras->type_count; other++, pair++)
-            type_has_lj[type] |= pair->c12 != 0 || pair->c6 != 0 || pair->c4 != 0;
-    }
-}
-
-Status atoms_upload_parameters(Atoms *atoms, Range range, bool *gained_lj) {
-    const Model *model = atoms->target->model;
-    Sorter *sorter = atoms->sorter;
-    if (range.begin >= range.end)
-        return STATUS_OK;
-    const size_t count = (size_t)(range.end - range.begin);
-    if (range.end - range.begin == atoms->count)
-        find_lj_types(&model->spec.extras, sorter->type_has_lj);
-    double(*rows)[4] = NULL;
-    TRY(ALLOCATE(rows, count));
-    for (int atom = range.begin; atom < range.end; atom++) {
-        double *row = rows[atom - range.begin];
-        row[0] = model->particles[atom].charge;
-        store_lj(model, sorter->type_has_lj, atom, row + 1);
-        row[3] = model_dispersion_source(model, atom);
-        raise_bound(&atoms->charge_bound, row[0]);
-        raise_bound(&atoms->root_c6_bound, row[3]);
-        *gained_lj |= row[2] != 0 && !sorter->has_lj[atom];
-        sorter->has_lj[atom] = row[2] != 0;
-    }
-    const Status status =
-        target_upload_reals(atoms->target, &atoms->parameters, (size_t)range.begin, count, *rows);
-    free(rows);
-    return status;
 }
 
 Status atoms_download(const Atoms *atoms, float **positions) {
@@ -213,7 +155,7 @@ int atoms_block_bound(const Atoms *atoms) {
 }
 
 Status atoms_set_frame(const Atoms *atoms, DeviceStream *stream, const Box *box, bool rebuild) {
-    const Box vectors = target_is_periodic(atoms->target) ? *box : (Box){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    const Box vectors = target_is_periodic(atoms->target) ? *box : UNIT_BOX;
     Box both[2] = {vectors, box_reciprocal(&vectors)};
     if (atoms->target->precision == PRECISION_SINGLE)
         narrow_in_place(both, 18);

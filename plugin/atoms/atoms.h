@@ -1,6 +1,7 @@
 // The engine's own copy of the atoms: wrapped, sorted into clusters, and with a force sum each.
 #pragma once
 
+#include "atoms/patcher.h"
 #include "atoms/survey.h"
 #include "atoms/target.h"
 #include "model/model.h"
@@ -22,16 +23,13 @@ typedef struct Atoms {
     DeviceBuffer bounds, cluster_columns;              // by cluster
     DeviceBuffer blocks, cell_starts, column_starts;
 
+    Patcher patcher;
     struct Sorter *sorter;
 } Atoms;
 
 // `atoms` starts zeroed, and is released whether or not this succeeds.
 Status atoms_initialize(Atoms *atoms, const Target *target);
 void atoms_release(Atoms *atoms);
-
-// Sets `gained_lj` if an atom that the list may have filed as without LJ now has it. A new pair table needs
-// the whole range.
-Status atoms_upload_parameters(Atoms *atoms, Range range, bool *gained_lj);
 
 // Four floats an atom, for free().
 Status atoms_download(const Atoms *atoms, float **positions);

@@ -8,6 +8,7 @@
 #define BLOCK_SIZE (CLUSTER_SIZE * BLOCK_CLUSTERS)
 
 #define ATOM_GROUP 128
+#define FUSED_MAX_SIZE 128 // points along an axis of a mesh
 #define FRAME_WORDS 512
 #define PROGRESS_WORDS 3 // see phases.cl
 
@@ -30,6 +31,16 @@ enum {
     STATE_SORT_PROGRESS,
     STATE_WORDS = STATE_SORT_PROGRESS + PROGRESS_WORDS
 };
+
+// What rows can be written to without waiting; see patcher.h.
+typedef enum PatchTable {
+    PATCH_PARAMETERS,
+    PATCH_EXCEPTIONS,
+    PATCH_SITES,
+    PATCH_PERTURBED,
+    PATCH_HOST_CHARGES, // the row's first number goes to the fourth of a position
+    PATCH_TABLES
+} PatchTable;
 
 // Cells in fractional coordinates (in nanometres without a box). Atoms beyond them count to the outer cells.
 typedef struct Grid {

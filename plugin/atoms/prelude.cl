@@ -122,3 +122,9 @@ FUNCTION real root_c6(real2 lj) {
     const real sigma = MIXING == GEOMETRIC_MIXING ? lj.x * lj.x : 2 * lj.x;
     return MIXING == TABLE_MIXING ? lj.y : sigma * sigma * sigma * lj.y;
 }
+
+// An atom that may get LJ is listed among those that have it, so that the list outlasts the change. Without a
+// table, a trace in its first number says so.
+FUNCTION bool is_lj_filed(real2 lj) {
+    return lj.y != 0 || (MIXING != TABLE_MIXING && lj.x != 0);
+}

@@ -45,7 +45,7 @@ typedef struct Census {
 } Census;
 
 static Status take_census(const float *positions, int atom_count, const Box *box, Census *census) {
-    const Box reciprocal = box ? box_reciprocal(box) : (Box){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    const Box reciprocal = box ? box_reciprocal(box) : UNIT_BOX;
     for (int axis = 0; axis < 3; axis++) {
         census->heights[axis] = box ? box->vectors[axis][axis] : 1;
         census->low[axis] = MODEL_MAX_COORDINATE;

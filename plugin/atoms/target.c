@@ -42,12 +42,20 @@ static const void *as_reals(const Target *target, double *values, size_t count) 
     return values;
 }
 
-Status target_upload_reals(const Target *target, const DeviceBuffer *buffer, size_t offset, size_t count,
-                           double *values) {
-    const int width = buffer->type.width;
-    const DeviceCopy copy = {
-        .stream = target->stream, .type = target_real(target, width), .offset = offset, .count = count};
-    return device_copy_to(buffer, as_reals(target, values, count * (size_t)width), copy);
+Status target_upload_reals(const Target *target, const DeviceBuffer *buffer, double *values) {
+    return target_upload(target, buffer, as_reals(target, values, buffer->size * (size_t)buffer->type.width));
+}
+
+Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *values) {
+    TRY(device_copy_from(buffer, values,
+                         (DeviceCopy){.stream = stream, .type = buffer->type, .count = buffer->size}));
+    for (size_t i = buffer->size * (size_t)buffer->type.width;
+         buffer->type.scalar == DEVICE_FLOAT && i-- > 0;) {
+        float narrow = 0;
+        memcpy(&narrow, (char *)values + i * sizeof narrow, sizeof narrow);
+        values[i] = narrow;
+    }
+    return STATUS_OK;
 }
 
 Status target_create_table(const Target *target, int width, size_t size, double *values, DeviceTable *table) {

@@ -1,4 +1,4 @@
-// The box from the host program, and forces and energies to it.
+// The box and parameters from the host program, and forces and energies to it.
 
 KERNEL void set_frame(GLOBAL Frame *frame, GLOBAL uint *state, WideBox box, int rebuild) {
     frame->box = box;
@@ -35,6 +35,28 @@ KERNEL void set_frame(GLOBAL Frame *frame, GLOBAL uint *state, WideBox box, int 
     frame->shrinkage = sqrt(fmax(lowest, (real)0));
     if (rebuild)
         state[STATE_REBUILD] = 1;
+}
+
+typedef struct Patch {
+    real row[4];
+    int table, index;
+} Patch;
+
+SIZED_KERNEL(ATOM_GROUP, 1)
+void apply_patches(int first, int count, GLOBAL const Patch *RESTRICT patches, GLOBAL real4 *parameters,
+                   GLOBAL real4 *exceptions, GLOBAL real4 *sites, GLOBAL real4 *perturbed,
+                   GLOBAL real *positions) {
+    if (GLOBAL_ID >= count)
+        return;
+    const Patch patch = patches[first + GLOBAL_ID];
+    GLOBAL real4 *rows = patch.table == PATCH_PARAMETERS   ? parameters
+                         : patch.table == PATCH_EXCEPTIONS ? exceptions
+                         : patch.table == PATCH_SITES      ? sites
+                                                           : perturbed;
+    if (patch.table == PATCH_HOST_CHARGES)
+        positions[4 * (size_t)patch.index + 3] = patch.row[0];
+    else
+        rows[patch.index] = MAKE(real4, patch.row[0], patch.row[1], patch.row[2], patch.row[3]);
 }
 
 // Saturates short of the host's range, which leaves room for its other forces.

@@ -1,3 +1,4 @@
+#include "atoms/layout.h"
 #include "atoms/target.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, bool
         .fused_size = 96,
         .graphs = device->has_graphs,
         .streams = gpu_streams,
+        .side = device->has_graphs ? 2 : 0,
     };
 }
 
@@ -52,18 +54,19 @@ static Status turn_knobs(const Knob *knobs, const char *settings) {
 Status target_choose_tuning(Target *target, bool deterministic) {
     Tuning *tuning = &target->tuning;
     *tuning = default_tuning(device_info(target->context), target->precision, deterministic);
-    // Past 48% of the cutoff, a triclinic box could hold neighbours beyond the nearest 27 images.
     const Knob knobs[] = {
         {"lanes", &tuning->lanes, 1, 64},
         {"warp_primitives", &tuning->warp_primitives, 0, tuning->warp_primitives},
         {"resident_teams", &tuning->resident_teams, 4, 32},
         {"sums", &tuning->sums, SUMS_INTEGER, tuning->sums},
+        // Past 48% of the cutoff, a triclinic box could hold neighbours beyond the nearest 27 images.
         {"buffer_percent", &tuning->buffer_percent, 1, 45},
         {"pool_percent", &tuning->pool_percent, 0, 1000},
-        {"fused_size", &tuning->fused_size, 0, 128},
+        {"fused_size", &tuning->fused_size, 0, FUSED_MAX_SIZE},
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},
         {"coulomb_table", &tuning->coulomb_table, 0, target->precision != PRECISION_DOUBLE},
         {"graphs", &tuning->graphs, 0, tuning->graphs},
+        {"side", &tuning->side, 0, 3},
         {"streams", &tuning->streams, 1, 2},
         {0},
     };

@@ -23,9 +23,10 @@ void analyzer_release(Analyzer *analyzer) {
     device_buffer_free(&analyzer->forces);
 }
 
-Status analyzer_prepare(Analyzer *analyzer, const Parts *parts) {
+Status analyzer_prepare(Analyzer *analyzer, Parts *parts) {
     const Target *target = parts->atoms.target;
-    TRY(pairs_prepare_analysis(parts->pairs));
+    TRY(pairs_prepare_analysis(&parts->pairs));
+    TRY(perturbed_prepare_analysis(&parts->perturbed));
     if (analyzer->forces.size > 0)
         return STATUS_OK;
     TRY(target_allocate(target, target_wide(target), TOTALS, &analyzer->totals));
@@ -33,23 +34,15 @@ Status analyzer_prepare(Analyzer *analyzer, const Parts *parts) {
                            &analyzer->forces);
 }
 
-static Status download(const Job *job, const DeviceBuffer *buffer, void *host) {
-    return device_copy_from(buffer, host,
-                            (DeviceCopy){.stream = job->stream, .type = buffer->type, .count = buffer->size});
-}
-
 // Adds partial sums, which take turns among `count` results, to those results.
 static Status collect(const Job *job, const DeviceBuffer *partial, double *results, int count) {
     const DeviceBuffer *totals = &job->analyzer->totals;
-    union {
-        float narrow[TOTALS];
-        double wide[TOTALS];
-    } host;
+    double host[TOTALS];
     TRY(device_buffer_clear(totals, 0, TOTALS, job->stream));
     TRY(atoms_export_energy(&job->parts->atoms, job->stream, partial, totals));
-    TRY(download(job, totals, &host));
+    TRY(download_reals(totals, job->stream, host));
     for (int i = 0; i < TOTALS; i++)
-        results[i % count] += totals->type.scalar == DEVICE_FLOAT ? host.narrow[i] : host.wide[i];
+        results[i % count] += host[i];
     return STATUS_OK;
 }
 
@@ -79,7 +72,8 @@ static Status read_forces(const Job *job, double *forces) {
     TRY(atoms_export_forces(&job->parts->atoms, job->stream, fixed));
     int64_t *planes = NULL;
     TRY(ALLOCATE(planes, fixed->size));
-    const Status status = download(job, fixed, planes);
+    const Status status = device_copy_from(
+        fixed, planes, (DeviceCopy){.stream = job->stream, .type = fixed->type, .count = fixed->size});
     for (size_t atom = 0; atom < count; atom++)
         for (size_t axis = 0; axis < 3; axis++)
             forces[3 * atom + axis] = (double)planes[axis * count + atom] * 0x1p-32;
@@ -91,12 +85,15 @@ Status analyzer_run(const Analyzer *analyzer, const Parts *parts, DeviceStream *
                     const Request *request, double *forces, Analysis *analysis) {
     double tally[TALLY_PARTS] = {0}, *virial = tally + 2;
     const Job job = {analyzer, parts, stream, *request};
-    const DeviceBuffer *tallies = NULL;
     TRY(device_buffer_clear(&analyzer->forces, 0, analyzer->forces.size, stream));
     TRY(atoms_import(&parts->atoms, stream));
     TRY(atoms_sort(&parts->atoms, stream));
-    TRY(pairs_analyze(parts->pairs, stream, request, &tallies));
-    TRY(collect(&job, tallies, tally, TALLY_PARTS));
+    TRY(pairs_analyze(&parts->pairs, stream, request));
+    TRY(collect(&job, &parts->pairs.analysis.energies, tally, TALLY_PARTS));
+    if (parts->perturbed.analysis.energies.size > 0) {
+        TRY(perturbed_analyze(&parts->perturbed, stream, request));
+        TRY(collect(&job, &parts->perturbed.analysis.energies, tally, TALLY_PARTS));
+    }
     if (request->reciprocal)
         TRY(add_reciprocal(&job, (Strain){0}, &tally[0], &tally[1]));
     for (int i = 0; i < STRAIN_COUNT; i++) {

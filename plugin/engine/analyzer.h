@@ -11,7 +11,7 @@ typedef struct Analyzer {
 void analyzer_release(Analyzer *analyzer);
 
 // Allocates and compiles, in order on the host's stream.
-Status analyzer_prepare(Analyzer *analyzer, const Parts *parts);
+Status analyzer_prepare(Analyzer *analyzer, Parts *parts);
 
 // On the meshes' stream, with the device otherwise idle. Adds to `analysis`, and leaves the meshes without
 // their influence functions.

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "engine/analyzer.h"
+#include "engine/courier.h"
+#include "engine/scanner.h"
 #include "engine/schedule.h"
 #include "engine/watch.h"
 
@@ -15,9 +17,10 @@ struct Engine {
     Schedule schedule;
     Watch watch;
     Analyzer analyzer;
+    Scanner scanner;
+    Courier courier;
 
     bool needs_survey, needs_meshes, needs_frame, needs_rebuild, needs_influence;
-    ModelChange unsent;
     size_t wanted_list_words;   // if the list is to grow
     size_t surveyed_list_words; // its size after the latest survey, once known
     Box box;
@@ -48,8 +51,14 @@ static Status initialize(Engine *engine) {
     TRY(atoms_initialize(&parts->atoms, &engine->target));
     TRY(watch_initialize(&engine->watch, &parts->atoms));
     TRY(list_room_initialize(&parts->room, &parts->atoms));
-    TRY(pairs_create(&parts->atoms, &parts->room, &parts->pairs));
-    if (engine->model->spec.method == METHOD_EWALD && engine->host.domain == 0)
+    TRY(roster_initialize(&parts->roster, &parts->atoms));
+    TRY(pairs_initialize(&parts->pairs, &parts->roster, &parts->room));
+    TRY(courier_initialize(&engine->courier, engine->model));
+    if (engine->host.domain > 0)
+        return STATUS_OK;
+    if (engine->model->perturbation.soft_count > 0 || engine->model->slope_term_count > 0)
+        TRY(perturbed_initialize(&parts->perturbed, &parts->pairs, engine->host.derivative_columns));
+    if (engine->model->spec.method == METHOD_EWALD)
         TRY(ewald_create(&parts->atoms, &parts->ewald));
     return STATUS_OK;
 }
@@ -73,7 +82,7 @@ Status engine_create(const EngineHost *host, Model *model, Engine **engine) {
 }
 
 static void destroy_meshes(Parts *parts) {
-    for (int i = 0; i < MAX_MESHES; i++) {
+    for (int i = 0; i < SOURCE_KINDS; i++) {
         mesh_destroy(parts->meshes[i]);
         parts->meshes[i] = NULL;
     }
@@ -83,12 +92,16 @@ static void destroy_meshes(Parts *parts) {
 void engine_destroy(Engine *engine) {
     if (!engine)
         return;
-    if (engine->schedule.pair_stream)
+    if (engine->schedule.perturbed_stream)
         (void)schedule_synchronize(&engine->schedule);
     schedule_forget_graphs(&engine->schedule);
     destroy_meshes(&engine->parts);
     ewald_destroy(engine->parts.ewald);
-    pairs_destroy(engine->parts.pairs);
+    perturbed_release(&engine->parts.perturbed);
+    pairs_release(&engine->parts.pairs);
+    roster_release(&engine->parts.roster);
+    courier_release(&engine->courier);
+    scanner_release(&engine->scanner);
     list_room_release(&engine->parts.room);
     analyzer_release(&engine->analyzer);
     device_buffer_free(&engine->no_corrections);
@@ -98,42 +111,26 @@ void engine_destroy(Engine *engine) {
     free(engine);
 }
 
-static void widen(Range *range, Range more) {
-    if (more.begin >= more.end)
-        return;
-    const bool is_empty = range->begin >= range->end;
-    range->begin = is_empty || more.begin < range->begin ? more.begin : range->begin;
-    range->end = is_empty || more.end > range->end ? more.end : range->end;
+void engine_take_change(Engine *engine) {
+    courier_take_change(&engine->courier, engine->model);
 }
 
-// What fails to upload stays unsent, so that no evaluation runs on stale parameters.
-static Status send_changes(Engine *engine) {
-    Atoms *atoms = &engine->parts.atoms;
-    const double bounds = atoms->charge_bound * atoms->root_c6_bound;
-    const Status status = atoms_upload_parameters(atoms, engine->unsent.particles, &engine->needs_rebuild);
-    if (atoms->charge_bound * atoms->root_c6_bound != bounds)
+void engine_atoms_reordered(Engine *engine, const int *order) {
+    roster_set_order(&engine->parts.roster, order);
+    engine->courier.is_misplaced = engine->needs_survey = true;
+}
+
+static Status send_changes(Engine *engine, const Request *request) {
+    if (!courier_has_news(&engine->courier, request))
+        return STATUS_OK;
+    DeviceStream *stream = NULL;
+    Consequences consequences;
+    TRY(schedule_open_early(&engine->schedule, &stream));
+    const Status status = courier_deliver(&engine->courier, &engine->parts, stream, request, &consequences);
+    engine->needs_rebuild |= consequences.new_list;
+    if (consequences.new_graphs)
         schedule_forget_graphs(&engine->schedule);
-    TRY(status);
-    TRY(pairs_upload_exceptions(engine->parts.pairs, engine->unsent.exceptions));
-    if (engine->unsent.table) {
-        schedule_forget_graphs(&engine->schedule);
-        TRY(pairs_upload_table(engine->parts.pairs));
-    }
-    engine->unsent = (ModelChange){0};
-    return STATUS_OK;
-}
-
-Status engine_update(Engine *engine, const ModelChange *change) {
-    widen(&engine->unsent.particles, change->particles);
-    widen(&engine->unsent.exceptions, change->exceptions);
-    engine->unsent.table |= change->table;
-    if (change->table)
-        engine->unsent.particles = (Range){0, engine->parts.atoms.count};
-    return send_changes(engine);
-}
-
-void engine_atoms_reordered(Engine *engine) {
-    engine->needs_survey = true;
+    return status;
 }
 
 Status engine_set_domains(Engine *engine, const int *domains) {
@@ -141,10 +138,14 @@ Status engine_set_domains(Engine *engine, const int *domains) {
     return target_upload(&engine->target, &engine->parts.atoms.domains, domains);
 }
 
+enum { MOST_ENERGIES = SOURCE_KINDS + 2 };
+
 // The partial energies that a request fills, up to a NULL.
 static void list_energies(const Parts *parts, const Request *request, const DeviceBuffer **energies) {
     if (request->energy && request->direct)
-        *energies++ = pairs_energies(parts->pairs);
+        *energies++ = &parts->pairs.evaluation.energies;
+    if (request->energy && perturbed_has_work(&parts->perturbed, request))
+        *energies++ = &parts->perturbed.evaluation.energies;
     if (request->energy && request->reciprocal && parts->ewald)
         *energies++ = ewald_energies(parts->ewald);
     for (int i = 0; request->energy && request->reciprocal && i < parts->mesh_count; i++)
@@ -155,8 +156,8 @@ static void list_energies(const Parts *parts, const Request *request, const Devi
 // The host gave up on an evaluation, as when another force threw: its sums must not reach the next one.
 static Status discard_evaluation(Engine *engine) {
     const Atoms *atoms = &engine->parts.atoms;
-    const DeviceBuffer *buffers[MAX_MESHES + 3] = {&atoms->sums};
-    list_energies(&engine->parts, &engine->request, buffers + 1);
+    const DeviceBuffer *buffers[MOST_ENERGIES + 3] = {&atoms->sums, &engine->parts.perturbed.gradient};
+    list_energies(&engine->parts, &engine->request, buffers + 2);
     TRY(schedule_synchronize(&engine->schedule));
     for (const DeviceBuffer **buffer = buffers; *buffer; buffer++)
         TRY(device_buffer_clear(*buffer, 0, (*buffer)->size, engine->host.stream));
@@ -180,12 +181,25 @@ static Status take_buffers(Engine *engine, const EngineBuffers *buffers) {
     if (is_mixed)
         TRY(device_buffer_check(&atoms->corrections, correction, count));
     TRY(device_buffer_check(&buffers->forces, (DeviceType){DEVICE_INT64, 1}, 3 * count));
+    if (engine->parts.perturbed.gradient.size > 0)
+        TRY(device_buffer_check(&buffers->derivatives, target_wide(&engine->target),
+                                (size_t)buffers->derivative_columns));
     return device_buffer_check(&buffers->energy, target_wide(&engine->target), 1);
 }
 
 Status engine_download_positions(Engine *engine, const EngineBuffers *buffers, float **positions) {
     TRY(take_buffers(engine, buffers));
     return atoms_download(&engine->parts.atoms, positions);
+}
+
+Status engine_store_charges(Engine *engine, const EngineBuffers *buffers) {
+    const IndexSet *changed = &engine->model->change.particles;
+    Patcher *patcher = &engine->parts.atoms.patcher;
+    TRY(take_buffers(engine, buffers));
+    patcher_begin(patcher, engine->host.stream);
+    for (int i = 0; i < changed->count; i++)
+        TRY(roster_write_host_charge(&engine->parts.roster, changed->items[i]));
+    return patcher_end(patcher);
 }
 
 // The rare work that waits for the device: a new grid, a larger list, new meshes.
@@ -206,7 +220,7 @@ static Status refit(Engine *engine, const EngineBuffers *buffers, const Box *box
     engine->needs_survey = false;
     engine->wanted_list_words = 0;
     if (engine->needs_meshes) {
-        const MeshPlan *plans[MAX_MESHES] = {&engine->model->coulomb, &engine->model->dispersion};
+        const MeshPlan *plans[SOURCE_KINDS] = {&engine->model->coulomb, &engine->model->dispersion};
         const int count = engine->model->spec.method == METHOD_LJPME ? 2 : 1;
         destroy_meshes(parts);
         for (int i = 0; i < count; i++)
@@ -234,14 +248,15 @@ static Status follow_box(Engine *engine, const Box *box) {
 }
 
 // Brings the device up to date with the host, and gives the stream that an evaluation starts on.
-static Status open_evaluation(Engine *engine, const EngineBuffers *buffers, const Box *box,
+static Status open_evaluation(Engine *engine, const EngineBuffers *buffers, const Request *request,
                               DeviceStream **stream) {
+    const Box *box = &request->box;
     if (engine->is_begun)
         TRY(discard_evaluation(engine));
-    TRY(send_changes(engine));
     TRY(follow_box(engine, box));
     if (engine->needs_survey || engine->needs_meshes || engine->wanted_list_words)
         TRY(refit(engine, buffers, box));
+    TRY(send_changes(engine, request));
     TRY(schedule_open(&engine->schedule, stream));
     if (engine->needs_frame || engine->needs_rebuild)
         TRY(atoms_set_frame(&engine->parts.atoms, *stream, box, engine->needs_rebuild));
@@ -259,10 +274,12 @@ static void note_begun(Engine *engine, const Request *request) {
 Status engine_begin(Engine *engine, const EngineBuffers *buffers, const Request *request, double *energy) {
     const Parts *parts = &engine->parts;
     *energy = 0;
-    if (!(request->forces || request->energy) || !(request->direct || request->reciprocal))
+    const bool has_terms =
+        engine->host.domain == 0 ? model_has_terms(engine->model, request) : request->direct;
+    if (!(request->forces || request->energy) || !has_terms)
         return engine->is_begun ? discard_evaluation(engine) : STATUS_OK;
     DeviceStream *stream = NULL;
-    TRY(open_evaluation(engine, buffers, &request->box, &stream));
+    TRY(open_evaluation(engine, buffers, request, &stream));
     if (engine->needs_influence && request->reciprocal) {
         for (int i = 0; i < parts->mesh_count; i++)
             TRY(mesh_set_box(parts->meshes[i], stream, &request->box, (Strain){0}));
@@ -271,7 +288,7 @@ Status engine_begin(Engine *engine, const EngineBuffers *buffers, const Request 
     note_begun(engine, request);
     TRY(schedule_run(&engine->schedule, parts, request));
     if (request->energy && engine->host.domain == 0)
-        *energy = model_constant_energy(engine->model, &request->box, request->direct, request->reciprocal);
+        *energy = model_constant_energy(engine->model, request);
     return STATUS_OK;
 }
 
@@ -300,8 +317,8 @@ Status engine_finish(Engine *engine, bool inspect, bool *repeat) {
     if (!engine->is_begun)
         return STATUS_OK;
     const Parts *parts = &engine->parts;
-    TRY(schedule_close(&engine->schedule, parts, &engine->buffers.forces));
-    const DeviceBuffer *energies[MAX_MESHES + 2];
+    TRY(schedule_close(&engine->schedule, parts, &engine->request, &engine->buffers));
+    const DeviceBuffer *energies[MOST_ENERGIES + 1];
     list_energies(parts, &engine->request, energies);
     for (const DeviceBuffer **buffer = energies; *buffer; buffer++)
         TRY(atoms_export_energy(&parts->atoms, engine->host.stream, *buffer, &engine->buffers.energy));
@@ -322,14 +339,15 @@ Status engine_finish(Engine *engine, bool inspect, bool *repeat) {
 
 Status engine_analyze(Engine *engine, const EngineBuffers *buffers, const Request *request, double *forces,
                       Analysis *analysis) {
-    const Request whole = {request->box, true, true, request->direct, request->reciprocal};
+    const Request whole = {
+        request->box, true, true, request->direct, request->reciprocal, request->coupling_groups};
     DeviceStream *stream = NULL;
     TRY(analyzer_prepare(&engine->analyzer, &engine->parts));
-    TRY(open_evaluation(engine, buffers, &whole.box, &stream));
+    TRY(open_evaluation(engine, buffers, &whole, &stream));
     TRY(schedule_synchronize(&engine->schedule));
     *analysis = (Analysis){0};
     if (engine->host.domain == 0)
-        model_analyze_constants(engine->model, &whole.box, whole.direct, whole.reciprocal, analysis);
+        model_analyze_constants(engine->model, &whole, analysis);
     engine->needs_influence = true;
     note_begun(engine, &whole);
     TRY(analyzer_run(&engine->analyzer, &engine->parts, engine->schedule.mesh_stream, &whole, forces,
@@ -338,6 +356,19 @@ Status engine_analyze(Engine *engine, const EngineBuffers *buffers, const Reques
     Sighting sighting;
     TRY(watch_now(&engine->watch, &sighting));
     return digest(engine, sighting.state);
+}
+
+Status engine_scan(Engine *engine, const Request *request, const double *states, int state_count,
+                   double *differences) {
+    Parts *parts = &engine->parts;
+    if (!parts->perturbed.is_ready) {
+        engine->courier.everything = true;
+        TRY(perturbed_initialize(&parts->perturbed, &parts->pairs, engine->host.derivative_columns));
+    }
+    TRY(send_changes(engine, request));
+    TRY(schedule_synchronize(&engine->schedule));
+    return scanner_run(&engine->scanner, parts, engine->model, engine->schedule.mesh_stream, request, states,
+                       state_count, differences);
 }
 
 Status engine_time_stages(Engine *engine, bool on) {

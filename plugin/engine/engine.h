@@ -17,6 +17,7 @@ typedef struct EngineHost {
     // Where several engines share a model: which one this is, and how many others there are. Number 0 alone
     // has reciprocal space and the terms that need no positions, and may change the model.
     int domain, other_domains;
+    const int *derivative_columns; // where each of the model's derivatives is among the host's
 } EngineHost;
 
 // The same memory at every evaluation.
@@ -25,17 +26,25 @@ typedef struct EngineBuffers {
     DeviceBuffer corrections; // four floats an atom to add to them, in mixed precision only; may be empty
     DeviceBuffer forces;      // int64 at scale 2^32, in x, y and z planes of a third of its size each
     DeviceBuffer energy;      // partial sums to add to: float in single precision, else double
+    // Likewise, in rows with a column for each of the host's derivatives; only if the model has any.
+    DeviceBuffer derivatives;
+    int derivative_columns;
 } EngineBuffers;
 
 // The model and what `host` points to must outlive the engine.
 Status engine_create(const EngineHost *host, Model *model, Engine **engine);
 void engine_destroy(Engine *engine);
 
-// Call after model_update or model_set_globals. An empty change costs nothing.
-Status engine_update(Engine *engine, const ModelChange *change);
+// Call after model_update or model_set_globals. The model's change goes to the device with the next
+// evaluation.
+void engine_take_change(Engine *engine);
+// Also writes the charges of that change to the fourth component of the host's positions, on its stream.
+Status engine_store_charges(Engine *engine, const EngineBuffers *buffers);
 
-// The host has swapped identical molecules or loaded a checkpoint.
-void engine_atoms_reordered(Engine *engine);
+// The host has swapped molecules or loaded a checkpoint, and `order` has the particle of each atom. Swapped
+// molecules have the same exceptions, of which the same are pure exclusions, and had the same parameters when
+// the engine was made, apart from offsets and subsets.
+void engine_atoms_reordered(Engine *engine, const int *order);
 
 // With other domains: gives each atom its domain, the same on all engines. Until then all atoms are in domain
 // 0.
@@ -45,7 +54,8 @@ Status engine_set_domains(Engine *engine, const int *domains);
 Status engine_download_positions(Engine *engine, const EngineBuffers *buffers, float **positions);
 
 // Starts an evaluation on the engine's own streams, after what is on the host's stream. Sets `energy` to the
-// terms that need no positions; the others go to the energy buffer. Calls model_set_box.
+// terms that need no positions; the others go to the energy buffer. Calls model_set_box. Derivatives get all
+// but model_constant_slopes.
 Status engine_begin(Engine *engine, const EngineBuffers *buffers, const Request *request, double *energy);
 
 // Adds the results to the host's buffers, on its stream; does nothing unless an evaluation was begun.
@@ -58,6 +68,11 @@ Status engine_finish(Engine *engine, bool inspect, bool *repeat);
 // `analysis` and `forces` (three doubles an atom, in the host's order), for the request's box and spaces.
 Status engine_analyze(Engine *engine, const EngineBuffers *buffers, const Request *request, double *forces,
                       Analysis *analysis);
+
+// Straight after an evaluation of energy with this request, on domain 0: sets each state's energy less the
+// present one's. A state has a value for each global. Waits for the device.
+Status engine_scan(Engine *engine, const Request *request, const double *states, int state_count,
+                   double *differences);
 
 typedef enum Stage {
     STAGE_COPIES, // from the host's positions and to its forces

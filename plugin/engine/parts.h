@@ -3,15 +3,27 @@
 
 #include "mesh/ewald.h"
 #include "mesh/mesh.h"
-#include "pairs/pairs.h"
-
-enum { MAX_MESHES = 2 };
+#include "pairs/perturbed.h"
 
 typedef struct Parts {
     Atoms atoms;
+    Roster roster;
     ListRoom room;
-    Pairs *pairs;
+    Pairs pairs;
+    Perturbed perturbed; // on the first device, once a coupling, a derivative or a scan needs it
     Ewald *ewald;
-    Mesh *meshes[MAX_MESHES]; // Coulomb, then dispersion
+    Mesh *meshes[SOURCE_KINDS];
     int mesh_count;
 } Parts;
+
+// The potential of the latest sum of this kind. `stream` is the meshes'.
+static inline Status parts_probe(const Parts *parts, SourceKind kind, DeviceStream *stream, Spots spots) {
+    return parts->ewald ? ewald_probe(parts->ewald, stream, spots) : mesh_probe(parts->meshes[kind], spots);
+}
+
+// A sum of this kind for sources at the spots alone, which are at most 1 in size.
+static inline Status parts_solve_spots(const Parts *parts, SourceKind kind, DeviceStream *stream,
+                                       Spots spots) {
+    return parts->ewald ? ewald_solve_spots(parts->ewald, stream, spots)
+                        : mesh_solve_spots(parts->meshes[kind], spots);
+}

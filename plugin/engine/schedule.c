@@ -7,6 +7,8 @@ Status schedule_initialize(Schedule *schedule, const Target *target) {
     // The mesh is a chain of short kernels, which must not queue behind the long pair kernel.
     TRY(device_stream_create(target->context, DEVICE_PRIORITY_HIGH, &schedule->mesh_stream));
     TRY(device_stream_create(target->context, DEVICE_PRIORITY_NORMAL, &schedule->pair_stream));
+    TRY(device_stream_create(target->context, DEVICE_PRIORITY_HIGH, &schedule->perturbed_stream));
+    TRY(device_event_create(target->context, false, &schedule->slopes_read));
     TRY(device_event_create(target->context, false, &schedule->host_ready));
     TRY(device_event_create(target->context, false, &schedule->sorted));
     TRY(device_event_create(target->context, false, &schedule->branch_done));
@@ -21,6 +23,8 @@ void schedule_release(Schedule *schedule) {
     device_event_destroy(schedule->sorted);
     device_event_destroy(schedule->branch_done);
     device_event_destroy(schedule->done);
+    device_event_destroy(schedule->slopes_read);
+    device_stream_destroy(schedule->perturbed_stream);
     device_stream_destroy(schedule->mesh_stream);
     device_stream_destroy(schedule->pair_stream);
     *schedule = (Schedule){0};
@@ -36,10 +40,12 @@ void schedule_forget_graphs(Schedule *schedule) {
 Status schedule_synchronize(Schedule *schedule) {
     TRY(device_stream_synchronize(schedule->target->stream));
     TRY(device_stream_synchronize(schedule->mesh_stream));
+    TRY(device_stream_synchronize(schedule->perturbed_stream));
     return device_stream_synchronize(schedule->pair_stream);
 }
 
 Status schedule_set_timed(Schedule *schedule, bool is_timed) {
+    TRY(schedule_synchronize(schedule)); // the evaluations move to another stream
     for (int i = 0; i < MAX_MARKS && is_timed; i++)
         if (!schedule->marks[i])
             TRY(device_event_create(schedule->target->context, true, &schedule->marks[i]));
@@ -82,6 +88,11 @@ static DeviceStream *first_stream(const Schedule *schedule) {
                                                                        : schedule->target->stream;
 }
 
+Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
+    *stream = first_stream(schedule);
+    return schedule->is_reading_slopes ? device_stream_wait(*stream, schedule->slopes_read) : STATUS_OK;
+}
+
 Status schedule_open(Schedule *schedule, DeviceStream **stream) {
     *stream = first_stream(schedule);
     return order(schedule->target->stream, schedule->host_ready, *stream);
@@ -91,13 +102,23 @@ typedef struct Job {
     Schedule *schedule;
     const Parts *parts;
     const Request *request;
-    DeviceStream *sort_stream, *pair_stream;
+    DeviceStream *sort_stream, *pair_stream, *perturbed_stream;
 } Job;
+
+static Status probe_for_slopes(const Job *job, SourceKind kind) {
+    const Perturbed *perturbed = &job->parts->perturbed;
+    const DeviceBuffer *members = &perturbed->data.members;
+    if (perturbed->potentials.size == 0)
+        return STATUS_OK;
+    return parts_probe(job->parts, kind, job->schedule->mesh_stream,
+                       (Spots){members, &perturbed->potentials, (int)(kind * members->size)});
+}
 
 static Status enqueue_reciprocal(const Job *job) {
     Schedule *schedule = job->schedule;
     if (job->parts->ewald) {
         TRY(ewald_evaluate(job->parts->ewald, schedule->mesh_stream, job->request, (Strain){0}));
+        TRY(probe_for_slopes(job, SOURCE_CHARGE));
         TRY(mark(schedule, STAGE_TRANSFORM));
     }
     for (int i = 0; i < job->parts->mesh_count; i++) {
@@ -108,6 +129,7 @@ static Status enqueue_reciprocal(const Job *job) {
         TRY(mark(schedule, STAGE_TRANSFORM));
         if (job->request->forces)
             TRY(mesh_gather(mesh));
+        TRY(probe_for_slopes(job, (SourceKind)i));
         TRY(mark(schedule, STAGE_GATHER));
     }
     return STATUS_OK;
@@ -129,25 +151,40 @@ static Status enqueue(void *argument) {
     if (sorts_with_mesh || has_reciprocal(job))
         TRY(order(job->sort_stream, schedule->sorted,
                   sorts_with_mesh ? job->pair_stream : schedule->mesh_stream));
+    const bool is_perturbed = perturbed_has_work(&job->parts->perturbed, job->request);
+    const int side = schedule->is_timed ? 0 : schedule->target->tuning.side;
+    if (is_perturbed && side == 2) {
+        TRY(device_stream_wait(schedule->perturbed_stream, schedule->sorted));
+        TRY(perturbed_evaluate(&job->parts->perturbed, schedule->perturbed_stream, job->request));
+    }
+    if (is_perturbed && side == 3)
+        TRY(perturbed_evaluate(&job->parts->perturbed, schedule->mesh_stream, job->request));
     if (has_reciprocal(job))
         TRY(enqueue_reciprocal(job));
-    TRY(pairs_search(job->parts->pairs, job->pair_stream, job->request));
+    if (is_perturbed && side == 1)
+        TRY(perturbed_evaluate(&job->parts->perturbed, job->pair_stream, job->request));
+    TRY(pairs_search(&job->parts->pairs, job->pair_stream, job->request));
     TRY(mark(schedule, STAGE_SEARCH));
     if (job->request->direct)
-        TRY(pairs_evaluate(job->parts->pairs, job->pair_stream, job->request));
+        TRY(pairs_evaluate(&job->parts->pairs, job->pair_stream, job->request));
+    if (is_perturbed && side == 0)
+        TRY(perturbed_evaluate(&job->parts->perturbed, job->pair_stream, job->request));
     TRY(mark(schedule, STAGE_PAIRS));
+    if (is_perturbed && side == 2)
+        TRY(order(schedule->perturbed_stream, schedule->branch_done, schedule->mesh_stream));
     return sorts_with_mesh ? order(job->pair_stream, schedule->branch_done, schedule->mesh_stream)
                            : STATUS_OK;
 }
 
 Status schedule_run(Schedule *schedule, const Parts *parts, const Request *request) {
     DeviceStream *first = first_stream(schedule);
-    Job job = {schedule, parts, request, schedule->mesh_stream, schedule->pair_stream};
+    Job job = {schedule, parts, request, schedule->mesh_stream, schedule->pair_stream, NULL};
     schedule->mark_count = 0;
     schedule->unjoined = first;
     if (schedule->target->tuning.graphs && !schedule->is_timed) {
-        DeviceGraph **graph = &schedule->graphs[request->forces | request->energy << 1 |
-                                                request->direct << 2 | request->reciprocal << 3];
+        DeviceGraph **graph =
+            &schedule->graphs[request->forces | request->energy << 1 | request->direct << 2 |
+                              request->reciprocal << 3 | perturbed_has_work(&parts->perturbed, request) << 4];
         if (!*graph)
             TRY(device_graph_capture(schedule->mesh_stream, enqueue, &job, graph));
         return device_graph_launch(*graph, first);
@@ -159,7 +196,7 @@ Status schedule_run(Schedule *schedule, const Parts *parts, const Request *reque
     return enqueue(&job);
 }
 
-Status schedule_close(Schedule *schedule, const Parts *parts, const DeviceBuffer *forces) {
+static Status export_forces(Schedule *schedule, const Parts *parts, const DeviceBuffer *forces) {
     DeviceStream *host = schedule->target->stream;
     if (!schedule->is_timed) {
         TRY(order(schedule->unjoined, schedule->done, host));
@@ -170,4 +207,16 @@ Status schedule_close(Schedule *schedule, const Parts *parts, const DeviceBuffer
     TRY(atoms_export_forces(&parts->atoms, schedule->mesh_stream, forces));
     TRY(mark(schedule, STAGE_COPIES));
     return add_times(schedule);
+}
+
+Status schedule_close(Schedule *schedule, const Parts *parts, const Request *request,
+                      const EngineBuffers *buffers) {
+    DeviceStream *host = schedule->target->stream;
+    TRY(export_forces(schedule, parts, &buffers->forces));
+    if (parts->perturbed.gradient.size == 0)
+        return STATUS_OK;
+    TRY(perturbed_export_slopes(&parts->perturbed, host, request, &buffers->derivatives,
+                                buffers->derivative_columns));
+    schedule->is_reading_slopes = first_stream(schedule) != host;
+    return schedule->is_reading_slopes ? device_event_record(schedule->slopes_read, host) : STATUS_OK;
 }

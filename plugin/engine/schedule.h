@@ -4,12 +4,13 @@
 #include "engine/engine.h"
 #include "engine/parts.h"
 
-enum { REQUEST_KINDS = 16, MAX_MARKS = 16 };
+enum { REQUEST_KINDS = 32, MAX_MARKS = 16 };
 
 typedef struct Schedule {
     const Target *target;
-    DeviceStream *mesh_stream, *pair_stream;
-    DeviceEvent *host_ready, *sorted, *branch_done, *done;
+    DeviceStream *mesh_stream, *pair_stream, *perturbed_stream;
+    DeviceEvent *host_ready, *sorted, *branch_done, *done, *slopes_read;
+    bool is_reading_slopes; // the host's stream may still be
     DeviceGraph *graphs[REQUEST_KINDS];
     DeviceStream *unjoined; // what the host's stream has yet to wait for
 
@@ -31,8 +32,12 @@ void schedule_forget_graphs(Schedule *schedule);
 Status schedule_synchronize(Schedule *schedule);
 Status schedule_set_timed(Schedule *schedule, bool is_timed);
 
+// Gives a stream for new parameters. It follows the latest evaluation but, where it can, not the host's work
+// since then, so that they arrive while the host program integrates.
+Status schedule_open_early(Schedule *schedule, DeviceStream **stream);
 // Gives the stream that the evaluation starts on, ordered after the host's.
 Status schedule_open(Schedule *schedule, DeviceStream **stream);
 Status schedule_run(Schedule *schedule, const Parts *parts, const Request *request);
-// Adds the forces to the host's, and orders the host's stream after the evaluation.
-Status schedule_close(Schedule *schedule, const Parts *parts, const DeviceBuffer *forces);
+// Adds the forces and derivatives to the host's, and orders the host's stream after the evaluation.
+Status schedule_close(Schedule *schedule, const Parts *parts, const Request *request,
+                      const EngineBuffers *buffers);

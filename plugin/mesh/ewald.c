@@ -10,7 +10,7 @@ struct Ewald {
     const Atoms *atoms;
     MeshSize limits;
     DeviceProgram *program;
-    DeviceKernel *sum_waves, *wave_forces;
+    DeviceKernel *sum_waves, *wave_forces, *probe_waves;
     DeviceBuffer waves, energies;
 };
 
@@ -28,7 +28,10 @@ Status ewald_create(const Atoms *atoms, Ewald **ewald) {
     Defines defines;
     defines_start(&defines, target);
     define_real(&defines, "ALPHA", model->coulomb.split.alpha);
-    const KernelName kernels[] = {{"sum_waves", &made->sum_waves}, {"wave_forces", &made->wave_forces}, {0}};
+    const KernelName kernels[] = {{"sum_waves", &made->sum_waves},
+                                  {"wave_forces", &made->wave_forces},
+                                  {"probe_waves", &made->probe_waves},
+                                  {0}};
     return defines_compile(&defines, ewald_kernel_source, kernels, &made->program);
 }
 
@@ -41,13 +44,36 @@ void ewald_destroy(Ewald *ewald) {
     free(ewald);
 }
 
+// Over all atoms if there are no spots.
+static Status sum_waves(const Ewald *ewald, DeviceStream *stream, int energy, Strain strain, Spots spots) {
+    const Atoms *atoms = ewald->atoms;
+    const int spot_count = (int)spots.atoms->size;
+    return DEVICE_LAUNCH(
+        ewald->sum_waves, stream, groups_for(ewald->energies.size, ATOM_GROUP), ATOM_GROUP,
+        DEVICE_VALUE(ewald->limits), DEVICE_VALUE(strain), DEVICE_VALUE(energy), DEVICE_VALUE(spot_count),
+        DEVICE_VALUE(spots.first), DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(atoms->state),
+        DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(atoms->slots), DEVICE_BUFFER(*spots.atoms),
+        DEVICE_BUFFER(*spots.values), DEVICE_BUFFER(ewald->waves), DEVICE_BUFFER(ewald->energies));
+}
+
+Status ewald_solve_spots(const Ewald *ewald, DeviceStream *stream, Spots spots) {
+    return sum_waves(ewald, stream, false, (Strain){0}, spots);
+}
+
+Status ewald_probe(const Ewald *ewald, DeviceStream *stream, Spots spots) {
+    const Atoms *atoms = ewald->atoms;
+    const int count = (int)spots.atoms->size;
+    return DEVICE_LAUNCH(ewald->probe_waves, stream, groups_for(spots.atoms->size, ATOM_GROUP), ATOM_GROUP,
+                         DEVICE_VALUE(ewald->limits), DEVICE_VALUE(count), DEVICE_VALUE(spots.first),
+                         DEVICE_BUFFER(*spots.atoms), DEVICE_BUFFER(atoms->slots),
+                         DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(ewald->waves),
+                         DEVICE_BUFFER(*spots.values));
+}
+
 Status ewald_evaluate(const Ewald *ewald, DeviceStream *stream, const Request *request, Strain strain) {
     const Atoms *atoms = ewald->atoms;
-    const int energy = request->energy;
-    TRY(DEVICE_LAUNCH(ewald->sum_waves, stream, groups_for(ewald->energies.size, ATOM_GROUP), ATOM_GROUP,
-                      DEVICE_VALUE(ewald->limits), DEVICE_VALUE(strain), DEVICE_VALUE(energy),
-                      DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(atoms->state), DEVICE_BUFFER(atoms->sorted),
-                      DEVICE_BUFFER(ewald->waves), DEVICE_BUFFER(ewald->energies)));
+    const DeviceBuffer none = {0};
+    TRY(sum_waves(ewald, stream, request->energy, strain, (Spots){&none, &none, 0}));
     if (!request->forces)
         return STATUS_OK;
     const size_t slots = (size_t)atoms_cluster_bound(atoms) * CLUSTER_SIZE;

@@ -17,16 +17,20 @@ FUNCTION real2 phase_of(Vec wave, Vec position) {
 }
 
 // Stores each wave's vector, and its structure factor times its influence. Padding atoms have no charge.
+// Spots, if there are any, stand in for the atoms.
 SIZED_KERNEL(ATOM_GROUP, 1)
-void sum_waves(MeshSize limits, Strain strain, int wants_energy, GLOBAL const Frame *RESTRICT frame,
-               GLOBAL const uint *RESTRICT state, GLOBAL const real4 *RESTRICT sorted,
+void sum_waves(MeshSize limits, Strain strain, int wants_energy, int spot_count, int first_spot,
+               GLOBAL const Frame *RESTRICT frame, GLOBAL const uint *RESTRICT state,
+               GLOBAL const real4 *RESTRICT sorted, GLOBAL const int *RESTRICT slots,
+               GLOBAL const int *RESTRICT spots, GLOBAL const real *RESTRICT values,
                GLOBAL real4 *RESTRICT waves, GLOBAL wide *RESTRICT energies) {
     if (state[STATE_NOT_FINITE] || GLOBAL_ID >= wave_count(limits))
         return;
     const Vec wave = wave_vector(frame, limits, GLOBAL_ID);
     wide cosines = 0, sines = 0;
-    for (int slot = 0; slot < (int)state[STATE_CLUSTERS] * CLUSTER_SIZE; slot++) {
-        const real4 atom = sorted[slot];
+    for (int i = 0; i < (spot_count > 0 ? spot_count : (int)state[STATE_CLUSTERS] * CLUSTER_SIZE); i++) {
+        const real4 atom =
+            spot_count > 0 ? with_w(xyz(sorted[slots[spots[i]]]), values[first_spot + i]) : sorted[i];
         const real2 phase = phase_of(wave, xyz(atom));
         cosines += atom.w * phase.x;
         sines += atom.w * phase.y;
@@ -64,4 +68,19 @@ void wave_forces(MeshSize limits, GLOBAL const uint *RESTRICT state, GLOBAL cons
         force = plus_times(force, wave, factor.x * phase.y - factor.y * phase.x);
     }
     add_force(sums, GLOBAL_ID, times(force, TWO_PI * atom.w));
+}
+
+SIZED_KERNEL(ATOM_GROUP, 1)
+void probe_waves(MeshSize limits, int count, int first, GLOBAL const int *RESTRICT spots,
+                 GLOBAL const int *RESTRICT slots, GLOBAL const real4 *RESTRICT sorted,
+                 GLOBAL const real4 *RESTRICT waves, GLOBAL real *RESTRICT values) {
+    if (GLOBAL_ID >= count)
+        return;
+    const Vec position = xyz(sorted[slots[spots[GLOBAL_ID]]]);
+    wide potential = 0;
+    for (int index = 0; index < wave_count(limits); index++) {
+        const real2 phase = phase_of(xyz(waves[2 * index]), position);
+        potential += waves[2 * index + 1].x * phase.x + waves[2 * index + 1].y * phase.y;
+    }
+    values[first + GLOBAL_ID] = (real)potential;
 }

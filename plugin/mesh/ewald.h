@@ -3,6 +3,7 @@
 
 #include "atoms/atoms.h"
 #include "mesh/layout.h"
+#include "mesh/spots.h"
 
 typedef struct Ewald Ewald;
 
@@ -12,3 +13,7 @@ void ewald_destroy(Ewald *ewald);
 
 Status ewald_evaluate(const Ewald *ewald, DeviceStream *stream, const Request *request, Strain strain);
 const DeviceBuffer *ewald_energies(const Ewald *ewald);
+
+// As for a mesh.
+Status ewald_solve_spots(const Ewald *ewald, DeviceStream *stream, Spots spots);
+Status ewald_probe(const Ewald *ewald, DeviceStream *stream, Spots spots);

@@ -3,8 +3,7 @@
 #define MESH_LAYOUT_H
 
 #define MESH_GROUP 256
-#define FUSED_MAX_SIZE 128 // points along an axis
-#define FUSED_LINES 8      // that a group transforms side by side
+#define FUSED_LINES 8 // that a group transforms side by side
 
 // Asks for the weights that sum to a component of the virial rather than to the energy.
 typedef struct Strain {

@@ -15,7 +15,7 @@ struct Mesh {
     MeshPlan plan;
     Solver solver;
     DeviceProgram *program;
-    DeviceKernel *spread, *gather, *influence;
+    DeviceKernel *spread, *gather, *influence, *spread_spots, *probe_spots;
     DeviceTable axis_factors, spectrum;
     float entries_per_wave_number;
 };
@@ -72,8 +72,12 @@ Status mesh_create(const Atoms *atoms, const MeshPlan *plan, const Box *box, con
     define_int(&defines, "ORDER", plan->order);
     define_int(&defines, "DISPERSION", is_dispersion(made));
     define_int(&defines, "TILE_CAPACITY", tile_capacity(made, box));
-    const KernelName kernels[] = {
-        {"spread", &made->spread}, {"gather", &made->gather}, {"compute_influence", &made->influence}, {0}};
+    const KernelName kernels[] = {{"spread", &made->spread},
+                                  {"gather", &made->gather},
+                                  {"compute_influence", &made->influence},
+                                  {"spread_spots", &made->spread_spots},
+                                  {"probe_spots", &made->probe_spots},
+                                  {0}};
     return defines_compile(&defines, mesh_kernel_source, kernels, &made->program);
 }
 
@@ -123,10 +127,13 @@ Status mesh_set_box(Mesh *mesh, DeviceStream *stream, const Box *box, Strain str
 }
 
 // No weight reaches 1/2, so a block can't overflow a tile of 32 bits, nor all atoms the mesh's 64.
+static float source_range(const Mesh *mesh) {
+    return mesh->atoms->target->precision == PRECISION_DOUBLE ? 0x1p37F : 0x1p32F / BLOCK_SIZE;
+}
+
 static float source_scale(const Mesh *mesh) {
     const Atoms *atoms = mesh->atoms;
-    const double range = atoms->target->precision == PRECISION_DOUBLE ? 0x1p37 : 0x1p32 / BLOCK_SIZE;
-    return (float)(range / (is_dispersion(mesh) ? atoms->root_c6_bound : atoms->charge_bound));
+    return (float)(source_range(mesh) / (is_dispersion(mesh) ? atoms->root_c6_bound : atoms->charge_bound));
 }
 
 Status mesh_spread(const Mesh *mesh) {
@@ -154,4 +161,24 @@ Status mesh_gather(const Mesh *mesh) {
 
 const DeviceBuffer *mesh_energies(const Mesh *mesh) {
     return &mesh->solver.energies;
+}
+
+Status mesh_solve_spots(const Mesh *mesh, Spots spots) {
+    const Atoms *atoms = mesh->atoms;
+    const float scale = source_range(mesh);
+    TRY(DEVICE_LAUNCH(mesh->spread_spots, mesh->solver.stream, spots.atoms->size, BLOCK_SIZE,
+                      DEVICE_VALUE(mesh->solver.size), DEVICE_VALUE(scale), DEVICE_VALUE(spots.first),
+                      DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(*spots.atoms), DEVICE_BUFFER(atoms->slots),
+                      DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(*spots.values),
+                      DEVICE_BUFFER(mesh->solver.sources)));
+    return solver_run(&mesh->solver, 1 / scale, false);
+}
+
+Status mesh_probe(const Mesh *mesh, Spots spots) {
+    const Atoms *atoms = mesh->atoms;
+    return DEVICE_LAUNCH(
+        mesh->probe_spots, mesh->solver.stream, spots.atoms->size, BLOCK_SIZE,
+        DEVICE_VALUE(mesh->solver.size), DEVICE_VALUE(spots.first), DEVICE_BUFFER(atoms->frame),
+        DEVICE_BUFFER(atoms->state), DEVICE_BUFFER(*spots.atoms), DEVICE_BUFFER(atoms->slots),
+        DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(mesh->solver.potential), DEVICE_BUFFER(*spots.values));
 }

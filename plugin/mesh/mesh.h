@@ -4,6 +4,7 @@
 #include "atoms/atoms.h"
 #include "mesh/fft_provider.h"
 #include "mesh/layout.h"
+#include "mesh/spots.h"
 
 typedef struct Mesh Mesh;
 
@@ -19,3 +20,8 @@ Status mesh_spread(const Mesh *mesh);
 Status mesh_solve(const Mesh *mesh, bool energy);
 Status mesh_gather(const Mesh *mesh);
 const DeviceBuffer *mesh_energies(const Mesh *mesh);
+
+// Solves for sources at the spots alone, which are at most 1 in size.
+Status mesh_solve_spots(const Mesh *mesh, Spots spots);
+// The potential of the latest solve.
+Status mesh_probe(const Mesh *mesh, Spots spots);

@@ -17,19 +17,27 @@ typedef struct Stencil {
     real offsets[3];
 } Stencil;
 
-FUNCTION Stencil stencil_of(int4 block, MeshSize size, GLOBAL const Frame *RESTRICT frame,
-                            GLOBAL const real4 *RESTRICT sorted, GLOBAL const real2 *RESTRICT lj) {
-    const int slot = block.z * CLUSTER_SIZE + min(LOCAL_ID, block.y - 1);
-    const real4 atom = sorted[slot];
-    const Vec s = fractional(frame, xyz(atom));
+FUNCTION Stencil stencil_at(Vec position, real source, MeshSize size, GLOBAL const Frame *RESTRICT frame) {
+    const Vec s = fractional(frame, position);
     const real scaled[3] = {s.x * (real)size.x, s.y * (real)size.y, s.z * (real)size.z};
     Stencil stencil;
-    stencil.source = LOCAL_ID >= block.y ? 0 : DISPERSION ? root_c6(lj[slot]) : atom.w;
+    stencil.source = source;
     UNROLL for (int axis = 0; axis < 3; axis++) {
         stencil.first[axis] = (int)floor(scaled[axis]);
         stencil.offsets[axis] = scaled[axis] - floor(scaled[axis]);
     }
     return stencil;
+}
+
+FUNCTION Stencil stencil_of(int4 block, MeshSize size, GLOBAL const Frame *RESTRICT frame,
+                            GLOBAL const real4 *RESTRICT sorted, GLOBAL const real2 *RESTRICT lj) {
+    const int slot = block.z * CLUSTER_SIZE + min(LOCAL_ID, block.y - 1);
+    const real4 atom = sorted[slot];
+    return stencil_at(xyz(atom),
+                      LOCAL_ID >= block.y ? 0
+                      : DISPERSION        ? root_c6(lj[slot])
+                                          : atom.w,
+                      size, frame);
 }
 
 // One step of the Cox-de Boor recursion, up to this order.
@@ -163,10 +171,11 @@ FUNCTION Point stencil_point(MeshSize size, Stencil stencil, const Spline *splin
     return result;
 }
 
-FUNCTION void spread_to_mesh(GLOBAL int64 *sources, MeshSize size, Stencil stencil, real source) {
+FUNCTION void spread_to_mesh(GLOBAL int64 *sources, MeshSize size, Stencil stencil, real source,
+                             int first_point, int step) {
     const Spline splines[3] = {spline_at(stencil.offsets[0]), spline_at(stencil.offsets[1]),
                                spline_at(stencil.offsets[2])};
-    NO_UNROLL for (int i = 0; i < ORDER * ORDER * ORDER; i++) {
+    NO_UNROLL for (int i = first_point; i < ORDER * ORDER * ORDER; i += step) {
         const Point point = stencil_point(size, stencil, splines, i);
         ATOMIC_ADD_64(sources + point.index, (int64)ROUND_TO_TILE(source * point.weight));
     }
@@ -204,7 +213,7 @@ void spread(MeshSize size, float scale, GLOBAL const Frame *RESTRICT frame, GLOB
     if (stencil.source != 0 && corner >= 0)
         spread_to_tile(sums + corner, tile, stencil, stencil.source * scale);
     else if (stencil.source != 0)
-        spread_to_mesh(sources, size, stencil, stencil.source * scale);
+        spread_to_mesh(sources, size, stencil, stencil.source * scale, 0, 1);
     SYNC_GROUP();
     for (int i = LOCAL_ID; i < tile.volume; i += BLOCK_SIZE)
         if (sums[i] != 0)

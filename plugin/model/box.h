@@ -10,6 +10,8 @@ typedef struct Box {
     double vectors[3][3];
 } Box;
 
+#define UNIT_BOX ((Box){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+
 double box_volume(const Box *box);
 
 // The fractional coordinate of a position along vector i is its dot product with the result's vectors[i].

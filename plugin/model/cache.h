@@ -1,28 +1,28 @@
-// What a model keeps so that a step, or a change of a global parameter, needs no pass over the particles.
+// What a model keeps so that a step, or a change of a few parameters, needs no pass over the particles.
 #pragma once
 
-#include "model/dispersion_correction.h"
 #include "model/offsets.h"
+#include "model/totals.h"
 
-typedef struct SourceSums {
-    double charge, charge_squared, dispersion_squared;
-} SourceSums;
-
-typedef struct ModelCache {
-    // The arrays that the model's spec points to.
-    Parameters *base_particles;
-    Exception *base_exceptions;
+// The arrays that the model's spec points to.
+typedef struct SpecCopy {
+    Parameters *particles;
+    Exception *exceptions;
     double *global_defaults;
     Offset *particle_offsets, *exception_offsets;
-    int *types;
-    PairCoefficients *pair_table;
+    int *types, *subsets, *derivatives;
+    PairCoefficients *table;
+    Coupling *couplings;
+    EndState *particle_ends, *exception_ends;
+} SpecCopy;
 
+typedef struct ModelCache {
+    SpecCopy copy;
     OffsetTable particle_table, exception_table;
-    bool *is_pure_exclusion; // at creation; an update must keep these zero
+    OffsetTable default_table, next_default_table; // the particles at the globals' defaults
+    SoftCore *next_cores;
 
-    SourceSums fixed_sums, sums; // over the particles without offsets, and over all
-    PairCoefficients tail;
-    double dispersion_correction;          // times the volume
+    Totals totals;
     double coulomb_self, dispersion_self;  // the splits' potentials at zero
     double rest_integral, prolate_spacing; // of the Coulomb split
 } ModelCache;

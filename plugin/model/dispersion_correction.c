@@ -12,6 +12,13 @@ void dispersion_moments_add(DispersionMoments *moments, const Parameters *partic
     moments->own_repulsion += terms[0] * terms[REPULSION_POWER];
 }
 
+void dispersion_moments_merge(DispersionMoments *moments, const DispersionMoments *more) {
+    for (int n = 0; n <= REPULSION_POWER; n++)
+        moments->mixed[n] += more->mixed[n];
+    moments->own_attraction += more->own_attraction;
+    moments->own_repulsion += more->own_repulsion;
+}
+
 // The sum of epsilon sigma^power over all ordered pairs. The binomial theorem separates the two particles of
 // an arithmetic mean, so the cost is linear however many kinds of particle there are.
 static double pair_sum(const DispersionMoments *moments, Mixing mixing, int power) {
@@ -31,10 +38,7 @@ PairCoefficients dispersion_mixed_sums(const DispersionMoments *moments, Mixing 
         .c6 = 4 * (pair_sum(moments, mixing, ATTRACTION_POWER) + moments->own_attraction)};
 }
 
-PairCoefficients dispersion_table_sums(const Extras *extras, int particle_count) {
-    int members[MODEL_MAX_TYPES] = {0};
-    for (int i = 0; i < particle_count; i++)
-        members[extras->types[i]]++;
+PairCoefficients dispersion_table_sums(const Extras *extras, const int *members) {
     PairCoefficients sums = {0};
     const PairCoefficients *entry = extras->table;
     for (int a = 0; a < extras->type_count; a++)

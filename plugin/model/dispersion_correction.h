@@ -12,11 +12,12 @@ typedef struct DispersionMoments {
 } DispersionMoments;
 
 void dispersion_moments_add(DispersionMoments *moments, const Parameters *particle);
+void dispersion_moments_merge(DispersionMoments *moments, const DispersionMoments *more);
 
 // Like stock, the correction averages over the N (N + 1) / 2 pairs that include each particle with itself.
 // These give twice the sums of those pairs' coefficients.
 PairCoefficients dispersion_mixed_sums(const DispersionMoments *moments, Mixing mixing);
-PairCoefficients dispersion_table_sums(const Extras *extras, int particle_count);
+PairCoefficients dispersion_table_sums(const Extras *extras, const int *members);
 
 // modified_power_left_out for each coefficient.
 PairCoefficients dispersion_tail(const Model *model);

@@ -1,9 +1,11 @@
 // What is computed: a validated copy of a force's definition, and what follows from it without positions.
 #pragma once
 
+#include "base/index_set.h"
 #include "model/extras.h"
 #include "model/mesh_plan.h"
 #include "model/modifier.h"
+#include "model/soft_core.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -29,6 +31,10 @@ typedef enum MeshMethod { MESH_AUTO, MESH_BSPLINE, MESH_PROLATE } MeshMethod;
 typedef struct Parameters {
     double charge, sigma, epsilon; // an exception's charge is the product
 } Parameters;
+
+static inline bool parameters_are_equal(const Parameters *a, const Parameters *b) {
+    return a->charge == b->charge && a->sigma == b->sigma && a->epsilon == b->epsilon;
+}
 
 typedef struct Exception {
     int atoms[2];
@@ -58,6 +64,7 @@ typedef struct ModelSpec {
     int largest_fft_factor; // stock rounds its mesh up to factors this small on this platform; 0: not at all
     bool ljpme_uses_switch; // as stock does on its GPU platforms alone
     Extras extras;
+    Alchemy alchemy;
     Box default_box;
     int particle_count, exception_count, global_count, particle_offset_count, exception_offset_count;
     const Parameters *particles;
@@ -70,6 +77,34 @@ typedef struct ModelSpec {
 typedef struct Range {
     int begin, end;
 } Range;
+
+// What global parameters can change. The lists are fixed when the model is made.
+typedef struct Perturbation {
+    int subset_count;
+    int *cores_by_subsets; // subset_count squared; zero where there is no coupling
+    SoftCore *cores;       // plain Lennard-Jones, then one for each coupling
+
+    // The soft particles, of which each coupled pair has at least one, and then the others with offsets.
+    int *particles, soft_count, particle_count;
+    int *ranks; // each particle's place in that list, or -1
+    // Those that change by a coupling or by offsets of their own. Then, if any particle has offsets, the
+    // other exceptions of the listed particles. Each part ascends.
+    int *exceptions, changing_count, exception_count;
+} Perturbation;
+
+// A derivative has the sum of `factors` times a slot of the gradient; see slopes.h.
+typedef struct SlopeTerm {
+    int slot, derivative;
+    int offset; // that it stands for; negative for a coupling
+    double factors[3];
+} SlopeTerm;
+
+// What the latest call of model_update or model_set_globals touched, for the devices' copies.
+typedef struct ModelChange {
+    IndexSet particles, exceptions; // a new type, dispersion source or end state counts too
+    bool table;
+    bool perturbation; // cores or slope terms
+} ModelChange;
 
 // Read-only outside plugin/model.
 //
@@ -87,6 +122,12 @@ typedef struct Model {
     // The partners of particle i in exceptions are exclusions[exclusion_starts[i] .. exclusion_starts[i +
     // 1]).
     int *exclusion_starts, *exclusions; // each particle's partners ascend
+    bool *is_pure_exclusion;            // the exception was zero at creation, and must stay so
+
+    Perturbation perturbation;
+    SlopeTerm *slope_terms; // by ascending slot
+    int slope_term_count;
+    ModelChange change;
 
     // In force, with the defaults and the method taken into account.
     Modifier modifier; // under LJPME, NONE or POTENTIAL_SWITCH
@@ -102,12 +143,6 @@ typedef struct Model {
 
     struct ModelCache *cache;
 } Model;
-
-// What a change touched, for the devices' copies.
-typedef struct ModelChange {
-    Range particles, exceptions; // a new type or dispersion source also counts as a particle's change
-    bool table;                  // the types or the table
-} ModelChange;
 
 static inline bool method_is_periodic(Method method) {
     return method >= METHOD_CUTOFF_PERIODIC;
@@ -134,25 +169,69 @@ static inline double model_dispersion_source(const Model *model, int particle) {
 Status model_create(const ModelSpec *spec, Model **model);
 void model_destroy(Model *model);
 
-// Takes new particle, exception and offset parameters, types and table, under the rules of
-// updateParametersInContext. A failure leaves the model as it was.
-Status model_update(Model *model, const ModelSpec *spec, ModelChange *change);
+// Without items, the indices below the count.
+typedef struct IndexList {
+    const int *items;
+    int count;
+} IndexList;
 
-// Costs in proportion to the offsets, and next to nothing when no value changed.
-Status model_set_globals(Model *model, const double *values, ModelChange *change);
+static inline int index_at(IndexList list, int place) {
+    return list.items ? list.items[place] : place;
+}
+
+// Where a spec may differ from the model's, besides in its offsets and its globals' defaults. Its particles
+// and exceptions are read only at these indices and at the offsets' targets.
+typedef struct UpdateScope {
+    IndexList particles, exceptions;
+    bool additions; // the extras and the alchemy
+} UpdateScope;
+
+static inline UpdateScope whole_scope(const ModelSpec *spec) {
+    const UpdateScope scope = {{NULL, spec->particle_count}, {NULL, spec->exception_count}, true};
+    return scope;
+}
+
+// Takes new parameters under the rules of updateParametersInContext. Costs in proportion to the scope and the
+// offsets. A failure leaves the model as it was.
+Status model_update(Model *model, const ModelSpec *spec, const UpdateScope *scope);
+
+// Costs in proportion to the offsets and couplings, and next to nothing when no value changed.
+Status model_set_globals(Model *model, const double *values);
 
 // Checks the box against the cutoff, and refines a prolate mesh that it has outgrown; the split stays.
 Status model_set_box(Model *model, const Box *box, bool *mesh_changed);
-
-// The terms that need no positions. Direct: the dispersion correction and the reaction field's self energy.
-// Reciprocal: self and background energy.
-double model_constant_energy(const Model *model, const Box *box, bool direct, bool reciprocal);
 
 // The parts of one evaluation.
 typedef struct Request {
     Box box;
     bool forces, energy, direct, reciprocal;
+    unsigned coupling_groups; // a mask of force groups, for the couplings that have their own
 } Request;
+
+typedef enum SourceKind { SOURCE_CHARGE, SOURCE_DISPERSION, SOURCE_KINDS } SourceKind;
+
+// How many of those the request sums in reciprocal space.
+static inline int model_source_kinds(const Model *model, const Request *request) {
+    return request->reciprocal
+               ? method_is_ewald_sum(model->spec.method) + (model->spec.method == METHOD_LJPME)
+               : 0;
+}
+
+// Whether any term of the soft particles is requested.
+bool model_has_soft_terms(const Model *model, const Request *request);
+bool model_has_terms(const Model *model, const Request *request);
+
+// The terms that need no positions. Direct: the dispersion correction and the reaction field's self energy.
+// Reciprocal: self and background energy.
+double model_constant_energy(const Model *model, const Request *request);
+double model_dispersion_correction(const Model *model, const Request *request);
+
+// Apart from the dispersion correction, those terms are these times sums over the particles.
+typedef struct SourceWeights {
+    double charge_squared, net_charge_squared, dispersion_squared;
+} SourceWeights;
+
+SourceWeights model_source_weights(const Model *model, const Request *request);
 
 // The energy of a whole force in two parts, and its virial: minus the energy's derivative by a strain of the
 // box and all positions, which for a pair is r times F.
@@ -162,5 +241,4 @@ typedef struct Analysis {
 } Analysis;
 
 // Adds the terms that need no positions.
-void model_analyze_constants(const Model *model, const Box *box, bool direct, bool reciprocal,
-                             Analysis *analysis);
+void model_analyze_constants(const Model *model, const Request *request, Analysis *analysis);

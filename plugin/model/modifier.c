@@ -30,25 +30,44 @@ static double switched_off(double t) {
     return t * t * t * (10 - 15 * t + 6 * t * t);
 }
 
-Interaction modified_power_at(const ModifiedPower *term, double r) {
-    const double inverse = 1 / r, beyond = r - term->start;
+static Interaction plain_power(int power, double r) {
+    const double inverse = 1 / r;
     double root = inverse;
-    for (int n = 2; n < term->power; n += 2)
+    for (int n = 2; n < power; n += 2)
         root *= inverse;
-    const double plain = root * root, force = term->power * plain * inverse * inverse;
-    if (!modifier_is_switch(term->modifier) || beyond <= 0)
-        return (Interaction){plain - term->shift, force};
-    if (term->modifier == MODIFIER_CHARMM_FORCE_SWITCH) {
-        const double gap = root - term->root_at_cutoff;
-        return (Interaction){term->scale * gap * gap, term->scale * force * gap / root};
-    }
+    return (Interaction){root * root, power * root * root * inverse * inverse};
+}
+
+static Interaction charmm_switched(const ModifiedPower *term, Interaction plain) {
+    const double root = sqrt(plain.energy), gap = root - term->root_at_cutoff;
+    return (Interaction){term->scale * gap * gap, term->scale * plain.force * gap / root};
+}
+
+Interaction modified_power_factor(const ModifiedPower *term, double r) {
+    if (term->modifier != MODIFIER_POTENTIAL_SWITCH || r <= term->start)
+        return (Interaction){1, 0};
+    const double width = term->cutoff - term->start, t = (r - term->start) / width;
+    return (Interaction){1 - switched_off(t), 30 * t * t * (1 - t) * (1 - t) / (width * r)};
+}
+
+Interaction modified_power_addition(const ModifiedPower *term, double r) {
+    const double beyond = r - term->start;
+    if (term->modifier < MODIFIER_CHARMM_FORCE_SWITCH || beyond <= 0)
+        return (Interaction){-term->shift, 0};
     if (term->modifier == MODIFIER_GROMACS_FORCE_SWITCH)
-        return (Interaction){
-            plain - term->shift - (term->cubic + term->quartic * beyond) * beyond * beyond * beyond,
-            force + (3 * term->cubic + 4 * term->quartic * beyond) * beyond * beyond * inverse};
-    const double width = term->cutoff - term->start, t = beyond / width;
-    const double value = 1 - switched_off(t), slope = -30 * t * t * (1 - t) * (1 - t) / width;
-    return (Interaction){plain * value, force * value - plain * slope * inverse};
+        return (Interaction){-term->shift - (term->cubic + term->quartic * beyond) * beyond * beyond * beyond,
+                             (3 * term->cubic + 4 * term->quartic * beyond) * beyond * beyond / r};
+    const Interaction plain = plain_power(term->power, r), switched = charmm_switched(term, plain);
+    return (Interaction){switched.energy - plain.energy, switched.force - plain.force};
+}
+
+Interaction modified_power_at(const ModifiedPower *term, double r) {
+    const Interaction plain = plain_power(term->power, r);
+    if (term->modifier == MODIFIER_CHARMM_FORCE_SWITCH && r > term->start)
+        return charmm_switched(term, plain);
+    const Interaction factor = modified_power_factor(term, r), addition = modified_power_addition(term, r);
+    return (Interaction){plain.energy * factor.energy + addition.energy,
+                         plain.force * factor.energy + plain.energy * factor.force + addition.force};
 }
 
 // The integral of r^2 (r - start)^n over the switching range.

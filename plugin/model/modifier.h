@@ -28,5 +28,9 @@ ModifiedPower modified_power(Modifier modifier, int power, double switch_distanc
 // For r up to the cutoff.
 Interaction modified_power_at(const ModifiedPower *term, double r);
 
+// The same as r^-p times a factor, plus an addition. Both are finite at r = 0.
+Interaction modified_power_factor(const ModifiedPower *term, double r);
+Interaction modified_power_addition(const ModifiedPower *term, double r);
+
 // The integral over all r of r^2 times what the modifier and the cutoff take from r^-p.
 double modified_power_left_out(const ModifiedPower *term);

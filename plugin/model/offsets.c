@@ -60,6 +60,11 @@ void offsets_free(OffsetTable *table) {
     free(table->epsilon_size);
 }
 
+const Parameters *offsets_find(const OffsetTable *table, int target) {
+    const int *found = find_index(table->targets, table->count, target);
+    return found ? &table->values[found - table->targets] : NULL;
+}
+
 static Status keep_sigma_positive(Parameters *value, int particle) {
     if (value->sigma < -SIGMA_ROUNDING)
         return status_fail(STATUS_INVALID,

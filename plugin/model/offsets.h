@@ -21,6 +21,9 @@ void offsets_free(OffsetTable *table);
 // Fills `values`. The spec's offsets must have the targets that the table was made for.
 Status offsets_evaluate(OffsetTable *table, const ModelSpec *spec, const double *globals);
 
+// The target's entry in `values`, or NULL.
+const Parameters *offsets_find(const OffsetTable *table, int target);
+
 // For a walk over all indices in order, with `slot` starting at zero: the index's entry in `values`, or NULL.
 static inline const Parameters *offsets_next(const OffsetTable *table, int index, int *slot) {
     return *slot < table->count && table->targets[*slot] == index ? &table->values[(*slot)++] : NULL;

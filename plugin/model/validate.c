@@ -1,5 +1,6 @@
 #include "model/validate.h"
 
+#include "model/validate_alchemy.h"
 #include "model/validate_extras.h"
 
 static Status validate_count(const char *what, int count, int limit, const void *array) {
@@ -153,23 +154,33 @@ Status validate_globals(const double *values, int count) {
     return STATUS_OK;
 }
 
-static Status validate_arrays(const ModelSpec *spec) {
-    for (int i = 0; i < spec->particle_count; i++)
-        TRY(validate_parameters("particle", i, &spec->particles[i]));
-    for (int i = 0; i < spec->exception_count; i++)
-        TRY(validate_exception(&spec->exceptions[i], i, spec->particle_count));
+static Status validate_arrays(const ModelSpec *spec, const UpdateScope *scope) {
+    for (int i = 0; i < scope->particles.count; i++) {
+        const int index = index_at(scope->particles, i);
+        TRY(validate_parameters("particle", index, &spec->particles[index]));
+    }
+    for (int i = 0; i < scope->exceptions.count; i++) {
+        const int index = index_at(scope->exceptions, i);
+        TRY(validate_exception(&spec->exceptions[index], index, spec->particle_count));
+    }
     TRY(validate_globals(spec->global_defaults, spec->global_count));
     TRY(validate_offsets("particle offset", spec->particle_offsets, spec->particle_offset_count,
                          spec->particle_count, spec->global_count));
-    TRY(validate_table(spec));
-    return validate_offsets("exception offset", spec->exception_offsets, spec->exception_offset_count,
-                            spec->exception_count, spec->global_count);
+    TRY(validate_offsets("exception offset", spec->exception_offsets, spec->exception_offset_count,
+                         spec->exception_count, spec->global_count));
+    if (scope->additions) {
+        TRY(validate_table(spec));
+        TRY(validate_alchemy(spec));
+    }
+    TRY(validate_table_offsets(spec));
+    return validate_end_state_offsets(spec);
 }
 
 Status validate_spec(const ModelSpec *spec) {
     TRY(validate_counts(spec));
     TRY(validate_settings(spec));
-    return validate_arrays(spec);
+    const UpdateScope everything = whole_scope(spec);
+    return validate_arrays(spec, &everything);
 }
 
 static Status validate_same_count(const char *what, int current, int next) {
@@ -189,7 +200,7 @@ static Status validate_same_offsets(const char *what, const Offset *current, con
     return STATUS_OK;
 }
 
-Status validate_update(const ModelSpec *current, const ModelSpec *next) {
+Status validate_update(const ModelSpec *current, const ModelSpec *next, const UpdateScope *scope) {
     TRY(validate_counts(next));
     TRY(validate_same_count("particles", current->particle_count, next->particle_count));
     TRY(validate_same_count("exceptions", current->exception_count, next->exception_count));
@@ -199,8 +210,11 @@ Status validate_update(const ModelSpec *current, const ModelSpec *next) {
     if (next->global_count < current->global_count) // no offset can use an added one
         return validate_same_count("global parameters", current->global_count, next->global_count);
     TRY(validate_same_extras(&current->extras, &next->extras));
-    TRY(validate_arrays(next));
-    for (int i = 0; i < next->exception_count; i++) {
+    if (scope->additions)
+        TRY(validate_same_alchemy(current, next));
+    TRY(validate_arrays(next, scope));
+    for (int place = 0; place < scope->exceptions.count; place++) {
+        const int i = index_at(scope->exceptions, place);
         const int *was = current->exceptions[i].atoms, *is = next->exceptions[i].atoms;
         if (!(was[0] == is[0] && was[1] == is[1]) && !(was[0] == is[1] && was[1] == is[0]))
             return status_fail(STATUS_INVALID,

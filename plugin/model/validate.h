@@ -7,7 +7,7 @@
 Status validate_spec(const ModelSpec *spec);
 
 // The parameters of `next`, and that it differs from `current` in nothing else that an update must keep.
-Status validate_update(const ModelSpec *current, const ModelSpec *next);
+Status validate_update(const ModelSpec *current, const ModelSpec *next, const UpdateScope *scope);
 
 Status validate_globals(const double *values, int count);
 

@@ -112,7 +112,11 @@ static Status validate_typed_particles(const ModelSpec *spec) {
         if (extras->types[i] < 0 || extras->types[i] >= extras->type_count)
             return status_fail(STATUS_INVALID, "particle %d has the type %d, but the pair table has %d types",
                                i, extras->types[i], extras->type_count);
-    for (int i = 0; i < spec->particle_offset_count; i++)
+    return STATUS_OK;
+}
+
+Status validate_table_offsets(const ModelSpec *spec) {
+    for (int i = 0; spec->extras.mixing == MIXING_TABLE && i < spec->particle_offset_count; i++)
         if (spec->particle_offsets[i].scale.sigma != 0 || spec->particle_offsets[i].scale.epsilon != 0)
             return status_fail(
                 STATUS_INVALID,
@@ -136,7 +140,7 @@ Status validate_table(const ModelSpec *spec) {
     return validate_typed_particles(spec);
 }
 
-static Status validate_kept(const char *what, bool is_same) {
+Status validate_kept(const char *what, bool is_same) {
     return is_same ? STATUS_OK
                    : status_fail(STATUS_INVALID, "updateParametersInContext: the %s has changed", what);
 }

@@ -8,6 +8,10 @@ Status validate_extra_settings(const ModelSpec *spec);
 
 // The types and the table, once the spec's counts have passed.
 Status validate_table(const ModelSpec *spec);
+Status validate_table_offsets(const ModelSpec *spec);
 
 // An update may change only the types and the table's entries.
 Status validate_same_extras(const Extras *current, const Extras *next);
+
+// Fails, in the words of an update, unless `is_same`.
+Status validate_kept(const char *what, bool is_same);

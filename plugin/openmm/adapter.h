@@ -19,15 +19,39 @@ struct ForceAnalysis {
     std::vector<OpenMM::Vec3> forces; // in the System's order; those on virtual sites stay there
 };
 
+// The parts of a force that are to be evaluated.
+struct TermSelection {
+    bool direct, reciprocal;
+    unsigned couplingGroups; // a mask, for the couplings with a force group of their own
+};
+
+// Values of some global parameters, in a row for each state.
+struct StateTable {
+    const std::vector<std::string> &names;
+    const double *values;
+    size_t count;
+};
+
 class FastKernel : public OpenMM::CalcNonbondedForceKernel {
 public:
     explicit FastKernel(const OpenMM::Platform &platform) : CalcNonbondedForceKernel(Name(), platform) {}
+
+    virtual double evaluate(OpenMM::ContextImpl &context, bool forces, bool energy,
+                            TermSelection selection) = 0;
+    double execute(OpenMM::ContextImpl &context, bool forces, bool energy, bool direct,
+                   bool reciprocal) final {
+        return evaluate(context, forces, energy, {direct, reciprocal, 0});
+    }
+
+    // Straight after an evaluation of these terms' energy: each state's energy less the present one's.
+    virtual std::vector<double> scan(OpenMM::ContextImpl &context, TermSelection selection,
+                                     const StateTable &states) = 0;
 
     // The record arrives with the engine and the reason for using it filled in.
     virtual void describe(Record &record) = 0;
     virtual void timeStages(bool /*on*/) {}
     // An evaluation apart from the Context's own.
-    virtual ForceAnalysis analyze(OpenMM::ContextImpl &context, bool direct, bool reciprocal) = 0;
+    virtual ForceAnalysis analyze(OpenMM::ContextImpl &context, TermSelection selection) = 0;
 };
 
 struct KernelRequest {

@@ -7,8 +7,9 @@
 
 namespace fastnb {
 
-// The name of a setting in use that they lack, or null.
-inline const char *findSettingBeyondStock(const OpenMM::NonbondedForce &force) {
+// Each gives the name of a setting in use that they lack, or null.
+
+inline const char *findPotentialBeyondStock(const OpenMM::NonbondedForce &force) {
     using Fast = FastNonbondedForce;
     const auto method = force.getNonbondedMethod();
     if ((method == Fast::CutoffNonPeriodic || method == Fast::CutoffPeriodic) &&
@@ -23,10 +24,6 @@ inline const char *findSettingBeyondStock(const OpenMM::NonbondedForce &force) {
         return "the Geometric mixing rule";
     if (fast->getMixingRule() == Fast::PairTable || fast->getNumTypes() > 0)
         return "a pair table";
-    if (fast->getNumCouplings() > 0)
-        return "a coupling of subsets";
-    if (fast->getNumEnergyParameterDerivatives() > 0)
-        return "a derivative of the energy";
     if (fast->getLJModifier() != Fast::NoModifier)
         return "a Lennard-Jones modifier";
     if (fast->getLJCutoffDistance() != 0)
@@ -34,6 +31,20 @@ inline const char *findSettingBeyondStock(const OpenMM::NonbondedForce &force) {
     if (fast->getRelativeDielectric() != 1)
         return "a relative dielectric";
     return fast->getUseFullReactionField() ? "the full reaction field" : nullptr;
+}
+
+inline const char *findAlchemy(const OpenMM::NonbondedForce &force) {
+    const auto *const fast = dynamic_cast<const FastNonbondedForce *>(&force);
+    if (fast == nullptr)
+        return nullptr;
+    if (fast->getNumCouplings() > 0)
+        return "a coupling of subsets";
+    return fast->getNumEnergyParameterDerivatives() > 0 ? "a derivative of the energy" : nullptr;
+}
+
+inline const char *findSettingBeyondStock(const OpenMM::NonbondedForce &force) {
+    const char *const setting = findPotentialBeyondStock(force);
+    return setting != nullptr ? setting : findAlchemy(force);
 }
 
 } // namespace fastnb

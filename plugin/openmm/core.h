@@ -6,7 +6,9 @@
 extern "C" {
 #include "engine/domains.h"
 #include "engine/engine.h"
+#include "model/perturbation.h"
 #include "model/pressure.h"
+#include "model/slopes.h"
 }
 
 #include "openmm/error.h"

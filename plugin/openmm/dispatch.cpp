@@ -1,6 +1,6 @@
 #include "openmm/dispatch.h"
 
-#include "openmm/FastNonbondedForce.h"
+#include "openmm/additions.h"
 #include "openmm/choice.h"
 #include "openmm/error.h"
 
@@ -43,7 +43,26 @@ bool hasAbsorbedForce(ContextImpl &context) {
     });
 }
 
+unsigned groupMask(int group) {
+    return group < 0 ? 0 : 1U << group;
+}
+
+unsigned couplingGroupsOf(const NonbondedForce &force) {
+    unsigned groups = 0;
+    for (const NamedCoupling &coupling : additionsOf(force).couplings)
+        groups |= groupMask(coupling.group);
+    return force.getIncludeDirectSpace() ? groups : 0;
+}
+
 } // namespace
+
+unsigned forceGroupsOf(const OpenMM::Force &force) {
+    const auto *const nonbonded = dynamic_cast<const NonbondedForce *>(&force);
+    const unsigned own = groupMask(force.getForceGroup());
+    return nonbonded == nullptr
+               ? own
+               : own | groupMask(nonbonded->getReciprocalSpaceForceGroup()) | couplingGroupsOf(*nonbonded);
+}
 
 Dispatcher::Dispatcher(const Adapter &adapter, ContextImpl &context)
     : CalcNonbondedForceKernel(Name(), context.getPlatform()), context(context), adapter(adapter) {}
@@ -66,12 +85,20 @@ void Dispatcher::initialize(const OpenMM::System &system, const NonbondedForce &
     const int group = owner.getForceGroup(), reciprocalGroup = owner.getReciprocalSpaceForceGroup();
     directGroups = owner.getIncludeDirectSpace() ? 1U << group : 0;
     reciprocalGroups = 1U << (reciprocalGroup < 0 ? group : reciprocalGroup);
+    couplingGroups = couplingGroupsOf(owner);
     const std::lock_guard lock(directory().mutex);
     directory().dispatchers.insert(this);
 }
 
 double Dispatcher::execute(ContextImpl &caller, bool forces, bool energy, bool direct, bool reciprocal) {
-    return kernel->execute(caller, forces, energy, direct, reciprocal);
+    if (fastKernel == nullptr)
+        return kernel->execute(caller, forces, energy, direct, reciprocal);
+    return fastKernel->evaluate(caller, forces, energy,
+                                selectionIn(isMuted ? 0 : caller.getLastForceGroups()));
+}
+
+TermSelection Dispatcher::selectionIn(int groups) const {
+    return {(groups & directGroups) != 0, (groups & reciprocalGroups) != 0, groups & couplingGroups};
 }
 
 void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedForce &owner, int firstParticle,
@@ -105,7 +132,11 @@ void Dispatcher::timeStages(bool on) const {
 }
 
 ForceAnalysis Dispatcher::analyze(int groups) const {
-    return fastKernel->analyze(context, (groups & directGroups) != 0, (groups & reciprocalGroups) != 0);
+    return fastKernel->analyze(context, selectionIn(groups));
+}
+
+std::vector<double> Dispatcher::scan(int groups, const StateTable &states) const {
+    return fastKernel->scan(context, selectionIn(groups), states);
 }
 
 // OpenMM opens a Context to forces alone.

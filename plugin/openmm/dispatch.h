@@ -28,17 +28,26 @@ public:
     bool canAnalyze() const { return fastKernel != nullptr; }
     // Of the parts of the force that are in this mask of force groups. Call prepareAnalysis first.
     ForceAnalysis analyze(int groups) const;
+    // Where it can analyze: FastKernel::scan, and leaving the force out of evaluations.
+    std::vector<double> scan(int groups, const StateTable &states) const;
+    void setMuted(bool muted) const { isMuted = muted; }
 
     OpenMM::ContextImpl &context;
     const OpenMM::NonbondedForce *force = nullptr;
 
 private:
+    TermSelection selectionIn(int groups) const;
+
     const Adapter &adapter;
     std::unique_ptr<CalcNonbondedForceKernel> kernel;
     FastKernel *fastKernel = nullptr; // the same kernel, if it is ours
     std::string reason;
-    unsigned directGroups = 0, reciprocalGroups = 0; // masks, as the Context was made
+    unsigned directGroups = 0, reciprocalGroups = 0, couplingGroups = 0; // masks, as the Context was made
+    mutable bool isMuted = false;
 };
+
+// A mask of the force groups in which a force has terms.
+unsigned forceGroupsOf(const OpenMM::Force &force);
 
 OpenMM::ContextImpl &implOf(OpenMM::Context &context);
 

@@ -9,17 +9,11 @@
 
 namespace fastnb {
 
-// Two targets have the same class if they have the same offsets. Empty where none has any.
-struct OffsetClasses {
-    std::vector<int> particles, exceptions;
-};
-
-OffsetClasses classifyOffsets(const ModelSpec &spec);
-
+// The engine follows the swaps, so OpenMM need not hear of later changes, nor of offsets and subsets.
 // Owns nothing, because OpenMM deletes it through a base class without a virtual destructor.
 class ForceInfo final : public OpenMM::ComputeForceInfo {
 public:
-    ForceInfo(const ModelSpec &spec, const OffsetClasses &classes) : spec(spec), classes(classes) {}
+    explicit ForceInfo(const Model &model) : model(model), spec(model.spec) {}
 
     bool areParticlesIdentical(int first, int second) override;
     int getNumParticleGroups() override;
@@ -27,8 +21,8 @@ public:
     bool areGroupsIdentical(int first, int second) override;
 
 private:
+    const Model &model;
     const ModelSpec &spec;
-    const OffsetClasses &classes;
 };
 
 } // namespace fastnb

@@ -4,6 +4,7 @@
 #include "openmm/adapter.h"
 #include "openmm/core.h"
 #include "openmm/record.h"
+#include "openmm/spec_reader.h"
 
 #include <openmm/NonbondedForce.h>
 #include <openmm/System.h>
@@ -14,6 +15,8 @@
 namespace fastnb {
 
 ForceAnalysis toForceAnalysis(const Analysis &analysis, std::vector<OpenMM::Vec3> forces);
+
+Request toRequest(const OpenMM::Vec3 box[3], bool forces, bool energy, TermSelection selection);
 
 // Where stock's platforms differ from one another. The defaults are the Reference platform's.
 struct StockHabits {
@@ -28,9 +31,16 @@ public:
 
     Model *get() const { return model.get(); }
 
-    ModelChange update(const OpenMM::NonbondedForce &force);
-    bool hasGlobals() const { return !globalNames.empty(); }
-    ModelChange readGlobals(const OpenMM::ContextImpl &context);
+    // Each of these two sets the model's change.
+    void update(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle);
+    void readGlobals(const OpenMM::ContextImpl &context);
+
+    // A value of each global for each state; nothing if all states are the present one.
+    std::vector<double> expandStates(const StateTable &states) const;
+
+    std::vector<std::string> derivativeNames() const;
+    // `values` are in the order of those names.
+    void addDerivatives(const double *values, std::map<std::string, double> &sums) const;
 
     void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const;
     void getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const;
@@ -40,6 +50,8 @@ private:
     std::vector<std::string> globalNames;
     std::vector<const double *> globalSources; // in the Context
     std::vector<double> globalValues;
+    SpecReader changeReader;
+    uint64_t revision; // of the additions that the model has
     Owned<Model, model_destroy> model;
 };
 

@@ -16,7 +16,8 @@ Precision precisionOf(const ComputeContext &compute) {
 
 } // namespace
 
-GpuDevice::GpuDevice(const GpuPlatform &gpu, Model *model) : platform(gpu), fft(platform) {
+GpuDevice::GpuDevice(const GpuPlatform &gpu, Model *model, const int *derivativeColumns)
+    : platform(gpu), fft(platform) {
     const ContextSelector selector(compute());
     try {
         create(device, device_context_adopt, &platform.backend, platform.nativeContext,
@@ -28,7 +29,8 @@ GpuDevice::GpuDevice(const GpuPlatform &gpu, Model *model) : platform(gpu), fft(
                                  platform.deterministic,
                                  fft.provider(device.get()),
                                  compute().getContextIndex(),
-                                 compute().getNumContexts() - 1};
+                                 compute().getNumContexts() - 1,
+                                 derivativeColumns};
         create(engine, engine_create, &host, model);
     } catch (...) {
         release();
@@ -60,17 +62,24 @@ const EngineBuffers *GpuDevice::hostBuffers() {
     if (precision == PRECISION_MIXED && host.getContextIndex() == 0)
         buffers.corrections = platform.borrow(device.get(), host.getPosqCorrection(), {DEVICE_FLOAT, 4});
     buffers.forces = platform.borrow(device.get(), host.getLongForceBuffer(), {DEVICE_INT64, 1});
+    buffers.derivative_columns = int(host.getEnergyParamDerivNames().size());
+    if (buffers.derivative_columns > 0)
+        buffers.derivatives = platform.borrow(device.get(), host.getEnergyParamDerivBuffer(), {sum, 1});
     buffers.energy = platform.borrow(device.get(), host.getEnergyBuffer(), {sum, 1});
     return &buffers;
 }
 
-void GpuDevice::update(const ModelChange &change) {
-    const ContextSelector selector(compute());
-    check(engine_update(engine.get(), &change));
+void GpuDevice::takeChange() {
+    engine_take_change(engine.get());
 }
 
-void GpuDevice::atomsWereReordered() {
-    engine_atoms_reordered(engine.get());
+void GpuDevice::storeChangedCharges() {
+    const ContextSelector selector(compute());
+    check(engine_store_charges(engine.get(), hostBuffers()));
+}
+
+void GpuDevice::atomsWereReordered(const std::vector<int> &order) {
+    engine_atoms_reordered(engine.get(), order.data());
 }
 
 void GpuDevice::setDomains(const std::vector<int> &domains) {
@@ -118,6 +127,12 @@ Analysis GpuDevice::analyze(const Request &request, std::vector<OpenMM::Vec3> &f
     Analysis analysis = {};
     check(engine_analyze(engine.get(), hostBuffers(), &request, coordinates(forces), &analysis));
     return analysis;
+}
+
+void GpuDevice::scan(const Request &request, const std::vector<double> &states,
+                     std::vector<double> &differences) {
+    const ContextSelector selector(compute());
+    check(engine_scan(engine.get(), &request, states.data(), int(differences.size()), differences.data()));
 }
 
 } // namespace fastnb

@@ -11,15 +11,17 @@ namespace fastnb {
 // Each call makes the device current for itself.
 class GpuDevice {
 public:
-    GpuDevice(const GpuPlatform &gpu, Model *model);
+    // The columns are the places of the model's derivatives among the Context's.
+    GpuDevice(const GpuPlatform &gpu, Model *model, const int *derivativeColumns);
     GpuDevice(const GpuDevice &) = delete;
     GpuDevice &operator=(const GpuDevice &) = delete;
     ~GpuDevice();
 
     OpenMM::ComputeContext &compute() const { return platform.compute; }
 
-    void update(const ModelChange &change);
-    void atomsWereReordered();
+    void takeChange();
+    void storeChangedCharges();
+    void atomsWereReordered(const std::vector<int> &order);
     void setDomains(const std::vector<int> &domains);
     void timeStages(bool on);
     EngineReport report();
@@ -29,6 +31,7 @@ public:
     void begin(const Request &request, bool inspect);
     double finish();
     Analysis analyze(const Request &request, std::vector<OpenMM::Vec3> &forces);
+    void scan(const Request &request, const std::vector<double> &states, std::vector<double> &differences);
 
 private:
     const EngineBuffers *hostBuffers();

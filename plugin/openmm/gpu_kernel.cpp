@@ -8,7 +8,6 @@
 #include <openmm/common/ContextSelector.h>
 
 #include <algorithm>
-#include <exception>
 #include <iterator>
 #include <optional>
 
@@ -38,12 +37,13 @@ public:
     }
 
     void initialize(const OpenMM::System &system, const NonbondedForce &force) override;
-    double execute(ContextImpl &caller, bool forces, bool energy, bool direct, bool reciprocal) override;
+    double evaluate(ContextImpl &caller, bool forces, bool energy, TermSelection selection) override;
+    std::vector<double> scan(ContextImpl &caller, TermSelection selection, const StateTable &states) override;
     void copyParametersToContext(ContextImpl &caller, const NonbondedForce &force, int firstParticle,
                                  int lastParticle, int firstException, int lastException) override;
     void describe(Record &record) override;
     void timeStages(bool on) override;
-    ForceAnalysis analyze(ContextImpl &caller, bool direct, bool reciprocal) override;
+    ForceAnalysis analyze(ContextImpl &caller, TermSelection selection) override;
 
 private:
     // OpenMM owns these two.
@@ -53,16 +53,16 @@ private:
     void joinHost(const NonbondedForce &force);
     void storeCharges();
     void waitForWorkers();
-    void sendChange(const ModelChange &change);
-    Request prepareRequest(bool forces, bool energy, bool direct, bool reciprocal);
+    void announceChange();
+    Request prepareRequest(bool forces, bool energy, TermSelection selection);
 
     const std::vector<GpuPlatform> platforms;
     ComputeContext &compute; // of the first device
     ContextImpl &context;
     const bool hostListInUse;
     ReorderClock reorderClock;
-    OffsetClasses offsetClasses;
-    ForceInfo *forceInfo = nullptr;
+    std::vector<int> derivativeColumns;
+    std::vector<double> constantSlopes;
     bool ownsCharges = false; // the fourth component of OpenMM's positions
 
     GpuDevices devices;
@@ -93,7 +93,7 @@ struct GpuKernel::Listener : ComputeContext::ReorderListener {
     void execute() override {
         kernel.waitForWorkers();
         for (const auto &device : kernel.devices)
-            device->atomsWereReordered();
+            device->atomsWereReordered(kernel.compute.getAtomIndex());
         if (kernel.domains)
             kernel.domains->atomsWereReordered();
         kernel.inspect = true;
@@ -104,8 +104,14 @@ struct GpuKernel::Listener : ComputeContext::ReorderListener {
 };
 
 void GpuKernel::initialize(const OpenMM::System & /*system*/, const NonbondedForce &force) {
+    for (const std::string &name : model.derivativeNames()) {
+        compute.addEnergyParameterDerivative(name);
+        const std::vector<std::string> &all = compute.getEnergyParamDerivNames();
+        derivativeColumns.push_back(int(std::find(all.begin(), all.end(), name) - all.begin()));
+    }
+    constantSlopes.resize(derivativeColumns.size());
     for (const GpuPlatform &platform : platforms)
-        devices.push_back(std::make_unique<GpuDevice>(platform, model.get()));
+        devices.push_back(std::make_unique<GpuDevice>(platform, model.get(), derivativeColumns.data()));
     if (devices.size() > 1)
         domains.emplace(devices, !platforms[0].deterministic);
     joinHost(force);
@@ -129,9 +135,7 @@ void GpuKernel::joinHost(const NonbondedForce &force) {
     }
     storeCharges();
 
-    offsetClasses = classifyOffsets(spec);
-    forceInfo = new ForceInfo(spec, offsetClasses);
-    compute.addForce(forceInfo);
+    compute.addForce(new ForceInfo(*model.get()));
     compute.addReorderListener(new Listener(*this));
     for (const auto &device : devices)
         device->compute().addPostComputation(new Finisher(*this, *device));
@@ -154,68 +158,59 @@ void GpuKernel::waitForWorkers() {
         devices[i]->compute().getWorkThread().flush();
 }
 
-void GpuKernel::sendChange(const ModelChange &change) {
-    // A device keeps what it failed to take for its next evaluation, but each must have been told.
-    std::exception_ptr failure;
-    for (const auto &device : devices) {
-        try {
-            device->update(change);
-        } catch (const Error &) {
-            failure = std::current_exception();
-        }
-    }
-    if (failure)
-        std::rethrow_exception(failure);
+void GpuKernel::announceChange() {
+    for (const auto &device : devices)
+        device->takeChange();
 }
 
-Request GpuKernel::prepareRequest(bool forces, bool energy, bool direct, bool reciprocal) {
+Request GpuKernel::prepareRequest(bool forces, bool energy, TermSelection selection) {
     waitForWorkers();
-    if (model.hasGlobals())
-        sendChange(model.readGlobals(context));
+    model.readGlobals(context);
+    announceChange();
     OpenMM::Vec3 vectors[3];
     compute.getPeriodicBoxVectors(vectors[0], vectors[1], vectors[2]);
-    return {toBox(vectors), forces, energy, direct,
-            reciprocal && method_is_ewald_sum(model.get()->spec.method)};
+    return toRequest(vectors, forces, energy, selection);
 }
 
-double GpuKernel::execute(ContextImpl & /*caller*/, bool forces, bool energy, bool direct, bool reciprocal) {
-    Request request = prepareRequest(forces, energy, direct, reciprocal);
+double GpuKernel::evaluate(ContextImpl & /*caller*/, bool forces, bool energy, TermSelection selection) {
+    const Request request = prepareRequest(forces, energy, selection);
     inspect = inspect || reorderClock.positionsWereSet();
     begun = false;
-    if (!(request.direct || request.reciprocal) || !(request.forces || request.energy))
-        return 0;
-    if (domains && request.direct)
+    if (domains && request.direct && (forces || energy))
         domains->prepare(method_is_periodic(model.get()->spec.method) ? &request.box : nullptr);
-    for (const auto &device : devices) {
+    for (const auto &device : devices)
         device->begin(request, inspect);
-        request.reciprocal = false;
+    begun = (forces || energy) && model_has_terms(model.get(), &request);
+    if (begun && !constantSlopes.empty()) {
+        model_constant_slopes(model.get(), &request, constantSlopes.data());
+        model.addDerivatives(constantSlopes.data(), compute.getEnergyParamDerivWorkspace());
     }
-    begun = true;
     return 0;
 }
 
-void GpuKernel::copyParametersToContext(ContextImpl & /*caller*/, const NonbondedForce &force,
-                                        int firstParticle, int lastParticle, int firstException,
-                                        int lastException) {
-    waitForWorkers();
-    const ModelChange change = model.update(force);
-    sendChange(change);
-    const ContextSelector selector(compute);
+std::vector<double> GpuKernel::scan(ContextImpl & /*caller*/, TermSelection selection,
+                                    const StateTable &states) {
+    const Request request = prepareRequest(false, true, selection);
+    const std::vector<double> values = model.expandStates(states);
+    std::vector<double> differences(states.count);
+    if (!values.empty() && model_has_terms(model.get(), &request))
+        devices[0]->scan(request, values, differences);
+    return differences;
+}
 
-    const ModelSpec &spec = model.get()->spec;
-    offsetClasses = classifyOffsets(spec);
-    // OpenMM tracks neither offsets nor types, so their changes arrive with an empty range.
-    compute.invalidateMolecules(
-        forceInfo, firstParticle <= lastParticle || spec.particle_offset_count > 0 || change.table,
-        firstException <= lastException || spec.exception_offset_count > 0 ||
-            change.exceptions.begin < change.exceptions.end);
-    if (change.particles.begin < change.particles.end)
-        storeCharges();
+void GpuKernel::copyParametersToContext(ContextImpl & /*caller*/, const NonbondedForce &force,
+                                        int firstParticle, int lastParticle, int /*firstException*/,
+                                        int /*lastException*/) {
+    waitForWorkers();
+    model.update(force, firstParticle, lastParticle);
+    announceChange();
+    if (ownsCharges)
+        devices[0]->storeChangedCharges();
 }
 
 // The other devices get positions only in an evaluation, so the first does all of this.
-ForceAnalysis GpuKernel::analyze(ContextImpl & /*caller*/, bool direct, bool reciprocal) {
-    const Request request = prepareRequest(true, true, direct, reciprocal);
+ForceAnalysis GpuKernel::analyze(ContextImpl & /*caller*/, TermSelection selection) {
+    const Request request = prepareRequest(true, true, selection);
     if (domains)
         domains->giveAllToFirst();
     std::vector<OpenMM::Vec3> reordered(compute.getNumAtoms()), forces(reordered.size());

@@ -41,19 +41,13 @@ struct Snapshot {
     MolecularState state = {};
 };
 
-bool isInGroups(int group, int groups) {
-    return group >= 0 && (groups & (1U << group)) != 0;
-}
-
 // Checks the other forces on the way.
 std::vector<const Dispatcher *> findNonbonded(ContextImpl &context, int groups, const MolecularState &state) {
     std::vector<const Dispatcher *> dispatchers;
     for (const OpenMM::ForceImpl *const impl : context.getForceImpls()) {
         const OpenMM::Force &force = impl->getOwner();
         const auto *const nonbonded = dynamic_cast<const NonbondedForce *>(&force);
-        const bool acts =
-            isInGroups(force.getForceGroup(), groups) ||
-            (nonbonded != nullptr && isInGroups(nonbonded->getReciprocalSpaceForceGroup(), groups));
+        const bool acts = (forceGroupsOf(force) & groups) != 0;
         if (acts && nonbonded != nullptr)
             dispatchers.push_back(&findAnalyzer(context, *nonbonded));
         else if (acts)

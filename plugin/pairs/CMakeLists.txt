@@ -1,4 +1,5 @@
-add_library(fastnb_pairs STATIC list_room.c pairs.c potential.c)
+add_library(fastnb_pairs STATIC list_room.c pairs.c perturbed.c perturbed_data.c potential.c)
 target_link_libraries(fastnb_pairs PUBLIC fastnb_atoms)
-fastnb_embed(fastnb_pairs pairs_kernel_source
-    layout.h lanes.cl term.cl lennard_jones.cl potential.cl cluster.cl domains.cl masks.cl walk.cl search.cl exceptions.cl forces.cl)
+set(shared layout.h term.cl lennard_jones.cl potential.cl cells.cl exceptions.cl)
+fastnb_embed(fastnb_pairs pairs_kernel_source ${shared} lanes.cl cluster.cl domains.cl masks.cl walk.cl search.cl forces.cl)
+fastnb_embed(fastnb_pairs perturbed_kernel_source ${shared} soft_core.cl perturbed.cl slopes.cl)

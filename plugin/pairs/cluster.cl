@@ -77,7 +77,7 @@ FUNCTION Vec meet(LOCAL const Cluster *cluster, Neighbour other, Tables tables, 
     UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
         const real4 atom = cluster->atoms[i];
         const Vec apart = minus(other.position, xyz(atom));
-        const real r2 = inner(apart, apart);
+        const real r2 = apart.x * apart.x + (apart.y * apart.y + (apart.z * apart.z + LEAST_R2));
         const Interaction pair =
             pair_interaction(r2, atom.w * other.charge, i < lj_atoms, cluster->lj[i], other_lj, tables);
         const bool counts = r2 < CUTOFF_SQUARED && !(masked && (other.excluded & (1u << i)));

@@ -1,18 +1,11 @@
 // One exception, with the correction for its exclusion. Works on the host's positions: exceptions use raw
 // differences unless they are periodic.
 
-FUNCTION Tally add_exception(int2 atoms, real4 exception, bool wants_forces, Tables tables,
-                             GLOBAL const Frame *RESTRICT frame, GLOBAL const real4 *RESTRICT positions,
-                             GLOBAL const float4 *RESTRICT corrections,
-                             GLOBAL const real4 *RESTRICT parameters, GLOBAL const int *RESTRICT slots,
-                             GLOBAL ForceSum *sums) {
-    Tally tally = empty_tally();
-    if (!EWALD_SUM && !FULL_REACTION_FIELD && exception.x == 0 && exception.z == 0)
-        return tally;
+FUNCTION Vec exception_vector(int2 atoms, GLOBAL const Frame *RESTRICT frame,
+                              GLOBAL const real4 *RESTRICT positions,
+                              GLOBAL const float4 *RESTRICT corrections) {
     const WideVec from = host_position(positions, corrections, atoms.x);
     const WideVec to = host_position(positions, corrections, atoms.y);
-    const real4 first = parameters[atoms.x], second = parameters[atoms.y];
-    const int first_slot = slots[atoms.x], second_slot = slots[atoms.y];
     WideVec difference = {to.x - from.x, to.y - from.y, to.z - from.z};
 #if PERIODIC_EXCEPTIONS
     GLOBAL const WideBox *box = &frame->box;
@@ -24,7 +17,20 @@ FUNCTION Tally add_exception(int2 atoms, real4 exception, bool wants_forces, Tab
     difference.x -= c * box->vectors[2][0] + b * box->vectors[1][0];
     difference.x -= rint(difference.x * box->reciprocal[0][0]) * box->vectors[0][0];
 #endif
-    const Vec apart = narrow(difference);
+    return narrow(difference);
+}
+
+FUNCTION Tally add_exception(int2 atoms, real4 exception, bool wants_forces, Tables tables,
+                             GLOBAL const Frame *RESTRICT frame, GLOBAL const real4 *RESTRICT positions,
+                             GLOBAL const float4 *RESTRICT corrections,
+                             GLOBAL const real4 *RESTRICT parameters, GLOBAL const int *RESTRICT slots,
+                             GLOBAL ForceSum *sums) {
+    Tally tally = empty_tally();
+    if (!EWALD_SUM && !FULL_REACTION_FIELD && exception.x == 0 && exception.z == 0)
+        return tally;
+    const Vec apart = exception_vector(atoms, frame, positions, corrections);
+    const real4 first = parameters[atoms.x], second = parameters[atoms.y];
+    const int first_slot = slots[atoms.x], second_slot = slots[atoms.y];
     const Interaction pair = exception_interaction(
         inner(apart, apart), exception, COULOMB_CONSTANT * first.x * second.x, first.w * second.w, tables);
     const real strength = tally_pair(&tally, pair, apart, true);

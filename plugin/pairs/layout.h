@@ -23,4 +23,16 @@ typedef struct Segment {
     int ends[BIN_COUNT];
 } Segment;
 
+// The perturbed particles' kernels. A core, a particle and a changing exception have ROWS_EACH rows of four
+// reals each, in that order. A core's gradient is summed in CORE_COPIES places, so that atomics don't queue.
+#define PERTURBED_GROUP 128
+#define ROWS_EACH 2
+#define CORE_COPIES 64
+
+typedef struct PerturbedCounts {
+    int subsets, cores, soft, particles, changing; // as in the model
+    int active_particles, active_exceptions;       // the first so many are computed
+    int teams;                                     // groups that share a particle
+} PerturbedCounts;
+
 #endif

@@ -1,4 +1,7 @@
 // The Lennard-Jones term of a pair, under each mixing rule and modifier of model/model.h.
+//
+// A particle without LJ may come very near another. So a coefficient is multiplied in before a power of the
+// distance can overflow, and its zero stays zero.
 
 // What the mixing rule needs of one atom.
 typedef struct LjAtom {
@@ -45,7 +48,7 @@ FUNCTION Term plain_lj(LjPair pair, real inverse2) {
     const real inverse4 = inverse2 * inverse2, inverse6 = inverse4 * inverse2,
                repulsion = pair.c12 * inverse6;
     const Term both =
-        term((repulsion - pair.c6) * inverse6, (2 * repulsion - pair.c6) * (6 * inverse4 * inverse4));
+        term((repulsion - pair.c6) * inverse6, (2 * repulsion - pair.c6) * (6 * inverse4) * inverse4);
     return HAS_C4 ? plus_term(both, term(inverse4, 4 * inverse6), -pair.c4) : both;
 #else
     return twelve_six(pair.sigma, pair.four_epsilon, inverse2);
@@ -54,40 +57,44 @@ FUNCTION Term plain_lj(LjPair pair, real inverse2) {
 
 #ifdef FORCE_SWITCH_A12
 
-// The term r^-power, given r^(-power / 2). The constants are those of model/modifier.h.
-FUNCTION Term force_switched(real power, real root, real r2, real inverse, real a, real b, real shift) {
+// The term r^-power times a coefficient, given r^(-power / 2). The constants are those of model/modifier.h.
+FUNCTION Term force_switched(real coefficient, real power, real root, real r2, real inverse, real a, real b,
+                             real shift) {
     const real inverse2 = inverse * inverse;
 #if CHARMM_SWITCH
     const bool is_inside = r2 < SWITCH_DISTANCE * SWITCH_DISTANCE;
-    const real rest = is_inside ? root : root - b, scaled = is_inside ? root : a * rest;
-    return term(scaled * rest - (is_inside ? shift : 0), power * scaled * root * inverse2);
+    const real rest = is_inside ? root : root - b, scaled = coefficient * (is_inside ? root : a * rest);
+    return term(scaled * rest - (is_inside ? coefficient * shift : 0), power * scaled * root * inverse2);
 #else
     const real past = fmax(r2 * inverse - SWITCH_DISTANCE, (real)0), past2 = past * past;
-    return term(root * root - past2 * past * (a + b * past) - shift,
-                power * root * root * inverse2 + past2 * inverse * (3 * a + 4 * b * past));
+    const real plain = coefficient * root * root;
+    return term(plain - coefficient * (past2 * past * (a + b * past) + shift),
+                power * plain * inverse2 + coefficient * (past2 * inverse * (3 * a + 4 * b * past)));
 #endif
 }
 
-#define FORCE_SWITCHED(power, root)                                                                          \
-    force_switched(power, root, r2, inverse, FORCE_SWITCH_A##power, FORCE_SWITCH_B##power,                   \
+#define FORCE_SWITCHED(coefficient, power, root)                                                             \
+    force_switched(coefficient, power, root, r2, inverse, FORCE_SWITCH_A##power, FORCE_SWITCH_B##power,      \
                    FORCE_SWITCH_SHIFT##power)
 
 FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
     const real inverse2 = inverse * inverse, inverse3 = inverse2 * inverse;
-    const Term repulsion = FORCE_SWITCHED(12, inverse3 * inverse3);
-    const Term both = plus_term(term(repulsion.energy * pair.c12, repulsion.force * pair.c12),
-                                FORCE_SWITCHED(6, inverse3), -pair.c6);
-    return HAS_C4 ? plus_term(both, FORCE_SWITCHED(4, inverse2), -pair.c4) : both;
+    const Term both = plus_term(FORCE_SWITCHED(pair.c12, 12, inverse3 * inverse3),
+                                FORCE_SWITCHED(pair.c6, 6, inverse3), -1);
+    return HAS_C4 ? plus_term(both, FORCE_SWITCHED(pair.c4, 4, inverse2), -1) : both;
 }
 
 #elif defined(SWITCH_DISTANCE)
 
-FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
-    const Term plain = plain_lj(pair, inverse * inverse);
+FUNCTION Term potential_switch(real r2, real inverse) {
     const real rate = 1 / (LJ_CUTOFF - SWITCH_DISTANCE);
     const real x = saturated(r2 * inverse * rate - SWITCH_DISTANCE * rate), hump = x - x * x;
-    const real value = 1 - x * x * x * (10 + x * (6 * x - 15));
-    return term(plain.energy * value, plain.force * value + 30 * rate * inverse * hump * hump * plain.energy);
+    return term(1 - x * x * x * (10 + x * (6 * x - 15)), 30 * rate * inverse * hump * hump);
+}
+
+FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
+    const Term plain = plain_lj(pair, inverse * inverse), factor = potential_switch(r2, inverse);
+    return term(plain.energy * factor.energy, plain.force * factor.energy + factor.force * plain.energy);
 }
 
 #else

@@ -1,30 +1,14 @@
 #include "pairs/pairs.h"
 
 #include "base/memory.h"
+#include "model/perturbation.h"
 #include "pairs/layout.h"
-#include "pairs/potential.h"
 
 #include <stdlib.h>
 
 extern const char pairs_kernel_source[];
 
 enum { SEARCH_TEAMS_PER_UNIT = 24, EXCEPTIONS_PER_THREAD = 2 };
-
-// The kernels for evaluations, or for analyses.
-typedef struct Kernels {
-    DeviceProgram *program;
-    DeviceKernel *search, *both, *forces, *energy;
-    DeviceBuffer energies;
-} Kernels;
-
-struct Pairs {
-    const Atoms *atoms;
-    const Model *model;
-    const ListRoom *room;
-    Potential potential;
-    Kernels evaluation, analysis;
-    DeviceBuffer exclusion_starts, exclusions, exception_atoms, exceptions;
-};
 
 static int group_size(const Pairs *pairs) {
     return pairs->atoms->target->tuning.lanes;
@@ -34,17 +18,21 @@ static size_t exception_groups(const Pairs *pairs) {
     return groups_for(pairs->exceptions.size, EXCEPTIONS_PER_THREAD * group_size(pairs));
 }
 
-static Status prepare_kernels(const Pairs *pairs, Kernels *kernels, bool analysis) {
+void pairs_start_defines(const Pairs *pairs, bool analysis, Defines *defines) {
+    defines_start(defines, pairs->atoms->target);
+    potential_define(&pairs->potential, defines);
+    define_int(defines, "ANALYSIS", analysis);
+    define_real(defines, "LIST_RADIUS", pairs->atoms->list_radius);
+}
+
+static Status prepare_kernels(const Pairs *pairs, PairKernels *kernels, bool analysis) {
     const Atoms *atoms = pairs->atoms;
     const Target *target = atoms->target;
     const int search_teams = target->precision == PRECISION_DOUBLE || analysis ? 12 : SEARCH_TEAMS_PER_UNIT;
     Defines defines;
-    defines_start(&defines, target);
-    potential_define(&pairs->potential, &defines);
+    pairs_start_defines(pairs, analysis, &defines);
     define_int(&defines, "DOMAIN_COUNT", target->domain_count);
     define_int(&defines, "OWN_DOMAIN", target->domain);
-    define_int(&defines, "ANALYSIS", analysis);
-    define_real(&defines, "LIST_RADIUS", atoms->list_radius);
     define_real(&defines, "SHELLS_PER_NM", SHELL_COUNT / (atoms->list_radius - atoms->cutoff));
     define_int(&defines, "SEGMENT_CAPACITY", SEGMENT_CAPACITY);
     define_int(&defines, "LANES", target->tuning.lanes);
@@ -73,51 +61,46 @@ static Status upload_topology(Pairs *pairs) {
     TRY(target_allocate(target, word, 2 * count, &pairs->exclusions));
     TRY(target_upload(target, &pairs->exclusions, model->exclusions));
     TRY(target_allocate(target, (DeviceType){DEVICE_INT32, 2}, count, &pairs->exception_atoms));
-    TRY(target_allocate(target, target_real(target, 4), count, &pairs->exceptions));
+    return target_allocate(target, target_real(target, 4), count, &pairs->exceptions);
+}
+
+// Swapped molecules have the same pure exclusions, so those stay where they are.
+Status pairs_place_exceptions(const Pairs *pairs) {
+    const Model *model = pairs->model;
     int(*ends)[2] = NULL;
-    TRY(ALLOCATE(ends, count));
-    for (size_t i = 0; i < 2 * count; i++)
-        ends[i / 2][i % 2] = model->spec.exceptions[i / 2].atoms[i % 2];
-    const Status status = target_upload(target, &pairs->exception_atoms, ends);
+    TRY(ALLOCATE(ends, model->spec.exception_count));
+    for (int i = 0; i < model->spec.exception_count; i++)
+        for (int end = 0; end < 2; end++) {
+            const int particle = model->spec.exceptions[i].atoms[end];
+            ends[i][end] = model->is_pure_exclusion[i] ? particle : pairs->roster->places[particle];
+        }
+    const Status status = target_upload(pairs->atoms->target, &pairs->exception_atoms, ends);
     free(ends);
     return status;
 }
 
-Status pairs_upload_exceptions(Pairs *pairs, Range range) {
-    if (range.begin >= range.end)
+Status pairs_write_exception(const Pairs *pairs, int exception) {
+    const Model *model = pairs->model;
+    if (model->is_pure_exclusion[exception])
         return STATUS_OK;
-    const size_t count = (size_t)(range.end - range.begin);
-    double(*rows)[4] = NULL;
-    TRY(ALLOCATE(rows, count));
-    for (size_t i = 0; i < count; i++) {
-        const Parameters exception = pairs->model->exceptions[(size_t)range.begin + i];
-        rows[i][0] = pairs->model->coulomb_constant * exception.charge;
-        rows[i][1] = exception.epsilon > 0 ? exception.sigma : 0;
-        rows[i][2] = 4 * exception.epsilon;
-    }
-    const Status status =
-        target_upload_reals(pairs->atoms->target, &pairs->exceptions, (size_t)range.begin, count, *rows);
-    free(rows);
-    return status;
+    const Parameters *own = &model->exceptions[exception];
+    const bool has_lj =
+        own->epsilon > 0 && model_core_of_pair(model, model->spec.exceptions[exception].atoms) == 0;
+    const double row[4] = {model->coulomb_constant * own->charge, has_lj ? own->sigma : 0,
+                           has_lj ? 4 * own->epsilon : 0};
+    return patcher_write(&pairs->roster->atoms->patcher, PATCH_EXCEPTIONS, exception, row);
 }
 
-Status pairs_upload_table(Pairs *pairs) {
-    return potential_upload_lj_table(&pairs->potential);
+Status pairs_initialize(Pairs *pairs, const Roster *roster, const ListRoom *room) {
+    Atoms *atoms = roster->atoms;
+    *pairs = (Pairs){.atoms = atoms, .roster = roster, .model = atoms->target->model, .room = room};
+    TRY(upload_topology(pairs));
+    atoms->patcher.tables[PATCH_EXCEPTIONS] = &pairs->exceptions;
+    TRY(potential_initialize(&pairs->potential, atoms->target, atoms->cutoff));
+    return prepare_kernels(pairs, &pairs->evaluation, false);
 }
 
-Status pairs_create(const Atoms *atoms, const ListRoom *room, Pairs **pairs) {
-    TRY(ALLOCATE(*pairs, 1));
-    Pairs *made = *pairs;
-    *made = (Pairs){.atoms = atoms, .model = atoms->target->model, .room = room};
-    TRY(upload_topology(made));
-    TRY(pairs_upload_exceptions(made, (Range){0, made->model->spec.exception_count}));
-    TRY(potential_initialize(&made->potential, atoms->target, atoms->cutoff));
-    return prepare_kernels(made, &made->evaluation, false);
-}
-
-void pairs_destroy(Pairs *pairs) {
-    if (!pairs)
-        return;
+void pairs_release(Pairs *pairs) {
     DeviceBuffer *buffers[] = {&pairs->exclusion_starts,
                                &pairs->exclusions,
                                &pairs->exception_atoms,
@@ -130,10 +113,10 @@ void pairs_destroy(Pairs *pairs) {
     potential_release(&pairs->potential);
     device_program_destroy(pairs->evaluation.program);
     device_program_destroy(pairs->analysis.program);
-    free(pairs);
+    *pairs = (Pairs){0};
 }
 
-static Status search(const Pairs *pairs, const Kernels *kernels, DeviceStream *stream,
+static Status search(const Pairs *pairs, const PairKernels *kernels, DeviceStream *stream,
                      const Request *request) {
     const Atoms *atoms = pairs->atoms;
     const uint32_t pool_units = (uint32_t)(list_room_capacity(pairs->room) / POOL_UNIT);
@@ -154,7 +137,7 @@ static Status search(const Pairs *pairs, const Kernels *kernels, DeviceStream *s
         DEVICE_BUFFER(kernels->energies));
 }
 
-static Status evaluate(const Pairs *pairs, const Kernels *kernels, DeviceStream *stream,
+static Status evaluate(const Pairs *pairs, const PairKernels *kernels, DeviceStream *stream,
                        const Request *request) {
     const Atoms *atoms = pairs->atoms;
     DeviceKernel *with_energy = request->forces ? kernels->both : kernels->energy;
@@ -181,17 +164,11 @@ Status pairs_evaluate(const Pairs *pairs, DeviceStream *stream, const Request *r
     return evaluate(pairs, &pairs->evaluation, stream, request);
 }
 
-const DeviceBuffer *pairs_energies(const Pairs *pairs) {
-    return &pairs->evaluation.energies;
-}
-
 Status pairs_prepare_analysis(Pairs *pairs) {
     return pairs->analysis.energies.size > 0 ? STATUS_OK : prepare_kernels(pairs, &pairs->analysis, true);
 }
 
-Status pairs_analyze(const Pairs *pairs, DeviceStream *stream, const Request *request,
-                     const DeviceBuffer **tallies) {
-    *tallies = &pairs->analysis.energies;
+Status pairs_analyze(const Pairs *pairs, DeviceStream *stream, const Request *request) {
     TRY(search(pairs, &pairs->analysis, stream, request));
     return request->direct ? evaluate(pairs, &pairs->analysis, stream, request) : STATUS_OK;
 }

@@ -7,22 +7,26 @@
 
 enum { COULOMB_ENTRIES = 2048 };
 
-static size_t type_pairs(const Extras *extras) {
-    return extras->mixing == MIXING_TABLE ? (size_t)extras->type_count * (size_t)extras->type_count : 0;
+// The soft particles have one more type, without any pairs.
+static int type_count(const Model *model) {
+    const int count = model->spec.extras.type_count;
+    return count + (count > 0 && model->perturbation.soft_count > 0);
 }
 
 // C12 and C6 of each pair of types, and then its C4.
 Status potential_upload_lj_table(Potential *potential) {
     const Extras *extras = &potential->target->model->spec.extras;
-    const size_t count = type_pairs(extras);
+    const size_t types = (size_t)type_count(potential->target->model), count = types * types;
+    const size_t given = (size_t)extras->type_count;
     if (count == 0)
         return STATUS_OK;
     double(*rows)[2] = NULL;
     TRY(ALLOCATE(rows, 2 * count));
-    for (size_t i = 0; i < count; i++) {
-        rows[i][0] = extras->table[i].c12;
-        rows[i][1] = extras->table[i].c6;
-        rows[count + i][0] = extras->table[i].c4;
+    for (size_t i = 0; i < given * given; i++) {
+        const size_t place = i / given * types + i % given;
+        rows[place][0] = extras->table[i].c12;
+        rows[place][1] = extras->table[i].c6;
+        rows[count + place][0] = extras->table[i].c4;
     }
     const Status status = target_create_table(potential->target, 2, 2 * count, *rows, &potential->lj_table);
     free(rows);
@@ -81,7 +85,7 @@ static void define_lennard_jones(const Potential *potential, Defines *defines) {
     define_real(defines, "LJ_CUTOFF",
                 model->spec.method == METHOD_NO_CUTOFF ? potential->cutoff
                                                        : fmin(model->lj_cutoff, potential->cutoff));
-    define_int(defines, "TYPE_COUNT", model->spec.extras.type_count);
+    define_int(defines, "TYPE_COUNT", type_count(model));
     define_int(defines, "HAS_C4", model->has_c4);
     define_int(defines, "SHIFTS_LJ",
                modifier == MODIFIER_POTENTIAL_SHIFT || model->spec.method == METHOD_LJPME);
@@ -112,6 +116,9 @@ void potential_define(const Potential *potential, Defines *defines) {
     const bool is_ewald_sum = method_is_ewald_sum(spec->method), is_ljpme = spec->method == METHOD_LJPME;
     define_real(defines, "CUTOFF", cutoff);
     define_real(defines, "CUTOFF_SQUARED", cutoff * cutoff);
+    // Lost in rounding, but keeps finite the zero terms of a soft particle that is right on another.
+    const double least_r2 = potential->target->precision == PRECISION_DOUBLE ? 1e-40 : 1e-12;
+    define_real(defines, "LEAST_R2", model->perturbation.soft_count > 0 ? least_r2 : 0);
     define_int(defines, "EWALD_SUM", is_ewald_sum);
     define_int(defines, "LJPME", is_ljpme);
     define_int(defines, "PROLATE", is_ewald_sum && model->coulomb.split.kind == SPLIT_PROLATE);

@@ -40,13 +40,13 @@ FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, GLOBAL con
 typedef struct Candidate {
     uint entry;
     real4 atom;
-    real strength;
+    real2 lj;
 } Candidate;
 
 FUNCTION Candidate load_candidate(LOCAL const Search *search, uint index, GLOBAL const real4 *RESTRICT sorted,
                                   GLOBAL const real2 *RESTRICT lj) {
     const uint entry = search->candidates[index / CLUSTER_SIZE] + index % CLUSTER_SIZE;
-    const Candidate candidate = {entry, sorted[entry_slot(entry)], lj[entry_slot(entry)].y};
+    const Candidate candidate = {entry, sorted[entry_slot(entry)], lj[entry_slot(entry)]};
     return candidate;
 }
 
@@ -62,7 +62,7 @@ FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Own
         const uint entry = coming.entry, slot = (uint)entry_slot(entry);
         const Vec position = entry_position(frame, entry, coming.atom);
         const bool is_atom = *next + LANE < end && coming.atom.x != FAR_AWAY;
-        const int inner_bin = coming.strength != 0 ? BIN_LJ : BIN_NO_LJ;
+        const int inner_bin = is_lj_filed(coming.lj) ? BIN_LJ : BIN_NO_LJ;
         const uint foreign = foreign_mask(ownership, slot, topology.slot_atoms, topology.domains);
         const bool needs_mask = is_suspect(search->suspects, slot) || foreign;
         coming = load_candidate(search, min(*next + LANES + LANE, end - 1), sorted, lj);

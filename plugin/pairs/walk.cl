@@ -6,16 +6,6 @@ typedef struct Run {
     int next, end, image;
 } Run;
 
-// Cells are numbered on through the periodic images: from -cells to 2 * cells - 1.
-FUNCTION int unwrapped_cell(real coordinate, float centre, float low, float scale, int cells) {
-    const real image = PERIODIC ? limited(rint(coordinate - centre), -1, 1) : 0;
-    return (int)image * cells + cell_along(coordinate - image, low, scale, cells);
-}
-
-FUNCTION int image_of(int unwrapped, int cells) {
-    return unwrapped < 0 ? -1 : unwrapped >= cells;
-}
-
 // A walk through the runs near one cluster: one for each column and image along z. They are planned a team's
 // worth at a time.
 typedef struct Walk {
@@ -36,10 +26,8 @@ FUNCTION Walk start_walk(Grid grid, GLOBAL const Frame *frame, int column, Vec c
         const real middle = inner(centre, across);
         const real width =
             inner(reach, absolute(across)) + (LIST_RADIUS + frame->margin) * sqrt(inner(across, across));
-        walk.low[axis] = unwrapped_cell(middle - width, grid.centre[axis], grid.low[axis], grid.scale[axis],
-                                        grid.cells[axis]);
-        walk.high[axis] = unwrapped_cell(middle + width, grid.centre[axis], grid.low[axis], grid.scale[axis],
-                                         grid.cells[axis]);
+        walk.low[axis] = UNWRAPPED_CELL(grid, axis, middle - width);
+        walk.high[axis] = UNWRAPPED_CELL(grid, axis, middle + width);
     }
     walk.low[0] = column / grid.cells[1];
     walk.total = (walk.high[0] - walk.low[0] + 1) * (walk.high[1] - walk.low[1] + 1) * z_images(&walk, grid);
@@ -58,20 +46,15 @@ FUNCTION Run run_at(const Walk *walk, int index, Grid grid, int own_cluster, int
     const int x_image = image_of(x, grid.cells[0]), y_image = image_of(y, grid.cells[1]);
     const int z_image = image_of(walk->low[2], height) + index % images;
     const int column = (x - x_image * grid.cells[0]) * grid.cells[1] + y - y_image * grid.cells[1];
-    GLOBAL const int *starts = cell_starts + column * (height + 1);
-    const int begin = starts[max(walk->low[2] - z_image * height, 0)] - starts[0];
-    const int end = starts[min(walk->high[2] + 1 - z_image * height, height)] - starts[0];
-    const int first = column_starts[column], clusters = column_starts[column + 1] - first;
-    // Only whole blocks are ordered along z.
-    const int step = clusters_per_block(max(clusters, 1));
-    Run run = {first + begin / (step * CLUSTER_SIZE) * step,
-               first + min(divide_up(end, step * CLUSTER_SIZE) * step, clusters),
-               image_index(x_image, y_image, z_image)};
+    const Clusters clusters = clusters_of_cells(column, max(walk->low[2] - z_image * height, 0),
+                                                min(walk->high[2] + 1 - z_image * height, height), height,
+                                                cell_starts, column_starts);
+    Run run = {clusters.begin, clusters.end, image_index(x_image, y_image, z_image)};
     const int own_y = own_column % grid.cells[1];
     const int order = x != walk->low[0] ? 1 : y != own_y ? y - own_y : z_image;
     if (order == 0)
         run.next = own_cluster;
-    if (order < 0 || begin == end)
+    if (order < 0)
         run.end = 0;
     return run;
 }

@@ -142,7 +142,7 @@ static double expected_results(const Rig *rig, const Request *request, const dou
     }
     if (request->direct)
         energy += brute_force_direct(rig->model, &request->box, positions, forces) +
-                  model_constant_energy(rig->model, &request->box, true, false);
+                  model_constant_energy(rig->model, &(Request){.box = request->box, .direct = true});
     return energy;
 }
 
@@ -180,7 +180,10 @@ void rig_check_analysis(Rig *rig, const Request *request, const double *position
     CHECK_OK(rig_load(rig, positions));
     CHECK_OK(engine_analyze(rig->engine, &rig->buffers, request, rig->forces, &actual));
     rig->energy = actual.coulomb + actual.lennard_jones;
-    rig_check(rig, &(Request){request->box, true, true, request->direct, request->reciprocal}, positions);
+    rig_check(
+        rig,
+        &(Request){request->box, true, true, request->direct, request->reciprocal, request->coupling_groups},
+        positions);
     const double tolerance = rig->host.precision == PRECISION_DOUBLE ? 1e-7 : 3e-5;
     CHECK_CLOSE(actual.lennard_jones, expected.lennard_jones,
                 tolerance * (fabs(expected.lennard_jones) + rig->count));

@@ -22,8 +22,11 @@ static void evaluate_together(Rig *rigs, const int *assigned, TestSystem *system
     const Request request = whole_request(system->spec.default_box);
     for (int i = 0; i < DEVICES; i++)
         CHECK_OK(engine_set_domains(rigs[i].engine, assigned));
+    int order[COUNT];
+    for (int atom = 0; atom < COUNT; atom++)
+        order[atom] = atom;
     for (int step = 0; step < 3; step++) {
-        engine_atoms_reordered(rigs[step].engine); // so that each rebuilds at its own time
+        engine_atoms_reordered(rigs[step].engine, order); // so that each rebuilds at its own time
         for (int i = 0; i < DEVICES; i++) {
             CHECK_OK(rig_evaluate(&rigs[i], &request, system->positions));
             for (int k = 0; k < 3 * COUNT && i > 0; k++)

@@ -80,9 +80,8 @@ static void run(DeviceContext *context, const Case *setup, uint64_t seed) {
     CHECK_OK(rig_open(&rig, context, spec, setup->precision, false));
     rig_check_analysis(&rig, &request, system.positions);
     fill_table(table, 0, setup->has_c4, &seed);
-    ModelChange change;
-    CHECK_OK(model_update(rig.model, spec, &change));
-    CHECK_OK(engine_update(rig.engine, &change));
+    CHECK_OK(test_update_all(rig.model, spec));
+    engine_take_change(rig.engine);
     rig_evaluate_and_check(&rig, &request, system.positions);
     rig_check_analysis(&rig, &(Request){.box = request.box, .reciprocal = true}, system.positions);
     rig_close(&rig);

@@ -51,7 +51,7 @@ static void run_case(DeviceContext *context, uint64_t seed) {
         for (int i = 0; i < 3 * count; i++)
             system.positions[i] += 0.03 * (test_random(&state) - 0.5);
         const int wanted = 1 + draw(&state, 3), spaces = 1 + draw(&state, 3);
-        request = (Request){box, wanted & 1, wanted & 2, spaces & 1, spaces & 2};
+        request = (Request){box, wanted & 1, wanted & 2, spaces & 1, spaces & 2, 0};
     }
     CHECK(rig_report(&rig).list_builds >= 1);
     rig_close(&rig);

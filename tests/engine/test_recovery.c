@@ -75,9 +75,8 @@ static void test_changes(DeviceContext *context) {
     rig_evaluate_and_check(&rig, &request, system.positions);
     for (int atom = 100; atom < 200; atom++)
         system.particles[atom] = (Parameters){20 * system.particles[atom].charge, 0.15, 0.5};
-    ModelChange change;
-    CHECK_OK(model_update(rig.model, &system.spec, &change));
-    CHECK_OK(engine_update(rig.engine, &change));
+    CHECK_OK(test_update_all(rig.model, &system.spec));
+    engine_take_change(rig.engine);
     rig_evaluate_and_check(&rig, &request, system.positions);
     const int points = rig.model->coulomb.size[0];
     request.box = test_box(BOX_TRICLINIC, 8);

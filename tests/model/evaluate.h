@@ -14,7 +14,7 @@ typedef struct Evaluator {
 } Evaluator;
 
 static inline Evaluator evaluator_create(const TestSystem *system) {
-    Evaluator evaluator = {.request = {system->spec.default_box, true, true, true, true}};
+    Evaluator evaluator = {.request = {system->spec.default_box, true, true, true, true, ~0U}};
     CHECK_OK(model_create(&system->spec, &evaluator.model));
     CHECK_OK(reference_create(evaluator.model, &evaluator.reference));
     CHECK_OK(ALLOCATE(evaluator.forces, 3 * system->spec.particle_count));

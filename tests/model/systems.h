@@ -48,5 +48,10 @@ void test_system_scatter(TestSystem *system, int reach, uint64_t seed);
 
 void test_system_free(TestSystem *system);
 
+static inline Status test_update_all(Model *model, const ModelSpec *spec) {
+    const UpdateScope scope = whole_scope(spec);
+    return model_update(model, spec, &scope);
+}
+
 // The root mean square length of a - b, over vectors of three. `b` may be NULL, for zero.
 double test_rms_difference(const double *a, const double *b, int count);

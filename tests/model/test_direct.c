@@ -9,8 +9,9 @@ static void check_against_brute_force(TestSystem *system) {
     sum.request.reciprocal = false;
     double *forces;
     CHECK_OK(ALLOCATE(forces, 3 * count));
-    const double energy = brute_force_direct(sum.model, &sum.request.box, system->positions, forces) +
-                          model_constant_energy(sum.model, &sum.request.box, true, false);
+    const double energy =
+        brute_force_direct(sum.model, &sum.request.box, system->positions, forces) +
+        model_constant_energy(sum.model, &(Request){.box = sum.request.box, .direct = true});
     CHECK_CLOSE(evaluate(&sum, system->positions), energy, 1e-10 * (fabs(energy) + 1));
     CHECK_CLOSE(test_rms_difference(sum.forces, forces, count), 0,
                 1e-11 * test_rms_difference(forces, NULL, count));

@@ -27,8 +27,7 @@ static void test_net_charge(Method method, MeshMethod mesh, double tolerance) {
     Evaluator sum = evaluator_create(&system);
     const double unit = -COULOMB_CONSTANT * MADELUNG_IN_BACKGROUND / 2;
     CHECK_CLOSE(evaluate(&sum, system.positions) / (unit / 2), 1, 3 * tolerance);
-    ModelChange change;
-    CHECK_OK(model_set_globals(sum.model, (double[]){4}, &change));
+    CHECK_OK(model_set_globals(sum.model, (double[]){4}));
     sum.request.box = test_box(BOX_CUBE, 1.9);
     CHECK_CLOSE(evaluate(&sum, system.positions) / (9 * unit / 1.9), 1, 3 * tolerance);
     evaluator_free(&sum);

@@ -187,7 +187,7 @@ static void test_dispersion_correction(Mixing mixing, Modifier modifier) {
             mean += (pair.c12 * left_out[0] - pair.c6 * left_out[1] - pair.c4 * left_out[2]) /
                     (COUNT * (COUNT + 1) / 2.0);
         }
-    CHECK_CLOSE(model_constant_energy(sum.model, &sum.request.box, true, false) /
+    CHECK_CLOSE(model_constant_energy(sum.model, &(Request){.box = sum.request.box, .direct = true}) /
                     (COUNT * COUNT / 16.0 * mean),
                 1, 1e-12);
     evaluator_free(&sum);
@@ -202,39 +202,37 @@ static TestSystem typed_system(Method method, bool with_c4) {
     return system;
 }
 
-static void check_update(Evaluator *sum, const TestSystem *system, bool table, int begin, int end) {
-    ModelChange change;
-    CHECK_OK(model_update(sum->model, &system->spec, &change));
-    CHECK(change.table == table && change.particles.begin == begin && change.particles.end == end);
+static void check_update(Evaluator *sum, const TestSystem *system, bool table, int particles) {
+    CHECK_OK(test_update_all(sum->model, &system->spec));
+    CHECK(sum->model->change.table == table && sum->model->change.particles.count == particles);
     CHECK(evaluate(sum, system->positions) == energy_of(system));
 }
 
 static void test_table_updates(Method method) {
     TestSystem system = typed_system(method, true);
     Evaluator sum = evaluator_create(&system);
-    check_update(&sum, &system, false, 0, 0);
+    check_update(&sum, &system, false, 0);
     system.table[1].c12 = system.table[3].c12 = 1e-7;
-    check_update(&sum, &system, true, 0, 0);
+    check_update(&sum, &system, true, 0);
     system.table[8].c6 *= 2;
-    check_update(&sum, &system, true, 10, 20);
+    check_update(&sum, &system, true, 10);
     system.types[25] = 2;
     system.particles[4].charge = 1;
-    check_update(&sum, &system, true, 4, 26);
+    check_update(&sum, &system, false, 2);
     for (int i = 0; i < 9; i++)
         system.table[i].c4 = 0;
-    check_update(&sum, &system, true, 0, 0);
+    check_update(&sum, &system, true, 0);
     system.table[4].c4 = 0.01; // it had such terms at first
-    check_update(&sum, &system, true, 0, 0);
+    check_update(&sum, &system, true, 0);
     evaluator_free(&sum);
     test_system_free(&system);
 }
 
 static void check_update_refused(Evaluator *sum, TestSystem *system, double energy, const char *words) {
-    ModelChange change;
-    CHECK_FAILS(model_update(sum->model, &system->spec, &change), STATUS_INVALID, words);
+    CHECK_FAILS(test_update_all(sum->model, &system->spec), STATUS_INVALID, words);
     test_system_free(system);
     *system = typed_system(METHOD_CUTOFF_PERIODIC, false);
-    CHECK(!change.table && evaluate(sum, system->positions) == energy);
+    CHECK(!sum->model->change.table && evaluate(sum, system->positions) == energy);
 }
 
 #define CHECK_UPDATE_REFUSED(edit, words) ((edit), check_update_refused(&sum, &system, energy, words))
@@ -266,8 +264,7 @@ static void test_charge_offset_with_table(void) {
     system.spec.global_defaults = (double[]){0};
     system.spec.particle_offsets = (Offset[]){{.target = 12, .scale.charge = 0.5}};
     Evaluator sum = evaluator_create(&system);
-    ModelChange change;
-    CHECK_OK(model_set_globals(sum.model, (double[]){4}, &change));
+    CHECK_OK(model_set_globals(sum.model, (double[]){4}));
     system.particles[12].charge += 2;
     CHECK_CLOSE(evaluate(&sum, system.positions), energy_of(&system), 1e-11);
     evaluator_free(&sum);

@@ -37,26 +37,28 @@ static void tear_down(Fixture *f) {
     test_system_free(&f->system);
 }
 
-static bool is_range(Range range, int begin, int end) {
-    return range.begin == begin && range.end == end;
+static bool is_set(const IndexSet *set, int count, const int *members) {
+    bool is_same = set->count == count;
+    for (int i = 0; i < count; i++)
+        is_same &= set->contains[members[i]];
+    return is_same;
 }
 
-static bool is_empty(const ModelChange *change) {
-    return change->particles.begin == change->particles.end &&
-           change->exceptions.begin == change->exceptions.end;
+static bool is_unchanged(const Model *model) {
+    return model->change.particles.count == 0 && model->change.exceptions.count == 0;
 }
 
 static void test_offsets(void) {
     Fixture f;
     set_up(&f, METHOD_LJPME);
-    ModelChange change;
+    const ModelChange *change = &f.sum.model->change;
     CHECK_CLOSE(f.sum.model->particles[9].charge, -0.25, 1e-15);
-    CHECK_OK(model_set_globals(f.sum.model, f.defaults, &change));
-    CHECK(is_empty(&change));
-    CHECK_OK(model_set_globals(f.sum.model, (double[]){2, 0}, &change));
-    CHECK(is_range(change.particles, 9, 10) && change.exceptions.begin == change.exceptions.end);
-    CHECK_OK(model_set_globals(f.sum.model, (double[]){2, 0.5}, &change));
-    CHECK(is_range(change.particles, 3, 10) && is_range(change.exceptions, 1, 2));
+    CHECK_OK(model_set_globals(f.sum.model, f.defaults));
+    CHECK(is_unchanged(f.sum.model));
+    CHECK_OK(model_set_globals(f.sum.model, (double[]){2, 0}));
+    CHECK(is_set(&change->particles, 1, (int[]){9}) && change->exceptions.count == 0);
+    CHECK_OK(model_set_globals(f.sum.model, (double[]){2, 0.5}));
+    CHECK(is_set(&change->particles, 2, (int[]){3, 9}) && is_set(&change->exceptions, 1, (int[]){1}));
 
     f.system.spec.particle_offset_count = f.system.spec.exception_offset_count = 0;
     f.system.particles[3].epsilon = 0.15;
@@ -71,21 +73,18 @@ static void test_bad_globals(void) {
     set_up(&f, METHOD_PME);
     Model *model = f.sum.model;
     const double energy = evaluate(&f.sum, f.system.positions);
-    ModelChange change;
-    CHECK_FAILS(model_set_globals(model, (double[]){1, NAN}, &change), STATUS_INVALID, "global parameter 1");
-    CHECK_FAILS(model_set_globals(model, (double[]){1, 1.001}, &change), STATUS_INVALID,
-                "epsilon of particle 3");
-    CHECK_FAILS(model_set_globals(model, (double[]){1, -1}, &change), STATUS_INVALID,
-                "epsilon of exception 1");
-    CHECK_FAILS(model_set_globals(model, (double[]){1.7e308, 0}, &change), STATUS_INVALID,
-                "particle 9 is not finite");
-    CHECK(is_empty(&change) && model->globals[0] == 0.5 && evaluate(&f.sum, f.system.positions) == energy);
+    CHECK_FAILS(model_set_globals(model, (double[]){1, NAN}), STATUS_INVALID, "global parameter 1");
+    CHECK_FAILS(model_set_globals(model, (double[]){1, 1.001}), STATUS_INVALID, "epsilon of particle 3");
+    CHECK_FAILS(model_set_globals(model, (double[]){1, -1}), STATUS_INVALID, "epsilon of exception 1");
+    CHECK_FAILS(model_set_globals(model, (double[]){1.7e308, 0}), STATUS_INVALID, "particle 9 is not finite");
+    CHECK(is_unchanged(f.sum.model) && model->globals[0] == 0.5 &&
+          evaluate(&f.sum, f.system.positions) == energy);
 
-    CHECK_OK(model_set_globals(model, (double[]){1, 1 + 1e-15}, &change));
+    CHECK_OK(model_set_globals(model, (double[]){1, 1 + 1e-15}));
     CHECK(model->particles[3].epsilon == 0);
-    CHECK_OK(model_set_globals(model, (double[]){1, -1e-16}, &change));
+    CHECK_OK(model_set_globals(model, (double[]){1, -1e-16}));
     CHECK(model->exceptions[1].epsilon == 0);
-    CHECK_OK(model_set_globals(model, f.defaults, &change));
+    CHECK_OK(model_set_globals(model, f.defaults));
     CHECK(evaluate(&f.sum, f.system.positions) == energy);
     tear_down(&f);
 }
@@ -93,23 +92,23 @@ static void test_bad_globals(void) {
 static void test_update(void) {
     Fixture f;
     set_up(&f, METHOD_PME);
-    ModelChange change;
-    CHECK_OK(model_update(f.sum.model, &f.system.spec, &change));
-    CHECK(is_empty(&change));
+    const ModelChange *change = &f.sum.model->change;
+    CHECK_OK(test_update_all(f.sum.model, &f.system.spec));
+    CHECK(is_unchanged(f.sum.model));
     f.system.particles[20] = (Parameters){2, 0.25, 3};
     f.particle_offsets[0].scale.epsilon = 1;
     f.system.exceptions[2].parameters.charge = 0;
-    CHECK_OK(model_update(f.sum.model, &f.system.spec, &change));
-    CHECK(is_range(change.particles, 9, 21) && is_range(change.exceptions, 2, 3));
+    CHECK_OK(test_update_all(f.sum.model, &f.system.spec));
+    CHECK(is_set(&change->particles, 2, (int[]){9, 20}) && is_set(&change->exceptions, 1, (int[]){2}));
     CHECK(evaluate(&f.sum, f.system.positions) == energy_of(&f.system));
 
     f.system.exceptions[1].parameters.charge = f.system.exceptions[2].parameters.epsilon = 1;
-    CHECK_OK(model_update(f.sum.model, &f.system.spec, &change));
+    CHECK_OK(test_update_all(f.sum.model, &f.system.spec));
     CHECK(evaluate(&f.sum, f.system.positions) == energy_of(&f.system));
 
     // The globals keep their values, and later ones meet the new scales.
-    CHECK_OK(model_set_globals(f.sum.model, (double[]){2, 0}, &change));
-    CHECK_OK(model_update(f.sum.model, &f.system.spec, &change));
+    CHECK_OK(model_set_globals(f.sum.model, (double[]){2, 0}));
+    CHECK_OK(test_update_all(f.sum.model, &f.system.spec));
     CHECK_CLOSE(f.sum.model->particles[9].epsilon, 2.4, 1e-15);
     tear_down(&f);
 }
@@ -124,13 +123,12 @@ static void test_update(void) {
     } while (0)
 
 static void check_update_refused(Fixture *f, const char *words) {
-    ModelChange change;
-    CHECK_OK(model_set_globals(f->sum.model, (double[]){0.5, 1}, &change));
+    CHECK_OK(model_set_globals(f->sum.model, (double[]){0.5, 1}));
     const double energy = evaluate(&f->sum, f->system.positions);
-    CHECK_FAILS(model_update(f->sum.model, &f->system.spec, &change), STATUS_INVALID, words);
-    CHECK(is_empty(&change) && evaluate(&f->sum, f->system.positions) == energy);
-    CHECK_OK(model_update(f->sum.model, &f->sum.model->spec, &change));
-    CHECK(is_empty(&change));
+    CHECK_FAILS(test_update_all(f->sum.model, &f->system.spec), STATUS_INVALID, words);
+    CHECK(is_unchanged(f->sum.model) && evaluate(&f->sum, f->system.positions) == energy);
+    CHECK_OK(test_update_all(f->sum.model, &f->sum.model->spec));
+    CHECK(is_unchanged(f->sum.model));
     tear_down(f);
 }
 
@@ -178,12 +176,12 @@ static void test_dispersion_correction(bool use_switch) {
     for (Method method = METHOD_NO_CUTOFF; method <= METHOD_LJPME; method++) {
         spec->method = method;
         Model *model;
-        ModelChange change;
         CHECK_OK(model_create(spec, &model));
-        CHECK_OK(model_set_globals(model, (double[]){3, 1}, &change));
+        CHECK_OK(model_set_globals(model, (double[]){3, 1}));
         const bool applies = method_is_periodic(method) && method != METHOD_LJPME;
         const double expected = applies ? count * count / 2.0 * mean / 8 : 0;
-        CHECK_CLOSE(model_constant_energy(model, &box, true, false), expected, 1e-6 * fabs(expected));
+        CHECK_CLOSE(model_constant_energy(model, &(Request){.box = box, .direct = true}), expected,
+                    1e-6 * fabs(expected));
         model_destroy(model);
     }
     tear_down(&f);

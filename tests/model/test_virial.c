@@ -104,7 +104,7 @@ static void check_against_brute_force(const Evaluator *sum, const double *positi
     double expected_forces[3 * COUNT] = {0};
     Analysis expected = {0};
     brute_force_analyze(sum->model, &sum->request.box, positions, expected_forces, &expected);
-    model_analyze_constants(sum->model, &sum->request.box, true, false, &expected);
+    model_analyze_constants(sum->model, &(Request){.box = sum->request.box, .direct = true}, &expected);
     CHECK_CLOSE(analysis->coulomb, expected.coulomb, 1e-9);
     CHECK_CLOSE(analysis->lennard_jones, expected.lennard_jones, 1e-10);
     CHECK_CLOSE(test_rms_difference(forces, expected_forces, COUNT), 0, 1e-9);

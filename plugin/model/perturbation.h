@@ -1,0 +1,45 @@
+// The particles and exceptions whose terms depend on global parameters.
+#pragma once
+
+#include "model/model.h"
+
+// After a failure it still has to be freed. Needs the offset tables, and sets Model.is_pure_exclusion.
+Status perturbation_create(Model *model);
+void perturbation_free(Model *model);
+
+// The soft particles have all of their Lennard-Jones pairs computed apart from the others'.
+static inline bool model_is_soft(const Model *model, int particle) {
+    return model->perturbation.soft_count > 0 &&
+           (unsigned)model->perturbation.ranks[particle] < (unsigned)model->perturbation.soft_count;
+}
+
+static inline int model_subset(const Model *model, int particle) {
+    return model->spec.alchemy.subsets ? model->spec.alchemy.subsets[particle] : 0;
+}
+
+// An index of Perturbation.cores.
+static inline int model_core_of_subsets(const Model *model, int first, int second) {
+    return model->perturbation.cores_by_subsets[first * model->perturbation.subset_count + second];
+}
+
+static inline int model_core_of_pair(const Model *model, const int atoms[2]) {
+    return model_core_of_subsets(model, model_subset(model, atoms[0]), model_subset(model, atoms[1]));
+}
+
+bool model_core_is_requested(const Model *model, const Request *request, int core);
+
+// A particle's Lennard-Jones parameters in states A and B, in the form that mixes by a sum or a product:
+// sigma / 2, or its root for geometric mixing; and 2 sqrt(epsilon). With a table, the width is the type.
+typedef struct Site {
+    double width[2], depth[2];
+} Site;
+
+Site model_site(const Model *model, int particle, const Parameters *state_a);
+PairEnds model_pair_ends(const Model *model, const Site *first, const Site *second);
+PairEnds model_exception_ends(const Model *model, int exception);
+
+// Of a pair inside the Lennard-Jones cutoff. Under LJPME it has the shift.
+Reshaping model_reshaping(const Model *model, double r);
+
+// NULL if the target has none.
+const EndState *find_end_state(const EndState *states, int count, int target);

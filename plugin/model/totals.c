@@ -1,0 +1,131 @@
+#include "model/totals.h"
+
+#include "base/memory.h"
+#include "model/cache.h"
+
+#include <stdlib.h>
+
+enum { BLOCK_PARTICLES = 64 };
+
+// With these, no sum over the particles can overflow.
+#define LARGEST_COEFFICIENT 1e100
+#define LARGEST_SIGMA 1e8
+
+static int block_count(const Model *model) {
+    return (model->spec.particle_count + BLOCK_PARTICLES - 1) / BLOCK_PARTICLES;
+}
+
+Status totals_create(Model *model) {
+    Totals *totals = &model->cache->totals;
+    TRY(ALLOCATE(totals->blocks, block_count(model)));
+    TRY(index_set_initialize(&totals->stale_blocks, block_count(model)));
+    if (!model->spec.use_dispersion_correction)
+        return STATUS_OK;
+    totals->tail = dispersion_tail(model);
+    return model->perturbation.soft_count > 0 ? soft_correction_create(&totals->soft, model) : STATUS_OK;
+}
+
+void totals_free(Totals *totals) {
+    free(totals->blocks);
+    index_set_release(&totals->stale_blocks);
+    soft_correction_free(&totals->soft);
+}
+
+static Status check_size(const Totals *totals, double coefficient, double sigma) {
+    if (coefficient == 0 || totals->tail.c6 == 0)
+        return STATUS_OK;
+    if (!(fabs(totals->tail.c12) < LARGEST_COEFFICIENT))
+        return status_fail(STATUS_INVALID,
+                           "the dispersion correction is infinite: the switching distance is too near zero");
+    if (!(coefficient < LARGEST_COEFFICIENT && fabs(sigma) < LARGEST_SIGMA))
+        return status_fail(STATUS_INVALID,
+                           "the dispersion correction is infinite: a Lennard-Jones parameter is too large");
+    return STATUS_OK;
+}
+
+Status totals_check_particle(const Totals *totals, const Parameters *particle) {
+    return check_size(totals, particle->epsilon, particle->sigma);
+}
+
+Status totals_check_table(const Totals *totals, const Extras *extras) {
+    for (int i = 0; i < extras->type_count * extras->type_count; i++)
+        TRY(check_size(
+            totals, fabs(extras->table[i].c12) + fabs(extras->table[i].c6) + fabs(extras->table[i].c4), 0));
+    return STATUS_OK;
+}
+
+// NULL if the particle has no offsets.
+static const Parameters *at_default_offsets(const Model *model, int particle) {
+    return model->perturbation.ranks[particle] < 0 ? NULL
+                                                   : offsets_find(&model->cache->default_table, particle);
+}
+
+void totals_take_particle(Model *model, int particle) {
+    Totals *totals = &model->cache->totals;
+    index_set_add(&totals->stale_blocks, particle / BLOCK_PARTICLES);
+    if (!totals->soft.classes)
+        return;
+    const Parameters *with_offsets = at_default_offsets(model, particle);
+    soft_correction_assign(&totals->soft, model, particle,
+                           with_offsets ? with_offsets : &model->particles[particle]);
+}
+
+static void add_sources(SourceSums *sums, const Model *model, int particle) {
+    const double charge = model->particles[particle].charge,
+                 source = model_dispersion_source(model, particle);
+    sums->charge += charge;
+    sums->charge_squared += charge * charge;
+    sums->dispersion_squared += source * source;
+}
+
+static BlockSums sum_block(const Model *model, int block) {
+    BlockSums sums = {0};
+    for (int i = block * BLOCK_PARTICLES; i < (block + 1) * BLOCK_PARTICLES && i < model->spec.particle_count;
+         i++) {
+        const Parameters *with_offsets = at_default_offsets(model, i);
+        if (!with_offsets)
+            add_sources(&sums.sources, model, i);
+        if (model->spec.use_dispersion_correction && !model_is_soft(model, i))
+            dispersion_moments_add(&sums.moments, with_offsets ? with_offsets : &model->particles[i]);
+    }
+    return sums;
+}
+
+static PairCoefficients table_sums(const Model *model) {
+    int members[MODEL_MAX_TYPES] = {0};
+    for (int i = 0; i < model->spec.particle_count; i++)
+        members[model->spec.extras.types[i]] += !model_is_soft(model, i);
+    return dispersion_table_sums(&model->spec.extras, members);
+}
+
+void totals_finish_update(Model *model, bool types_changed) {
+    Totals *totals = &model->cache->totals;
+    for (int i = 0; i < totals->stale_blocks.count; i++)
+        totals->blocks[totals->stale_blocks.items[i]] = sum_block(model, totals->stale_blocks.items[i]);
+    index_set_clear(&totals->stale_blocks);
+    BlockSums all = {0};
+    for (const BlockSums *block = totals->blocks; block < totals->blocks + block_count(model); block++) {
+        all.sources.charge += block->sources.charge;
+        all.sources.charge_squared += block->sources.charge_squared;
+        all.sources.dispersion_squared += block->sources.dispersion_squared;
+        dispersion_moments_merge(&all.moments, &block->moments);
+    }
+    totals->fixed_sources = all.sources;
+    totals_take_offsets(model);
+
+    const Mixing mixing = model->spec.extras.mixing;
+    totals->soft.is_current &= !types_changed;
+    if (!model->spec.use_dispersion_correction || (mixing == MIXING_TABLE && !types_changed))
+        return;
+    const PairCoefficients sums =
+        mixing == MIXING_TABLE ? table_sums(model) : dispersion_mixed_sums(&all.moments, mixing);
+    totals->dispersion_correction = dispersion_correction(&totals->tail, &sums, model->spec.particle_count);
+}
+
+void totals_take_offsets(Model *model) {
+    Totals *totals = &model->cache->totals;
+    const OffsetTable *offsets = &model->cache->particle_table;
+    totals->sources = totals->fixed_sources;
+    for (int slot = 0; slot < offsets->count; slot++)
+        add_sources(&totals->sources, model, offsets->targets[slot]);
+}

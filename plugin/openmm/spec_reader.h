@@ -1,0 +1,47 @@
+// Translates a force into the core's ModelSpec, and holds the arrays that the spec points to.
+#pragma once
+
+#include "openmm/core.h"
+
+#include <openmm/NonbondedForce.h>
+#include <openmm/System.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace fastnb {
+
+class SpecReader {
+public:
+    explicit SpecReader(const std::vector<std::string> &globalNames);
+
+    ModelSpec readAll(const OpenMM::System &system, const OpenMM::NonbondedForce &force);
+
+    // Turns a copy of a model's spec into the force's present one, as far as model_update reads it.
+    // `suspects` are the particles that OpenMM has seen being set.
+    UpdateScope readChanges(const OpenMM::NonbondedForce &force, Range suspects, bool withAdditions,
+                            ModelSpec &spec);
+
+private:
+    int findGlobal(const std::string &name, const std::string &user) const;
+    void attachArrays(const OpenMM::NonbondedForce &force, ModelSpec &spec);
+    void readGlobals(const OpenMM::NonbondedForce &force, ModelSpec &spec);
+    template <class Getter>
+    void readOffsets(const OpenMM::NonbondedForce &force, Getter get, std::vector<Offset> &offsets) const;
+    Extras readExtras(const OpenMM::NonbondedForce &force);
+    Alchemy readAlchemy(const OpenMM::NonbondedForce &force);
+
+    std::map<std::string, int> globalIndices;
+    std::vector<Parameters> particles;
+    std::vector<Exception> exceptions;
+    std::vector<int> changedParticles, changedExceptions;
+    std::vector<double> globalDefaults;
+    std::vector<Offset> particleOffsets, exceptionOffsets;
+    std::vector<int> types, subsets, derivatives;
+    std::vector<PairCoefficients> table;
+    std::vector<Coupling> couplings;
+    std::vector<EndState> particleEnds, exceptionEnds;
+};
+
+} // namespace fastnb

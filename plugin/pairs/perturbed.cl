@@ -1,0 +1,333 @@
+// The direct-space terms of the perturbed particles and exceptions. They need no list: a few groups take one
+// particle, and test the atoms of the grid's cells around it.
+
+typedef struct Scene {
+    Grid grid;
+    PerturbedCounts counts;
+    bool is_scan, wants_forces, direct;
+    GLOBAL const Frame *frame;
+    GLOBAL const real4 *sorted, *positions, *parameters, *sites, *rows;
+    GLOBAL const float4 *corrections;
+    GLOBAL const int *slots, *slot_atoms, *cell_starts, *column_starts, *exclusion_starts, *exclusions;
+    GLOBAL const int *members, *cores_by_subsets;
+    GLOBAL const int2 *marks;      // subset and rank
+    GLOBAL const int4 *exceptions; // two atoms and the core
+    Tables tables;
+    GLOBAL ForceSum *sums, *gradient;
+} Scene;
+
+typedef struct Member {
+    int atom, subset, rank;
+    real4 site;
+    real charge, root_c6;
+} Member;
+
+FUNCTION Member member_at(const Scene *scene, int atom) {
+    const int2 mark = scene->marks[atom];
+    GLOBAL const real4 *rows = scene->rows + ROWS_EACH * (scene->counts.cores + max(mark.y, 0));
+    const real4 sources = mark.y < 0 ? scene->parameters[atom] : rows[1];
+    const Member member = {atom,      mark.x,   mark.y, mark.y < 0 ? scene->sites[atom] : rows[0],
+                           sources.x, sources.w};
+    return member;
+}
+
+FUNCTION bool are_excluded(const Scene *scene, int atom, int other) {
+    int begin = scene->exclusion_starts[atom], end = scene->exclusion_starts[atom + 1];
+    if (begin == end || other < scene->exclusions[begin] || other > scene->exclusions[end - 1])
+        return false;
+    while (end - begin > 1) {
+        const int middle = (begin + end) / 2;
+        if (scene->exclusions[middle] > other)
+            end = middle;
+        else
+            begin = middle;
+    }
+    return scene->exclusions[begin] == other;
+}
+
+// What a thread has found for one particle.
+typedef struct Findings {
+    Vec force, gradient;
+    real by_dispersion;
+} Findings;
+
+FUNCTION Findings no_findings() {
+    const Findings findings = {vec(0, 0, 0), vec(0, 0, 0), 0};
+    return findings;
+}
+
+FUNCTION void add_unless_zero(GLOBAL ForceSum *sums, int slot, Vec value) {
+    if (value.x != 0 || value.y != 0 || value.z != 0)
+        add_force(sums, slot, value);
+}
+
+FUNCTION void add_findings(const Scene *scene, Member member, Findings findings) {
+    if (scene->wants_forces)
+        add_unless_zero(scene->sums, scene->slots[member.atom], findings.force);
+    if (!SLOPES || scene->is_scan || member.rank < 0)
+        return;
+    add_unless_zero(scene->gradient, member.rank, findings.gradient);
+    add_unless_zero(scene->gradient, scene->counts.particles + member.rank,
+                    vec(findings.by_dispersion, 0, 0));
+}
+
+// The energies that go with the products of two particles' charges and of their dispersion sources.
+typedef struct Units {
+    real coulomb, dispersion;
+} Units;
+
+FUNCTION Units pair_units(real r2, Tables tables) {
+    const LjAtom none = lj_atom(MAKE(real2, (real)0, (real)0));
+    Units units = {pair_interaction(r2 + LEAST_R2, COULOMB_CONSTANT, false, none, none, tables).total.energy,
+                   0};
+#if LJPME
+    units.dispersion = smooth_dispersion(r2).energy - DISPERSION_AT_CUTOFF;
+#endif
+    return units;
+}
+
+FUNCTION Units exclusion_units(real r2, Tables tables) {
+    const real4 none = with_w(vec(0, 0, 0), 0);
+    const Units units = {exception_interaction(r2, none, COULOMB_CONSTANT, 0, tables).total.energy,
+                         exception_interaction(r2, none, 0, 1, tables).lj_energy};
+    return units;
+}
+
+FUNCTION real source_energy(Units units, Member first, Member second) {
+    return weighted(first.charge * second.charge, units.coulomb) +
+           first.root_c6 * second.root_c6 * units.dispersion;
+}
+
+FUNCTION void add_source_gradient(Findings *findings, Units units, Member other) {
+    findings->gradient.x += weighted(other.charge, units.coulomb);
+    findings->by_dispersion += other.root_c6 * units.dispersion;
+}
+
+// A term that only this kernel computes. Returns the force on the second atom.
+FUNCTION Vec add_soft_term(const Scene *scene, Tally *tally, SoftPair pair, Vec apart, int core) {
+    if (SLOPES && core > 0) {
+        const int first = 2 * scene->counts.particles + scene->counts.changing;
+        add_unless_zero(scene->gradient, first + core * CORE_COPIES + GLOBAL_ID % CORE_COPIES,
+                        vec(pair.by_scale, pair.by_mix, 0));
+    }
+    const Interaction interaction = {pair.term, pair.term.energy};
+    return times(apart, tally_pair(tally, interaction, apart, true));
+}
+
+// Of two perturbed particles the one of lower rank takes the pair, but each finds its own gradient.
+FUNCTION void meet_partner(const Scene *scene, Member own, int slot, Vec apart, Findings *findings,
+                           Tally *tally) {
+    const int atom = scene->slot_atoms[slot];
+    if (atom < 0 || atom == own.atom)
+        return;
+    const Member other = member_at(scene, atom);
+    const bool takes_pair = (uint)other.rank > (uint)own.rank, wants_gradient = SLOPES && !scene->is_scan;
+    if (!(takes_pair || wants_gradient) || are_excluded(scene, own.atom, atom))
+        return;
+    const real r2 = inner(apart, apart);
+    if (scene->direct && scene->is_scan)
+        tally->energy += source_energy(pair_units(r2, scene->tables), own, other);
+    if (scene->direct && wants_gradient)
+        add_source_gradient(findings, pair_units(r2, scene->tables), other);
+
+    const real4 ends = pair_ends(own.site, other.site, scene->tables);
+    if ((ends.y == 0 && ends.w == 0) || !(r2 < LJ_CUTOFF * LJ_CUTOFF))
+        return;
+    const int index = scene->cores_by_subsets[own.subset * scene->counts.subsets + other.subset];
+    const SoftCore core = soft_core_of(scene->rows + ROWS_EACH * index);
+    const SoftPair pair = soft_pair(core, ends, r2, reshaping_at(r2));
+    if (scene->is_scan) {
+        tally->energy += pair.term.energy;
+    } else if (takes_pair && own.rank < scene->counts.soft) {
+        const Vec force = add_soft_term(scene, tally, pair, apart, index);
+        findings->force = minus(findings->force, force);
+        if (scene->wants_forces)
+            add_force(scene->sums, slot, force);
+    }
+    if (wants_gradient) {
+        const real width = MIXING == GEOMETRIC_MIXING ? blended(other.site.x, other.site.z, core.mix) : 1;
+        findings->gradient.y += weighted(width, pair.by_sigma);
+        findings->gradient.z += weighted(blended(other.site.y, other.site.w, core.mix), pair.by_strength);
+    }
+}
+
+// The image in the brick around the origin, which is the only one that can be inside the cutoff.
+FUNCTION Vec nearest_image(GLOBAL const Frame *frame, Vec apart) {
+    UNROLL for (int axis = 2; axis >= 0 && PERIODIC; axis--) {
+        const real boxes = rint(component(apart, axis) * component(frame->reciprocal[axis], axis));
+        apart = plus_times(apart, box_vector(frame, axis), -boxes);
+    }
+    return apart;
+}
+
+// Cells along one axis, each at most once. They may go on past the last to the first.
+typedef struct Stretch {
+    int first, count;
+} Stretch;
+
+FUNCTION Stretch stretch_around(const Scene *scene, Vec position, int axis) {
+    GLOBAL const Frame *frame = scene->frame;
+    // An atom that had drifted further from its cell would have had all atoms sorted again.
+    const real reach = (CUTOFF + LIST_RADIUS * frame->shrinkage) / 2 + frame->margin;
+    const Vec across = frame->reciprocal[axis];
+    const real middle = inner(position, across), width = reach * sqrt(inner(across, across));
+    const int cells = scene->grid.cells[axis], low = UNWRAPPED_CELL(scene->grid, axis, middle - width);
+    const int count = min(UNWRAPPED_CELL(scene->grid, axis, middle + width) - low + 1, cells);
+    const Stretch stretch = {count == cells ? 0 : low - image_of(low, cells) * cells, count};
+    return stretch;
+}
+
+FUNCTION Tally meet_partners(const Scene *scene, int rank, int team) {
+    const Member own = member_at(scene, scene->members[rank]);
+    const Vec position = xyz(scene->sorted[scene->slots[own.atom]]);
+    const Stretch x = stretch_around(scene, position, 0), y = stretch_around(scene, position, 1),
+                  z = stretch_around(scene, position, 2);
+    const int rows = scene->grid.cells[1], height = scene->grid.cells[2];
+    Findings findings = no_findings();
+    Tally tally = empty_tally();
+    NO_UNROLL for (int index = team; index < x.count * y.count; index += scene->counts.teams) {
+        const int column =
+            (x.first + index / y.count) % scene->grid.cells[0] * rows + (y.first + index % y.count) % rows;
+        // The cells that wrap round come first in the column, and may share a block with the others.
+        const Clusters lower = clusters_of_cells(column, 0, max(z.first + z.count - height, 0), height,
+                                                 scene->cell_starts, scene->column_starts);
+        const Clusters upper = clusters_of_cells(column, z.first, min(z.first + z.count, height), height,
+                                                 scene->cell_starts, scene->column_starts);
+        const int upper_begin = max(upper.begin, lower.end);
+        const int lower_slots = CLUSTER_SIZE * max(lower.end - lower.begin, 0);
+        const int slot_count = lower_slots + CLUSTER_SIZE * max(upper.end - upper_begin, 0);
+        NO_UNROLL for (int i = LOCAL_ID; i < slot_count; i += PERTURBED_GROUP) {
+            const int slot = i < lower_slots ? CLUSTER_SIZE * lower.begin + i
+                                             : CLUSTER_SIZE * upper_begin + i - lower_slots;
+            const Vec apart = nearest_image(scene->frame, minus(xyz(scene->sorted[slot]), position));
+            if (inner(apart, apart) < CUTOFF_SQUARED)
+                meet_partner(scene, own, slot, apart, &findings, &tally);
+        }
+    }
+    add_findings(scene, own, findings);
+    return tally;
+}
+
+FUNCTION Tally meet_exception(const Scene *scene, int place) {
+    const int4 entry = scene->exceptions[place];
+    const Member first = member_at(scene, entry.x), second = member_at(scene, entry.y);
+    const Vec apart =
+        exception_vector(MAKE(int2, entry.x, entry.y), scene->frame, scene->positions, scene->corrections);
+    const real r2 = inner(apart, apart);
+    Findings on_first = no_findings(), on_second = no_findings();
+    Tally tally = empty_tally();
+    if (scene->direct && (SLOPES || scene->is_scan)) {
+        const Units units = exclusion_units(r2, scene->tables);
+        tally.energy = scene->is_scan ? source_energy(units, first, second) : 0;
+        add_source_gradient(&on_first, units, second);
+        add_source_gradient(&on_second, units, first);
+    }
+    if (place < scene->counts.changing) {
+        GLOBAL const real4 *rows =
+            scene->rows + ROWS_EACH * (scene->counts.cores + scene->counts.particles + place);
+        const SoftPair pair =
+            soft_pair(soft_core_of(scene->rows + ROWS_EACH * entry.z), rows[0], r2, no_reshaping());
+        const real inverse = scene->direct ? inverse_root(r2) : 0;
+        if (scene->is_scan) {
+            tally.energy += pair.term.energy + weighted(rows[1].x, inverse);
+        } else if (entry.z > 0) {
+            on_second.force = add_soft_term(scene, &tally, pair, apart, entry.z);
+            on_first.force = times(on_second.force, -1);
+        }
+        if (SLOPES && !scene->is_scan)
+            add_force(scene->gradient, 2 * scene->counts.particles + place,
+                      vec(inverse, pair.by_sigma, pair.by_strength));
+    }
+    add_findings(scene, first, on_first);
+    add_findings(scene, second, on_second);
+    return tally;
+}
+
+// The tasks are the particles' teams, and then groups of exceptions.
+FUNCTION int task_count(PerturbedCounts counts) {
+    return counts.active_particles * counts.teams + divide_up(counts.active_exceptions, PERTURBED_GROUP);
+}
+
+FUNCTION Tally run_task(const Scene *scene, int task) {
+    const PerturbedCounts counts = scene->counts;
+    const int place = (task - counts.active_particles * counts.teams) * PERTURBED_GROUP + LOCAL_ID;
+    if (task < counts.active_particles * counts.teams)
+        return meet_partners(scene, task / counts.teams, task % counts.teams);
+    return place < counts.active_exceptions ? meet_exception(scene, place) : empty_tally();
+}
+
+#define PERTURBED_KERNEL(name, is_scan, work)                                                                \
+    SIZED_KERNEL(PERTURBED_GROUP, 4)                                                                         \
+    void name(Grid grid, PerturbedCounts counts, int wants_forces, int wants_energy, int direct, int states, \
+              GLOBAL const Frame *frame, GLOBAL const uint *state, GLOBAL const real4 *sorted,               \
+              GLOBAL const real4 *positions, GLOBAL const real4 *parameters, GLOBAL const real4 *sites,      \
+              GLOBAL const real4 *rows, GLOBAL const float4 *corrections, GLOBAL const int *slots,           \
+              GLOBAL const int *slot_atoms, GLOBAL const int *cell_starts, GLOBAL const int *column_starts,  \
+              GLOBAL const int *exclusion_starts, GLOBAL const int *exclusions, GLOBAL const int *members,   \
+              GLOBAL const int *cores_by_subsets, GLOBAL const int2 *marks, GLOBAL const int4 *exceptions,   \
+              TABLE(real2) lj_table, TABLE(real2) coulomb_table, GLOBAL ForceSum *sums,                      \
+              GLOBAL ForceSum *gradient, GLOBAL wide *energies) {                                            \
+        SHARED wide partial[is_scan ? PERTURBED_GROUP : 1];                                                  \
+        const Tables tables = {lj_table, coulomb_table};                                                     \
+        Scene scene = {grid,                                                                                 \
+                       counts,                                                                               \
+                       is_scan,                                                                              \
+                       !is_scan && wants_forces,                                                             \
+                       direct != 0,                                                                          \
+                       frame,                                                                                \
+                       sorted,                                                                               \
+                       positions,                                                                            \
+                       parameters,                                                                           \
+                       sites,                                                                                \
+                       rows,                                                                                 \
+                       corrections,                                                                          \
+                       slots,                                                                                \
+                       slot_atoms,                                                                           \
+                       cell_starts,                                                                          \
+                       column_starts,                                                                        \
+                       exclusion_starts,                                                                     \
+                       exclusions,                                                                           \
+                       members,                                                                              \
+                       cores_by_subsets,                                                                     \
+                       marks,                                                                                \
+                       exceptions,                                                                           \
+                       tables,                                                                               \
+                       sums,                                                                                 \
+                       gradient};                                                                            \
+        const int tasks = state[STATE_NOT_FINITE] ? 0 : task_count(counts);                                  \
+        work;                                                                                                \
+    }
+
+FUNCTION void add_terms(const Scene *scene, int tasks, bool wants_energy, GLOBAL wide *energies) {
+    NO_UNROLL for (int task = GROUP_ID; task < tasks; task += GROUP_COUNT) {
+        const Tally tally = run_task(scene, task);
+        if (wants_energy)
+            store_tally(energies, tally);
+    }
+}
+
+PERTURBED_KERNEL(perturbed_terms, false, add_terms(&scene, tasks, wants_energy, energies))
+
+#if !ANALYSIS
+
+// The groups take the states in turn, and each sets one partial energy. Every state has its own rows, and the
+// same tasks in the same order, so what it shares with another cancels exactly.
+FUNCTION void sum_state(Scene *scene, int tasks, int states, LOCAL wide *partial, GLOBAL wide *energies) {
+    const PerturbedCounts counts = scene->counts;
+    scene->rows +=
+        (size_t)(GROUP_ID % states) * ROWS_EACH * (counts.cores + counts.particles + counts.changing);
+    wide energy = 0;
+    NO_UNROLL for (int task = GROUP_ID / states; task < tasks; task += GROUP_COUNT / states) energy +=
+        run_task(scene, task).energy;
+    partial[LOCAL_ID] = energy;
+    SYNC_GROUP();
+    if (LOCAL_ID > 0)
+        return;
+    for (int i = 1; i < PERTURBED_GROUP; i++)
+        energy += partial[i];
+    energies[GROUP_ID] = energy;
+}
+
+PERTURBED_KERNEL(perturbed_states, true, sum_state(&scene, tasks, states, partial, energies))
+
+#endif

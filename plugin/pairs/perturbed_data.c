@@ -1,0 +1,186 @@
+#include "pairs/perturbed_data.h"
+
+#include "base/memory.h"
+#include "model/perturbation.h"
+#include "model/slopes.h"
+#include "pairs/layout.h"
+
+#include <stdlib.h>
+
+typedef struct Rows {
+    double values[ROWS_EACH][4];
+} Rows;
+
+static const Model *model_of(const PerturbedData *data) {
+    return data->roster->atoms->target->model;
+}
+
+static int core_count(const Model *model) {
+    return 1 + model->spec.alchemy.coupling_count;
+}
+
+static int first_exception(const Model *model) {
+    return core_count(model) + model->perturbation.particle_count;
+}
+
+int perturbed_state_rows(const Model *model) {
+    return ROWS_EACH * (first_exception(model) + model->perturbation.changing_count);
+}
+
+static Rows core_rows(const Model *model, const Request *request, int index) {
+    const SoftCore *core = &model->perturbation.cores[index];
+    const double on = model_core_is_requested(model, request, index);
+    return (Rows){
+        {{on * core->scale, core->softness, core->kind == SOFT_CORE_GAPSYS ? 0 : core->power, core->mix},
+         {on * core->scale_slope, core->softness_slope}}};
+}
+
+static Rows particle_rows(const Model *model, int particle) {
+    const Site site = model_site(model, particle, &model->particles[particle]);
+    const double source = model->spec.method == METHOD_LJPME ? model_dispersion_source(model, particle) : 0;
+    return (Rows){{{site.width[0], site.depth[0], site.width[1], site.depth[1]},
+                   {model->particles[particle].charge, 0, 0, source}}};
+}
+
+static Rows exception_rows(const Model *model, int exception) {
+    const PairEnds ends = model_exception_ends(model, exception);
+    return (Rows){{{ends.sigma[0], ends.strength[0], ends.sigma[1], ends.strength[1]},
+                   {model->coulomb_constant * model->exceptions[exception].charge}}};
+}
+
+void perturbed_fill_state(const Model *model, const Request *request, double (*rows)[4]) {
+    const Perturbation *perturbation = &model->perturbation;
+    Rows *next = (Rows *)rows;
+    for (int core = 0; core < core_count(model); core++)
+        *next++ = core_rows(model, request, core);
+    for (int rank = 0; rank < perturbation->particle_count; rank++)
+        *next++ = particle_rows(model, perturbation->particles[rank]);
+    for (int place = 0; place < perturbation->changing_count; place++)
+        *next++ = exception_rows(model, perturbation->exceptions[place]);
+}
+
+static Status write_rows(const PerturbedData *data, int owner, Rows rows) {
+    for (int row = 0; row < ROWS_EACH; row++)
+        TRY(patcher_write(&data->roster->atoms->patcher, PATCH_PERTURBED, ROWS_EACH * owner + row,
+                          rows.values[row]));
+    return STATUS_OK;
+}
+
+Status perturbed_data_write_particle(const PerturbedData *data, int particle) {
+    const Model *model = model_of(data);
+    const Rows rows = particle_rows(model, particle);
+    const int rank = model->perturbation.ranks[particle];
+    if (rank >= 0)
+        return write_rows(data, core_count(model) + rank, rows);
+    return patcher_write(&data->roster->atoms->patcher, PATCH_SITES, data->roster->places[particle],
+                         rows.values[0]);
+}
+
+Status perturbed_data_write_exception(const PerturbedData *data, int exception) {
+    const Model *model = model_of(data);
+    const int *listed = model->perturbation.exceptions;
+    const int *found = find_index(listed, model->perturbation.changing_count, exception);
+    return found ? write_rows(data, first_exception(model) + (int)(found - listed),
+                              exception_rows(model, exception))
+                 : STATUS_OK;
+}
+
+Status perturbed_data_write_cores(const PerturbedData *data, const Request *request) {
+    const Model *model = model_of(data);
+    for (int core = 0; core < core_count(model); core++)
+        TRY(write_rows(data, core, core_rows(model, request, core)));
+    for (int i = 0; i < model->slope_term_count; i++) {
+        const SlopeTerm *term = &model->slope_terms[i];
+        const double row[4] = {term->factors[0], term->factors[1], term->factors[2],
+                               data->derivative_columns[term->derivative]};
+        TRY(patcher_write(&data->roster->atoms->patcher, PATCH_PERTURBED, perturbed_state_rows(model) + i,
+                          row));
+    }
+    return STATUS_OK;
+}
+
+typedef void Filler(const PerturbedData *data, int *words);
+
+static Status upload_words(const PerturbedData *data, const DeviceBuffer *buffer, Filler *fill) {
+    int *words = NULL;
+    TRY(ALLOCATE(words, buffer->size * (size_t)buffer->type.width));
+    fill(data, words);
+    const Status status = target_upload(data->roster->atoms->target, buffer, words);
+    free(words);
+    return status;
+}
+
+static void fill_marks(const PerturbedData *data, int *words) {
+    const Model *model = model_of(data);
+    for (int particle = 0; particle < model->spec.particle_count; particle++) {
+        int *mark = words + 2 * (size_t)data->roster->places[particle];
+        mark[0] = model_subset(model, particle);
+        mark[1] = model->perturbation.ranks[particle];
+    }
+}
+
+static void fill_members(const PerturbedData *data, int *words) {
+    const Perturbation *perturbation = &model_of(data)->perturbation;
+    for (int rank = 0; rank < perturbation->particle_count; rank++)
+        words[rank] = data->roster->places[perturbation->particles[rank]];
+}
+
+static void fill_exceptions(const PerturbedData *data, int *words) {
+    const Model *model = model_of(data);
+    for (int place = 0; place < model->perturbation.exception_count; place++, words += 4) {
+        const int *atoms = model->spec.exceptions[model->perturbation.exceptions[place]].atoms;
+        words[0] = data->roster->places[atoms[0]];
+        words[1] = data->roster->places[atoms[1]];
+        words[2] = model_core_of_pair(model, atoms);
+    }
+}
+
+static void fill_term_starts(const PerturbedData *data, int *words) {
+    const Model *model = model_of(data);
+    for (int i = 0; i < model->slope_term_count; i++)
+        words[model->slope_terms[i].slot + 1]++;
+    for (int slot = 0; slot < slopes_slot_count(model); slot++)
+        words[slot + 1] += words[slot];
+}
+
+Status perturbed_data_place(PerturbedData *data) {
+    TRY(upload_words(data, &data->marks, fill_marks));
+    TRY(upload_words(data, &data->members, fill_members));
+    return upload_words(data, &data->exceptions, fill_exceptions);
+}
+
+Status perturbed_data_initialize(PerturbedData *data, const Roster *roster, const int *derivative_columns) {
+    *data = (PerturbedData){.roster = roster, .derivative_columns = derivative_columns};
+    const Target *target = roster->atoms->target;
+    const Model *model = target->model;
+    const Perturbation *perturbation = &model->perturbation;
+    const size_t atoms = (size_t)roster->atoms->count, subsets = (size_t)perturbation->subset_count;
+    const DeviceType word = {DEVICE_INT32, 1}, real4 = target_real(target, 4);
+    TRY(target_allocate(target, (DeviceType){DEVICE_INT32, 2}, atoms, &data->marks));
+    TRY(target_allocate(target, real4, atoms, &data->sites));
+    TRY(target_allocate(target, word, (size_t)perturbation->particle_count, &data->members));
+    TRY(target_allocate(target, (DeviceType){DEVICE_INT32, 4}, (size_t)perturbation->exception_count,
+                        &data->exceptions));
+    TRY(target_allocate(target, real4, (size_t)perturbed_state_rows(model) + (size_t)model->slope_term_count,
+                        &data->rows));
+    TRY(target_allocate(target, word, (size_t)slopes_slot_count(model) + 1, &data->term_starts));
+    TRY(target_allocate(target, word, subsets * subsets, &data->cores_by_subsets));
+    TRY(upload_words(data, &data->term_starts, fill_term_starts));
+    TRY(target_upload(target, &data->cores_by_subsets, perturbation->cores_by_subsets));
+    roster->atoms->patcher.tables[PATCH_SITES] = &data->sites;
+    roster->atoms->patcher.tables[PATCH_PERTURBED] = &data->rows;
+    return STATUS_OK;
+}
+
+void perturbed_data_release(PerturbedData *data) {
+    DeviceBuffer *buffers[] = {&data->marks,
+                               &data->sites,
+                               &data->members,
+                               &data->exceptions,
+                               &data->cores_by_subsets,
+                               &data->term_starts,
+                               &data->rows,
+                               NULL};
+    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
+        device_buffer_free(*buffer);
+}
