@@ -1,1 +1,1 @@
-target_sources(fastnb PRIVATE force_proxy.cpp)
+target_sources(fastnb PRIVATE alchemy_nodes.cpp force_proxy.cpp properties.cpp)

@@ -1,11 +1,12 @@
 // FastNonbondedForce in XML: this plugin's settings around a stock NonbondedForce in OpenMM's own format.
+#include "alchemy_nodes.h"
 #include "openmm/FastNonbondedForce.h"
 #include "openmm/error.h"
+#include "properties.h"
 
 #include <openmm/serialization/SerializationNode.h>
 #include <openmm/serialization/SerializationProxy.h>
 
-#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -16,14 +17,14 @@ using OpenMM::SerializationProxy;
 namespace fastnb {
 namespace {
 
-constexpr int FORMAT_VERSION = 1;
+// The older one is written where it is enough, so that earlier releases read the file.
+constexpr const char *PLAIN_VERSION = "1", *ALCHEMY_VERSION = "2";
 constexpr const char *BASE_NODE = "NonbondedForce";
 constexpr std::array<const char *, 3> MESH_METHODS = {"Auto", "BSpline", "Prolate"};
 constexpr std::array<const char *, 3> MIXING_RULES = {"LorentzBerthelot", "Geometric", "PairTable"};
 constexpr std::array<const char *, 5> LJ_MODIFIERS = {"NoModifier", "PotentialShift", "PotentialSwitch",
                                                       "CharmmForceSwitch", "GromacsForceSwitch"};
 
-// OpenMM's parser takes a file that was cut short for a complete one, so the lists' lengths are stored.
 struct Count {
     const char *name;
     int (NonbondedForce::*get)() const;
@@ -35,22 +36,6 @@ constexpr Count COUNTS[] = {{"particles", &NonbondedForce::getNumParticles},
                             {"particleOffsets", &NonbondedForce::getNumParticleParameterOffsets},
                             {"exceptionOffsets", &NonbondedForce::getNumExceptionParameterOffsets}};
 
-void checkCount(const SerializationNode &node, const char *name, size_t count) {
-    const std::string stated = node.getStringProperty(name), found = std::to_string(count);
-    if (found != stated)
-        throw OpenMM::OpenMMException("it states " + stated + " " + name + " but holds " + found);
-}
-
-// It also reads anything that is no number as zero.
-void checkNumber(const SerializationNode &node, const std::string &key) {
-    const std::string &value = node.getStringProperty(key);
-    const bool isNumber = value.find_first_not_of("0123456789+-.eE") == std::string::npos &&
-                          value.find_first_of("0123456789") != std::string::npos;
-    if (!isNumber && value != "NaN" && value != "Infinity" && value != "-Infinity")
-        throw OpenMM::OpenMMException("'" + key + "' of a " + node.getName() + " is not a number: \"" +
-                                      value + "\"");
-}
-
 void checkNumbers(const SerializationNode &node) { // NOLINT(misc-no-recursion)
     for (const auto &[key, value] : node.getProperties())
         if (key != "name" && key != "parameter")
@@ -59,26 +44,12 @@ void checkNumbers(const SerializationNode &node) { // NOLINT(misc-no-recursion)
         checkNumbers(child);
 }
 
-double readDouble(const SerializationNode &node, const char *key) {
-    checkNumber(node, key);
-    return node.getDoubleProperty(key);
-}
-
-int readInt(const SerializationNode &node, const char *key) {
-    const std::string &text = node.getStringProperty(key);
-    const int value = node.getIntProperty(key);
-    if (std::to_string(value) != text)
-        throw OpenMM::OpenMMException(std::string("'") + key + "' of a " + node.getName() +
-                                      " is not an integer: \"" + text + "\"");
-    return value;
-}
-
-template <class Enum, class Names>
-Enum parseName(const char *what, const Names &names, const std::string &name) {
-    const auto *const found = std::find(names.begin(), names.end(), name);
-    if (found == names.end())
-        throw OpenMM::OpenMMException(std::string("unknown ") + what + " \"" + name + "\"");
-    return Enum(found - names.begin());
+// The stock force's names must come back whole too, or they would not match those in the couplings. Offsets
+// hold their parameters by index, so they follow.
+void recodeNames(NonbondedForce &force, std::string (&recode)(const std::string &)) {
+    force.setName(recode(force.getName()));
+    for (int i = 0; i < force.getNumGlobalParameters(); i++)
+        force.setGlobalParameterName(i, recode(force.getGlobalParameterName(i)));
 }
 
 void writeSettings(const FastNonbondedForce &force, SerializationNode &node) {
@@ -140,7 +111,18 @@ const SerializationProxy &baseProxy() {
     return SerializationProxy::getProxy(typeid(NonbondedForce));
 }
 
-std::unique_ptr<NonbondedForce> read(const SerializationNode &node) {
+void writeBase(const NonbondedForce &force, SerializationNode &node, bool withAlchemy) {
+    if (withAlchemy) {
+        // A node's properties can't be changed once they are set.
+        NonbondedForce copy(force);
+        recodeNames(copy, escaped);
+        baseProxy().serialize(&copy, node);
+    } else {
+        baseProxy().serialize(&force, node);
+    }
+}
+
+std::unique_ptr<NonbondedForce> read(const SerializationNode &node, bool withAlchemy) {
     const SerializationNode &base = node.getChildNode(BASE_NODE);
     checkNumbers(base);
     std::unique_ptr<NonbondedForce> force(static_cast<NonbondedForce *>(baseProxy().deserialize(base)));
@@ -150,6 +132,12 @@ std::unique_ptr<NonbondedForce> read(const SerializationNode &node) {
     readSettings(node, fast);
     if (fast.getNumTypes() > 0)
         readTable(node, fast);
+    if (withAlchemy) {
+        recodeNames(fast, unescaped);
+        readAlchemy(node, fast);
+    } else if (holdsAlchemy(node)) {
+        throw OpenMM::OpenMMException("it states version 1, which has no couplings");
+    }
     return force;
 }
 
@@ -159,23 +147,26 @@ public:
 
     void serialize(const void *object, SerializationNode &node) const override {
         const auto &force = *static_cast<const FastNonbondedForce *>(object);
-        node.setIntProperty("version", FORMAT_VERSION);
+        const bool withAlchemy = usesAlchemy(force);
+        node.setStringProperty("version", withAlchemy ? ALCHEMY_VERSION : PLAIN_VERSION);
         writeSettings(force, node);
         if (force.getNumTypes() > 0)
             writeTable(force, node);
+        if (withAlchemy)
+            writeAlchemy(force, node);
         for (const Count &count : COUNTS)
             node.setIntProperty(count.name, (force.*count.get)());
-        baseProxy().serialize(static_cast<const NonbondedForce *>(&force), node.createChildNode(BASE_NODE));
+        writeBase(force, node.createChildNode(BASE_NODE), withAlchemy);
     }
 
     void *deserialize(const SerializationNode &node) const override {
         const std::string version = node.getStringProperty("version", "");
-        if (version != std::to_string(FORMAT_VERSION))
+        if (version != PLAIN_VERSION && version != ALCHEMY_VERSION)
             throw Error(FASTNB_WRONG_VERSION, "the XML of a FastNonbondedForce has format version \"" +
-                                                  version + "\"; this release reads version " +
-                                                  std::to_string(FORMAT_VERSION));
+                                                  version + "\"; this release reads versions " +
+                                                  PLAIN_VERSION + " and " + ALCHEMY_VERSION);
         try {
-            return read(node).release();
+            return read(node, version == ALCHEMY_VERSION).release();
         } catch (const OpenMM::OpenMMException &error) {
             throw Error(FASTNB_INVALID,
                         std::string("the XML of a FastNonbondedForce is truncated or inconsistent: ") +

@@ -172,6 +172,150 @@ static void test_analysis(void) {
     tear_down(&fixture);
 }
 
+static void test_couplings(void) {
+    OpenMM_NonbondedForce *force;
+    CHECK_SUCCEEDS(fastnb_force_create(&force));
+    int index, count, subset1, subset2, reversed, group, use;
+    const char *scale, *interpolation;
+    CHECK_SUCCEEDS(fastnb_force_add_coupling(force, 0, 1, "first", NULL, 0, NULL));
+    CHECK_SUCCEEDS(fastnb_force_add_coupling(force, 2, 1, "s", "t", 5, &index));
+    CHECK_SUCCEEDS(fastnb_force_get_coupling_parameters(force, index, &subset1, &subset2, &scale,
+                                                        &interpolation, &reversed));
+    CHECK(index == 1 && subset1 == 2 && subset2 == 1 && reversed == 1);
+    CHECK(strcmp(scale, "s") == 0 && strcmp(interpolation, "t") == 0);
+    // A name that the force returned may be given back to it.
+    CHECK_SUCCEEDS(fastnb_force_set_coupling_parameters(force, 1, 3, 4, NULL, scale, 0));
+    CHECK_SUCCEEDS(fastnb_force_get_coupling_parameters(force, 1, &subset1, &subset2, &scale, &interpolation,
+                                                        &reversed));
+    CHECK(subset1 == 3 && subset2 == 4 && reversed == 0);
+    CHECK(strcmp(scale, "") == 0 && strcmp(interpolation, "s") == 0);
+
+    CHECK_SUCCEEDS(fastnb_force_set_coupling_force_group(force, 1, 7));
+    CHECK_SUCCEEDS(fastnb_force_set_coupling_uses_dispersion_correction(force, 1, 0));
+    CHECK_SUCCEEDS(fastnb_force_get_coupling_force_group(force, 1, &group));
+    CHECK_SUCCEEDS(fastnb_force_get_coupling_uses_dispersion_correction(force, 1, &use));
+    CHECK(group == 7 && use == 0);
+
+    CHECK_STATUS(fastnb_force_add_coupling(force, 1, 0, "again", "", 0, &index), FASTNB_INVALID,
+                 "already have the coupling 0");
+    CHECK_STATUS(fastnb_force_add_coupling(force, 0, 64, "far", "", 0, &index), FASTNB_LIMIT, "not 64");
+    CHECK_STATUS(
+        fastnb_force_get_coupling_parameters(force, 2, &subset1, &subset2, &scale, &interpolation, &reversed),
+        FASTNB_INVALID, "no coupling 2");
+    CHECK_SUCCEEDS(fastnb_force_get_num_couplings(force, &count));
+    CHECK(count == 2 && scale == NULL && interpolation == NULL);
+    OpenMM_NonbondedForce_destroy(force);
+}
+
+static void test_soft_cores(void) {
+    OpenMM_NonbondedForce *force;
+    CHECK_SUCCEEDS(fastnb_force_create(&force));
+    CHECK_SUCCEEDS(fastnb_force_add_coupling(force, 0, 1, "lambda", NULL, 0, NULL));
+    CHECK_SUCCEEDS(fastnb_force_set_soft_core(force, 0, FASTNB_SOFT_CORE_GAPSYS, 0.85, 2, 3, 12));
+    CHECK_SUCCEEDS(fastnb_force_set_soft_core_globals(force, 0, "w", "x", NULL, "z"));
+    CHECK_STATUS(fastnb_force_set_soft_core(force, 0, FASTNB_SOFT_CORE_BEUTLER, -1, 1, 1, 6), FASTNB_INVALID,
+                 "alpha must be finite and at least 0");
+
+    fastnb_soft_core function;
+    double alpha, a, b, c;
+    const char *names[4];
+    CHECK_SUCCEEDS(fastnb_force_get_soft_core(force, 0, &function, &alpha, &a, &b, &c));
+    CHECK(function == FASTNB_SOFT_CORE_GAPSYS && alpha == 0.85 && a == 2 && b == 3 && c == 12);
+    CHECK_SUCCEEDS(fastnb_force_get_soft_core_globals(force, 0, &names[0], &names[1], &names[2], &names[3]));
+    CHECK(names[0][0] == 'w' && names[1][0] == 'x' && names[2][0] == 0 && names[3][0] == 'z');
+    CHECK_STATUS(fastnb_force_get_soft_core(force, 0, NULL, &alpha, &a, &b, &c), FASTNB_INVALID,
+                 "'function' is NULL");
+    CHECK_STATUS(fastnb_force_get_soft_core_globals(force, 0, names, names, NULL, names), FASTNB_INVALID,
+                 "'b' is NULL");
+    OpenMM_NonbondedForce_destroy(force);
+}
+
+static void test_end_states(void) {
+    OpenMM_NonbondedForce *force;
+    CHECK_SUCCEEDS(fastnb_force_create(&force));
+    Fixture fixture = set_up(force);
+    OpenMM_NonbondedForce_addException(force, 0, 1, 0, 0.25, 0.5, OpenMM_False);
+    int subset;
+    double sigma, epsilon;
+    CHECK_SUCCEEDS(fastnb_force_set_particle_subset(force, 1, 63));
+    CHECK_SUCCEEDS(fastnb_force_set_particle_end_state(force, 1, 0.3, 0.4));
+    CHECK_SUCCEEDS(fastnb_force_get_particle_subset(force, 1, &subset));
+    CHECK_SUCCEEDS(fastnb_force_get_particle_end_state(force, 1, &sigma, &epsilon));
+    CHECK(subset == 63 && sigma == 0.3 && epsilon == 0.4);
+    CHECK_SUCCEEDS(fastnb_force_set_exception_end_state(force, 0, 0.6, 0.7));
+    CHECK_SUCCEEDS(fastnb_force_get_exception_end_state(force, 0, &sigma, &epsilon));
+    CHECK(sigma == 0.6 && epsilon == 0.7);
+    CHECK_STATUS(fastnb_force_set_exception_end_state(force, 1, 1, 1), FASTNB_INVALID, "no exception 1");
+    CHECK_STATUS(fastnb_force_set_particle_end_state(force, 0, NAN, 1), FASTNB_INVALID,
+                 "sigma must be finite");
+    tear_down(&fixture);
+}
+
+// The second charge is 1 + q + 2 p.
+static Fixture set_up_offsets(void) {
+    OpenMM_NonbondedForce *force;
+    CHECK_SUCCEEDS(fastnb_force_create(&force));
+    Fixture fixture = set_up(force);
+    OpenMM_NonbondedForce_addGlobalParameter(force, "p", 0);
+    OpenMM_NonbondedForce_addGlobalParameter(force, "q", 0.5);
+    OpenMM_NonbondedForce_addParticleParameterOffset(force, "p", 1, 2, 0, 0);
+    OpenMM_NonbondedForce_addParticleParameterOffset(force, "q", 1, 1, 0, 0);
+    return fixture;
+}
+
+static void test_derivative_names(void) {
+    Fixture fixture = set_up_offsets();
+    int count;
+    const char *name;
+    CHECK_SUCCEEDS(fastnb_force_add_energy_parameter_derivative(fixture.force, "q"));
+    CHECK_STATUS(fastnb_force_add_energy_parameter_derivative(fixture.force, "r"), FASTNB_INVALID,
+                 "no global parameter 'r'");
+    CHECK_STATUS(fastnb_force_add_energy_parameter_derivative(fixture.force, NULL), FASTNB_INVALID,
+                 "'name' is NULL");
+    CHECK_SUCCEEDS(fastnb_force_get_num_energy_parameter_derivatives(fixture.force, &count));
+    CHECK_SUCCEEDS(fastnb_force_get_energy_parameter_derivative_name(fixture.force, 0, &name));
+    CHECK(count == 1 && strcmp(name, "q") == 0);
+    CHECK_STATUS(fastnb_force_get_energy_parameter_derivative_name(fixture.force, 1, &name), FASTNB_INVALID,
+                 "no derivative 1");
+    CHECK(name == NULL);
+    tear_down(&fixture);
+}
+
+static void test_state_energies(void) {
+    Fixture fixture = set_up_offsets();
+    CHECK_SUCCEEDS(start(&fixture));
+    place(&fixture, 0.5);
+    OpenMM_Context *context = fixture.context;
+    const char *const names[] = {"q", "p", NULL};
+    const double values[] = {0, 0, 1, 0, 0, 1}, unit = -COULOMB / 0.5;
+    double energies[3];
+    CHECK_SUCCEEDS(fastnb_state_energies(context, 2, names, 3, values, -1, energies));
+    for (int state = 0; state < 3; state++)
+        CHECK_CLOSE(energies[state], (state + 1) * unit, 1e-9);
+    CHECK_CLOSE(energy(&fixture), 1.5 * unit, 1e-9);
+    CHECK_SUCCEEDS(fastnb_state_energies(context, 0, NULL, 1, NULL, -1, energies));
+    CHECK_CLOSE(energies[0], 1.5 * unit, 1e-9);
+    CHECK_SUCCEEDS(fastnb_state_energies(context, 2, names, 1, values, 1 << 1, energies));
+    CHECK(energies[0] == 0);
+    CHECK_SUCCEEDS(fastnb_state_energies(context, 2, names, 0, NULL, -1, NULL));
+
+    CHECK_STATUS(fastnb_state_energies(NULL, 2, names, 3, values, -1, energies), FASTNB_INVALID,
+                 "'context' is NULL");
+    CHECK_STATUS(fastnb_state_energies(context, 2, NULL, 3, values, -1, energies), FASTNB_INVALID,
+                 "'names' is NULL");
+    CHECK_STATUS(fastnb_state_energies(context, 3, names, 2, values, -1, energies), FASTNB_INVALID,
+                 "name 2 of");
+    CHECK_STATUS(fastnb_state_energies(context, 2, names, 3, NULL, -1, energies), FASTNB_INVALID,
+                 "'values' is NULL");
+    CHECK_STATUS(fastnb_state_energies(context, 2, names, 3, values, -1, NULL), FASTNB_INVALID,
+                 "'energies' is NULL");
+    CHECK_STATUS(fastnb_state_energies(context, -1, names, 3, values, -1, energies), FASTNB_INVALID,
+                 "'name_count' is negative");
+    CHECK_STATUS(fastnb_state_energies(context, 2, names, -3, values, -1, energies), FASTNB_INVALID,
+                 "'state_count' is negative");
+    tear_down(&fixture);
+}
+
 static void check_engine_of_stock_force(const char *engine) {
     Fixture fixture = set_up(OpenMM_NonbondedForce_create());
     CHECK_SUCCEEDS(start(&fixture));
@@ -246,6 +390,11 @@ int main(void) {
     test_accelerate();
     test_settings();
     test_analysis();
+    test_couplings();
+    test_soft_cores();
+    test_end_states();
+    test_derivative_names();
+    test_state_energies();
     test_errors();
     test_null_arguments();
     test_enable();

@@ -69,6 +69,61 @@ fastnb_status fastnb_force_get_energy_terms(const OpenMM_NonbondedForce *force, 
 fastnb_status fastnb_force_get_virial(const OpenMM_NonbondedForce *force, OpenMM_Context *context,
                                       double virial[3][3]);
 
+/* Free energies: more of the force's methods. A coupling's name that is NULL or empty stands for none. A name
+ * that is returned is never NULL, and lives until the force is changed or destroyed. */
+
+typedef enum fastnb_soft_core { FASTNB_SOFT_CORE_BEUTLER = 0, FASTNB_SOFT_CORE_GAPSYS = 1 } fastnb_soft_core;
+
+fastnb_status fastnb_force_get_particle_subset(const OpenMM_NonbondedForce *force, int particle, int *subset);
+fastnb_status fastnb_force_set_particle_subset(OpenMM_NonbondedForce *force, int particle, int subset);
+fastnb_status fastnb_force_get_num_couplings(const OpenMM_NonbondedForce *force, int *count);
+/* `index` may be NULL. */
+fastnb_status fastnb_force_add_coupling(OpenMM_NonbondedForce *force, int subset1, int subset2,
+                                        const char *scale, const char *interpolation, int reversed,
+                                        int *index);
+fastnb_status fastnb_force_get_coupling_parameters(const OpenMM_NonbondedForce *force, int index,
+                                                   int *subset1, int *subset2, const char **scale,
+                                                   const char **interpolation, int *reversed);
+fastnb_status fastnb_force_set_coupling_parameters(OpenMM_NonbondedForce *force, int index, int subset1,
+                                                   int subset2, const char *scale, const char *interpolation,
+                                                   int reversed);
+fastnb_status fastnb_force_get_soft_core(const OpenMM_NonbondedForce *force, int index,
+                                         fastnb_soft_core *function, double *alpha, double *a, double *b,
+                                         double *c);
+fastnb_status fastnb_force_set_soft_core(OpenMM_NonbondedForce *force, int index, fastnb_soft_core function,
+                                         double alpha, double a, double b, double c);
+fastnb_status fastnb_force_get_soft_core_globals(const OpenMM_NonbondedForce *force, int index,
+                                                 const char **alpha, const char **a, const char **b,
+                                                 const char **c);
+fastnb_status fastnb_force_set_soft_core_globals(OpenMM_NonbondedForce *force, int index, const char *alpha,
+                                                 const char *a, const char *b, const char *c);
+fastnb_status fastnb_force_get_coupling_force_group(const OpenMM_NonbondedForce *force, int index,
+                                                    int *group);
+fastnb_status fastnb_force_set_coupling_force_group(OpenMM_NonbondedForce *force, int index, int group);
+fastnb_status fastnb_force_get_coupling_uses_dispersion_correction(const OpenMM_NonbondedForce *force,
+                                                                   int index, int *use);
+fastnb_status fastnb_force_set_coupling_uses_dispersion_correction(OpenMM_NonbondedForce *force, int index,
+                                                                   int use);
+fastnb_status fastnb_force_get_particle_end_state(const OpenMM_NonbondedForce *force, int particle,
+                                                  double *sigma, double *epsilon);
+fastnb_status fastnb_force_set_particle_end_state(OpenMM_NonbondedForce *force, int particle, double sigma,
+                                                  double epsilon);
+fastnb_status fastnb_force_get_exception_end_state(const OpenMM_NonbondedForce *force, int exception,
+                                                   double *sigma, double *epsilon);
+fastnb_status fastnb_force_set_exception_end_state(OpenMM_NonbondedForce *force, int exception, double sigma,
+                                                   double epsilon);
+fastnb_status fastnb_force_get_num_energy_parameter_derivatives(const OpenMM_NonbondedForce *force,
+                                                                int *count);
+fastnb_status fastnb_force_add_energy_parameter_derivative(OpenMM_NonbondedForce *force, const char *name);
+fastnb_status fastnb_force_get_energy_parameter_derivative_name(const OpenMM_NonbondedForce *force, int index,
+                                                                const char **name);
+
+/* The Context's potential energy in kJ/mol at each of `state_count` states. `values` has a row for each, with
+ * one value for each name; other parameters keep theirs. `groups` is a bit mask of force groups, or -1 for
+ * all. The Context is left as it was. An array of no elements may be NULL. */
+fastnb_status fastnb_state_energies(OpenMM_Context *context, int name_count, const char *const *names,
+                                    int state_count, const double *values, int groups, double *energies);
+
 /* Reports: records with named fields. */
 
 typedef struct fastnb_report fastnb_report;

@@ -1,28 +1,11 @@
 // FastNonbondedForce in C.
-#include "guard.h"
-#include "openmm/FastNonbondedForce.h"
+#include "force_handle.h"
 
 #include <openmm/Context.h>
-
-#include <type_traits>
 
 using namespace fastnb;
 using OpenMM::Context;
 using OpenMM::NonbondedForce;
-
-namespace {
-
-template <class Handle, class T> using ConstLike = std::conditional_t<std::is_const_v<Handle>, const T, T>;
-
-template <class Handle> ConstLike<Handle, FastNonbondedForce> &asFast(Handle *force) {
-    auto &base = unwrap<ConstLike<Handle, NonbondedForce>>(force, "force");
-    auto *const fast = dynamic_cast<ConstLike<Handle, FastNonbondedForce> *>(&base);
-    if (fast == nullptr)
-        throw Error(FASTNB_INVALID, "the force is not a FastNonbondedForce");
-    return *fast;
-}
-
-} // namespace
 
 fastnb_status fastnb_force_create(OpenMM_NonbondedForce **force) {
     return guard([&] {

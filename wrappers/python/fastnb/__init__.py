@@ -5,6 +5,7 @@ from ._describe import Description, Mesh, PairList, describe, time_stages
 from ._enable import disable, enable
 from ._force import EnergyTerms, FastNonbondedForce
 from ._pressure import PressureReporter, pressure_tensor
+from ._state_energies import state_energies
 
 __all__ = [
     "AccelerationReport",
@@ -20,5 +21,6 @@ __all__ = [
     "disable",
     "enable",
     "pressure_tensor",
+    "state_energies",
     "time_stages",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 import openmm
 from openmm import unit
 
-from ._library import Tensor, address, library
+from ._library import Tensor, address, c_name, library
 
 _C12, _C6, _C4 = (unit.kilojoule_per_mole * unit.nanometer**power for power in (12, 6, 4))
 
@@ -33,11 +33,20 @@ def _float(value: float | unit.Quantity, expected: unit.Unit) -> float:
     return c_double(value.value_in_unit(expected) if isinstance(value, unit.Quantity) else value).value
 
 
+def _coupling(subset1: int, subset2: int, scale: str, interpolation: str, reversed: bool) -> tuple[Any, ...]:
+    return _int(subset1), _int(subset2), c_name(scale), c_name(interpolation), bool(reversed)
+
+
+def _end_state(sigma: float | unit.Quantity, epsilon: float | unit.Quantity) -> tuple[float, float]:
+    return _float(sigma, unit.nanometer), _float(epsilon, unit.kilojoule_per_mole)
+
+
 class FastNonbondedForce(openmm.NonbondedForce):
     """A NonbondedForce that runs on fastnb's engine.
 
     Settings take effect in Contexts that are made or reinitialized afterwards. `updateParametersInContext`
-    also carries the particles' types and the pair table.
+    also carries the particles' types, the pair table, the values of end states and the constants of soft
+    cores.
     """
 
     Auto: Final = 0
@@ -53,6 +62,9 @@ class FastNonbondedForce(openmm.NonbondedForce):
     PotentialSwitch: Final = 2
     CharmmForceSwitch: Final = 3
     GromacsForceSwitch: Final = 4
+
+    Beutler: Final = 0
+    Gapsys: Final = 1
 
     def __init__(self, force: openmm.NonbondedForce | None = None) -> None:
         """An empty force, or a copy of `force`."""
@@ -166,6 +178,121 @@ class FastNonbondedForce(openmm.NonbondedForce):
         """Lets the reaction field act on excluded pairs and on each particle itself, as GROMACS does."""
         library.fastnb_force_set_use_full_reaction_field(self._address(), bool(use))
 
+    def getParticleSubset(self, particle: int) -> int:
+        """Zero until it is set."""
+        return self._get_int(library.fastnb_force_get_particle_subset, _int(particle))
+
+    def setParticleSubset(self, particle: int, subset: int) -> None:
+        """Puts a particle in one of the subsets 0 to 63, which couplings refer to."""
+        library.fastnb_force_set_particle_subset(self._address(), _int(particle), _int(subset))
+
+    def getNumCouplings(self) -> int:
+        """The number of couplings between subsets."""
+        return self._get_int(library.fastnb_force_get_num_couplings)
+
+    def addCoupling(
+        self, subset1: int, subset2: int, scale: str, interpolation: str = "", reversed: bool = False
+    ) -> int:
+        """Lets global parameters change the Lennard-Jones terms between two subsets, and returns the index.
+
+        `scale` turns them off at 0 and on at 1 through a soft core, or the other way round if `reversed`.
+        `interpolation` takes their sigma and epsilon to the end states at 1. Either name may be empty.
+        """
+        return self._get_int(
+            library.fastnb_force_add_coupling, *_coupling(subset1, subset2, scale, interpolation, reversed)
+        )
+
+    def getCouplingParameters(self, index: int) -> list[Any]:
+        """subset1, subset2, scale, interpolation and reversed."""
+        *others, is_reversed = self._get_all(library.fastnb_force_get_coupling_parameters, index)
+        return [*others, bool(is_reversed)]
+
+    def setCouplingParameters(
+        self,
+        index: int,
+        subset1: int,
+        subset2: int,
+        scale: str,
+        interpolation: str = "",
+        reversed: bool = False,
+    ) -> None:
+        """Changes what `addCoupling` set. The coupling keeps its other settings."""
+        library.fastnb_force_set_coupling_parameters(
+            self._address(), _int(index), *_coupling(subset1, subset2, scale, interpolation, reversed)
+        )
+
+    def getSoftCore(self, index: int) -> list[Any]:
+        """A coupling's function, alpha, a, b and c: Beutler, 0.5, 1, 1 and 6 until they are set."""
+        return self._get_all(library.fastnb_force_get_soft_core, index)
+
+    def setSoftCore(
+        self, index: int, function: int, alpha: float, a: float = 1.0, b: float = 1.0, c: float = 6.0
+    ) -> None:
+        """The energy goes as lambda^a and the softness as (1 - lambda)^b; c is Beutler's power of r."""
+        numbers = (_float(number, unit.dimensionless) for number in (alpha, a, b, c))
+        library.fastnb_force_set_soft_core(self._address(), _int(index), _int(function), *numbers)
+
+    def getSoftCoreGlobals(self, index: int) -> list[str]:
+        """The names for alpha, a, b and c; empty until they are set."""
+        return self._get_all(library.fastnb_force_get_soft_core_globals, index)
+
+    def setSoftCoreGlobals(self, index: int, alpha: str, a: str, b: str, c: str) -> None:
+        """Names global parameters that stand in for a soft core's numbers. An empty name leaves one."""
+        names = map(c_name, (alpha, a, b, c))
+        library.fastnb_force_set_soft_core_globals(self._address(), _int(index), *names)
+
+    def getCouplingForceGroup(self, index: int) -> int:
+        """-1, the default, stands for the force's own group."""
+        return self._get_int(library.fastnb_force_get_coupling_force_group, _int(index))
+
+    def setCouplingForceGroup(self, index: int, group: int) -> None:
+        """Puts a coupling's terms in a force group of their own, or with -1 in the force's."""
+        library.fastnb_force_set_coupling_force_group(self._address(), _int(index), _int(group))
+
+    def getCouplingUsesDispersionCorrection(self, index: int) -> bool:
+        """True unless it is set."""
+        return bool(self._get_int(library.fastnb_force_get_coupling_uses_dispersion_correction, _int(index)))
+
+    def setCouplingUsesDispersionCorrection(self, index: int, use: bool) -> None:
+        """False leaves a coupling's pairs out of the force's dispersion correction."""
+        library.fastnb_force_set_coupling_uses_dispersion_correction(self._address(), _int(index), bool(use))
+
+    def getParticleEndState(self, particle: int) -> list[unit.Quantity]:
+        """Sigma and epsilon. Until they are set, they follow the particle's own."""
+        return self._get_end_state(library.fastnb_force_get_particle_end_state, particle)
+
+    def setParticleEndState(
+        self, particle: int, sigma: float | unit.Quantity, epsilon: float | unit.Quantity
+    ) -> None:
+        """What a particle has where a coupling's interpolation parameter is 1."""
+        library.fastnb_force_set_particle_end_state(
+            self._address(), _int(particle), *_end_state(sigma, epsilon)
+        )
+
+    def getExceptionEndState(self, exception: int) -> list[unit.Quantity]:
+        """Sigma and epsilon. Until they are set, they follow the exception's own."""
+        return self._get_end_state(library.fastnb_force_get_exception_end_state, exception)
+
+    def setExceptionEndState(
+        self, exception: int, sigma: float | unit.Quantity, epsilon: float | unit.Quantity
+    ) -> None:
+        """What an exception has where its coupling's interpolation parameter is 1."""
+        library.fastnb_force_set_exception_end_state(
+            self._address(), _int(exception), *_end_state(sigma, epsilon)
+        )
+
+    def getNumEnergyParameterDerivatives(self) -> int:
+        """The number of global parameters that the energy is differentiated by."""
+        return self._get_int(library.fastnb_force_get_num_energy_parameter_derivatives)
+
+    def addEnergyParameterDerivative(self, name: str) -> None:
+        """A State then has the energy's derivative by this global parameter of the force."""
+        library.fastnb_force_add_energy_parameter_derivative(self._address(), c_name(name))
+
+    def getEnergyParameterDerivativeName(self, index: int) -> str:
+        """In the order in which they were added."""
+        return str(self._get_all(library.fastnb_force_get_energy_parameter_derivative_name, index)[0])
+
     def getEnergyTerms(self, context: openmm.Context) -> EnergyTerms:
         """Evaluates this force's Coulomb and Lennard-Jones energies."""
         terms = c_double(), c_double()
@@ -178,7 +305,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
         library.fastnb_force_get_virial(self._address(), address(context, openmm.Context), virial)
         return unit.Quantity(np.array(virial), unit.kilojoule_per_mole)
 
-    def _get_int(self, getter: Any, *arguments: int) -> int:
+    def _get_int(self, getter: Any, *arguments: Any) -> int:
         result = c_int()
         getter(self._address(), *arguments, byref(result))
         return result.value
@@ -187,6 +314,17 @@ class FastNonbondedForce(openmm.NonbondedForce):
         result = c_double()
         getter(self._address(), byref(result))
         return result.value
+
+    def _get_all(self, getter: Any, index: int) -> list[Any]:
+        """What a getter leaves in the pointers that follow its force and index."""
+        results = [pointer._type_() for pointer in getter.argtypes[2:]]
+        getter(self._address(), _int(index), *results)
+        values = (result.value for result in results)
+        return [value.decode() if builtins.isinstance(value, bytes) else value for value in values]
+
+    def _get_end_state(self, getter: Any, index: int) -> list[unit.Quantity]:
+        sigma, epsilon = self._get_all(getter, index)
+        return [unit.Quantity(sigma, unit.nanometer), unit.Quantity(epsilon, unit.kilojoule_per_mole)]
 
     def _address(self) -> int:
         return address(self, openmm.NonbondedForce)

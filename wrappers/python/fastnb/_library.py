@@ -51,8 +51,27 @@ for _setting, _kind in {
 }.items():
     _declare_checked(f"force_get_{_setting}", c_void_p, POINTER(_kind))
     _declare_checked(f"force_set_{_setting}", c_void_p, _kind)
-_declare_checked("force_get_particle_type", c_void_p, c_int, POINTER(c_int))
-_declare_checked("force_set_particle_type", c_void_p, c_int, c_int)
+# The settings of one particle, exception or coupling.
+_COUPLING = (c_int, c_int, c_char_p, c_char_p, c_int)
+_INDEXED: dict[str, tuple[Any, ...]] = {
+    "particle_type": (c_int,),
+    "particle_subset": (c_int,),
+    "coupling_parameters": _COUPLING,
+    "soft_core": (c_int, *4 * [c_double]),
+    "soft_core_globals": 4 * (c_char_p,),
+    "coupling_force_group": (c_int,),
+    "coupling_uses_dispersion_correction": (c_int,),
+    "particle_end_state": (c_double, c_double),
+    "exception_end_state": (c_double, c_double),
+}
+for _setting, _kinds in _INDEXED.items():
+    _declare_checked(f"force_get_{_setting}", c_void_p, c_int, *map(POINTER, _kinds))
+    _declare_checked(f"force_set_{_setting}", c_void_p, c_int, *_kinds)
+_declare_checked("force_get_num_couplings", c_void_p, POINTER(c_int))
+_declare_checked("force_add_coupling", c_void_p, *_COUPLING, POINTER(c_int))
+_declare_checked("force_get_num_energy_parameter_derivatives", c_void_p, POINTER(c_int))
+_declare_checked("force_add_energy_parameter_derivative", c_void_p, c_char_p)
+_declare_checked("force_get_energy_parameter_derivative_name", c_void_p, c_int, POINTER(c_char_p))
 _declare_checked("force_get_type_pair_parameters", c_void_p, c_int, c_int, *3 * [POINTER(c_double)])
 _declare_checked("force_set_type_pair_parameters", c_void_p, c_int, c_int, *3 * [c_double])
 _declare_checked("force_get_energy_terms", c_void_p, c_void_p, *2 * [POINTER(c_double)])
@@ -63,6 +82,7 @@ _declare_checked("disable")
 _declare_checked("describe", c_void_p, POINTER(c_void_p))
 _declare_checked("time_stages", c_void_p, c_int)
 _declare_checked("pressure_tensor", c_void_p, POINTER(Tensor))
+_declare_checked("state_energies", c_void_p, c_int, c_void_p, c_int, c_void_p, c_int, c_void_p)
 
 
 def address(wrapper: Any, kind: type) -> int:
@@ -70,6 +90,15 @@ def address(wrapper: Any, kind: type) -> int:
     if not isinstance(wrapper, kind):
         raise TypeError(f"expected an openmm.{kind.__name__}, not {type(wrapper).__name__}")
     return int(getattr(wrapper, "this"))  # noqa: B009
+
+
+def c_name(name: str) -> bytes:
+    """A global parameter's name as C takes it."""
+    if not isinstance(name, str):
+        raise TypeError(f"a parameter's name must be a str, not {type(name).__name__}")
+    if "\0" in name:
+        raise ValueError(f"a parameter's name can't hold a null character: {name!r}")
+    return name.encode()
 
 
 def _load_plugins() -> None:

@@ -1,0 +1,17 @@
+// What format version 2 adds: subsets, couplings, end states and derivatives.
+#pragma once
+
+#include "openmm/FastNonbondedForce.h"
+
+#include <openmm/serialization/SerializationNode.h>
+
+namespace fastnb {
+
+bool usesAlchemy(const FastNonbondedForce &force);
+bool holdsAlchemy(const OpenMM::SerializationNode &node);
+
+void writeAlchemy(const FastNonbondedForce &force, OpenMM::SerializationNode &node);
+// The force already has its particles and exceptions.
+void readAlchemy(const OpenMM::SerializationNode &node, FastNonbondedForce &force);
+
+} // namespace fastnb

@@ -1,0 +1,84 @@
+"""The energies of one configuration at many states. Samplers call this often, so it is kept light."""
+
+import functools
+import operator
+from array import array
+from collections.abc import Iterable, Mapping
+from ctypes import Array, c_char_p, c_int
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import openmm
+from openmm import unit
+
+from ._library import address, c_name, library
+
+_Groups = int | set[int] | frozenset[int]
+_GROUP_COUNT = 32
+
+
+def _mask(groups: _Groups) -> int:
+    if isinstance(groups, (set, frozenset)):
+        for group in groups:
+            if not 0 <= operator.index(group) < _GROUP_COUNT:
+                raise ValueError(f"a force group must be from 0 to 31, not {group}")
+        groups = sum(1 << operator.index(group) for group in groups)
+    try:
+        mask = operator.index(groups)
+    except TypeError:
+        raise TypeError(f"groups must be a bit mask or a set, not {type(groups).__name__}") from None
+    if not -(1 << _GROUP_COUNT - 1) <= mask < 1 << _GROUP_COUNT:
+        raise ValueError(f"a mask of force groups has 32 bits, so it can't be {mask}")
+    return c_int(mask).value
+
+
+@functools.lru_cache(maxsize=16)
+def _c_names(names: tuple[str, ...]) -> "Array[c_char_p]":
+    return (c_char_p * len(names))(*map(c_name, names))
+
+
+def _number(value: Any, name: str, state: int) -> float:
+    """A Quantity counts in OpenMM's units, as in `setParameter`."""
+    plain = value.value_in_unit_system(unit.md_unit_system) if isinstance(value, unit.Quantity) else value
+    try:
+        return float(array("d", [plain])[0])
+    except TypeError:
+        raise TypeError(f"{name!r} of state {state} must be a number, not {type(plain).__name__}") from None
+
+
+def state_energies(
+    context: openmm.Context, states: Iterable[Mapping[str, float | unit.Quantity]], groups: _Groups = -1
+) -> unit.Quantity:
+    """The potential energy of the Context's configuration at each of `states`, as an array.
+
+    A state maps global parameters to values; those that it lacks keep the Context's. `groups` is a bit mask
+    or a set of force groups, as in `getState`. The Context is left as it was.
+    """
+    pointer, rows = address(context, openmm.Context), list(states)
+    for kind in set(map(type, rows)):
+        # Not `Mapping`, which the result of OpenMM's getParameters() is not.
+        if not hasattr(kind, "keys"):
+            raise TypeError(f"each state must map parameters' names to values, but one is a {kind.__name__}")
+    names = tuple(dict.fromkeys(chain.from_iterable(rows)))
+    c_names = _c_names(names)
+    if sum(map(len, rows)) < len(rows) * len(names):
+        present = {name: context.getParameter(name) for name in names}
+        rows = [{**present, **row} for row in rows]
+    table = [row[name] for row in rows for name in names]
+    try:
+        values = array("d", table)
+    except TypeError:
+        width = len(names)
+        values = array("d", (_number(value, names[i % width], i // width) for i, value in enumerate(table)))
+    energies = array("d", bytes(8 * len(rows)))
+    library.fastnb_state_energies(
+        pointer,
+        len(names),
+        c_names,
+        len(rows),
+        values.buffer_info()[0],
+        _mask(groups),
+        energies.buffer_info()[0],
+    )
+    return unit.Quantity(np.frombuffer(energies), unit.kilojoule_per_mole)
