@@ -1,8 +1,10 @@
 """Systems for the benchmarks, and Contexts that run them with stock OpenMM or with fastnb."""
 
 import argparse
+import lzma
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openmm
@@ -51,10 +53,14 @@ def parse_arguments(description: str | None, with_files: bool) -> argparse.Names
     return parser.parse_args()
 
 
+def read_xml(path: Path) -> Any:
+    """The file may be compressed with xz."""
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt") as file:
+        return openmm.XmlSerializer.deserialize(file.read())
+
+
 def load(arguments: argparse.Namespace) -> Sample:
-    system, state = (
-        openmm.XmlSerializer.deserialize(path.read_text()) for path in (arguments.system, arguments.state)
-    )
+    system, state = read_xml(arguments.system), read_xml(arguments.state)
     system.setDefaultPeriodicBoxVectors(*state.getPeriodicBoxVectors())
     return Sample(system, state.getPositions(asNumpy=True)._value)
 
