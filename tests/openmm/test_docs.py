@@ -2,15 +2,18 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from harness import Target
 
 import fastnb
 
 ROOT = Path(__file__).parents[2]
+HYDRATION = ROOT / "examples" / "hydration_free_energy.py"
 
 
 def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
@@ -22,7 +25,7 @@ def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
     return done.stdout
 
 
-@pytest.mark.parametrize("page", ["python.md", "troubleshooting.md"])
+@pytest.mark.parametrize("page", ["python.md", "free-energy.md", "troubleshooting.md"])
 def test_page(page: str) -> None:
     """A page's samples continue one another."""
     samples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
@@ -37,6 +40,28 @@ def test_surface_tension_example() -> None:
     output = output_of(ROOT / "examples" / "surface_tension.py", "--short")
     assert "runs on fastnb" in output
     assert re.search(r"10 samples\nsurface tension: -?[\d.]+ \+- [\d.]+ mN/m", output)
+
+
+def test_hydration_example() -> None:
+    pytest.importorskip("pymbar")
+    output = output_of(HYDRATION, "--steps", "3", "--interval", "1", "--edge", "2")
+    assert "runs on fastnb" in output
+    assert re.search(r"MBAR: -?[\d.]+ \+- .*\nthermodynamic integration: -?[\d.]+ \+- [\d.]+ kJ/mol", output)
+
+
+def test_hydration_example_has_one_path() -> None:
+    """The native System and the stock one have the same energies along it."""
+    pytest.importorskip("pymbar")
+    example = runpy.run_path(str(HYDRATION))
+    paths = []
+    for stock in (False, True):
+        system, positions = example["build"](2, stock)
+        context = Target("Reference").context(system)
+        context.setPositions(positions)
+        energies = fastnb.state_energies(context, example["STATES"])._value
+        paths.append(energies - energies[0])
+    assert paths[0] == pytest.approx(paths[1], abs=0.1)  # the meshes differ
+    assert example["WEIGHTS"].sum(axis=0) == pytest.approx([1, 1])
 
 
 def test_reference_names_the_whole_api() -> None:
