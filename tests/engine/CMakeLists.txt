@@ -1,7 +1,7 @@
-add_library(fastnb_test_rig STATIC rig.c)
+add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c)
 target_link_libraries(fastnb_test_rig PUBLIC fastnb_engine fastnb_test_systems)
 
-foreach(suite random list recovery force_fields domains)
+foreach(suite alchemy random list recovery force_fields domains)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)
 endforeach()
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)

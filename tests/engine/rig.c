@@ -14,7 +14,8 @@ static void *zeroed(size_t count, size_t size) {
 
 Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision) {
     const size_t count = (size_t)spec->particle_count;
-    *rig = (Rig){.host = {.context = context, .precision = precision},
+    static const int COLUMNS[] = {4, 0, 5, 2}; // the others are other forces'
+    *rig = (Rig){.host = {.context = context, .precision = precision, .derivative_columns = COLUMNS},
                  .count = spec->particle_count,
                  .forces = zeroed(3 * count, sizeof(double))};
     EngineBuffers *buffers = &rig->buffers;
@@ -26,6 +27,9 @@ Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Prec
         TRY(device_buffer_allocate(context, real4, count, &buffers->corrections));
     TRY(device_buffer_allocate(context, (DeviceType){DEVICE_INT64, 1}, 3 * count, &buffers->forces));
     TRY(device_buffer_allocate(context, wide, ENERGY_SUMS, &buffers->energy));
+    buffers->derivative_columns = RIG_DERIVATIVE_COLUMNS;
+    TRY(device_buffer_allocate(context, wide, (size_t)RIG_DERIVATIVE_ROWS * RIG_DERIVATIVE_COLUMNS,
+                               &buffers->derivatives));
     return model_create(spec, &rig->model);
 }
 
@@ -43,6 +47,7 @@ void rig_close(Rig *rig) {
     device_buffer_free(&rig->buffers.corrections);
     device_buffer_free(&rig->buffers.forces);
     device_buffer_free(&rig->buffers.energy);
+    device_buffer_free(&rig->buffers.derivatives);
     device_stream_destroy(rig->host.stream);
     free(rig->forces);
 }
@@ -71,6 +76,7 @@ Status rig_load(Rig *rig, const double *positions) {
     free(rounded);
     free(rest);
     TRY(device_buffer_clear(&buffers->forces, 0, buffers->forces.size, rig->host.stream));
+    TRY(device_buffer_clear(&buffers->derivatives, 0, buffers->derivatives.size, rig->host.stream));
     return device_buffer_clear(&buffers->energy, 0, ENERGY_SUMS, rig->host.stream);
 }
 
@@ -110,7 +116,12 @@ EngineReport rig_report(const Rig *rig) {
 }
 
 Request whole_request(Box box) {
-    return (Request){.box = box, .forces = true, .energy = true, .direct = true, .reciprocal = true};
+    return (Request){.box = box,
+                     .forces = true,
+                     .energy = true,
+                     .direct = true,
+                     .reciprocal = true,
+                     .coupling_groups = ~0U};
 }
 
 static bool has_pair_at_cutoff(const Rig *rig, const Box *box, const double *positions, int atom,
@@ -133,14 +144,18 @@ static bool has_pair_at_cutoff(const Rig *rig, const Box *box, const double *pos
 static double expected_results(const Rig *rig, const Request *request, const double *positions,
                                double *forces) {
     double energy = 0;
-    if (request->reciprocal) {
-        Reference *reference = NULL;
-        const Request reciprocal = {.box = request->box, .forces = true, .energy = true, .reciprocal = true};
-        CHECK_OK(reference_create(rig->model, &reference));
-        CHECK_OK(reference_evaluate(reference, &reciprocal, positions, forces, &energy));
-        reference_destroy(reference);
-    }
-    if (request->direct)
+    const bool is_coupled = rig->model->spec.alchemy.coupling_count > 0;
+    const Request summed = {request->box,
+                            true,
+                            true,
+                            is_coupled && request->direct,
+                            request->reciprocal,
+                            request->coupling_groups};
+    Reference *reference = NULL;
+    CHECK_OK(reference_create(rig->model, &reference));
+    CHECK_OK(reference_evaluate(reference, &summed, positions, forces, &energy));
+    reference_destroy(reference);
+    if (request->direct && !is_coupled)
         energy += brute_force_direct(rig->model, &request->box, positions, forces) +
                   model_constant_energy(rig->model, &(Request){.box = request->box, .direct = true});
     return energy;

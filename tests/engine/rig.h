@@ -4,6 +4,8 @@
 #include "engine/engine.h"
 #include "model/systems.h"
 
+enum { RIG_DERIVATIVE_ROWS = 50, RIG_DERIVATIVE_COLUMNS = 6 };
+
 typedef struct Rig {
     EngineHost host;
     Model *model;
@@ -26,8 +28,9 @@ EngineReport rig_report(const Rig *rig);
 
 Request whole_request(Box box);
 
-// Compares the latest evaluation with brute force in direct space and the reference sum in reciprocal space,
-// atom by atom. Atoms with a pair within rounding of the cutoff are left out, since its force may jump there.
+// Compares the latest evaluation with brute force in direct space and the reference sum in reciprocal space
+// and under couplings,// atom by atom. Atoms with a pair within rounding of the cutoff are left out, since
+// its force may jump there.
 void rig_check(const Rig *rig, const Request *request, const double *positions);
 
 void rig_evaluate_and_check(Rig *rig, const Request *request, const double *positions);

@@ -1,10 +1,13 @@
 // Each allocation fails in turn. An engine that was made then works at the next try.
 #include "base/memory.h"
-#include "rig.h"
+#include "rig_alchemy.h"
 #include "support/test_context.h"
 
-static void test_allocation_failures(DeviceContext *context, Method method) {
+static void test_allocation_failures(DeviceContext *context, Method method, bool is_alchemical) {
     TestSystem system = test_system_random(method, test_box(BOX_CUBE, 1.8), 40, 3);
+    TestAlchemy alchemy = {0};
+    if (is_alchemical)
+        test_alchemy_add(&alchemy, &system, 1);
     const Request request = whole_request(system.spec.default_box);
     Status status = STATUS_NO_MEMORY;
     long successes = 0;
@@ -14,6 +17,8 @@ static void test_allocation_failures(DeviceContext *context, Method method) {
         status = rig_open(&rig, context, &system.spec, PRECISION_MIXED, false);
         if (status == STATUS_OK)
             status = rig_evaluate(&rig, &request, system.positions);
+        if (status == STATUS_OK && is_alchemical)
+            status = engine_scan(rig.engine, &request, (double[TEST_GLOBALS]){0}, 1, (double[1]){0});
         if (status == STATUS_OK)
             status = engine_analyze(rig.engine, &rig.buffers, &request, rig.forces, &(Analysis){0});
         memory_fail_after(-1);
@@ -25,13 +30,14 @@ static void test_allocation_failures(DeviceContext *context, Method method) {
         CHECK(device_allocated_bytes(context) == 0);
     }
     CHECK(successes > 50);
+    test_alchemy_free(&alchemy);
     test_system_free(&system);
 }
 
 int main(void) {
     DeviceContext *context = test_context();
-    test_allocation_failures(context, METHOD_PME);
-    test_allocation_failures(context, METHOD_EWALD);
+    test_allocation_failures(context, METHOD_PME, true);
+    test_allocation_failures(context, METHOD_EWALD, false);
     device_context_destroy(context);
     return 0;
 }

@@ -2,7 +2,7 @@
 // nothing else. With a folder as its argument, it leaves the cubins there for a disassembler; a number after
 // it limits the cases.
 #include "cuda/cuda_compiler.h"
-#include "rig.h"
+#include "rig_alchemy.h"
 #include "support/check.h"
 
 enum { ATOMS = 20000 };
@@ -157,19 +157,21 @@ static const struct {
     double width;
     int programs;
     Extras extras; // with any, an analysis is compiled too
+    bool is_alchemical;
 } CASES[] = {
-    {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 4, {0}},
-    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 6, {0}},
+    {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 5, {0}, true},
+    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 7, {0}, true},
     {80,
      PRECISION_MIXED,
      METHOD_PME,
      MESH_BSPLINE,
      3,
-     5,
-     {.mixing = MIXING_TABLE, .modifier = MODIFIER_CHARMM_FORCE_SWITCH}},
-    {80, PRECISION_SINGLE, METHOD_EWALD, MESH_BSPLINE, 3, 3, {0}},
-    {75, PRECISION_MIXED, METHOD_CUTOFF_PERIODIC, MESH_AUTO, 3, 2, {0}},
-    {75, PRECISION_SINGLE, METHOD_NO_CUTOFF, MESH_AUTO, 3, 2, {0}},
+     7,
+     {.mixing = MIXING_TABLE, .modifier = MODIFIER_CHARMM_FORCE_SWITCH},
+     true},
+    {80, PRECISION_SINGLE, METHOD_EWALD, MESH_BSPLINE, 3, 3, {0}, false},
+    {75, PRECISION_MIXED, METHOD_CUTOFF_PERIODIC, MESH_AUTO, 3, 3, {.mixing = MIXING_TABLE}, false},
+    {75, PRECISION_SINGLE, METHOD_NO_CUTOFF, MESH_AUTO, 3, 2, {0}, false},
 };
 
 int main(int argc, char **argv) {
@@ -185,13 +187,16 @@ int main(int argc, char **argv) {
         system.spec.use_switch = system.spec.periodic_exceptions = CASES[i].method == METHOD_CUTOFF_PERIODIC;
         system.spec.switch_distance = 0.7;
         static const int types[ATOMS];
-        const PairCoefficients table = {1e-6, 1e-3, 1e-2};
+        const PairCoefficients table = {1e-6, 1e-3, CASES[i].is_alchemical ? 0 : 1e-2};
         if (CASES[i].extras.mixing == MIXING_TABLE) {
             system.spec.extras = CASES[i].extras;
             system.spec.extras.type_count = 1;
             system.spec.extras.types = types;
             system.spec.extras.table = &table;
         }
+        TestAlchemy alchemy = {0};
+        if (CASES[i].is_alchemical)
+            test_alchemy_add(&alchemy, &system, 1);
         Rig rig;
         CHECK_OK(rig_prepare(&rig, context, &system.spec, CASES[i].precision));
         rig.host.fft = (FftProvider){.host = &rig, .create = plan_transform, .execute = transform};
@@ -202,6 +207,7 @@ int main(int argc, char **argv) {
             CHECK_OK(engine_analyze(rig.engine, &rig.buffers, &request, rig.forces, &(Analysis){0}));
         CHECK(programs - before == CASES[i].programs);
         rig_close(&rig);
+        test_alchemy_free(&alchemy);
         test_system_free(&system);
         device_context_destroy(context);
     }

@@ -1,5 +1,5 @@
 // The paths that this device doesn't take by default compute the same. Arguments: tunings to try instead.
-#include "rig.h"
+#include "rig_alchemy.h"
 #include "support/test_context.h"
 
 static const char *const ANY_DEVICE[] = {"pool_percent=0", "coulomb_table=1", "streams=2", NULL};
@@ -14,16 +14,19 @@ static void try_tunings(DeviceContext *context, const char *const *tunings, int 
         CHECK(setenv("FASTNB_TUNING", *tunings, 1) == 0);
         const Request request = whole_request(test_box(BOX_TRICLINIC, 1.9));
         TestSystem system = test_system_random(METHOD_PME, request.box, count, 5);
+        TestAlchemy alchemy;
+        test_alchemy_add(&alchemy, &system, 5);
         Rig rig;
         CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
         uint64_t state = 5;
         for (int step = 0; step < 2; step++) {
-            rig_evaluate_and_check(&rig, &request, system.positions);
+            rig_check_alchemy(&rig, &request, system.positions, &state);
             for (int i = 0; i < 3 * count; i++)
                 system.positions[i] += 0.05 * (test_random(&state) - 0.5);
         }
         CHECK((rig_report(&rig).list_overflows > 0) == (strstr(*tunings, "pool_percent=0") != NULL));
         rig_close(&rig);
+        test_alchemy_free(&alchemy);
         test_system_free(&system);
     }
 }
