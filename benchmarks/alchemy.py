@@ -148,7 +148,8 @@ def time_lambdas(arguments: argparse.Namespace) -> None:
         switching("stock alchemical, new lambdas", stock),
     ]
     compare("a step", steps, arguments.seconds)
-    print("derivatives:", dict(sloped.getState(parameterDerivatives=True).getEnergyParameterDerivatives()))
+    slopes = dict(sloped.getState(parameterDerivatives=True).getEnergyParameterDerivatives())
+    print("derivatives:", {name: slopes.get(name) for name in MIDWAY})
     # Where the runs have got to, so that the differences include those of an aged pair list.
     for name, context in (("with derivatives, less stock", sloped), ("alchemical, less stock", fast)):
         stock.setState(context.getState(positions=True, parameters=True))
