@@ -101,9 +101,10 @@ def start(options: argparse.Namespace) -> mm.Context:
     platform = [mm.Platform.getPlatform(options.platform)] if options.platform else []
     context = mm.Context(system, integrator, *platform)
     context.setPositions(positions)
-    context.setVelocitiesToTemperature(TEMPERATURE, options.seed)
-    # Short steps at first, as the faces of the new box don't fit.
-    integrator.step(options.steps // 10)
+    # The faces of the new box don't fit, so the first steps are short and their heat is taken away.
+    for _ in range(10):
+        context.setVelocitiesToTemperature(TEMPERATURE, options.seed)
+        integrator.step(4)
     integrator.setStepSize(STEP)
     integrator.step(options.steps // 2)
     return context
