@@ -26,52 +26,23 @@ bool exceptionsAreInert(const FastNonbondedForce &force) {
     return true;
 }
 
-// A copy of the host whose exceptions measure distances as the bonds do.
-std::unique_ptr<FastNonbondedForce> copyForBonds(const FastNonbondedForce &host, const Bonds &bonds) {
-    const bool isPeriodic = bonds.force.usesPeriodicBoundaryConditions();
-    const bool hostIsPeriodic =
-        host.usesPeriodicBoundaryConditions() && host.getExceptionsUsePeriodicBoundaryConditions();
-    if (isPeriodic != hostIsPeriodic && !exceptionsAreInert(host))
-        throw Refusal("it differs from the NonbondedForce's exceptions in periodicity");
-    auto copy = std::make_unique<FastNonbondedForce>(host);
-    if (isPeriodic != hostIsPeriodic)
-        copy->setExceptionsUsePeriodicBoundaryConditions(isPeriodic);
-    return copy;
-}
-
-std::set<int> exceptionsWithLennardJonesOffsets(const NonbondedForce &force) {
-    std::set<int> targets;
-    for (int i = 0; i < force.getNumExceptionParameterOffsets(); i++) {
-        std::string parameter;
-        int target = 0;
-        double charge = 0, sigma = 0, epsilon = 0;
-        force.getExceptionParameterOffset(i, parameter, target, charge, sigma, epsilon);
-        if (sigma != 0 || epsilon != 0)
-            targets.insert(target);
-    }
-    return targets;
-}
-
 void addToExceptions(FastNonbondedForce &force, const Bonds &bonds, const std::vector<Terms> &coefficients) {
-    const std::map<ParticlePair, int> indices = exceptionIndices(force);
+    const std::vector<int> exceptions = exceptionsOf(bonds, force);
     const std::set<int> varying = exceptionsWithLennardJonesOffsets(force);
-    for (const Bonds::Bond &bond : bonds.list) {
-        const auto found = indices.find(bond.particles);
-        if (found == indices.end())
-            throw Refusal("some of its pairs are not exceptions of the NonbondedForce");
-        Terms terms = coefficients[bond.kind];
+    for (size_t i = 0; i < exceptions.size(); i++) {
+        Terms terms = coefficients[bonds.list[i].kind];
         if (terms == Terms{})
             continue;
-        if (varying.count(found->second) > 0)
+        if (varying.count(exceptions[i]) > 0)
             throw Refusal("the exception of one of its pairs depends on a global parameter");
-        const ExceptionEntry entry(force, found->second);
+        const ExceptionEntry entry(force, exceptions[i]);
         const Terms own = termsOf({entry.sigma, entry.epsilon});
         terms[C12] += own[C12];
         terms[C6] += own[C6];
         const std::optional<SigmaEpsilon> sum = sigmaEpsilonOf(terms);
         if (!sum)
             throw Refusal("no sigma and epsilon give the energy of one of its pairs");
-        force.setExceptionParameters(found->second, entry.first, entry.second, entry.chargeProduct,
+        force.setExceptionParameters(exceptions[i], entry.first, entry.second, entry.chargeProduct,
                                      sum->sigma, sum->epsilon);
     }
 }
@@ -140,7 +111,32 @@ bool touchesExceptions(const OpenMM::CustomBondForce &custom, const NonbondedFor
     return false;
 }
 
+std::vector<int> exceptionsOf(const Bonds &bonds, const NonbondedForce &host) {
+    const std::map<ParticlePair, int> indices = exceptionIndices(host);
+    std::vector<int> exceptions;
+    for (const Bonds::Bond &bond : bonds.list) {
+        const auto found = indices.find(bond.particles);
+        if (found == indices.end())
+            throw Refusal("some of its pairs are not exceptions of the NonbondedForce");
+        exceptions.push_back(found->second);
+    }
+    return exceptions;
+}
+
+std::unique_ptr<FastNonbondedForce> copyForBonds(const FastNonbondedForce &host, const Bonds &bonds) {
+    const bool isPeriodic = bonds.force.usesPeriodicBoundaryConditions();
+    const bool hostIsPeriodic =
+        host.usesPeriodicBoundaryConditions() && host.getExceptionsUsePeriodicBoundaryConditions();
+    if (isPeriodic != hostIsPeriodic && !exceptionsAreInert(host))
+        throw Refusal("it differs from the NonbondedForce's exceptions in periodicity");
+    auto copy = std::make_unique<FastNonbondedForce>(host);
+    if (isPeriodic != hostIsPeriodic)
+        copy->setExceptionsUsePeriodicBoundaryConditions(isPeriodic);
+    return copy;
+}
+
 MergedBonds mergeBonds(const FastNonbondedForce &host, Bonds &bonds) {
+    checkNotAlchemical(host);
     if (const auto coefficients = bonds.fit(Form())) {
         auto merged = copyForBonds(host, bonds);
         addToExceptions(*merged, bonds, *coefficients);
@@ -156,7 +152,7 @@ MergedBonds mergeBonds(const FastNonbondedForce &host, Bonds &bonds) {
     }
     if (bonds.isPairEnergy(host.getCutoffDistance()))
         throw Refusal("its pairs are switched, shifted or cut off, which exceptions never are");
-    throw Refusal("its energy is not of a form that fastnb computes");
+    throw Refusal(UNKNOWN_FORM);
 }
 
 } // namespace fastnb

@@ -10,6 +10,12 @@ namespace fastnb {
 // Whether some bond is on an exception of the host, or from a particle to itself.
 bool touchesExceptions(const OpenMM::CustomBondForce &custom, const OpenMM::NonbondedForce &host);
 
+// The index of each bond's exception. Throws a Refusal.
+std::vector<int> exceptionsOf(const Bonds &bonds, const OpenMM::NonbondedForce &host);
+
+// A copy of the host whose exceptions measure distances as the bonds do. Throws a Refusal.
+std::unique_ptr<FastNonbondedForce> copyForBonds(const FastNonbondedForce &host, const Bonds &bonds);
+
 struct MergedBonds {
     std::unique_ptr<FastNonbondedForce> force; // a copy of the host that computes the bonds too
     const char *how;

@@ -55,10 +55,7 @@ void checkOffsets(const NonbondedForce &host) {
 
 // One force has one modifier and one correction for all its terms.
 void checkSameTreatment(const FastNonbondedForce &host, const RecognizedPairs &pairs) {
-    const Form own = readForm(host), &added = pairs.form;
-    if (own.modifier != added.modifier || !agree(own.switchDistance, added.switchDistance) ||
-        !agree(own.ljCutoff, added.ljCutoff))
-        throw Refusal("the NonbondedForce has Lennard-Jones terms with another switch or cutoff");
+    checkSameForm(host, pairs.form);
     if ((host.getUseDispersionCorrection() && host.usesPeriodicBoundaryConditions()) != pairs.hasCorrection)
         throw Refusal("the NonbondedForce has Lennard-Jones terms, and only one of the two has a long-range "
                       "correction");
@@ -84,12 +81,24 @@ void checkAgreement(const CustomNonbondedForce &custom, const NonbondedForce &ho
         throw Refusal("its exclusions differ from the NonbondedForce's exceptions");
 }
 
-std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &host, const RecognizedPairs &pairs) {
-    if (pairs.form.coulombCutoff > 0)
-        throw Refusal("it has electrostatic terms of its own beside the NonbondedForce's");
+void checkTakesPairs(const FastNonbondedForce &host) {
     if (host.getNonbondedMethod() == NonbondedForce::LJPME)
         throw Refusal("its method is a plain cutoff, but the NonbondedForce's is LJPME");
     checkOffsets(host);
+    checkNotAlchemical(host);
+}
+
+void checkSameForm(const FastNonbondedForce &host, const Form &added) {
+    const Form own = readForm(host);
+    if (own.modifier != added.modifier || !agree(own.switchDistance, added.switchDistance) ||
+        !agree(own.ljCutoff, added.ljCutoff))
+        throw Refusal("the NonbondedForce has Lennard-Jones terms with another switch or cutoff");
+}
+
+std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &host, const RecognizedPairs &pairs) {
+    if (pairs.form.coulombCutoff > 0)
+        throw Refusal("it has electrostatic terms of its own beside the NonbondedForce's");
+    checkTakesPairs(host);
     auto merged = std::make_unique<FastNonbondedForce>(host);
     if (hasLennardJones(host)) {
         checkSameTreatment(host, pairs);

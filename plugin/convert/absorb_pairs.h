@@ -10,6 +10,10 @@ namespace fastnb {
 // The two must act on the same pairs, but for a shorter cutoff of the Custom force.
 void checkAgreement(const OpenMM::CustomNonbondedForce &custom, const OpenMM::NonbondedForce &host);
 
+// The host's Lennard-Jones terms must end at its cutoff, and depend on no global parameter.
+void checkTakesPairs(const FastNonbondedForce &host);
+void checkSameForm(const FastNonbondedForce &host, const Form &added);
+
 // A copy of the host that also computes the Custom force, with which it agrees.
 std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &host, const RecognizedPairs &pairs);
 

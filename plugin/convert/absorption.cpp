@@ -2,11 +2,10 @@
 
 #include "convert/absorb_bonds.h"
 #include "convert/absorb_pairs.h"
+#include "convert/alchemical_forces.h"
 #include "convert/refusal.h"
 #include "convert/rehearsal.h"
-
-#include <lepton/Exception.h>
-#include <openmm/OpenMMException.h>
+#include "openmm/additions.h"
 
 #include <typeinfo>
 
@@ -51,7 +50,8 @@ public:
 
     // One force can make room for another, so this repeats until a second call would find nothing to do.
     Absorption run() {
-        while (absorbEach<CustomNonbondedForce>() || absorbEach<CustomBondForce>()) {
+        while (absorbEach<CustomNonbondedForce>() || absorbEach<CustomBondForce>() ||
+               absorbAlchemicalForces(system, plan)) {
         }
         return std::move(plan);
     }
@@ -62,17 +62,11 @@ private:
         for (int i = 0; i < system.getNumForces(); i++) {
             const OpenMM::Force &force = system.getForce(i);
             Verdict &verdict = plan.verdicts[i];
-            if (typeid(force) != typeid(Custom) || verdict.isAbsorbed || unrecognized[i])
+            if (typeid(force) != typeid(Custom) || verdict.isAbsorbed || verdict.isFinal)
                 continue;
-            try {
-                verdict = absorb(static_cast<const Custom &>(force), i);
-            } catch (const Refusal &refusal) {
-                verdict.reason = refusal.what();
-            } catch (const Lepton::Exception &error) {
-                verdict.reason = std::string("its expression is invalid: ") + error.what();
-            } catch (const OpenMM::OpenMMException &error) {
-                verdict.reason = std::string("it could not be verified: ") + error.what();
-            }
+            if (const auto refusal =
+                    refusalOf([&] { verdict = absorb(static_cast<const Custom &>(force), i); }))
+                verdict.reason = *refusal;
             hasAbsorbed |= verdict.isAbsorbed;
         }
         return hasAbsorbed;
@@ -126,9 +120,11 @@ private:
     }
 
     Verdict absorb(const CustomNonbondedForce &custom, int index) {
-        unrecognized[index] = true;
+        if (custom.getNumInteractionGroups() > 0)
+            return plan.verdicts[index];
+        plan.verdicts[index].isFinal = true;
         const RecognizedPairs pairs = recognizePairs(custom, system.getNumParticles());
-        unrecognized[index] = false;
+        plan.verdicts[index].isFinal = false;
 
         // The System must stay periodic.
         const auto isPeriodic = [](const NonbondedForce &host) {
@@ -155,7 +151,13 @@ private:
 
     // An empty force with another energy, such as a restraint, may be waiting for its bonds.
     Verdict dropIfPairEnergy(const CustomBondForce &custom) {
-        if (custom.getNumGlobalParameters() > 0)
+        const auto needsMarker = [&](const NonbondedForce &host) {
+            const std::vector<NamedCoupling> &couplings = additionsOf(host).couplings;
+            return std::any_of(couplings.begin(), couplings.end(), [&](const NamedCoupling &coupling) {
+                return coupling.group == custom.getForceGroup();
+            });
+        };
+        if (custom.getNumGlobalParameters() > 0 || !hostsWhere(needsMarker).empty())
             return {};
         for (const Host &host : plan.hosts)
             if (Bonds(custom).isPairEnergy(host.current().getCutoffDistance()))
@@ -169,6 +171,7 @@ private:
         const auto isTouched = [&](const NonbondedForce &host) { return touchesExceptions(custom, host); };
         if (hostsWhere(isTouched).empty())
             return {};
+        refuseGlobals(custom);
         Bonds bonds(custom);
         if (bonds.areZero())
             return {true, -1, COMPUTES_NOTHING};
@@ -184,7 +187,6 @@ private:
 
     OpenMM::System &system;
     Absorption plan;
-    std::map<int, bool> unrecognized; // by index; trying again would not help
 };
 
 } // namespace

@@ -3,8 +3,10 @@
 
 #include "openmm/FastNonbondedForce.h"
 
+#include <openmm/CustomBondForce.h>
 #include <openmm/System.h>
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,13 +25,16 @@ struct Host {
 
 struct Verdict {
     bool isAbsorbed = false;
-    int host = -1;      // none for a force that is left, or that computes nothing
-    std::string reason; // empty for a force that is no concern of fastnb's
+    int host = -1;        // none for a force that is left, or that computes nothing
+    std::string reason;   // empty for a force that is no concern of fastnb's
+    bool isFinal = false; // trying again would not help
 };
 
 struct Absorption {
     std::vector<Host> hosts;
     std::vector<Verdict> verdicts; // one for each force of the System
+    // Forces without bonds, one for each force group that couplings have apart from their host.
+    std::map<int, std::unique_ptr<OpenMM::CustomBondForce>> groupMarkers;
 };
 
 // Changes nothing.

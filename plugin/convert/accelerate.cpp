@@ -1,8 +1,8 @@
 #include "convert/accelerate.h"
 
 #include "convert/absorption.h"
-#include "convert/additions.h"
 #include "convert/force_list.h"
+#include "openmm/additions.h"
 
 #include <openmm/ATMForce.h>
 #include <openmm/CustomCVForce.h>
@@ -86,7 +86,16 @@ ForceListChange planForceList(OpenMM::System &system, Absorption &absorption) {
     for (Host &host : absorption.hosts)
         if (host.original == nullptr)
             added.push_back(std::move(host.draft));
+    for (auto &[group, marker] : absorption.groupMarkers)
+        added.push_back(std::move(marker));
     return {system, leaves, std::move(added)};
+}
+
+// Makes `to` compute what `from` does, which began as a copy of it and is left empty.
+void moveContents(FastNonbondedForce &from, FastNonbondedForce &to) {
+    Additions additions = std::move(editAdditions(from));
+    editAdditions(to) = std::move(additions);
+    static_cast<NonbondedForce &>(to) = std::move(static_cast<NonbondedForce &>(from));
 }
 
 } // namespace

@@ -13,8 +13,6 @@ namespace fastnb {
 namespace {
 
 std::vector<std::string> variableNames(const OpenMM::CustomBondForce &force) {
-    if (force.getNumGlobalParameters() > 0)
-        throw Refusal("it has the global parameter " + force.getGlobalParameterName(0));
     std::vector<std::string> names(force.getNumPerBondParameters());
     for (int i = 0; i < force.getNumPerBondParameters(); i++)
         names[i] = force.getPerBondParameterName(i);
@@ -24,7 +22,8 @@ std::vector<std::string> variableNames(const OpenMM::CustomBondForce &force) {
 } // namespace
 
 Bonds::Bonds(const OpenMM::CustomBondForce &force)
-    : force(force), expression(Lepton::Parser::parse(force.getEnergyFunction()), variableNames(force)) {
+    : force(force),
+      expression(Lepton::Parser::parse(force.getEnergyFunction()), variableNames(force), defaultsOf(force)) {
     const auto count = static_cast<size_t>(force.getNumPerBondParameters());
     Numbering<Values> numbering;
     Values values;

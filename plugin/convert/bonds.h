@@ -21,6 +21,7 @@ public:
     // Throws a Refusal.
     explicit Bonds(const OpenMM::CustomBondForce &force);
 
+    // These three are for a force without global parameters.
     // Each kind's verified coefficients, at all distances. Empty if one kind is not of that form.
     std::optional<std::vector<Terms>> fit(const Form &form);
     bool areZero();

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace fastnb {
 
@@ -29,6 +30,19 @@ inline std::map<ParticlePair, int> exceptionIndices(const OpenMM::NonbondedForce
     for (int i = 0; i < force.getNumExceptions(); i++)
         indices.emplace(ExceptionEntry(force, i).particles(), i);
     return indices;
+}
+
+inline std::set<int> exceptionsWithLennardJonesOffsets(const OpenMM::NonbondedForce &force) {
+    std::set<int> targets;
+    for (int i = 0; i < force.getNumExceptionParameterOffsets(); i++) {
+        std::string parameter;
+        int target = 0;
+        double charge = 0, sigma = 0, epsilon = 0;
+        force.getExceptionParameterOffset(i, parameter, target, charge, sigma, epsilon);
+        if (sigma != 0 || epsilon != 0)
+            targets.insert(target);
+    }
+    return targets;
 }
 
 } // namespace fastnb

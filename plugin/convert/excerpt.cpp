@@ -1,7 +1,8 @@
 #include "convert/excerpt.h"
 
-#include "convert/additions.h"
 #include "convert/exceptions.h"
+#include "convert/globals.h"
+#include "openmm/additions.h"
 
 namespace fastnb {
 namespace {
@@ -13,6 +14,28 @@ bool select(const Selection &selection, int &first, int &second) {
     first = selection.at(first);
     second = selection.at(second);
     return true;
+}
+
+std::set<int> select(const Selection &selection, const std::set<int> &particles) {
+    std::set<int> selected;
+    for (const auto &[particle, index] : selection)
+        if (particles.count(particle) > 0)
+            selected.insert(index);
+    return selected;
+}
+
+void copyAdditions(const FastNonbondedForce &from, FastNonbondedForce &to) {
+    Additions additions = additionsOf(from);
+    additions.types.clear();
+    additions.subsets.clear();
+    additions.particleEndStates.clear();
+    additions.exceptionEndStates.clear();
+    additions.derivatives.clear();
+    for (NamedCoupling &coupling : additions.couplings)
+        coupling.group = DIRECT_GROUP;
+    Additions &target = editAdditions(to);
+    additions.revision = target.revision;
+    target = std::move(additions);
 }
 
 } // namespace
@@ -27,12 +50,15 @@ std::unique_ptr<OpenMM::Force> excerpt(const FastNonbondedForce &force, const Se
     part->setReactionFieldDielectric(force.getReactionFieldDielectric());
     part->setExceptionsUsePeriodicBoundaryConditions(force.getExceptionsUsePeriodicBoundaryConditions());
     copyAdditions(force, *part);
+    declareGlobals(force, *part);
     for (const auto &[particle, index] : selection) {
         double charge = 0, sigma = 0, epsilon = 0;
         force.getParticleParameters(particle, charge, sigma, epsilon);
         part->addParticle(charge, sigma, epsilon);
         if (force.getNumTypes() > 0)
             part->setParticleType(index, force.getParticleType(particle));
+        if (force.getNumCouplings() > 0)
+            part->setParticleSubset(index, force.getParticleSubset(particle));
     }
     for (int i = 0; i < force.getNumExceptions(); i++) {
         ExceptionEntry entry(force, i);
@@ -50,6 +76,12 @@ std::unique_ptr<OpenMM::Force> excerpt(const OpenMM::CustomNonbondedForce &force
     part->setUseSwitchingFunction(force.getUseSwitchingFunction());
     part->setSwitchingDistance(force.getSwitchingDistance());
     part->setUseLongRangeCorrection(force.getUseLongRangeCorrection());
+    declareGlobals(force, *part);
+    for (int i = 0; i < force.getNumInteractionGroups(); i++) {
+        std::set<int> first, second;
+        force.getInteractionGroupParameters(i, first, second);
+        part->addInteractionGroup(select(selection, first), select(selection, second));
+    }
     for (int i = 0; i < force.getNumPerParticleParameters(); i++)
         part->addPerParticleParameter(force.getPerParticleParameterName(i));
     for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
@@ -76,6 +108,7 @@ std::unique_ptr<OpenMM::Force> excerpt(const OpenMM::CustomNonbondedForce &force
 std::unique_ptr<OpenMM::Force> excerpt(const OpenMM::CustomBondForce &force, const Selection &selection) {
     auto part = std::make_unique<OpenMM::CustomBondForce>(force.getEnergyFunction());
     part->setUsesPeriodicBoundaryConditions(force.usesPeriodicBoundaryConditions());
+    declareGlobals(force, *part);
     for (int i = 0; i < force.getNumPerBondParameters(); i++)
         part->addPerBondParameter(force.getPerBondParameterName(i));
     std::vector<double> parameters;

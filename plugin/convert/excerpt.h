@@ -14,7 +14,8 @@ namespace fastnb {
 // From a particle's index in the System to that in the excerpt. Both ascend together.
 using Selection = std::map<int, int>;
 
-// An Ewald sum becomes a plain cutoff, and offsets are left out.
+// An Ewald sum becomes a plain cutoff, and couplings join the force's group. Offsets, end states and
+// derivatives are left out.
 std::unique_ptr<OpenMM::Force> excerpt(const FastNonbondedForce &force, const Selection &selection);
 std::unique_ptr<OpenMM::Force> excerpt(const OpenMM::CustomNonbondedForce &force, const Selection &selection);
 std::unique_ptr<OpenMM::Force> excerpt(const OpenMM::CustomBondForce &force, const Selection &selection);

@@ -76,22 +76,32 @@ Verifier::Probes Verifier::probesAt(const Values &distances) const {
     return probes;
 }
 
-bool Verifier::matches(const Terms &coefficients, const Probes &probes) {
-    const Values &energies = expression.evaluate(probes.distances);
-    const Terms weights = magnitudes(coefficients);
-    for (size_t i = 0; i < energies.size(); i++) {
-        const double error = std::abs(energies[i] - dot(coefficients, probes.functions[i]));
-        if (!std::isfinite(error) || error > TOLERANCE * dot(weights, probes.sizes[i]))
-            return false;
-    }
-    return true;
+template <class Expect> bool Verifier::holdsEverywhere(const Expect &expected) {
+    const auto holds = [&](const Probes &probes) {
+        const Values &energies = expression.evaluate(probes.distances);
+        for (size_t i = 0; i < energies.size(); i++) {
+            const auto [energy, size] = expected(probes, i);
+            const double error = std::abs(energies[i] - energy);
+            if (!std::isfinite(error) || error > TOLERANCE * size)
+                return false;
+        }
+        return true;
+    };
+    if (!holds(common))
+        return false;
+    const Values landmarks = findLandmarks(expression, grid, true);
+    return landmarks.empty() || holds(probesAt(distancesAround(landmarks)));
 }
 
 bool Verifier::matches(const Terms &coefficients) {
-    if (!matches(coefficients, common))
-        return false;
-    const Values landmarks = findLandmarks(expression, grid, true);
-    return landmarks.empty() || matches(coefficients, probesAt(distancesAround(landmarks)));
+    const Terms weights = magnitudes(coefficients);
+    return holdsEverywhere([&](const Probes &probes, size_t i) {
+        return Expected{dot(coefficients, probes.functions[i]), dot(weights, probes.sizes[i])};
+    });
+}
+
+bool Verifier::follows(const std::function<Expected(double)> &curve) {
+    return holdsEverywhere([&](const Probes &probes, size_t i) { return curve(probes.distances[i]); });
 }
 
 Fitter::Fitter(const Form &form) {

@@ -20,11 +20,18 @@ struct Basis {
 
 Basis basisOf(const Form &form);
 
+// An energy, and the size of its terms.
+struct Expected {
+    double energy, size;
+};
+
 // Compares an expression, with the parameters that it has at the time, with a sum of functions over a range.
 class Verifier {
 public:
     Verifier(Expression &expression, Basis basis, double begin, double end, size_t repeats);
     bool matches(const Terms &coefficients);
+    // With any function of the distance in the place of the sum.
+    bool follows(const std::function<Expected(double)> &curve);
 
 private:
     struct Probes {
@@ -32,7 +39,8 @@ private:
         std::vector<Terms> functions, sizes;
     };
     Probes probesAt(const Values &distances) const;
-    bool matches(const Terms &coefficients, const Probes &probes);
+    // `expected` takes the probes and an index into them.
+    template <class Expect> bool holdsEverywhere(const Expect &expected);
 
     Expression &expression;
     Basis basis;

@@ -1,6 +1,7 @@
 #include "convert/lennard_jones.h"
 
 #include "convert/refusal.h"
+#include "openmm/additions.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,20 +11,8 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
-Terms mix(FastNonbondedForce::MixingRule rule, SigmaEpsilon first, SigmaEpsilon second) {
-    const double sigma = rule == FastNonbondedForce::Geometric ? std::sqrt(first.sigma * second.sigma)
-                                                               : (first.sigma + second.sigma) / 2;
-    return termsOf({sigma, std::sqrt(first.epsilon * second.epsilon)});
-}
-
 bool sameLennardJones(const Terms &left, const Terms &right) {
     return agree(left[C12], right[C12]) && agree(left[C6], right[C6]) && agree(left[C4], right[C4]);
-}
-
-void setLennardJones(FastNonbondedForce &force, int particle, SigmaEpsilon parameters) {
-    double charge = 0, sigma = 0, epsilon = 0;
-    force.getParticleParameters(particle, charge, sigma, epsilon);
-    force.setParticleParameters(particle, charge, parameters.sigma, parameters.epsilon);
 }
 
 bool writeAsMixingRule(FastNonbondedForce &force, const ClassPairs &pairs) {
@@ -36,7 +25,8 @@ bool writeAsMixingRule(FastNonbondedForce &force, const ClassPairs &pairs) {
     }
     for (const auto rule : {FastNonbondedForce::LorentzBerthelot, FastNonbondedForce::Geometric}) {
         if (!allClassPairs(pairs.classCount, [&](int first, int second) {
-                return sameLennardJones(pairs.between(first, second), mix(rule, own[first], own[second]));
+                return sameLennardJones(pairs.between(first, second),
+                                        termsOf(mix(rule, own[first], own[second])));
             }))
             continue;
         clearPairTable(force);
@@ -97,6 +87,13 @@ bool hasLennardJones(const FastNonbondedForce &force) {
     return false;
 }
 
+void checkNotAlchemical(const FastNonbondedForce &force) {
+    const Additions &additions = additionsOf(force);
+    if (!additions.couplings.empty() || !additions.particleEndStates.empty() ||
+        !additions.exceptionEndStates.empty())
+        throw Refusal("the NonbondedForce already has couplings or end states");
+}
+
 Form readForm(const FastNonbondedForce &force) {
     Form form;
     if (force.getNonbondedMethod() == NonbondedForce::NoCutoff)
@@ -138,15 +135,13 @@ ClassPairs readCoefficients(const FastNonbondedForce &force) {
     }
     Numbering<std::pair<double, double>> kinds;
     for (int i = 0; i < force.getNumParticles(); i++) {
-        double charge = 0, sigma = 0, epsilon = 0;
-        force.getParticleParameters(i, charge, sigma, epsilon);
-        if (!std::isfinite(sigma + epsilon) || sigma < 0 || epsilon < 0)
-            throw Refusal("the NonbondedForce has an invalid sigma or epsilon");
+        const auto [sigma, epsilon] = lennardJonesOf(force, i);
         pairs.classOf.push_back(kinds({sigma, epsilon}));
     }
     pairs.classCount = kinds.count();
     pairs.between = [rule = force.getMixingRule(), keys = kinds.keys](int first, int second) {
-        return mix(rule, {keys[first].first, keys[first].second}, {keys[second].first, keys[second].second});
+        return termsOf(
+            mix(rule, {keys[first].first, keys[first].second}, {keys[second].first, keys[second].second}));
     };
     return pairs;
 }
@@ -180,6 +175,26 @@ ClassPairs sumOf(const ClassPairs &left, const ClassPairs &right) {
         return terms;
     };
     return sum;
+}
+
+SigmaEpsilon lennardJonesOf(const NonbondedForce &force, int particle) {
+    double charge = 0, sigma = 0, epsilon = 0;
+    force.getParticleParameters(particle, charge, sigma, epsilon);
+    if (!std::isfinite(sigma + epsilon) || sigma < 0 || epsilon < 0)
+        throw Refusal("the NonbondedForce has an invalid sigma or epsilon");
+    return {sigma, epsilon};
+}
+
+void setLennardJones(FastNonbondedForce &force, int particle, SigmaEpsilon parameters) {
+    double charge = 0, sigma = 0, epsilon = 0;
+    force.getParticleParameters(particle, charge, sigma, epsilon);
+    force.setParticleParameters(particle, charge, parameters.sigma, parameters.epsilon);
+}
+
+SigmaEpsilon mix(FastNonbondedForce::MixingRule rule, SigmaEpsilon first, SigmaEpsilon second) {
+    const double sigma = rule == FastNonbondedForce::Geometric ? std::sqrt(first.sigma * second.sigma)
+                                                               : (first.sigma + second.sigma) / 2;
+    return {sigma, std::sqrt(first.epsilon * second.epsilon)};
 }
 
 Terms termsOf(SigmaEpsilon parameters) {

@@ -8,6 +8,8 @@
 namespace fastnb {
 
 bool hasLennardJones(const FastNonbondedForce &force);
+// Throws a Refusal if couplings or end states would act on terms that are added.
+void checkNotAlchemical(const FastNonbondedForce &force);
 
 // With Coulomb's terms left out.
 Form readForm(const FastNonbondedForce &force);
@@ -25,6 +27,11 @@ ClassPairs sumOf(const ClassPairs &left, const ClassPairs &right);
 struct SigmaEpsilon {
     double sigma, epsilon;
 };
+
+// Throws a Refusal.
+SigmaEpsilon lennardJonesOf(const OpenMM::NonbondedForce &force, int particle);
+void setLennardJones(FastNonbondedForce &force, int particle, SigmaEpsilon parameters);
+SigmaEpsilon mix(FastNonbondedForce::MixingRule rule, SigmaEpsilon first, SigmaEpsilon second);
 
 Terms termsOf(SigmaEpsilon parameters);
 // Empty unless C12 and C6 are both positive or both zero, and there is no C4.

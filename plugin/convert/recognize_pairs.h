@@ -15,7 +15,8 @@ struct RecognizedPairs {
     std::vector<Values> classParameters; // those that the energy uses; the others are zero
 };
 
-// The result is verified for the pairs of allClassPairs. Throws a Refusal.
+// For a force without interaction groups. The result is verified for the pairs of allClassPairs. Throws a
+// Refusal.
 RecognizedPairs recognizePairs(const OpenMM::CustomNonbondedForce &force, int particleCount);
 
 } // namespace fastnb

@@ -2,6 +2,7 @@
 
 #include "convert/excerpt.h"
 #include "convert/refusal.h"
+#include "openmm/additions.h"
 #include "openmm/dispatch.h"
 
 #include <openmm/Context.h>
@@ -18,13 +19,13 @@ namespace fastnb {
 namespace {
 
 constexpr int SITES_PER_EDGE = 4;
+constexpr size_t SITE_COUNT = size_t{SITES_PER_EDGE} * SITES_PER_EDGE * SITES_PER_EDGE;
 constexpr int CLASS_EXAMPLES = 32, PAIR_EXAMPLES = 16; // together they fill at most all sites
 constexpr double NEAR_SPACING = 0.31, FAR_SPACING = 1.25, BOX_EDGE = SITES_PER_EDGE * FAR_SPACING; // cutoffs
 constexpr double TOLERANCE = 1e-8, ROUNDING = 1e-11;
 constexpr double CORRECTION_TOLERANCE = 2e-4; // OpenMM integrates it roughly, in single precision
 
 enum Group { CUSTOM, BEFORE, AFTER, GROUP_COUNT };
-using Parts = std::array<std::unique_ptr<OpenMM::Force>, GROUP_COUNT>;
 
 OpenMM::Platform &referencePlatform() {
     return OpenMM::Platform::getPlatformByName("Reference");
@@ -89,8 +90,24 @@ bool addsUp(const States &near, const States &far, double cutoff) {
            std::abs(excess(far)) <= energyLimit + CORRECTION_TOLERANCE * std::abs(energy(far, CUSTOM));
 }
 
-template <class Custom>
-void rehearse(const Custom &custom, Selection selection, const FastNonbondedForce *before,
+// The defaults, then both ends and two points between, where the lambdas differ from each other.
+std::vector<Globals> statesToTry(const FastNonbondedForce &force) {
+    std::vector<Globals> states(force.getNumCouplings() > 0 ? 5 : 1);
+    double part = 0;
+    for (const NamedCoupling &coupling : additionsOf(force).couplings) {
+        const std::string &scale = coupling.globals[KNOB_SCALE];
+        if (scale.empty())
+            continue;
+        part = std::fmod(part + 0.382, 1);
+        states[1][scale] = 0;
+        states[2][scale] = part;
+        states[3][scale] = 1 - part;
+        states[4][scale] = 1;
+    }
+    return states;
+}
+
+void rehearse(const CustomForces &customs, Selection selection, const FastNonbondedForce *before,
               const FastNonbondedForce &after) {
     if (!engineIsOnReference())
         return;
@@ -100,21 +117,27 @@ void rehearse(const Custom &custom, Selection selection, const FastNonbondedForc
     system.setDefaultPeriodicBoxVectors({edge, 0, 0}, {0, edge, 0}, {0, 0, edge});
     for (auto &[particle, index] : selection)
         index = system.addParticle(1);
-    Parts parts{excerpt(custom, selection), before == nullptr ? nullptr : excerpt(*before, selection),
-                excerpt(after, selection)};
-    for (int group = 0; group < GROUP_COUNT; group++) {
-        if (!parts[group])
-            continue;
-        parts[group]->setForceGroup(group);
-        system.addForce(parts[group].release());
-    }
+    const auto add = [&](const auto &force, Group group) {
+        system.getForce(system.addForce(excerpt(force, selection).release())).setForceGroup(group);
+    };
+    for (const auto *const custom : customs.pairs)
+        add(*custom, CUSTOM);
+    for (const auto *const custom : customs.bonds)
+        add(*custom, CUSTOM);
+    if (before != nullptr)
+        add(*before, BEFORE);
+    add(after, AFTER);
 
     OpenMM::VerletIntegrator integrator(1);
     OpenMM::Context context(system, integrator, referencePlatform());
-    const States near = evaluate(context, lattice(system.getNumParticles(), cutoff, NEAR_SPACING));
-    const States far = evaluate(context, lattice(system.getNumParticles(), cutoff, FAR_SPACING));
-    if (!addsUp(near, far, cutoff))
-        throw Refusal("its replacement gave another result on a sample of the particles");
+    for (const Globals &state : statesToTry(after)) {
+        for (const auto &[name, value] : state)
+            context.setParameter(name, value);
+        const States near = evaluate(context, lattice(system.getNumParticles(), cutoff, NEAR_SPACING));
+        const States far = evaluate(context, lattice(system.getNumParticles(), cutoff, FAR_SPACING));
+        if (!addsUp(near, far, cutoff))
+            throw Refusal("its replacement gave another result on a sample of the particles");
+    }
 }
 
 // Visits up to `limit` indices below `count`, evenly spread.
@@ -139,7 +162,7 @@ void rehearse(const OpenMM::CustomNonbondedForce &custom, const ClassPairs &clas
         selection.insert({{first, 0}, {second, 0}});
     });
     spread(custom.getNumParticles(), PAIR_EXAMPLES, [&](int particle) { selection.emplace(particle, 0); });
-    rehearse(custom, selection, before, after);
+    rehearse({{&custom}, {}}, selection, before, after);
 }
 
 void rehearse(const Bonds &bonds, const FastNonbondedForce &before, const FastNonbondedForce &after) {
@@ -148,7 +171,33 @@ void rehearse(const Bonds &bonds, const FastNonbondedForce &before, const FastNo
         const auto [first, second] = bonds.list[bond].particles;
         selection.insert({{first, 0}, {second, 0}});
     });
-    rehearse(bonds.force, selection, &before, after);
+    rehearse({{}, {&bonds.force}}, selection, &before, after);
+}
+
+void rehearse(const CustomForces &customs, const FastNonbondedForce &before,
+              const FastNonbondedForce &after) {
+    std::map<int, std::vector<int>> members;
+    for (int i = 0; i < after.getNumParticles(); i++)
+        members[after.getParticleSubset(i)].push_back(i);
+    Selection selection;
+    const auto select = [&](int particle) {
+        if (selection.size() < SITE_COUNT)
+            selection.emplace(particle, 0);
+    };
+    for (const auto &entry : members) {
+        const std::vector<int> &particles = entry.second;
+        spread(particles.size(), std::max<size_t>(CLASS_EXAMPLES / members.size(), 1),
+               [&](size_t i) { select(particles[i]); });
+    }
+    Values parameters;
+    for (const auto *const custom : customs.bonds)
+        spread(custom->getNumBonds(), PAIR_EXAMPLES / 4, [&](int bond) {
+            int first = 0, second = 0;
+            custom->getBondParameters(bond, first, second, parameters);
+            select(first);
+            select(second);
+        });
+    rehearse(customs, selection, &before, after);
 }
 
 } // namespace fastnb

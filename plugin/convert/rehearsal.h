@@ -13,4 +13,13 @@ void rehearse(const OpenMM::CustomNonbondedForce &custom, const ClassPairs &clas
               const FastNonbondedForce *before, const FastNonbondedForce &after);
 void rehearse(const Bonds &bonds, const FastNonbondedForce &before, const FastNonbondedForce &after);
 
+// Those that are replaced together.
+struct CustomForces {
+    std::vector<const OpenMM::CustomNonbondedForce *> pairs;
+    std::vector<const OpenMM::CustomBondForce *> bonds;
+};
+
+// At the defaults, and at several values of the couplings' lambdas.
+void rehearse(const CustomForces &customs, const FastNonbondedForce &before, const FastNonbondedForce &after);
+
 } // namespace fastnb
