@@ -238,6 +238,36 @@ show()
     assert "accelerated" in run_like_python(charmm_script(tmp_path, body), "--always")
 
 
+ALCHEMY = """
+from openmmtools import alchemy, cache, states
+import convert_soft_cores
+
+sample = convert_soft_cores.base()
+region = alchemy.AlchemicalRegion(alchemical_atoms=convert_soft_cores.SOLUTE)
+system = alchemy.AbsoluteAlchemicalFactory().create_alchemical_system(sample.system, region)
+thermodynamic = states.ThermodynamicState(system, 300 * mm.unit.kelvin, 1 * mm.unit.bar)
+path = [
+    states.CompoundThermodynamicState(thermodynamic, [alchemy.AlchemicalState(lambda_sterics=s, lambda_electrostatics=q)])
+    for s, q in [(1, 1), (1, 0), (0.5, 0), (0, 0)]
+]
+platform = mm.Platform.getPlatform("Reference")
+context, _ = cache.ContextCache(platform).get_context(path[0], mm.VerletIntegrator(0.001))
+context.setPositions(sample.positions)
+print(*states.ThermodynamicState.reduced_potential_at_states(context, path))
+path[2].apply_to_context(context)
+context.reinitialize(preserveState=True)
+show({1}); show({2})
+middle = alchemy.AlchemicalState(lambda_sterics=0.5, lambda_electrostatics=0.5)
+parts = alchemy.AbsoluteAlchemicalFactory.get_energy_components(system, middle, sample.positions, platform)
+print(*(energy._value for energy in parts.values()))
+"""
+
+
+def test_openmmtools_script(tmp_path: Path) -> None:
+    pytest.importorskip("openmmtools")
+    assert "; absorbed" in run_like_python(charmm_script(tmp_path, ALCHEMY), "--always", tolerance=1e-5)
+
+
 @pytest.mark.parametrize(
     "action",
     [

@@ -53,7 +53,7 @@ def _absorb(system: openmm.System, forces: Sequence[openmm.Force]) -> openmm.Sys
 
 def _is_gain(absorbed: openmm.System, platform_arguments: Sequence[Any]) -> bool:
     """Whether `enable` takes over such forces on the platform that OpenMM chooses."""
-    stock = _copy_with(absorbed, [openmm.NonbondedForce(force) for force in absorbed.getForces()])
+    stock = _copy_with(absorbed, [openmm.NonbondedForce(force) for force in _nonbonded(absorbed.getForces())])
     probe = Probe(stock, openmm.VerletIntegrator(0.001), *platform_arguments)
     return {record.engine for record in describe(probe)} == {"fastnb"}
 
