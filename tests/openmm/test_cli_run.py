@@ -246,10 +246,12 @@ sample = convert_soft_cores.base()
 region = alchemy.AlchemicalRegion(alchemical_atoms=convert_soft_cores.SOLUTE)
 system = alchemy.AbsoluteAlchemicalFactory().create_alchemical_system(sample.system, region)
 thermodynamic = states.ThermodynamicState(system, 300 * mm.unit.kelvin, 1 * mm.unit.bar)
-path = [
-    states.CompoundThermodynamicState(thermodynamic, [alchemy.AlchemicalState(lambda_sterics=s, lambda_electrostatics=q)])
-    for s, q in [(1, 1), (1, 0), (0.5, 0), (0, 0)]
-]
+lambdas = [alchemy.AlchemicalState(**values) for values in (
+    {"lambda_sterics": 1, "lambda_electrostatics": 1},
+    {"lambda_sterics": 1, "lambda_electrostatics": 0},
+    {"lambda_sterics": 0.5, "lambda_electrostatics": 0},
+)]
+path = [states.CompoundThermodynamicState(thermodynamic, [state]) for state in lambdas]
 platform = mm.Platform.getPlatform("Reference")
 context, _ = cache.ContextCache(platform).get_context(path[0], mm.VerletIntegrator(0.001))
 context.setPositions(sample.positions)

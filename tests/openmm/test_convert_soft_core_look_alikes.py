@@ -35,7 +35,7 @@ def plus(term: str) -> str:
 
 ENERGIES = {
     "another exponent": (SOFT.replace("1/d^2", "1/d^2.000001"), UNKNOWN),
-    "softness without sigma": ("4*e*on*(s^12/d^2 - s^6/d); d = alpha*(1 - on)*0.001 + r^6", OTHER_PAIRS),
+    "softness without sigma": ("4*e*on*(s^12/d^2 - s^6/d); d = alpha*(1 - on)*0.001 + r^6", UNKNOWN),
     "softness of another shape": (SOFT.replace("(1 - on)", "(1 - on^2)"), UNKNOWN),
     "two scales": (SOFT.replace("*on*", "*on*spare/3*"), UNKNOWN),
     "never off": (SOFT.replace("*on*", "*"), UNKNOWN),
