@@ -43,7 +43,10 @@ SoftShape measureShape(Expression &expression, const NamedCoupling &core, SigmaE
     };
     constexpr double OUTSIDE = 1.2;
     const double inner = softened(0, 1), outer = softened(OUTSIDE, -1);
-    const double power = solvePower(inner / outer, OUTSIDE / outer);
+    double power = solvePower(inner / outer, OUTSIDE / outer);
+    // A high power leaves hardly any softness out there.
+    if (power > 12)
+        power = std::log(2.0) / std::log(softened(inner, 1) / inner);
     return {scale, std::pow(inner, power), power};
 }
 

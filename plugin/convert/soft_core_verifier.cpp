@@ -52,10 +52,10 @@ SoftCoreVerifier::SoftCoreVerifier(Expression &expression, NamedCoupling core, G
 
 Globals SoftCoreVerifier::scattered() {
     Globals globals = defaults;
-    std::uniform_real_distribution<double> part(0.05, 0.95);
     for (const std::string &name : varied) {
         const Range range = rangeOf(core, name);
-        globals[name] = range.low + part(random) * (range.high - range.low);
+        const double part = 0.5 + 0.45 * std::sin(static_cast<double>(++draws));
+        globals[name] = range.low + part * (range.high - range.low);
     }
     return globals;
 }

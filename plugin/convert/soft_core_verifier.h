@@ -3,7 +3,7 @@
 
 #include "convert/soft_core.h"
 
-#include <random>
+#include <cstdint>
 
 namespace fastnb {
 
@@ -30,7 +30,7 @@ private:
     std::set<std::string> varied;
     double end;
     Verifier sparse;
-    std::minstd_rand random; // NOLINT(cert-msc32-c,cert-msc51-cpp): each run must decide alike
+    uint64_t draws = 0;
 };
 
 } // namespace fastnb
