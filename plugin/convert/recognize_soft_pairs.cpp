@@ -10,6 +10,7 @@ namespace fastnb {
 namespace {
 
 constexpr size_t MAX_VERIFIED_PAIRS = 100000;
+constexpr double MAX_CORRECTED_POWER = 12;
 
 const CustomNonbondedForce &checked(const CustomNonbondedForce &force, int particleCount) {
     checkPairSettings(force, particleCount);
@@ -52,6 +53,9 @@ SoftPairs::SoftPairs(const CustomNonbondedForce &force, int particleCount)
     const std::optional<SigmaEpsilon> pair = fitAtFullStrength(expression, core);
     if (!pair || !SoftCoreVerifier(expression, core, defaultsOf(force), range(), 1).matchesThroughout(*pair))
         throw Refusal(UNKNOWN_FORM);
+    // OpenMM's integral overflows single precision, and ends the process if it then fails to converge.
+    if (core.isCorrected && shapeOf(core, defaultsOf(force)).power > MAX_CORRECTED_POWER)
+        throw Refusal("its soft core's power is too high for OpenMM's long-range correction to be verified");
 }
 
 double SoftPairs::range() const {

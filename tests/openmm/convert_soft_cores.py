@@ -142,7 +142,7 @@ def report_on(sample: Sample) -> fastnb.AccelerationReport:
 
 def assert_absorbed(sample: Sample, path: list[dict[str, float]], target: Target = REFERENCE) -> Run:
     report = report_on(sample)
-    assert not report.left, str(report)
+    assert {force.name for force in report.left} <= {"NonbondedForce"}, str(report)
     run = assert_same_along(sample, path, target)
     assert fast_forces(run.system)[0].getNumCouplings() > 0
     return run

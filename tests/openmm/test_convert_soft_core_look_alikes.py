@@ -46,6 +46,10 @@ ENERGIES = {
     "narrow in r": (plus("e*on*(1 - on)*exp(-((r - 0.51234)/1e-6)^2)"), UNKNOWN),
     "narrow in lambda": (plus("e*on/d*1e-24/((on - 0.51234)^2 + 1e-22)"), UNKNOWN),
     "window in lambda": (plus("e*step(on - 0.371)*step(0.3711 - on)"), "arithmetic and powers"),
+    "power that OpenMM cannot integrate": (
+        "4*e*on*y*(y - 1); y = (alpha*(1 - on) + (r/s)^48)^(-1/8)",
+        "too high",
+    ),
     "another tail": (plus("step(r - 2)*e*on*(1 - on)/r^6"), UNKNOWN),
 }
 
