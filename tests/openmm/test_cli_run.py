@@ -238,6 +238,38 @@ show()
     assert "accelerated" in run_like_python(charmm_script(tmp_path, body), "--always")
 
 
+ALCHEMY = """
+from openmmtools import alchemy, cache, states
+import convert_soft_cores
+
+sample = convert_soft_cores.base()
+region = alchemy.AlchemicalRegion(alchemical_atoms=convert_soft_cores.SOLUTE)
+system = alchemy.AbsoluteAlchemicalFactory().create_alchemical_system(sample.system, region)
+thermodynamic = states.ThermodynamicState(system, 300 * mm.unit.kelvin, 1 * mm.unit.bar)
+lambdas = [alchemy.AlchemicalState(**values) for values in (
+    {"lambda_sterics": 1, "lambda_electrostatics": 1},
+    {"lambda_sterics": 1, "lambda_electrostatics": 0},
+    {"lambda_sterics": 0.5, "lambda_electrostatics": 0},
+)]
+path = [states.CompoundThermodynamicState(thermodynamic, [state]) for state in lambdas]
+platform = mm.Platform.getPlatform("Reference")
+context, _ = cache.ContextCache(platform).get_context(path[0], mm.VerletIntegrator(0.001))
+context.setPositions(sample.positions)
+print(*states.ThermodynamicState.reduced_potential_at_states(context, path))
+path[2].apply_to_context(context)
+context.reinitialize(preserveState=True)
+show({1}); show({2})
+middle = alchemy.AlchemicalState(lambda_sterics=0.5, lambda_electrostatics=0.5)
+parts = alchemy.AbsoluteAlchemicalFactory.get_energy_components(system, middle, sample.positions, platform)
+print(*(energy._value for energy in parts.values()))
+"""
+
+
+def test_openmmtools_script(tmp_path: Path) -> None:
+    pytest.importorskip("openmmtools")
+    assert "; absorbed" in run_like_python(charmm_script(tmp_path, ALCHEMY), "--always", tolerance=1e-5)
+
+
 @pytest.mark.parametrize(
     "action",
     [
