@@ -62,6 +62,9 @@ def with_charge_offsets(sample: Sample) -> mm.System:
     force = nonbonded(system)
     for name, value in PARAMETERS.items():
         force.addGlobalParameter(name, value)
+    # A sigma counts in an interpolation even where its epsilon is zero, and water's 1 nm would clash.
+    force.setParticleParameters(11, force.getParticleParameters(11)[0], 0.05, 0)
+    force.setExceptionParameters(13, 12, 14, 0, 0.05, 0)
     for particle in SUBSETS[1]:
         charge, sigma, epsilon = force.getParticleParameters(particle)
         force.setParticleParameters(particle, 0, sigma, epsilon)
@@ -142,7 +145,7 @@ def stock_twin(sample: Sample, context: mm.Context) -> mm.System:
 
 
 class Twin:
-    """A stock System on the Reference platform that follows a Context. Its expressions are slow to compile."""
+    """A stock System on the Reference platform that follows a Context. It is slow to compile."""
 
     def __init__(self, leader: mm.Context, system: mm.System) -> None:
         self.leader, self.context = leader, Target("Reference").context(system)
@@ -171,6 +174,7 @@ class AlchemicalRun:
         self.system = native(sample)
         self.context = target.context(self.system, integrator, **properties)
         self.context.setPositions(sample.positions)
+        self.context.getState(energy=True)  # until then, the CPU platform does not know its mesh
         self.twin = Twin(self.context, stock_twin(sample, self.context))
 
     def move_to(self, state: dict[str, float]) -> None:
@@ -182,6 +186,7 @@ class AlchemicalRun:
         (record,) = fastnb.describe(self.context)
         assert record.engine == "fastnb"
         assert record.evaluations > 0
+        assert np.abs(result.forces).max() < 1e5  # a clash would drown the terms under test
         return result
 
     def derivatives(self, groups: int = -1) -> dict[str, float]:

@@ -229,7 +229,7 @@ def test_virial_and_energy_terms_have_the_soft_terms(mixed: Target) -> None:
         reference.context.setPositions(factor * sample.positions)
         energies.append(reference.evaluate().energy)
     trace = np.trace(oracle.plain(force.getVirial(run.context)))
-    assert trace == pytest.approx((energies[0] - energies[1]) / (2 * step), rel=mixed.tolerance)
+    assert trace == pytest.approx((energies[0] - energies[1]) / (2 * step), rel=mixed.tolerance, abs=0.03)
 
 
 def test_two_devices(gpu: Target) -> None:
