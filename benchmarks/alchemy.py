@@ -94,6 +94,15 @@ def energies_one_by_one(context: openmm.Context) -> Array:
     return np.array(energies)
 
 
+def converged(sample: Sample, platform: str) -> openmm.Context:
+    """Stock in double precision, with an error far below that of the default tolerance."""
+    system = openmm.XmlSerializer.clone(sample.system)
+    force = nonbonded(system)
+    edges = np.linalg.norm([vector._value for vector in system.getDefaultPeriodicBoxVectors()], axis=1)
+    force.setPMEParameters(3.6 / force.getCutoffDistance()._value, *(8 * int(edge / 0.4) for edge in edges))
+    return openmm.Context(system, langevin(), openmm.Platform.getPlatform(platform), {"Precision": "double"})
+
+
 def with_derivatives(sample: Sample) -> Sample:
     system = openmm.XmlSerializer.clone(sample.system)
     print(fastnb.accelerate(system))
@@ -151,9 +160,11 @@ def time_lambdas(arguments: argparse.Namespace) -> None:
     slopes = dict(sloped.getState(parameterDerivatives=True).getEnergyParameterDerivatives())
     print("derivatives:", {name: slopes.get(name) for name in MIDWAY})
     # Where the runs have got to, so that the differences include those of an aged pair list.
-    for name, context in (("with derivatives, less stock", sloped), ("alchemical, less stock", fast)):
-        stock.setState(context.getState(positions=True, parameters=True))
-        print_difference(name, energy_and_forces(context), energy_and_forces(stock))
+    exact = converged(alchemical, arguments.platform)
+    for context in (stock, exact):
+        context.setState(fast.getState(positions=True, parameters=True))
+    for name, context in (("fastnb", fast), ("stock", stock)):
+        print_difference(f"{name}, error", energy_and_forces(context), energy_and_forces(exact))
 
     evaluations = [
         Case("fastnb plain, one getState", plain, lambda: plain.getState(energy=True)),
@@ -165,12 +176,15 @@ def time_lambdas(arguments: argparse.Namespace) -> None:
         Case(f"stock, a loop over {len(STATES)} states", stock, lambda: energies_one_by_one(stock)),
     ]
     compare("a call", evaluations, arguments.seconds)
-    expected = energies_one_by_one(stock)
-    errors = fastnb.state_energies(fast, STATES)._value - expected
-    print(
-        f"states, less stock: {errors[0]:+.3f} kJ/mol at the first, "
-        f"and up to {np.abs(errors - errors[0]).max():.4f} more on a path that spans {np.ptp(expected):.1f}"
-    )
+    expected = energies_one_by_one(exact)
+    for name, energies in (
+        ("fastnb", fastnb.state_energies(fast, STATES)._value),
+        ("stock", energies_one_by_one(stock)),
+    ):
+        spread = np.ptp(energies - expected)
+        print(
+            f"{name}: the states' errors span {spread:.4f} kJ/mol, on a path that spans {np.ptp(expected):.1f}"
+        )
     print(fastnb.describe(fast)[0])
 
 

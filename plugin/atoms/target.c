@@ -36,25 +36,26 @@ void narrow_in_place(void *doubles, size_t count) {
     }
 }
 
+void widen_in_place(void *floats, size_t count) {
+    for (size_t i = count; i-- > 0;) {
+        float value = 0;
+        memcpy(&value, (char *)floats + i * sizeof value, sizeof value);
+        const double wide = value;
+        memcpy((char *)floats + i * sizeof wide, &wide, sizeof wide);
+    }
+}
+
 static const void *as_reals(const Target *target, double *values, size_t count) {
     if (target->precision != PRECISION_DOUBLE)
         narrow_in_place(values, count);
     return values;
 }
 
-Status target_upload_reals(const Target *target, const DeviceBuffer *buffer, double *values) {
-    return target_upload(target, buffer, as_reals(target, values, buffer->size * (size_t)buffer->type.width));
-}
-
 Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *values) {
     TRY(device_copy_from(buffer, values,
                          (DeviceCopy){.stream = stream, .type = buffer->type, .count = buffer->size}));
-    for (size_t i = buffer->size * (size_t)buffer->type.width;
-         buffer->type.scalar == DEVICE_FLOAT && i-- > 0;) {
-        float narrow = 0;
-        memcpy(&narrow, (char *)values + i * sizeof narrow, sizeof narrow);
-        values[i] = narrow;
-    }
+    if (buffer->type.scalar == DEVICE_FLOAT)
+        widen_in_place(values, buffer->size * (size_t)buffer->type.width);
     return STATUS_OK;
 }
 

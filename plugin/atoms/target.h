@@ -17,8 +17,8 @@ typedef struct Tuning {
     int fused_size;      // the largest mesh axis for the fused transform
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;
-    int side;    // TEMPORARY
-    int streams; // beside the host's. 1: one for the mesh; 2: another for the pairs
+    int streams; // beside the host's. 1: one for the mesh; 2: others for the pairs and the perturbed
+                 // particles
 } Tuning;
 
 typedef enum SumKind { SUMS_INTEGER, SUMS_FLOAT, SUMS_VECTOR } SumKind;
@@ -45,15 +45,15 @@ DeviceType target_wide(const Target *target);
 // Zeroed, in order on the target's stream.
 Status target_allocate(const Target *target, DeviceType type, size_t size, DeviceBuffer *buffer);
 Status target_upload(const Target *target, const DeviceBuffer *buffer, const void *values);
-// These two may overwrite `values`, which they convert to the target's reals.
-Status target_upload_reals(const Target *target, const DeviceBuffer *buffer, double *values);
+// May overwrite `values`, which it converts to the target's reals.
 Status target_create_table(const Target *target, int width, size_t size, double *values, DeviceTable *table);
 
 // All of a buffer of floats or doubles. Waits for `stream`.
 Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *values);
 
-// Leaves as many floats at the start.
+// Leaves as many floats at the start; and the other way round.
 void narrow_in_place(void *doubles, size_t count);
+void widen_in_place(void *floats, size_t count);
 
 // The macros that specialise a program.
 typedef struct Defines {

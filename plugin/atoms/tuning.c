@@ -21,7 +21,6 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, bool
         .fused_size = 96,
         .graphs = device->has_graphs,
         .streams = gpu_streams,
-        .side = device->has_graphs ? 2 : 0,
     };
 }
 
@@ -66,7 +65,6 @@ Status target_choose_tuning(Target *target, bool deterministic) {
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},
         {"coulomb_table", &tuning->coulomb_table, 0, target->precision != PRECISION_DOUBLE},
         {"graphs", &tuning->graphs, 0, tuning->graphs},
-        {"side", &tuning->side, 0, 3},
         {"streams", &tuning->streams, 1, 2},
         {0},
     };

@@ -1,12 +1,10 @@
 #include "engine/scanner.h"
 
-#include "base/memory.h"
 #include "model/scan.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 100000000 };
+enum { MOST_ROWS = 20000000 };
 
 typedef struct Job {
     Scanner *scanner;
@@ -15,27 +13,52 @@ typedef struct Job {
     DeviceStream *stream;
     const Request *request;
     Scan scan;
-    double (*rows)[4];
-    double *values;   // for each kind of source, its trials' sources and then all its potentials
-    double *energies; // partial ones
 } Job;
 
 void scanner_release(Scanner *scanner) {
-    device_buffer_free(&scanner->rows);
-    device_buffer_free(&scanner->energies);
-    device_buffer_free(&scanner->values);
+    Mirror *mirrors[] = {&scanner->rows, &scanner->values, &scanner->energies};
+    for (int i = 0; i < 3; i++) {
+        device_buffer_free(&mirrors[i]->device);
+        device_pinned_free(&mirrors[i]->host);
+    }
+}
+
+static size_t scalar_count(const Mirror *mirror) {
+    return mirror->device.size * (size_t)mirror->device.type.width;
+}
+
+static Status resize(const Job *job, Mirror *mirror, DeviceType type, size_t size) {
+    DeviceContext *context = job->parts->atoms.target->context;
+    if (!mirror->device.context)
+        mirror->device = (DeviceBuffer){.context = context, .type = type};
+    TRY(device_buffer_reallocate(&mirror->device, size, NULL));
+    if (mirror->host.bytes >= scalar_count(mirror) * sizeof(double))
+        return STATUS_OK;
+    device_pinned_free(&mirror->host);
+    return device_pinned_allocate(context, mirror->device.capacity * (size_t)type.width * sizeof(double),
+                                  &mirror->host);
+}
+
+static DeviceCopy copy_of(const Job *job, const Mirror *mirror) {
+    return (DeviceCopy){.stream = job->stream,
+                        .type = mirror->device.type,
+                        .count = mirror->device.size,
+                        .asynchronous = true};
+}
+
+static Status send(const Job *job, const Mirror *mirror) {
+    if (mirror->device.type.scalar == DEVICE_FLOAT)
+        narrow_in_place(mirror->host.data, scalar_count(mirror));
+    return device_copy_to(&mirror->device, mirror->host.data, copy_of(job, mirror));
 }
 
 static void fill_state(void *argument, int state) {
     const Job *job = argument;
-    perturbed_fill_state(job->model, job->request,
-                         job->rows + (size_t)state * (size_t)perturbed_state_rows(job->model));
-}
-
-static Status resize(const Job *job, DeviceBuffer *buffer, DeviceType type, size_t size) {
-    if (!buffer->context)
-        *buffer = (DeviceBuffer){.context = job->parts->atoms.target->context, .type = type};
-    return device_buffer_reallocate(buffer, size, NULL);
+    const size_t count = (size_t)perturbed_state_rows(job->model);
+    double(*rows)[4] = (double(*)[4])job->scanner->rows.host.data + (size_t)state * count;
+    if (state > 0)
+        memcpy(rows, rows - count, count * sizeof *rows);
+    perturbed_fill_state(job->model, job->request, state > 0, rows);
 }
 
 static size_t width_of(const Job *job) {
@@ -55,29 +78,20 @@ static size_t first_potential(const Job *job, SourceKind kind) {
     return first_source(job, kind) + (size_t)job->scan.trials[kind].count * width_of(job);
 }
 
-static Status upload(Job *job) {
-    const Target *target = job->parts->atoms.target;
+static Status start_direct_space(const Job *job) {
     Scanner *scanner = job->scanner;
+    const Perturbed *perturbed = &job->parts->perturbed;
     const int states = job->scan.state_count + 1;
-    const size_t values = value_count(job, SOURCE_CHARGE) + value_count(job, SOURCE_DISPERSION);
-    TRY(resize(job, &scanner->rows, target_real(target, 4),
-               (size_t)states * (size_t)perturbed_state_rows(job->model)));
-    TRY(resize(job, &scanner->energies, target_wide(target),
-               perturbed_scan_size(&job->parts->perturbed, states)));
-    TRY(resize(job, &scanner->values, target_real(target, 1), values));
-    TRY(ALLOCATE(job->values, values));
-    TRY(ALLOCATE(job->energies, scanner->energies.size));
-    for (SourceKind kind = 0; kind < SOURCE_KINDS; kind++)
-        if (job->scan.trials[kind].count > 0)
-            memcpy(job->values + first_source(job, kind), job->scan.trials[kind].sources,
-                   (first_potential(job, kind) - first_source(job, kind)) * sizeof(double));
-    TRY(target_upload_reals(target, &scanner->rows, *job->rows));
-    return target_upload_reals(target, &scanner->values, job->values);
+    TRY(resize(job, &scanner->energies, target_wide(job->parts->atoms.target),
+               perturbed_scan_size(perturbed, states)));
+    TRY(send(job, &scanner->rows));
+    return perturbed_scan(perturbed, job->stream, job->request, states, &scanner->rows.device,
+                          &scanner->energies.device);
 }
 
-static Status find_potentials(const Job *job, SourceKind kind) {
+static Status start_potentials(const Job *job, SourceKind kind) {
     const int trials = job->scan.trials[kind].count, width = (int)width_of(job);
-    const DeviceBuffer *members = &job->parts->perturbed.data.members, *values = &job->scanner->values;
+    const DeviceBuffer *members = &job->parts->perturbed.data.members, *values = &job->scanner->values.device;
     for (int row = 0; trials > 0 && row <= trials; row++) {
         if (row > 0)
             TRY(parts_solve_spots(
@@ -89,16 +103,36 @@ static Status find_potentials(const Job *job, SourceKind kind) {
     return STATUS_OK;
 }
 
-static Status download(Job *job) {
-    const int states = job->scan.state_count + 1;
-    TRY(download_reals(&job->scanner->energies, job->stream, job->energies));
-    TRY(download_reals(&job->scanner->values, job->stream, job->values));
-    for (size_t i = 0; i < job->scanner->energies.size; i++)
-        job->scan.energies[i % (size_t)states] += job->energies[i];
+static Status start_reciprocal_space(const Job *job) {
+    Mirror *values = &job->scanner->values;
+    TRY(resize(job, values, target_real(job->parts->atoms.target, 1),
+               value_count(job, SOURCE_CHARGE) + value_count(job, SOURCE_DISPERSION)));
+    for (SourceKind kind = 0; kind < SOURCE_KINDS; kind++)
+        if (job->scan.trials[kind].count > 0)
+            memcpy((double *)values->host.data + first_source(job, kind), job->scan.trials[kind].sources,
+                   (first_potential(job, kind) - first_source(job, kind)) * sizeof(double));
+    TRY(send(job, values));
+    TRY(start_potentials(job, SOURCE_CHARGE));
+    return start_potentials(job, SOURCE_DISPERSION);
+}
+
+static Status collect(Job *job) {
+    const Mirror *energies = &job->scanner->energies, *values = &job->scanner->values;
+    const Mirror *both[] = {energies, values};
+    for (int i = 0; i < 2; i++)
+        TRY(device_copy_from(&both[i]->device, both[i]->host.data, copy_of(job, both[i])));
+    TRY(device_stream_synchronize(job->stream));
+    for (int i = 0; i < 2; i++)
+        if (both[i]->device.type.scalar == DEVICE_FLOAT)
+            widen_in_place(both[i]->host.data, scalar_count(both[i]));
+    const double *partial = energies->host.data;
+    for (size_t next = 0; next < energies->device.size;)
+        for (int state = 0; state <= job->scan.state_count; state++)
+            job->scan.energies[state] += partial[next++];
     for (SourceKind kind = 0; kind < SOURCE_KINDS; kind++) {
         const Trials *trials = &job->scan.trials[kind];
         if (trials->count > 0)
-            memcpy(trials->potentials, job->values + first_potential(job, kind),
+            memcpy(trials->potentials, (const double *)values->host.data + first_potential(job, kind),
                    (size_t)(trials->count + 1) * width_of(job) * sizeof(double));
     }
     return STATUS_OK;
@@ -107,16 +141,15 @@ static Status download(Job *job) {
 static Status run(Job *job, const double *states, int state_count, double *differences) {
     const size_t rows = ((size_t)state_count + 1) * (size_t)perturbed_state_rows(job->model);
     if (rows > MOST_ROWS)
-        return status_fail(STATUS_LIMIT, "%d states of %d perturbed particles are too many for one call",
-                           state_count, job->model->perturbation.particle_count);
-    TRY(ALLOCATE(job->rows, rows));
+        return status_fail(STATUS_LIMIT,
+                           "%d states are too many for one call: with this many perturbed particles and "
+                           "exceptions, the limit is %d",
+                           state_count, MOST_ROWS / perturbed_state_rows(job->model) - 1);
+    TRY(resize(job, &job->scanner->rows, target_real(job->parts->atoms.target, 4), rows));
     TRY(scan_begin(&job->scan, job->model, job->request, states, state_count, fill_state, job));
-    TRY(upload(job));
-    TRY(find_potentials(job, SOURCE_CHARGE));
-    TRY(find_potentials(job, SOURCE_DISPERSION));
-    TRY(perturbed_scan(&job->parts->perturbed, job->stream, job->request, state_count + 1,
-                       &job->scanner->rows, &job->scanner->energies));
-    TRY(download(job));
+    TRY(start_direct_space(job));
+    TRY(start_reciprocal_space(job));
+    TRY(collect(job));
     scan_finish(&job->scan, job->model, differences);
     return STATUS_OK;
 }
@@ -126,8 +159,5 @@ Status scanner_run(Scanner *scanner, const Parts *parts, Model *model, DeviceStr
     Job job = {.scanner = scanner, .parts = parts, .model = model, .stream = stream, .request = request};
     const Status status = run(&job, states, state_count, differences);
     scan_free(&job.scan);
-    free(job.rows);
-    free(job.values);
-    free(job.energies);
     return status;
 }

@@ -3,14 +3,22 @@
 
 #include "engine/parts.h"
 
+// A buffer of floats or doubles, and doubles on the host that go to and from it without a wait.
+typedef struct Mirror {
+    DeviceBuffer device;
+    DevicePinned host;
+} Mirror;
+
 // Zeroed until the first scan.
 typedef struct Scanner {
-    DeviceBuffer rows, energies, values;
+    Mirror rows;     // of each state
+    Mirror values;   // for each kind of source, its trials' sources and then all its potentials
+    Mirror energies; // partial ones
 } Scanner;
 
 void scanner_release(Scanner *scanner);
 
 // On the meshes' stream, straight after an evaluation of the request, whose sorted atoms and potentials it
-// uses.
+// uses. The device must be idle.
 Status scanner_run(Scanner *scanner, const Parts *parts, Model *model, DeviceStream *stream,
                    const Request *request, const double *states, int state_count, double *differences);

@@ -152,33 +152,30 @@ static Status enqueue(void *argument) {
         TRY(order(job->sort_stream, schedule->sorted,
                   sorts_with_mesh ? job->pair_stream : schedule->mesh_stream));
     const bool is_perturbed = perturbed_has_work(&job->parts->perturbed, job->request);
-    const int side = schedule->is_timed ? 0 : schedule->target->tuning.side;
-    if (is_perturbed && side == 2) {
-        TRY(device_stream_wait(schedule->perturbed_stream, schedule->sorted));
-        TRY(perturbed_evaluate(&job->parts->perturbed, schedule->perturbed_stream, job->request));
-    }
-    if (is_perturbed && side == 3)
-        TRY(perturbed_evaluate(&job->parts->perturbed, schedule->mesh_stream, job->request));
+    const bool branches = is_perturbed && job->perturbed_stream != job->pair_stream;
+    if (branches)
+        TRY(device_stream_wait(job->perturbed_stream, schedule->sorted));
     if (has_reciprocal(job))
         TRY(enqueue_reciprocal(job));
-    if (is_perturbed && side == 1)
-        TRY(perturbed_evaluate(&job->parts->perturbed, job->pair_stream, job->request));
+    if (is_perturbed) {
+        TRY(perturbed_evaluate(&job->parts->perturbed, job->perturbed_stream, job->request));
+        TRY(mark(schedule, STAGE_PAIRS));
+    }
     TRY(pairs_search(&job->parts->pairs, job->pair_stream, job->request));
     TRY(mark(schedule, STAGE_SEARCH));
     if (job->request->direct)
         TRY(pairs_evaluate(&job->parts->pairs, job->pair_stream, job->request));
-    if (is_perturbed && side == 0)
-        TRY(perturbed_evaluate(&job->parts->perturbed, job->pair_stream, job->request));
     TRY(mark(schedule, STAGE_PAIRS));
-    if (is_perturbed && side == 2)
-        TRY(order(schedule->perturbed_stream, schedule->branch_done, schedule->mesh_stream));
+    if (branches)
+        TRY(order(job->perturbed_stream, schedule->branch_done, schedule->mesh_stream));
     return sorts_with_mesh ? order(job->pair_stream, schedule->branch_done, schedule->mesh_stream)
                            : STATUS_OK;
 }
 
 Status schedule_run(Schedule *schedule, const Parts *parts, const Request *request) {
     DeviceStream *first = first_stream(schedule);
-    Job job = {schedule, parts, request, schedule->mesh_stream, schedule->pair_stream, NULL};
+    Job job = {
+        schedule, parts, request, schedule->mesh_stream, schedule->pair_stream, schedule->perturbed_stream};
     schedule->mark_count = 0;
     schedule->unjoined = first;
     if (schedule->target->tuning.graphs && !schedule->is_timed) {
@@ -190,7 +187,7 @@ Status schedule_run(Schedule *schedule, const Parts *parts, const Request *reque
         return device_graph_launch(*graph, first);
     }
     if (schedule->is_timed || first != schedule->mesh_stream)
-        job.sort_stream = job.pair_stream = first;
+        job.sort_stream = job.pair_stream = job.perturbed_stream = first;
     if (has_reciprocal(&job))
         schedule->unjoined = schedule->mesh_stream;
     return enqueue(&job);

@@ -20,6 +20,7 @@ typedef struct ModelCache {
     SpecCopy copy;
     OffsetTable particle_table, exception_table;
     OffsetTable default_table, next_default_table; // the particles at the globals' defaults
+    bool *has_offsets;                             // for each global
     SoftCore *next_cores;
 
     Totals totals;

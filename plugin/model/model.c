@@ -154,7 +154,7 @@ double model_dispersion_correction(const Model *model, const Request *request) {
     double correction = request->direct ? totals->dispersion_correction : 0;
     for (int core = 0; totals->soft.classes && core <= model->spec.alchemy.coupling_count; core++)
         if (model_core_is_requested(model, request, core))
-            correction += soft_correction_evaluate(&totals->soft, model)[core].energy;
+            correction += soft_correction_evaluate(&totals->soft, model, core)->energy;
     return correction == 0 ? 0 : correction / box_volume(&request->box);
 }
 

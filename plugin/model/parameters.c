@@ -15,12 +15,14 @@ static void store(Parameters *array, int index, const Parameters *value, IndexSe
     index_set_add(changed, index);
 }
 
-// Fills the offset tables and the next cores.
-static Status evaluate_globals(ModelCache *cache, const ModelSpec *spec, const double *globals) {
+static Status evaluate_offsets(ModelCache *cache, const ModelSpec *spec, const double *globals) {
     TRY(offsets_evaluate(&cache->particle_table, spec, globals));
-    TRY(offsets_evaluate(&cache->exception_table, spec, globals));
-    for (int i = 0; i < spec->alchemy.coupling_count; i++)
-        TRY(soft_core_evaluate(&spec->alchemy.couplings[i], i, globals, &cache->next_cores[i]));
+    return offsets_evaluate(&cache->exception_table, spec, globals);
+}
+
+static Status evaluate_cores(ModelCache *cache, const Alchemy *alchemy, const double *globals) {
+    for (int i = 0; i < alchemy->coupling_count; i++)
+        TRY(soft_core_evaluate(&alchemy->couplings[i], i, globals, &cache->next_cores[i]));
     return STATUS_OK;
 }
 
@@ -34,15 +36,20 @@ static void store_targets(const OffsetTable *table, Parameters *array, IndexSet 
         store(array, table->targets[slot], &table->values[slot], changed);
 }
 
-static void store_globals(Model *model) {
+static void store_offsets(Model *model) {
     ModelCache *cache = model->cache;
     store_targets(&cache->particle_table, model->particles, &model->change.particles);
     store_targets(&cache->exception_table, model->exceptions, &model->change.exceptions);
+    slopes_refresh(model);
+}
+
+static void store_cores(Model *model) {
+    ModelCache *cache = model->cache;
     for (int i = 0; i < model->spec.alchemy.coupling_count; i++) {
-        cache->totals.soft.is_current &= same_core(&model->perturbation.cores[1 + i], &cache->next_cores[i]);
+        if (!same_core(&model->perturbation.cores[1 + i], &cache->next_cores[i]))
+            soft_correction_forget(&cache->totals.soft, 1 + i);
         model->perturbation.cores[1 + i] = cache->next_cores[i];
     }
-    slopes_refresh(model);
     model->change.perturbation = true;
 }
 
@@ -55,16 +62,23 @@ static void forget_change(Model *model) {
 Status model_set_globals(Model *model, const double *values) {
     const int count = model->spec.global_count;
     forget_change(model);
-    int same = 0;
-    while (same < count && values[same] == model->globals[same])
-        same++;
-    if (same == count)
+    bool any_moves = false, offsets_move = false;
+    for (int i = 0; i < count; i++) {
+        any_moves |= values[i] != model->globals[i];
+        offsets_move |= values[i] != model->globals[i] && model->cache->has_offsets[i];
+    }
+    if (!any_moves)
         return STATUS_OK;
     TRY(validate_globals(values, count));
-    TRY(evaluate_globals(model->cache, &model->spec, values));
+    if (offsets_move)
+        TRY(evaluate_offsets(model->cache, &model->spec, values));
+    TRY(evaluate_cores(model->cache, &model->spec.alchemy, values));
     copy_elements(model->globals, values, count, sizeof(double));
-    store_globals(model);
-    totals_take_offsets(model);
+    store_cores(model);
+    if (offsets_move) {
+        store_offsets(model);
+        totals_take_offsets(model);
+    }
     return STATUS_OK;
 }
 
@@ -155,13 +169,15 @@ static Status take_parameters(Model *model, const ModelSpec *spec, const UpdateS
     if (takes_table)
         TRY(validate_soft_types(model, &spec->extras));
     TRY(check_correction(model, spec, scope));
-    TRY(evaluate_globals(model->cache, spec, model->globals));
+    TRY(evaluate_offsets(model->cache, spec, model->globals));
+    TRY(evaluate_cores(model->cache, &spec->alchemy, model->globals));
 
     const bool types_changed = takes_table && store_table(model, &spec->extras);
     if (scope->additions)
         store_alchemy(model, &spec->alchemy);
     store_parameters(model, spec, scope);
-    store_globals(model);
+    store_offsets(model);
+    store_cores(model);
 
     const OffsetTable *offsets = &model->cache->particle_table;
     const IndexSet *changed = &model->change.particles;
@@ -199,6 +215,7 @@ static Status allocate(Model *model) {
     TRY(ALLOCATE(model->globals, spec->global_count));
     TRY(ALLOCATE(model->particles, spec->particle_count));
     TRY(ALLOCATE(model->exceptions, spec->exception_count));
+    TRY(ALLOCATE(cache->has_offsets, spec->global_count));
     TRY(ALLOCATE(cache->next_cores, spec->alchemy.coupling_count));
     TRY(index_set_initialize(&model->change.particles, spec->particle_count));
     TRY(index_set_initialize(&model->change.exceptions, spec->exception_count));
@@ -212,6 +229,10 @@ Status parameters_create(Model *model) {
     ModelSpec *spec = &model->spec;
     TRY(spec_copy_create(spec, &model->cache->copy));
     TRY(allocate(model));
+    for (int i = 0; i < spec->particle_offset_count; i++)
+        model->cache->has_offsets[spec->particle_offsets[i].global] = true;
+    for (int i = 0; i < spec->exception_offset_count; i++)
+        model->cache->has_offsets[spec->exception_offsets[i].global] = true;
     TRY(perturbation_create(model));
     TRY(totals_create(model));
     TRY(slopes_create(model));
@@ -228,6 +249,7 @@ void parameters_free(Model *model) {
     free(model->particles);
     free(model->exceptions);
     free(model->slope_terms);
+    free(cache->has_offsets);
     free(cache->next_cores);
     index_set_release(&model->change.particles);
     index_set_release(&model->change.exceptions);

@@ -119,7 +119,7 @@ static void add_core_constants(const Model *model, const Request *request, const
     if (!model_core_is_requested(model, request, core))
         return;
     if (soft->classes) {
-        const CoreCorrection *correction = &soft_correction_evaluate(soft, model)[core];
+        const CoreCorrection *correction = soft_correction_evaluate(soft, model, core);
         const double volume = box_volume(&request->box);
         slopes_add(term, (double[3]){correction->by_scale / volume, correction->by_mix / volume},
                    derivatives);

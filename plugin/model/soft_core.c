@@ -54,21 +54,33 @@ typedef struct Shape {
     double value, stretch, by_softness;
 } Shape;
 
+static Shape beutler_shape(double y, double share, double inverse, double power) {
+    const double slope = -6 * y * (2 * y - 1);
+    return (Shape){y * (y - 1), slope * share, slope * inverse * (1 / power)};
+}
+
 static Shape beutler(double x6, double softness, double power) {
-    const double raised = power == 6 ? x6 : pow(x6, power / 6), inverse = 1 / (softness + raised);
-    const double y = power == 6 ? inverse : pow(inverse, 6 / power), slope = -6 * y * (2 * y - 1);
-    return (Shape){y * (y - 1), slope * raised * inverse, slope * inverse / power};
+    const double raised = pow(x6, power / 6), inverse = 1 / (softness + raised);
+    return beutler_shape(pow(inverse, 6 / power), raised * inverse, inverse, power);
 }
 
 static Shape gapsys(double x6, double softness) {
-    if (x6 >= softness) {
-        const double y = 1 / x6;
-        return (Shape){y * (y - 1), -6 * y * (2 * y - 1), 0};
-    }
+    if (x6 >= softness)
+        return beutler_shape(1 / x6, 1, 0, 1);
     const double y = 1 / softness, t = pow(x6 * y, 1.0 / 6);
     const double repulsion = y * y * ((78 * t - 168) * t + 91), attraction = y * ((21 * t - 48) * t + 28);
     const double stretch = t * y * (y * (156 * t - 168) - (42 * t - 48));
     return (Shape){repulsion - attraction, stretch, y * (attraction - 2 * repulsion - stretch / 6)};
+}
+
+static inline Shape shape_at(const SoftCore *core, double x6) {
+    x6 = x6 < FARTHEST ? x6 : FARTHEST;
+    if (core->kind == SOFT_CORE_GAPSYS)
+        return gapsys(x6, core->softness);
+    if (core->power != 6)
+        return beutler(x6, core->softness, core->power);
+    const double y = 1 / (core->softness + x6);
+    return beutler_shape(y, x6 * y, y, 6);
 }
 
 // Zero times an overflow is zero.
@@ -76,28 +88,56 @@ static double weighted(double weight, double value) {
     return weight == 0 ? 0 : weight * value;
 }
 
-SoftPair soft_pair(const SoftCore *core, const PairEnds *ends, double r2, const Reshaping *reshaping) {
-    const double sigma = (1 - core->mix) * ends->sigma[0] + core->mix * ends->sigma[1];
-    const double strength = (1 - core->mix) * ends->strength[0] + core->mix * ends->strength[1];
-    const double sigma2 = sigma * sigma, sigma6 = sigma2 * sigma2 * sigma2;
-    const double x6 = fmin(r2 * r2 * r2 / sigma6, FARTHEST);
-    const Shape u = core->kind == SOFT_CORE_GAPSYS ? gapsys(x6, core->softness)
-                                                   : beutler(x6, core->softness, core->power);
+typedef struct Blend {
+    double sigma, sigma6, strength;
+} Blend;
 
-    const Interaction factor = reshaping->factor, added12 = reshaping->added12, added6 = reshaping->added6;
-    const double energy = factor.energy * u.value + sigma6 * (sigma6 * added12.energy - added6.energy);
-    const double force = (r2 > 0 ? -factor.energy * u.stretch / r2 : 0) + weighted(factor.force, u.value) +
-                         sigma6 * (sigma6 * added12.force - added6.force);
-    const double widening =
-        sigma6 * (12 * sigma6 * added12.energy - 6 * added6.energy) - factor.energy * u.stretch;
+static Blend blend_of(const SoftCore *core, const PairEnds *ends) {
+    const double sigma = (1 - core->mix) * ends->sigma[0] + core->mix * ends->sigma[1],
+                 sigma2 = sigma * sigma;
+    return (Blend){sigma, sigma2 * sigma2 * sigma2,
+                   (1 - core->mix) * ends->strength[0] + core->mix * ends->strength[1]};
+}
 
-    const double weight = core->scale * strength;
-    SoftPair pair = {.term = {weighted(weight, energy), weighted(weight, force)},
-                     .by_sigma = sigma == 0 ? 0 : weighted(weight, widening) / sigma,
+// All but the force, from a shape that has the reshaping's factor.
+static SoftPair pair_of(const SoftCore *core, const PairEnds *ends, Blend blend, Shape u,
+                        const Reshaping *reshaping) {
+    const double repulsion = blend.sigma6 * blend.sigma6 * reshaping->added12.energy,
+                 attraction = blend.sigma6 * reshaping->added6.energy;
+    const double energy = u.value + repulsion - attraction, weight = core->scale * blend.strength;
+    const double widening = 12 * repulsion - 6 * attraction - u.stretch;
+    SoftPair pair = {.term.energy = weighted(weight, energy),
+                     .by_sigma = blend.sigma == 0 ? 0 : weighted(weight, widening) / blend.sigma,
                      .by_strength = weighted(core->scale, energy),
-                     .by_scale = weighted(core->scale_slope * strength, energy) +
-                                 weighted(weight * core->softness_slope, factor.energy * u.by_softness)};
+                     .by_scale = weighted(core->scale_slope * blend.strength, energy) +
+                                 weighted(weight * core->softness_slope, u.by_softness)};
     pair.by_mix = weighted(ends->sigma[1] - ends->sigma[0], pair.by_sigma) +
                   weighted(ends->strength[1] - ends->strength[0], pair.by_strength);
     return pair;
+}
+
+static Shape plus_shape(Shape sum, Shape u, double weight) {
+    return (Shape){sum.value + weight * u.value, sum.stretch + weight * u.stretch,
+                   sum.by_softness + weight * u.by_softness};
+}
+
+SoftPair soft_pair(const SoftCore *core, const PairEnds *ends, double r2, const Reshaping *reshaping) {
+    const Blend blend = blend_of(core, ends);
+    const Interaction factor = reshaping->factor;
+    const Shape u = shape_at(core, r2 * r2 * r2 / blend.sigma6);
+    SoftPair pair = pair_of(core, ends, blend, plus_shape((Shape){0}, u, factor.energy), reshaping);
+    const double force = (r2 > 0 ? -factor.energy * u.stretch / r2 : 0) + weighted(factor.force, u.value) +
+                         blend.sigma6 * (blend.sigma6 * reshaping->added12.force - reshaping->added6.force);
+    pair.term.force = weighted(core->scale * blend.strength, force);
+    return pair;
+}
+
+SoftPair soft_pair_sum(const SoftCore *core, const PairEnds *ends, const QuadratureNode *nodes, int count,
+                       const Reshaping *added) {
+    const Blend blend = blend_of(core, ends);
+    const double inverse6 = 1 / blend.sigma6;
+    Shape sum = {0};
+    for (int i = 0; i < count; i++)
+        sum = plus_shape(sum, shape_at(core, nodes[i].r6 * inverse6), nodes[i].weight);
+    return pair_of(core, ends, blend, sum, added);
 }

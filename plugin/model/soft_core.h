@@ -38,3 +38,11 @@ typedef struct SoftPair {
 } SoftPair;
 
 SoftPair soft_pair(const SoftCore *core, const PairEnds *ends, double r2, const Reshaping *reshaping);
+
+typedef struct QuadratureNode {
+    double r6, weight;
+} QuadratureNode;
+
+// The weighted sum over several distances, without the force. `added` is counted once.
+SoftPair soft_pair_sum(const SoftCore *core, const PairEnds *ends, const QuadratureNode *nodes, int count,
+                       const Reshaping *added);

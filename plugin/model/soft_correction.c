@@ -4,7 +4,6 @@
 #include "model/cache.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { GAUSS_POINTS = 8, MOST_PANELS = 256 };
 
@@ -32,12 +31,12 @@ static Status place_nodes(SoftCorrection *correction, const Model *model) {
         gauss_point(index, &place, &weight);
         const double far = cutoff / place;
         correction->nodes[correction->node_count++] =
-            (QuadratureNode){far * far, weight * pow(far, 4) / cutoff};
+            (QuadratureNode){pow(far, 6), weight * pow(far, 4) / cutoff};
         for (int panel = 0; panel < panels; panel++) {
             const double r = cutoff * exp(-span * (panel + place) / panels);
             const double left_out = 1 - modified_power_factor(&model->power12, r).energy;
             correction->nodes[correction->node_count++] =
-                (QuadratureNode){r * r, weight * span / panels * left_out * r * r * r};
+                (QuadratureNode){pow(r, 6), weight * span / panels * left_out * r * r * r};
         }
     }
     return STATUS_OK;
@@ -47,6 +46,12 @@ Status soft_correction_create(SoftCorrection *correction, const Model *model) {
     TRY(ALLOCATE(correction->classes, model->spec.particle_count));
     TRY(ALLOCATE(correction->particle_classes, model->spec.particle_count));
     TRY(ALLOCATE(correction->cores, 1 + model->spec.alchemy.coupling_count));
+    correction->core_count = 1 + model->spec.alchemy.coupling_count;
+    if (model->modifier != MODIFIER_NONE && model->modifier != MODIFIER_POTENTIAL_SWITCH) {
+        const PairCoefficients *tail = &model->cache->totals.tail;
+        correction->inside.added12.energy = tail->c12 - pow(model->lj_cutoff, -9) / 9;
+        correction->inside.added6.energy = tail->c6 - pow(model->lj_cutoff, -3) / 3;
+    }
     return place_nodes(correction, model);
 }
 
@@ -55,6 +60,16 @@ void soft_correction_free(SoftCorrection *correction) {
     free(correction->particle_classes);
     free(correction->nodes);
     free(correction->cores);
+}
+
+void soft_correction_forget(SoftCorrection *correction, int core) {
+    if (core < correction->core_count)
+        correction->cores[core].is_current = false;
+}
+
+void soft_correction_forget_all(SoftCorrection *correction) {
+    for (int core = 0; core < correction->core_count; core++)
+        soft_correction_forget(correction, core);
 }
 
 static bool is_same_class(const ParticleClass *a, const ParticleClass *b) {
@@ -80,54 +95,40 @@ void soft_correction_assign(SoftCorrection *correction, const Model *model, int 
         correction->class_count += index == correction->class_count;
     }
     classes[index].members++;
-    correction->is_current &= correction->particle_classes[particle] == 1 + index && index != vacant;
+    if (correction->particle_classes[particle] != 1 + index || index == vacant)
+        soft_correction_forget_all(correction);
     correction->particle_classes[particle] = 1 + index;
 }
 
-static void add_pair(CoreCorrection *sum, const SoftPair *pair, double weight) {
-    sum->energy += weight * pair->term.energy;
-    sum->by_scale += weight * pair->by_scale;
-    sum->by_mix += weight * pair->by_mix;
-}
-
-static void add_classes(SoftCorrection *correction, const Model *model, const ParticleClass *first,
-                        const ParticleClass *second, const Reshaping *inside) {
-    const int core = model_core_of_subsets(model, first->subset, second->subset);
+static void add_classes(SoftCorrection *correction, const Model *model, int core, const ParticleClass *first,
+                        const ParticleClass *second) {
     const PairEnds ends = model_pair_ends(model, &first->site, &second->site);
-    if ((core > 0 && !model->spec.alchemy.couplings[core - 1].is_corrected) ||
-        (ends.strength[0] == 0 && ends.strength[1] == 0))
+    if (ends.strength[0] == 0 && ends.strength[1] == 0)
         return;
     // Stock counts each particle with itself. A Custom force with an interaction group does not.
     const double partners = first != second ? second->members : (first->members + (core > 0 ? -1 : 1)) / 2.0;
     const int count = model->spec.particle_count;
     const double pairs = 4 * PI * count / (count + 1.0) * first->members * partners;
-    const SoftCore *soft_core = &model->perturbation.cores[core];
-    for (int node = 0; node < correction->node_count; node++) {
-        const SoftPair pair = soft_pair(soft_core, &ends, correction->nodes[node].r2, &NO_RESHAPING);
-        add_pair(&correction->cores[core], &pair, pairs * correction->nodes[node].weight);
-    }
-    if (inside) {
-        const SoftPair pair = soft_pair(soft_core, &ends, model->lj_cutoff * model->lj_cutoff, inside);
-        add_pair(&correction->cores[core], &pair, pairs);
-    }
+    const SoftPair pair = soft_pair_sum(&model->perturbation.cores[core], &ends, correction->nodes,
+                                        correction->node_count, &correction->inside);
+    correction->cores[core].energy += pairs * pair.term.energy;
+    correction->cores[core].by_scale += pairs * pair.by_scale;
+    correction->cores[core].by_mix += pairs * pair.by_mix;
 }
 
-const CoreCorrection *soft_correction_evaluate(SoftCorrection *correction, const Model *model) {
-    if (correction->is_current)
-        return correction->cores;
-    // What a shift or a force switch takes inside the cutoff does not depend on the soft core.
-    const PairCoefficients *tail = &model->cache->totals.tail;
-    const Reshaping inside = {.added12.energy = tail->c12 - pow(model->lj_cutoff, -9) / 9,
-                              .added6.energy = tail->c6 - pow(model->lj_cutoff, -3) / 3};
-    const bool adds = model->modifier != MODIFIER_NONE && model->modifier != MODIFIER_POTENTIAL_SWITCH;
-    memset(correction->cores, 0,
-           (size_t)(1 + model->spec.alchemy.coupling_count) * sizeof *correction->cores);
+const CoreCorrection *soft_correction_evaluate(SoftCorrection *correction, const Model *model, int core) {
+    CoreCorrection *result = &correction->cores[core];
+    if (result->is_current)
+        return result;
+    *result = (CoreCorrection){.is_current = true};
+    if (core > 0 && !model->spec.alchemy.couplings[core - 1].is_corrected)
+        return result;
     const ParticleClass *begin = correction->classes, *end = begin + correction->class_count;
     for (const ParticleClass *first = begin; first < end; first++)
         for (const ParticleClass *second = begin; first->is_soft && first->members > 0 && second < end;
              second++)
-            if (second->members > 0 && (!second->is_soft || second >= first))
-                add_classes(correction, model, first, second, adds ? &inside : NULL);
-    correction->is_current = true;
-    return correction->cores;
+            if (second->members > 0 && (!second->is_soft || second >= first) &&
+                model_core_of_subsets(model, first->subset, second->subset) == core)
+                add_classes(correction, model, core, first, second);
+    return result;
 }

@@ -10,13 +10,10 @@ typedef struct ParticleClass {
     bool is_soft;
 } ParticleClass;
 
-typedef struct QuadratureNode {
-    double r2, weight;
-} QuadratureNode;
-
 // Times the volume.
 typedef struct CoreCorrection {
     double energy, by_scale, by_mix;
+    bool is_current;
 } CoreCorrection;
 
 typedef struct SoftCorrection {
@@ -24,8 +21,9 @@ typedef struct SoftCorrection {
     ParticleClass *classes;
     int *particle_classes; // one more than the index; zero before the first assignment
     QuadratureNode *nodes;
+    Reshaping inside; // what a shift or a force switch takes inside the cutoff, whatever the soft core
     CoreCorrection *cores;
-    bool is_current;
+    int core_count;
 } SoftCorrection;
 
 // `correction` starts zeroed, and is freed whether or not this succeeds.
@@ -36,5 +34,8 @@ void soft_correction_free(SoftCorrection *correction);
 void soft_correction_assign(SoftCorrection *correction, const Model *model, int particle,
                             const Parameters *at_defaults);
 
-// One for each of the model's cores. Clear `is_current` when those or the table change.
-const CoreCorrection *soft_correction_evaluate(SoftCorrection *correction, const Model *model);
+// Call when the table changes, and when one core does.
+void soft_correction_forget_all(SoftCorrection *correction);
+void soft_correction_forget(SoftCorrection *correction, int core);
+
+const CoreCorrection *soft_correction_evaluate(SoftCorrection *correction, const Model *model, int core);

@@ -114,7 +114,8 @@ void totals_finish_update(Model *model, bool types_changed) {
     totals_take_offsets(model);
 
     const Mixing mixing = model->spec.extras.mixing;
-    totals->soft.is_current &= !types_changed;
+    if (types_changed)
+        soft_correction_forget_all(&totals->soft);
     if (!model->spec.use_dispersion_correction || (mixing == MIXING_TABLE && !types_changed))
         return;
     const PairCoefficients sums =

@@ -31,7 +31,7 @@ endif()
 add_library(fastnb_entry_points OBJECT entry_points.cpp)
 target_link_libraries(fastnb_entry_points PUBLIC fastnb)
 
-add_library(fastnb_force_model STATIC force_model.cpp spec_reader.cpp)
+add_library(fastnb_force_model STATIC differences.cpp force_model.cpp spec_reader.cpp)
 target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model)
 
 add_library(fastnb_gpu_kernel STATIC domain_keeper.cpp force_info.cpp gpu_device.cpp gpu_kernel.cpp host_fft.cpp)

@@ -52,11 +52,12 @@ ForceModel::ForceModel(const OpenMM::System &system, const NonbondedForce &force
     create(model, model_create, &spec);
 }
 
-void ForceModel::update(const NonbondedForce &force, int firstParticle, int lastParticle) {
+void ForceModel::update(const NonbondedForce &force, int firstParticle, int lastParticle,
+                        OpenMM::ThreadPool *pool) {
     const uint64_t latest = additionsOf(force).revision;
     ModelSpec spec = model->spec;
     const UpdateScope scope =
-        changeReader.readChanges(force, {firstParticle, lastParticle + 1}, latest != revision, spec);
+        changeReader.readChanges(force, {firstParticle, lastParticle + 1}, latest != revision, pool, spec);
     check(model_update(model.get(), &spec, &scope));
     revision = latest;
 }

@@ -32,7 +32,8 @@ public:
     Model *get() const { return model.get(); }
 
     // Each of these two sets the model's change.
-    void update(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle);
+    void update(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle,
+                OpenMM::ThreadPool *pool = nullptr);
     void readGlobals(const OpenMM::ContextImpl &context);
 
     // A value of each global for each state; nothing if all states are the present one.

@@ -202,7 +202,7 @@ void GpuKernel::copyParametersToContext(ContextImpl & /*caller*/, const Nonbonde
                                         int firstParticle, int lastParticle, int /*firstException*/,
                                         int /*lastException*/) {
     waitForWorkers();
-    model.update(force, firstParticle, lastParticle);
+    model.update(force, firstParticle, lastParticle, &compute.getThreadPool());
     announceChange();
     if (ownsCharges)
         devices[0]->storeChangedCharges();

@@ -193,7 +193,7 @@ ModelSpec SpecReader::readAll(const OpenMM::System &system, const NonbondedForce
 }
 
 UpdateScope SpecReader::readChanges(const NonbondedForce &force, Range suspects, bool withAdditions,
-                                    ModelSpec &spec) {
+                                    OpenMM::ThreadPool *pool, ModelSpec &spec) {
     const ModelSpec current = spec;
     attachArrays(force, spec);
     readGlobals(force, spec);
@@ -201,8 +201,6 @@ UpdateScope SpecReader::readChanges(const NonbondedForce &force, Range suspects,
         spec.extras = readExtras(force);
         spec.alchemy = readAlchemy(force);
     }
-    changedParticles.clear();
-    changedExceptions.clear();
     if (spec.particle_count != current.particle_count || spec.exception_count != current.exception_count)
         return {}; // for the model to refuse
 
@@ -212,23 +210,12 @@ UpdateScope SpecReader::readChanges(const NonbondedForce &force, Range suspects,
     for (int i = 0; i < current.exception_offset_count; i++)
         exceptions[current.exception_offsets[i].target] =
             readException(force, current.exception_offsets[i].target);
-    for (int i = suspects.begin; i < suspects.end; i++) {
-        const Parameters particle = readParticle(force, i);
-        if (parameters_are_equal(&particle, &current.particles[i]))
-            continue;
-        particles[i] = particle;
-        changedParticles.push_back(i);
-    }
-    // All of them, because OpenMM takes no note of an exception that addException replaces.
-    for (int i = 0; i < current.exception_count; i++) {
-        const Exception exception = readException(force, i), &was = current.exceptions[i];
-        if (exception.atoms[0] == was.atoms[0] && exception.atoms[1] == was.atoms[1] &&
-            parameters_are_equal(&exception.parameters, &was.parameters))
-            continue;
-        exceptions[i] = exception;
-        changedExceptions.push_back(i);
-    }
-    return {listOf(changedParticles), listOf(changedExceptions), withAdditions};
+    changed = findDifferences(force, current, suspects, pool);
+    for (const int index : changed.particles)
+        particles[index] = readParticle(force, index);
+    for (const int index : changed.exceptions)
+        exceptions[index] = readException(force, index);
+    return {listOf(changed.particles), listOf(changed.exceptions), withAdditions};
 }
 
 } // namespace fastnb

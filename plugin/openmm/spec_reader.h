@@ -1,7 +1,7 @@
 // Translates a force into the core's ModelSpec, and holds the arrays that the spec points to.
 #pragma once
 
-#include "openmm/core.h"
+#include "openmm/differences.h"
 
 #include <openmm/NonbondedForce.h>
 #include <openmm/System.h>
@@ -19,9 +19,8 @@ public:
     ModelSpec readAll(const OpenMM::System &system, const OpenMM::NonbondedForce &force);
 
     // Turns a copy of a model's spec into the force's present one, as far as model_update reads it.
-    // `suspects` are the particles that OpenMM has seen being set.
     UpdateScope readChanges(const OpenMM::NonbondedForce &force, Range suspects, bool withAdditions,
-                            ModelSpec &spec);
+                            OpenMM::ThreadPool *pool, ModelSpec &spec);
 
 private:
     int findGlobal(const std::string &name, const std::string &user) const;
@@ -35,7 +34,7 @@ private:
     std::map<std::string, int> globalIndices;
     std::vector<Parameters> particles;
     std::vector<Exception> exceptions;
-    std::vector<int> changedParticles, changedExceptions;
+    Differences changed;
     std::vector<double> globalDefaults;
     std::vector<Offset> particleOffsets, exceptionOffsets;
     std::vector<int> types, subsets, derivatives;

@@ -48,15 +48,17 @@ static Rows exception_rows(const Model *model, int exception) {
                    {model->coulomb_constant * model->exceptions[exception].charge}}};
 }
 
-void perturbed_fill_state(const Model *model, const Request *request, double (*rows)[4]) {
+void perturbed_fill_state(const Model *model, const Request *request, bool only_change, double (*rows)[4]) {
     const Perturbation *perturbation = &model->perturbation;
     Rows *next = (Rows *)rows;
     for (int core = 0; core < core_count(model); core++)
         *next++ = core_rows(model, request, core);
-    for (int rank = 0; rank < perturbation->particle_count; rank++)
-        *next++ = particle_rows(model, perturbation->particles[rank]);
-    for (int place = 0; place < perturbation->changing_count; place++)
-        *next++ = exception_rows(model, perturbation->exceptions[place]);
+    for (int rank = 0; rank < perturbation->particle_count; rank++, next++)
+        if (!only_change || model->change.particles.contains[perturbation->particles[rank]])
+            *next = particle_rows(model, perturbation->particles[rank]);
+    for (int place = 0; place < perturbation->changing_count; place++, next++)
+        if (!only_change || model->change.exceptions.contains[perturbation->exceptions[place]])
+            *next = exception_rows(model, perturbation->exceptions[place]);
 }
 
 static Status write_rows(const PerturbedData *data, int owner, Rows rows) {

@@ -26,4 +26,5 @@ Status perturbed_data_write_cores(const PerturbedData *data, const Request *requ
 
 // ROWS_EACH rows for each core, perturbed particle and changing exception.
 int perturbed_state_rows(const Model *model);
-void perturbed_fill_state(const Model *model, const Request *request, double (*rows)[4]);
+// All of them, or those of the model's latest change.
+void perturbed_fill_state(const Model *model, const Request *request, bool only_change, double (*rows)[4]);
