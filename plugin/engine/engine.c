@@ -92,7 +92,7 @@ static void destroy_meshes(Parts *parts) {
 void engine_destroy(Engine *engine) {
     if (!engine)
         return;
-    if (engine->schedule.perturbed_stream)
+    if (engine->schedule.mesh_stream)
         (void)schedule_synchronize(&engine->schedule);
     schedule_forget_graphs(&engine->schedule);
     destroy_meshes(&engine->parts);

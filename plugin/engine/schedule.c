@@ -6,8 +6,10 @@ Status schedule_initialize(Schedule *schedule, const Target *target) {
     schedule->target = target;
     // The mesh is a chain of short kernels, which must not queue behind the long pair kernel.
     TRY(device_stream_create(target->context, DEVICE_PRIORITY_HIGH, &schedule->mesh_stream));
-    TRY(device_stream_create(target->context, DEVICE_PRIORITY_NORMAL, &schedule->pair_stream));
-    TRY(device_stream_create(target->context, DEVICE_PRIORITY_HIGH, &schedule->perturbed_stream));
+    if (target->tuning.streams == 2 || target->tuning.graphs) {
+        TRY(device_stream_create(target->context, DEVICE_PRIORITY_NORMAL, &schedule->pair_stream));
+        TRY(device_stream_create(target->context, DEVICE_PRIORITY_HIGH, &schedule->perturbed_stream));
+    }
     TRY(device_event_create(target->context, false, &schedule->slopes_read));
     TRY(device_event_create(target->context, false, &schedule->host_ready));
     TRY(device_event_create(target->context, false, &schedule->sorted));
@@ -38,10 +40,12 @@ void schedule_forget_graphs(Schedule *schedule) {
 }
 
 Status schedule_synchronize(Schedule *schedule) {
-    TRY(device_stream_synchronize(schedule->target->stream));
-    TRY(device_stream_synchronize(schedule->mesh_stream));
-    TRY(device_stream_synchronize(schedule->perturbed_stream));
-    return device_stream_synchronize(schedule->pair_stream);
+    DeviceStream *const streams[] = {schedule->target->stream, schedule->mesh_stream, schedule->pair_stream,
+                                     schedule->perturbed_stream};
+    for (int i = 0; i < 4; i++)
+        if (streams[i])
+            TRY(device_stream_synchronize(streams[i]));
+    return STATUS_OK;
 }
 
 Status schedule_set_timed(Schedule *schedule, bool is_timed) {

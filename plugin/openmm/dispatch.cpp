@@ -4,10 +4,12 @@
 #include "openmm/choice.h"
 #include "openmm/error.h"
 
+#include <openmm/VerletIntegrator.h>
 #include <openmm/internal/CustomBondForceImpl.h>
 #include <openmm/internal/CustomNonbondedForceImpl.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <mutex>
 #include <set>
 
@@ -43,6 +45,15 @@ bool hasAbsorbedForce(ContextImpl &context) {
     });
 }
 
+// Nothing marks its inner Context, but that one's System and integrator are neighbours in its Impl.
+bool isInsideCustomCVForce(ContextImpl &context) {
+    const OpenMM::Integrator &integrator = context.getIntegrator();
+    const auto distance = reinterpret_cast<std::uintptr_t>(&integrator) -
+                          reinterpret_cast<std::uintptr_t>(&context.getSystem());
+    return distance == sizeof(OpenMM::System) && typeid(integrator) == typeid(OpenMM::VerletIntegrator) &&
+           integrator.getStepSize() == 1;
+}
+
 unsigned groupMask(int group) {
     return group < 0 ? 0 : 1U << group;
 }
@@ -73,6 +84,11 @@ Dispatcher::~Dispatcher() {
 }
 
 void Dispatcher::initialize(const OpenMM::System &system, const NonbondedForce &owner) {
+    // That tells its variables apart by their force groups.
+    if (couplingGroupsOf(owner) != 0 && isInsideCustomCVForce(context))
+        throw Error(FASTNB_UNSUPPORTED,
+                    "a coupling inside a CustomCVForce can't have a force group of its own: "
+                    "set it to -1");
     const Choice choice = chooseEngine(adapter, context, owner);
     // OpenMM never destroys a Context that failed to initialize, so a failed kernel must go at once.
     auto chosen = choice.fast ? adapter.createFast({context, owner, choice.hostListInUse})

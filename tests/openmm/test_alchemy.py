@@ -267,3 +267,30 @@ def test_unknown_parameter_is_named(mixed: Target) -> None:
     Fast.cast(nonbonded(system)).addCoupling(0, 0, "missing")
     with pytest.raises(mm.OpenMMException, match="coupling 5 uses the global parameter 'missing'"):
         mixed.context(system)
+
+
+def test_inside_a_collective_variable(mixed: Target) -> None:
+    sample = mixture()
+    alone = AlchemicalRun(mixed, sample)
+    system = native(sample)
+    variable = Fast.cast(mm.XmlSerializer.clone(system.getForce(0)))
+    holder = mm.CustomCVForce("2*u")
+    holder.addCollectiveVariable("u", variable)
+    holder.addGlobalParameter("scale", PARAMETERS["scale"])
+    holder.addEnergyParameterDerivative("scale")
+    system.removeForce(0)
+    system.addForce(holder)
+    with pytest.raises(mm.OpenMMException, match="inside a CustomCVForce can't have a force group"):
+        mixed.context(system)
+
+    Fast.cast(holder.getCollectiveVariable(0)).setCouplingForceGroup(0, -1)
+    context = mixed.context(system)
+    context.setPositions(sample.positions)
+    expected = alone.stock()
+    assert_close(
+        oracle.evaluate(context), oracle.Result(2 * expected.energy, 2 * expected.forces), mixed.tolerance
+    )
+    slope = context.getState(parameterDerivatives=True).getEnergyParameterDerivatives()["scale"]
+    assert slope == pytest.approx(2 * alone.twin.slope("scale"), abs=2 * slope_tolerance(mixed))
+    energies = oracle.plain(fastnb.state_energies(context, PATH))
+    assert energies == pytest.approx(2 * alone.twin.energies(PATH), rel=mixed.tolerance)
