@@ -182,9 +182,7 @@ def time_lambdas(arguments: argparse.Namespace) -> None:
         ("stock", energies_one_by_one(stock)),
     ):
         spread = np.ptp(energies - expected)
-        print(
-            f"{name}: the states' errors span {spread:.4f} kJ/mol, on a path that spans {np.ptp(expected):.1f}"
-        )
+        print(f"{name}: the states' errors span {spread:.4f} kJ/mol, their energies {np.ptp(expected):.1f}")
     print(fastnb.describe(fast)[0])
 
 

@@ -186,10 +186,7 @@ typedef struct UpdateScope {
     bool additions; // the extras and the alchemy
 } UpdateScope;
 
-static inline UpdateScope whole_scope(const ModelSpec *spec) {
-    const UpdateScope scope = {{NULL, spec->particle_count}, {NULL, spec->exception_count}, true};
-    return scope;
-}
+UpdateScope whole_scope(const ModelSpec *spec);
 
 // Takes new parameters under the rules of updateParametersInContext. Costs in proportion to the scope and the
 // offsets. A failure leaves the model as it was.

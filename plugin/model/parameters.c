@@ -190,6 +190,10 @@ static Status take_parameters(Model *model, const ModelSpec *spec, const UpdateS
     return STATUS_OK;
 }
 
+UpdateScope whole_scope(const ModelSpec *spec) {
+    return (UpdateScope){{NULL, spec->particle_count}, {NULL, spec->exception_count}, true};
+}
+
 Status model_update(Model *model, const ModelSpec *spec, const UpdateScope *scope) {
     forget_change(model);
     TRY(validate_update(&model->spec, spec, scope));

@@ -101,15 +101,12 @@ Status pairs_initialize(Pairs *pairs, const Roster *roster, const ListRoom *room
 }
 
 void pairs_release(Pairs *pairs) {
-    DeviceBuffer *buffers[] = {&pairs->exclusion_starts,
-                               &pairs->exclusions,
-                               &pairs->exception_atoms,
-                               &pairs->exceptions,
-                               &pairs->evaluation.energies,
-                               &pairs->analysis.energies,
-                               NULL};
-    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
-        device_buffer_free(*buffer);
+    device_buffer_free(&pairs->exclusion_starts);
+    device_buffer_free(&pairs->exclusions);
+    device_buffer_free(&pairs->exception_atoms);
+    device_buffer_free(&pairs->exceptions);
+    device_buffer_free(&pairs->evaluation.energies);
+    device_buffer_free(&pairs->analysis.energies);
     potential_release(&pairs->potential);
     device_program_destroy(pairs->evaluation.program);
     device_program_destroy(pairs->analysis.program);

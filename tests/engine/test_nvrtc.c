@@ -149,6 +149,7 @@ static Status transform(void *handle, bool forward) {
     return STATUS_OK;
 }
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order serves readers
 static const struct {
     int capability;
     Precision precision;
