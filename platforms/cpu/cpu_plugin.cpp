@@ -4,6 +4,8 @@
 
 #include <CpuKernelFactory.h>
 
+#include <optional>
+
 using OpenMM::ContextImpl;
 using OpenMM::NonbondedForce;
 
@@ -28,8 +30,8 @@ NonbondedForce withoutSoftTerms(const NonbondedForce &force, const Model &model)
     for (int place = 0; place < model.perturbation.changing_count; place++) {
         const int index = model.perturbation.exceptions[place];
         const auto &[atoms, own] = spec.exceptions[index];
-        if (isCoupled(index))
-            rest.setExceptionParameters(index, atoms[0], atoms[1], own.charge, 0, 0);
+        if (isCoupled(index)) // no term, but not an exclusion either, which no update could change
+            rest.setExceptionParameters(index, atoms[0], atoms[1], own.charge, 0, 1);
     }
     std::string name;
     Parameters scale = {};
@@ -55,10 +57,8 @@ public:
           isAlchemical(findAlchemy(request.force) != nullptr) {}
 
     void initialize(const OpenMM::System &system, const NonbondedForce &force) override {
-        if (isAlchemical)
-            stock->initialize(system, withoutSoftTerms(force, *model.get()));
-        else
-            stock->initialize(system, force);
+        const auto rest = restOf(force);
+        stock->initialize(system, rest ? *rest : force);
     }
 
     double evaluate(ContextImpl &context, bool forces, bool energy, TermSelection selection) override {
@@ -71,15 +71,9 @@ public:
     void copyParametersToContext(ContextImpl &context, const NonbondedForce &force, int firstParticle,
                                  int lastParticle, int firstException, int lastException) override {
         model.update(force, firstParticle, lastParticle);
-        if (!isAlchemical) {
-            stock->copyParametersToContext(context, force, firstParticle, lastParticle, firstException,
-                                           lastException);
-            return;
-        }
-        // Without its LJ term, an exception may have become a pure exclusion or ceased to be one.
-        auto fresh = createStock(context);
-        fresh->initialize(context.getSystem(), withoutSoftTerms(force, *model.get()));
-        stock = std::move(fresh);
+        const auto rest = restOf(force);
+        stock->copyParametersToContext(context, rest ? *rest : force, firstParticle, lastParticle,
+                                       firstException, lastException);
     }
 
     void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override {
@@ -101,6 +95,10 @@ public:
     }
 
 private:
+    std::optional<NonbondedForce> restOf(const NonbondedForce &force) const {
+        return isAlchemical ? std::optional(withoutSoftTerms(force, *model.get())) : std::nullopt;
+    }
+
     std::unique_ptr<CalcNonbondedForceKernel> stock;
     const bool isAlchemical;
 };

@@ -165,6 +165,15 @@ def test_state_energies_of_offsets_alone(mixed: Target, method: str) -> None:
     run.assert_matches_stock()
 
 
+def test_states_and_derivatives_on_openmms_transform(gpu: Target, monkeypatch: pytest.MonkeyPatch) -> None:
+    """As for a mesh that is too large for the fused transform."""
+    monkeypatch.setenv("FASTNB_TUNING", "fused_size=0")
+    run = AlchemicalRun(gpu, mixture())
+    assert run.derivatives()["charge"] == pytest.approx(run.twin.slope("charge"), abs=slope_tolerance(gpu))
+    energies = oracle.plain(fastnb.state_energies(run.context, PATH))
+    assert_same_states(energies, run.twin.energies(PATH), gpu)
+
+
 def test_state_energies_leave_an_integrators_forces_right(mixed: Target) -> None:
     """An integrator may keep the forces from its last step for the next."""
     ends = []
