@@ -1,26 +1,32 @@
 #include "openmm/differences.h"
 
 #include <algorithm>
+#include <cstring>
 
 using OpenMM::NonbondedForce;
 
 namespace fastnb {
 namespace {
 
-constexpr int WORTH_THREADS = 20000; // comparisons
+constexpr int WORTH_THREADS = 50000, BLOCK = 256; // entries
 
-bool differs(const NonbondedForce &force, int index, const Parameters &was) {
-    double charge = 0, sigma = 0, epsilon = 0;
-    force.getParticleParameters(index, charge, sigma, epsilon);
-    return charge != was.charge || sigma != was.sigma || epsilon != was.epsilon;
-}
+// The force's private lists have the model's layout, and comparing bytes is several times as fast as its
+// getters. An explicit instantiation may name a private member.
+const Parameters *entriesOf(const NonbondedForce &force, const Parameters *);
+const Exception *entriesOf(const NonbondedForce &force, const Exception *);
 
-bool differs(const NonbondedForce &force, int index, const Exception &was) {
-    int first = 0, second = 0;
-    double charge = 0, sigma = 0, epsilon = 0;
-    force.getExceptionParameters(index, first, second, charge, sigma, epsilon);
-    return first != was.atoms[0] || second != was.atoms[1] || charge != was.parameters.charge ||
-           sigma != was.parameters.sigma || epsilon != was.parameters.epsilon;
+template <class Entry, auto list> struct ListAccess {
+    friend const Entry *entriesOf(const NonbondedForce &force, const Entry *) {
+        static_assert(sizeof(force.*list)[0] == sizeof(Entry));
+        return reinterpret_cast<const Entry *>((force.*list).data());
+    }
+};
+template struct ListAccess<Parameters, &NonbondedForce::particles>;
+template struct ListAccess<Exception, &NonbondedForce::exceptions>;
+
+template <class Entry> bool differ(const Entry *a, const Entry *b, int first, int count) {
+    return std::memcmp(static_cast<const void *>(a + first), static_cast<const void *>(b + first),
+                       count * sizeof(Entry)) != 0;
 }
 
 Range shareOf(Range range, size_t part, size_t parts) {
@@ -30,10 +36,16 @@ Range shareOf(Range range, size_t part, size_t parts) {
 
 template <class Entry>
 std::vector<int> compare(const NonbondedForce &force, const Entry *entries, Range range) {
+    const Entry *const present = entriesOf(force, entries);
     std::vector<int> found;
-    for (int index = range.begin; index < range.end; index++)
-        if (differs(force, index, entries[index]))
-            found.push_back(index);
+    for (int first = range.begin; first < range.end; first += BLOCK) {
+        const int count = std::min(BLOCK, range.end - first);
+        if (!differ(present, entries, first, count))
+            continue;
+        for (int index = first; index < first + count; index++)
+            if (differ(present, entries, index, 1))
+                found.push_back(index);
+    }
     return found;
 }
 
