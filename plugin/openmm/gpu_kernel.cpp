@@ -8,6 +8,7 @@
 #include <openmm/common/ContextSelector.h>
 
 #include <algorithm>
+#include <atomic>
 #include <iterator>
 #include <optional>
 
@@ -67,6 +68,7 @@ private:
 
     GpuDevices devices;
     std::optional<DomainKeeper> domains; // with several devices
+    std::atomic<int> unfinished = 0;     // devices; after an evaluation, those that failed
     bool begun = false, inspect = true, showsStages = false;
 };
 
@@ -80,6 +82,7 @@ struct GpuKernel::Finisher : ComputeContext::ForcePostComputation {
         if (!kernel.begun)
             return 0;
         const double energy = device.finish();
+        kernel.unfinished--;
         if (isFirst)
             kernel.inspect = false;
         return energy;
@@ -176,11 +179,16 @@ double GpuKernel::evaluate(ContextImpl & /*caller*/, bool forces, bool energy, T
     const Request request = prepareRequest(forces, energy, selection);
     inspect = inspect || reorderClock.positionsWereSet();
     begun = false;
+    // OpenMM reports one device's failure while the later ones still work, and their energy may have landed
+    // in this evaluation's sum.
+    if (unfinished.exchange(0) > 0 && domains)
+        compute.setForcesValid(false);
     if (domains && request.direct && (forces || energy))
         domains->prepare(method_is_periodic(model.get()->spec.method) ? &request.box : nullptr);
     for (const auto &device : devices)
         device->begin(request, inspect);
     begun = (forces || energy) && model_has_terms(model.get(), &request);
+    unfinished = begun ? int(devices.size()) : 0;
     if (begun && !constantSlopes.empty()) {
         model_constant_slopes(model.get(), &request, constantSlopes.data());
         model.addDerivatives(constantSlopes.data(), compute.getEnergyParamDerivWorkspace());

@@ -21,6 +21,23 @@ def shares(run: Run) -> list[int]:
     return [int(percent) for percent in re.findall(r"(\d+)%", run.description.reason)]
 
 
+def test_a_failed_evaluation_leaves_nothing_in_the_next(gpu: Target) -> None:
+    """OpenMM reports the first device's error while the second still works, here on a slow force."""
+    sample = mixture()
+    slow = mm.CustomExternalForce("1e-6*sin(x)*cos(y)*erf(z)")
+    for i in range(400_000):
+        slow.addParticle(i % len(sample.positions))
+    sample.system.addForce(slow)
+    run = on_one_device_twice(gpu, sample)
+    expected = run.evaluate().energy
+    for _ in range(30):
+        run.context.setPositions(np.full_like(sample.positions, np.nan))
+        with pytest.raises(mm.OpenMMException, match="NaN"):
+            run.context.getState(energy=True)
+        run.context.setPositions(sample.positions)
+        assert run.evaluate().energy == pytest.approx(expected, rel=gpu.tolerance)
+
+
 def test_one_device_named_twice(gpu: Target) -> None:
     sample = with_offsets(mixture())
     sample.force.setUseDispersionCorrection(True)
