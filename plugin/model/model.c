@@ -125,8 +125,7 @@ Status model_set_box(Model *model, const Box *box, bool *mesh_changed) {
 }
 
 bool model_has_soft_terms(const Model *model, const Request *request) {
-    for (int core = 0; model->perturbation.soft_count > 0 && core <= model->spec.alchemy.coupling_count;
-         core++)
+    for (int core = 0; model->perturbation.soft_count > 0 && core < model_core_count(model); core++)
         if (model_core_is_requested(model, request, core))
             return true;
     return false;
@@ -152,7 +151,7 @@ double model_dispersion_correction(const Model *model, const Request *request) {
     if (!model->spec.use_dispersion_correction)
         return 0;
     double correction = request->direct ? totals->dispersion_correction : 0;
-    for (int core = 0; totals->soft.classes && core <= model->spec.alchemy.coupling_count; core++)
+    for (int core = 0; totals->soft.classes && core < model_core_count(model); core++)
         if (model_core_is_requested(model, request, core))
             correction += soft_correction_evaluate(&totals->soft, model, core)->energy;
     return correction == 0 ? 0 : correction / box_volume(&request->box);

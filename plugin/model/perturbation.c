@@ -88,7 +88,7 @@ static Status list_exceptions(Model *model) {
 }
 
 Status perturbation_create(Model *model) {
-    TRY(ALLOCATE(model->perturbation.cores, 1 + model->spec.alchemy.coupling_count));
+    TRY(ALLOCATE(model->perturbation.cores, model_core_count(model)));
     model->perturbation.cores[0] = HARD_CORE;
     TRY(list_particles(model));
     return list_exceptions(model);

@@ -17,6 +17,11 @@ static inline int model_subset(const Model *model, int particle) {
     return model->spec.alchemy.subsets ? model->spec.alchemy.subsets[particle] : 0;
 }
 
+// One for each coupling, after that of the pairs which have none.
+static inline int model_core_count(const Model *model) {
+    return 1 + model->spec.alchemy.coupling_count;
+}
+
 // An index of Perturbation.cores.
 static inline int model_core_of_subsets(const Model *model, int first, int second) {
     return model->perturbation.cores_by_subsets[first * model->perturbation.subset_count + second];

@@ -2,7 +2,7 @@
 // parameters, in slots of three numbers; the chain rule does the rest.
 #pragma once
 
-#include "model/model.h"
+#include "model/perturbation.h"
 
 // The slots, in order:
 //   for each perturbed particle, by its charge and by its Site's width and depth in both states at once;
@@ -18,7 +18,7 @@ static inline int slopes_first_core(const Model *model) {
 }
 
 static inline int slopes_slot_count(const Model *model) {
-    return slopes_first_core(model) + 1 + model->spec.alchemy.coupling_count;
+    return slopes_first_core(model) + model_core_count(model);
 }
 
 // Lists the model's slope terms. After a failure they still have to be freed.

@@ -45,8 +45,8 @@ static Status place_nodes(SoftCorrection *correction, const Model *model) {
 Status soft_correction_create(SoftCorrection *correction, const Model *model) {
     TRY(ALLOCATE(correction->classes, model->spec.particle_count));
     TRY(ALLOCATE(correction->particle_classes, model->spec.particle_count));
-    TRY(ALLOCATE(correction->cores, 1 + model->spec.alchemy.coupling_count));
-    correction->core_count = 1 + model->spec.alchemy.coupling_count;
+    TRY(ALLOCATE(correction->cores, model_core_count(model)));
+    correction->core_count = model_core_count(model);
     if (model->modifier != MODIFIER_NONE && model->modifier != MODIFIER_POTENTIAL_SWITCH) {
         const PairCoefficients *tail = &model->cache->totals.tail;
         correction->inside.added12.energy = tail->c12 - pow(model->lj_cutoff, -9) / 9;

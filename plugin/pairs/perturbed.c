@@ -26,7 +26,7 @@ static PerturbedCounts counts_of(const Perturbed *perturbed, bool takes_all) {
     const Perturbation *perturbation = &model->perturbation;
     const int active = takes_all ? perturbation->particle_count : perturbation->soft_count;
     return (PerturbedCounts){.subsets = perturbation->subset_count,
-                             .cores = 1 + model->spec.alchemy.coupling_count,
+                             .cores = model_core_count(model),
                              .soft = perturbation->soft_count,
                              .particles = perturbation->particle_count,
                              .changing = perturbation->changing_count,
@@ -69,7 +69,7 @@ Status perturbed_initialize(Perturbed *perturbed, const Pairs *pairs, const int 
     const Model *model = target->model;
     TRY(perturbed_data_initialize(&perturbed->data, pairs->roster, derivative_columns));
     if (has_slopes(perturbed)) {
-        const int slots = slopes_first_core(model) + CORE_COPIES * (1 + model->spec.alchemy.coupling_count);
+        const int slots = slopes_first_core(model) + CORE_COPIES * model_core_count(model);
         TRY(target_allocate(target, pairs->atoms->sums.type, (size_t)slots, &perturbed->gradient));
         TRY(target_allocate(target, target_real(target, 1), (size_t)slopes_first_exception(model),
                             &perturbed->potentials));

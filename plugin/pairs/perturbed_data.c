@@ -15,12 +15,8 @@ static const Model *model_of(const PerturbedData *data) {
     return data->roster->atoms->target->model;
 }
 
-static int core_count(const Model *model) {
-    return 1 + model->spec.alchemy.coupling_count;
-}
-
 static int first_exception(const Model *model) {
-    return core_count(model) + model->perturbation.particle_count;
+    return model_core_count(model) + model->perturbation.particle_count;
 }
 
 int perturbed_state_rows(const Model *model) {
@@ -51,7 +47,7 @@ static Rows exception_rows(const Model *model, int exception) {
 void perturbed_fill_state(const Model *model, const Request *request, bool only_change, double (*rows)[4]) {
     const Perturbation *perturbation = &model->perturbation;
     Rows *next = (Rows *)rows;
-    for (int core = 0; core < core_count(model); core++)
+    for (int core = 0; core < model_core_count(model); core++)
         *next++ = core_rows(model, request, core);
     for (int rank = 0; rank < perturbation->particle_count; rank++, next++)
         if (!only_change || model->change.particles.contains[perturbation->particles[rank]])
@@ -73,7 +69,7 @@ Status perturbed_data_write_particle(const PerturbedData *data, int particle) {
     const Rows rows = particle_rows(model, particle);
     const int rank = model->perturbation.ranks[particle];
     if (rank >= 0)
-        return write_rows(data, core_count(model) + rank, rows);
+        return write_rows(data, model_core_count(model) + rank, rows);
     return patcher_write(&data->roster->atoms->patcher, PATCH_SITES, data->roster->places[particle],
                          rows.values[0]);
 }
@@ -89,7 +85,7 @@ Status perturbed_data_write_exception(const PerturbedData *data, int exception) 
 
 Status perturbed_data_write_cores(const PerturbedData *data, const Request *request) {
     const Model *model = model_of(data);
-    for (int core = 0; core < core_count(model); core++)
+    for (int core = 0; core < model_core_count(model); core++)
         TRY(write_rows(data, core, core_rows(model, request, core)));
     for (int i = 0; i < model->slope_term_count; i++) {
         const SlopeTerm *term = &model->slope_terms[i];
