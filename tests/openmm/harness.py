@@ -73,6 +73,15 @@ def assert_close(actual: Result, expected: Result, tolerance: float) -> None:
     )
 
 
+def integrator_keeping_forces() -> mm.CustomIntegrator:
+    """Velocity Verlet, whose step starts with the forces that the last one left."""
+    integrator = mm.CustomIntegrator(0.001)
+    integrator.addComputePerDof("v", "v + 0.5*dt*f/m")
+    integrator.addComputePerDof("x", "x + dt*v")
+    integrator.addComputePerDof("v", "v + 0.5*dt*f/m")
+    return integrator
+
+
 class Run:
     """An accelerated copy of a sample in a Context. Every result is checked to come from the right engine."""
 

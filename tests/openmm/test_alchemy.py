@@ -5,7 +5,7 @@ import openmm as mm
 import oracle
 import pytest
 from alchemical import PARAMETERS, AlchemicalRun, Twin, native
-from harness import Run, Target, assert_close
+from harness import Run, Target, assert_close, integrator_keeping_forces
 from systems import METHODS, TRICLINIC, Sample, mixture, nonbonded, with_offsets
 
 import fastnb
@@ -175,13 +175,9 @@ def test_states_and_derivatives_on_openmms_transform(gpu: Target, monkeypatch: p
 
 
 def test_state_energies_leave_an_integrators_forces_right(mixed: Target) -> None:
-    """An integrator may keep the forces from its last step for the next."""
     ends = []
     for scans in (False, True):
-        integrator = mm.CustomIntegrator(0.001)
-        integrator.addComputePerDof("v", "v + 0.5*dt*f/m")
-        integrator.addComputePerDof("x", "x + dt*v")
-        integrator.addComputePerDof("v", "v + 0.5*dt*f/m")
+        integrator = integrator_keeping_forces()
         run = AlchemicalRun(mixed, mixture(), integrator)
         for _ in range(2):
             integrator.step(1)

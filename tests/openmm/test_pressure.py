@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import openmm as mm
 import pytest
-from harness import Run, Target
+from harness import Run, Target, integrator_keeping_forces
 from openmm import NonbondedForce, app, unit
 from oracle import COULOMB
 from systems import CUBE, EDGE, TRICLINIC, Array, Sample, mixture, particles
@@ -155,13 +155,9 @@ def test_on_device(gpu: Target, devices: int) -> None:
 
 
 def test_trajectory_is_left_alone(mixed: Target) -> None:
-    """This integrator keeps the forces from one step to the next."""
     ends = []
     for asks in (False, True):
-        integrator = mm.CustomIntegrator(0.001)
-        integrator.addComputePerDof("v", "v + dt*f/m/2")
-        integrator.addComputePerDof("x", "x + dt*v")
-        integrator.addComputePerDof("v", "v + dt*f/m/2")
+        integrator = integrator_keeping_forces()
         run = Run(mixed, CHARMM.sample(), integrator)
         for _ in range(3):
             run.step(1)
