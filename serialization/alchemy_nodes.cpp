@@ -1,6 +1,6 @@
 #include "alchemy_nodes.h"
 
-#include "openmm/additions.h"
+#include "openmm/force/additions.h"
 #include "properties.h"
 
 #include <set>

@@ -1,7 +1,7 @@
 // What format version 2 adds: subsets, couplings, end states and derivatives.
 #pragma once
 
-#include "openmm/FastNonbondedForce.h"
+#include "openmm/force/FastNonbondedForce.h"
 
 #include <openmm/serialization/SerializationNode.h>
 

@@ -1,7 +1,7 @@
 // FastNonbondedForce in XML: this plugin's settings around a stock NonbondedForce in OpenMM's own format.
 #include "alchemy_nodes.h"
-#include "openmm/FastNonbondedForce.h"
-#include "openmm/error.h"
+#include "openmm/force/FastNonbondedForce.h"
+#include "openmm/support/error.h"
 #include "properties.h"
 
 #include <openmm/serialization/SerializationNode.h>

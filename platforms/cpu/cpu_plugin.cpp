@@ -1,5 +1,5 @@
 // The plugin for OpenMM's CPU platform, whose own kernel is vectorised and threaded.
-#include "openmm/beyond_stock.h"
+#include "openmm/force/additions_in_use.h"
 #include "reference/reference_kernel.h"
 
 #include <CpuKernelFactory.h>
@@ -104,7 +104,7 @@ private:
 };
 
 std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
-    if (findPotentialBeyondStock(request.force) != nullptr)
+    if (findPotentialAddition(request.force) != nullptr)
         return createReferenceKernel(request);
     return std::make_unique<SharedKernel>(request);
 }

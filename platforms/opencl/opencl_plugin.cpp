@@ -1,5 +1,5 @@
 // The plugin for OpenMM's OpenCL platform.
-#include "openmm/gpu_kernel.h"
+#include "openmm/gpu/gpu_kernel.h"
 
 extern "C" {
 #include "opencl/opencl_backend.h"

@@ -1,7 +1,7 @@
 #include "reference/perturbed.h"
 
-#include "model/perturbation.h"
-#include "model/slopes.h"
+#include "model/alchemy/lambda_derivatives.h"
+#include "model/alchemy/perturbation.h"
 #include "reference/pair.h"
 #include "reference/potential.h"
 
@@ -54,8 +54,8 @@ static void add_soft_pair(Walk *walk, const Pair *pair, int core, const SoftPair
         return;
     walk->sum->totals.lennard_jones += term->term.energy;
     add_pair_force(walk->sum, pair->atoms[0], pair->atoms[1], term->term.force, pair->delta);
-    add_gradient(walk, slopes_first_core(walk->sum->model) + core, 0, 1, term->by_scale);
-    add_gradient(walk, slopes_first_core(walk->sum->model) + core, 1, 1, term->by_mix);
+    add_gradient(walk, gradient_first_core(walk->sum->model) + core, 0, 1, term->by_scale);
+    add_gradient(walk, gradient_first_core(walk->sum->model) + core, 1, 1, term->by_mix);
 }
 
 static void add_lennard_jones(Walk *walk, const Pair *pair) {
@@ -63,7 +63,7 @@ static void add_lennard_jones(Walk *walk, const Pair *pair) {
     const int core = model_core_of_pair(model, pair->atoms);
     const double r = sqrt(pair->r2);
     if (!model_core_is_requested(model, walk->request, core) ||
-        (model->spec.extras.lj_cutoff > 0 && r > model->lj_cutoff))
+        (model->spec.additions.lj_cutoff > 0 && r > model->lj_cutoff))
         return;
     Site sites[2];
     for (int end = 0; end < 2; end++)
@@ -79,7 +79,8 @@ static void add_lennard_jones(Walk *walk, const Pair *pair) {
         const double mix = soft_core->mix, width = (1 - mix) * other->width[0] + mix * other->width[1];
         if (rank < 0)
             continue;
-        add_gradient(walk, rank, 1, model->spec.extras.mixing == MIXING_GEOMETRIC ? width : 1, term.by_sigma);
+        add_gradient(walk, rank, 1, model->spec.additions.mixing == MIXING_GEOMETRIC ? width : 1,
+                     term.by_sigma);
         add_gradient(walk, rank, 2, (1 - mix) * other->depth[0] + mix * other->depth[1], term.by_strength);
     }
 }
@@ -114,7 +115,7 @@ static void add_exception(Walk *walk, int place) {
     add_sources(walk, &pair);
     if (place >= model->perturbation.changing_count)
         return;
-    const int slot = slopes_first_exception(model) + place, core = model_core_of_pair(model, atoms);
+    const int slot = gradient_first_exception(model) + place, core = model_core_of_pair(model, atoms);
     if (walk->request->direct) {
         const double charges = model->coulomb_constant * model->exceptions[index].charge;
         walk->energy += charges == 0 ? 0 : charges / sqrt(pair.r2);

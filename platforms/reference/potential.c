@@ -1,7 +1,7 @@
 // Terms with a zero coefficient are skipped, so that particles without them may share a point.
 #include "reference/potential.h"
 
-#include "model/perturbation.h"
+#include "model/alchemy/perturbation.h"
 
 static void add_coulomb(Interaction *sum, double product, double r) {
     if (product == 0)
@@ -36,14 +36,14 @@ static PairCoefficients from_sigma_squared(double square, double epsilon) {
 }
 
 static PairCoefficients coefficients_of(const Model *model, int i, int j) {
-    const Extras *extras = &model->spec.extras;
-    if (extras->mixing == MIXING_TABLE)
-        return extras->table[extras->types[i] * extras->type_count + extras->types[j]];
+    const PairAdditions *additions = &model->spec.additions;
+    if (additions->mixing == MIXING_TABLE)
+        return additions->table[additions->types[i] * additions->type_count + additions->types[j]];
     const Parameters *a = &model->particles[i], *b = &model->particles[j];
     if (a->epsilon == 0 || b->epsilon == 0)
         return (PairCoefficients){0};
     const double mean = (a->sigma + b->sigma) / 2;
-    return from_sigma_squared(extras->mixing == MIXING_GEOMETRIC ? a->sigma * b->sigma : mean * mean,
+    return from_sigma_squared(additions->mixing == MIXING_GEOMETRIC ? a->sigma * b->sigma : mean * mean,
                               sqrt(a->epsilon * b->epsilon));
 }
 
@@ -70,7 +70,7 @@ static double source_product(const Model *model, int i, int j) {
 }
 
 static Interaction van_der_waals(const Model *model, int i, int j, double r) {
-    if ((model->spec.extras.lj_cutoff > 0 && r > model->lj_cutoff) || model_is_soft(model, i) ||
+    if ((model->spec.additions.lj_cutoff > 0 && r > model->lj_cutoff) || model_is_soft(model, i) ||
         model_is_soft(model, j))
         return (Interaction){0};
     const PairCoefficients pair = coefficients_of(model, i, j);
@@ -95,7 +95,7 @@ static Interaction coulomb_of(const Model *model, double product, double r, bool
         add_coulomb(&sum, product, r);
     if (method_is_ewald_sum(model->spec.method))
         add_smooth_part(&sum, &model->coulomb.split, -product, r);
-    else if (!is_excluded || (model->spec.extras.full_reaction_field && r <= model->spec.cutoff))
+    else if (!is_excluded || (model->spec.additions.full_reaction_field && r <= model->spec.cutoff))
         add_reaction_field(&sum, model, product, r);
     return sum;
 }

@@ -1,8 +1,8 @@
 #include "reference/reference.h"
 
 #include "base/memory.h"
-#include "model/scan.h"
-#include "model/slopes.h"
+#include "model/alchemy/lambda_derivatives.h"
+#include "model/alchemy/state_energies.h"
 #include "reference/direct.h"
 #include "reference/ewald_sum.h"
 #include "reference/mesh_sum.h"
@@ -27,7 +27,7 @@ static Status allocate(Reference *reference) {
         TRY(ewald_sum_create(model->ewald_limits, &reference->ewald));
     if (model->spec.alchemy.derivative_count == 0)
         return STATUS_OK;
-    TRY(ALLOCATE(reference->gradient, slopes_slot_count(model)));
+    TRY(ALLOCATE(reference->gradient, gradient_slot_count(model)));
     TRY(ALLOCATE(reference->potentials, model->perturbation.particle_count));
     return ALLOCATE(reference->derivatives, model->spec.alchemy.derivative_count);
 }
@@ -122,7 +122,7 @@ static void add_terms(Reference *reference, const Request *request, Sum *sum) {
     model_analyze_constants(reference->model, request, &sum->totals);
 }
 
-static void add_terms_beyond_stock(Reference *reference, const Request *request, Sum *sum) {
+static void add_terms_of_additions(Reference *reference, const Request *request, Sum *sum) {
     Sum for_gradient = *sum;
     for_gradient.forces = NULL;
     if (sum->gradient && reference->model->spec.particle_offset_count > 0)
@@ -140,12 +140,13 @@ static Status evaluate(Reference *reference, const Request *request, const doubl
     sum.gradient = reference->gradient;
     sum.potentials = reference->potentials;
     if (sum.gradient)
-        memset(sum.gradient, 0, (size_t)slopes_slot_count(model) * sizeof *sum.gradient);
+        memset(sum.gradient, 0, (size_t)gradient_slot_count(model) * sizeof *sum.gradient);
     add(reference, request, &sum);
     *energy = sum.totals.coulomb + sum.totals.lennard_jones;
-    model_constant_slopes(model, request, reference->derivatives);
-    for (int i = 0; sum.gradient && i < model->slope_term_count; i++)
-        slopes_add(&model->slope_terms[i], sum.gradient[model->slope_terms[i].slot], reference->derivatives);
+    model_constant_derivatives(model, request, reference->derivatives);
+    for (int i = 0; sum.gradient && i < model->derivative_term_count; i++)
+        derivatives_add(&model->derivative_terms[i], sum.gradient[model->derivative_terms[i].slot],
+                        reference->derivatives);
     return STATUS_OK;
 }
 
@@ -156,7 +157,7 @@ Status reference_evaluate(Reference *reference, const Request *request, const do
 
 Status reference_complete(Reference *reference, const Request *request, const double *positions,
                           double *forces, double *energy) {
-    return evaluate(reference, request, positions, forces, energy, add_terms_beyond_stock);
+    return evaluate(reference, request, positions, forces, energy, add_terms_of_additions);
 }
 
 const double *reference_derivatives(const Reference *reference) {
@@ -175,41 +176,41 @@ Status reference_analyze(Reference *reference, const Request *request, const dou
     return STATUS_OK;
 }
 
-typedef struct Scanning {
+typedef struct StatesJob {
     Reference *reference;
     const Request *request;
     Sum sum;
-    Scan scan;
-} Scanning;
+    StateEnergies energies;
+} StatesJob;
 
 static void add_state(void *argument, int state) {
-    Scanning *scanning = argument;
-    scanning->scan.energies[state] +=
-        perturbed_energy(scanning->sum, scanning->request, scanning->reference->direct.excluded);
+    StatesJob *job = argument;
+    job->energies.energies[state] +=
+        perturbed_energy(job->sum, job->request, job->reference->direct.excluded);
 }
 
-static void find_potentials(const Scanning *scanning, SourceKind kind) {
-    const Trials *trials = &scanning->scan.trials[kind];
-    const size_t width = (size_t)scanning->sum.model->perturbation.particle_count;
+static void find_potentials(const StatesJob *job, SourceKind kind) {
+    const Trials *trials = &job->energies.trials[kind];
+    const size_t width = (size_t)job->sum.model->perturbation.particle_count;
     for (size_t row = 0; trials->count > 0 && row <= (size_t)trials->count; row++) {
-        Sum sum = scanning->sum;
+        Sum sum = job->sum;
         sum.trial = row > 0 ? trials->sources + (row - 1) * width : NULL;
         sum.potentials = trials->potentials + row * width;
-        add_reciprocal(scanning->reference, kind, &sum);
+        add_reciprocal(job->reference, kind, &sum);
     }
 }
 
-Status reference_scan(Reference *reference, const Request *request, const double *positions,
-                      const double *states, int state_count, double *differences) {
+Status reference_state_energies(Reference *reference, const Request *request, const double *positions,
+                                const double *states, int state_count, double *differences) {
     TRY(prepare(reference, request, positions));
-    Scanning scanning = {reference, request, start_sum(reference, request, positions, NULL), {0}};
+    StatesJob job = {reference, request, start_sum(reference, request, positions, NULL), {0}};
     const Status status =
-        scan_begin(&scanning.scan, reference->model, request, states, state_count, add_state, &scanning);
+        state_energies_begin(&job.energies, reference->model, request, states, state_count, add_state, &job);
     if (status == STATUS_OK) {
-        find_potentials(&scanning, SOURCE_CHARGE);
-        find_potentials(&scanning, SOURCE_DISPERSION);
-        scan_finish(&scanning.scan, reference->model, differences);
+        find_potentials(&job, SOURCE_CHARGE);
+        find_potentials(&job, SOURCE_DISPERSION);
+        state_energies_finish(&job.energies, reference->model, differences);
     }
-    scan_free(&scanning.scan);
+    state_energies_free(&job.energies);
     return status;
 }

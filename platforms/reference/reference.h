@@ -25,8 +25,8 @@ Status reference_complete(Reference *reference, const Request *request, const do
 const double *reference_derivatives(const Reference *reference);
 
 // Sets each state's energy less the present one's. A state has a value for each global.
-Status reference_scan(Reference *reference, const Request *request, const double *positions,
-                      const double *states, int state_count, double *differences);
+Status reference_state_energies(Reference *reference, const Request *request, const double *positions,
+                                const double *states, int state_count, double *differences);
 
 // Sets `analysis` and `forces`, which may be NULL, for the request's box and spaces. A failure changes
 // neither.

@@ -40,14 +40,15 @@ double ReferenceKernel::evaluate(ContextImpl &context, bool forces, bool energy,
     return evaluateWith(reference_evaluate, context, forces, energy, selection);
 }
 
-std::vector<double> ReferenceKernel::scan(ContextImpl &context, TermSelection selection,
-                                          const StateTable &states) {
+std::vector<double> ReferenceKernel::energyDifferences(ContextImpl &context, TermSelection selection,
+                                                       const StateTable &states) {
     const Request request = prepareRequest(context, false, true, selection);
     const std::vector<double> values = model.expandStates(states);
     std::vector<double> differences(states.count);
     if (!values.empty() && model_has_terms(model.get(), &request))
-        check(reference_scan(reference.get(), &request, coordinates(*platformData(context).positions),
-                             values.data(), int(states.count), differences.data()));
+        check(reference_state_energies(reference.get(), &request,
+                                       coordinates(*platformData(context).positions), values.data(),
+                                       int(states.count), differences.data()));
     return differences;
 }
 

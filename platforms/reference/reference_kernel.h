@@ -1,7 +1,7 @@
 // The double-precision sum as a kernel of OpenMM's Reference or CPU platform.
 #pragma once
 
-#include "openmm/model_kernel.h"
+#include "openmm/bridge/model_kernel.h"
 
 extern "C" {
 #include "reference/reference.h"
@@ -16,8 +16,8 @@ public:
 
     void initialize(const OpenMM::System & /*system*/, const OpenMM::NonbondedForce & /*force*/) override {}
     double evaluate(OpenMM::ContextImpl &context, bool forces, bool energy, TermSelection selection) override;
-    std::vector<double> scan(OpenMM::ContextImpl &context, TermSelection selection,
-                             const StateTable &states) override;
+    std::vector<double> energyDifferences(OpenMM::ContextImpl &context, TermSelection selection,
+                                          const StateTable &states) override;
     ForceAnalysis analyze(OpenMM::ContextImpl &context, TermSelection selection) override;
     void copyParametersToContext(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force,
                                  int firstParticle, int lastParticle, int firstException,

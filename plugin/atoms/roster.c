@@ -1,7 +1,7 @@
 #include "atoms/roster.h"
 
 #include "base/memory.h"
-#include "model/perturbation.h"
+#include "model/alchemy/perturbation.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ Status roster_initialize(Roster *roster, Atoms *atoms) {
     roster->atoms = atoms;
     TRY(ALLOCATE(roster->places, atoms->count));
     TRY(ALLOCATE(roster->is_lj_filed, atoms->count));
-    TRY(ALLOCATE(roster->type_has_lj, spec->extras.type_count));
+    TRY(ALLOCATE(roster->type_has_lj, spec->additions.type_count));
     for (int particle = 0; particle < atoms->count; particle++)
         roster->places[particle] = particle;
     for (int i = 0; i < spec->particle_offset_count; i++)
@@ -34,11 +34,11 @@ void roster_set_order(Roster *roster, const int *order) {
 }
 
 void roster_take_table(Roster *roster) {
-    const Extras *extras = &roster->atoms->target->model->spec.extras;
-    const PairCoefficients *pair = extras->table;
-    for (int type = 0; type < extras->type_count; type++) {
+    const PairAdditions *additions = &roster->atoms->target->model->spec.additions;
+    const PairCoefficients *pair = additions->table;
+    for (int type = 0; type < additions->type_count; type++) {
         roster->type_has_lj[type] = false;
-        for (int other = 0; other < extras->type_count; other++, pair++)
+        for (int other = 0; other < additions->type_count; other++, pair++)
             roster->type_has_lj[type] |= pair->c12 != 0 || pair->c6 != 0 || pair->c4 != 0;
     }
 }
@@ -51,15 +51,15 @@ static void raise_bound(double *bound, double value) {
 // As root_c6 and is_lj_filed in prelude.cl read them. Too small an LJ term for a float counts as none.
 static void store_lj(Roster *roster, int particle, double stored[2], bool *gained_lj) {
     const Model *model = roster->atoms->target->model;
-    const Extras *extras = &model->spec.extras;
-    const bool has_table = extras->mixing == MIXING_TABLE;
+    const PairAdditions *additions = &model->spec.additions;
+    const bool has_table = additions->mixing == MIXING_TABLE;
     if (model_is_soft(model, particle)) {
-        stored[0] = extras->type_count; // the type with no pairs
+        stored[0] = additions->type_count; // the type with no pairs
         return;
     }
     const Site site = model_site(model, particle, &model->particles[particle]);
     const bool has_lj =
-        has_table ? roster->type_has_lj[extras->types[particle]] : site.depth[0] >= FAINTEST_LJ;
+        has_table ? roster->type_has_lj[additions->types[particle]] : site.depth[0] >= FAINTEST_LJ;
     *gained_lj |= has_lj && !roster->is_lj_filed[particle];
     roster->is_lj_filed[particle] |= has_lj;
     const double mark = roster->is_lj_filed[particle] ? FAINTEST_LJ : 0;

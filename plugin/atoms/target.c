@@ -120,7 +120,7 @@ void defines_start(Defines *defines, const Target *target) {
     define_int(defines, "FUSED_PHASES", target->tuning.fused_phases);
     define_int(defines, "PERIODIC", target_is_periodic(target));
     define_real(defines, "COULOMB_CONSTANT", target->model->coulomb_constant);
-    define_int(defines, "MIXING", (int)target->model->spec.extras.mixing);
+    define_int(defines, "MIXING", (int)target->model->spec.additions.mixing);
     define_int(defines, "GEOMETRIC_MIXING", MIXING_GEOMETRIC);
     define_int(defines, "TABLE_MIXING", MIXING_TABLE);
 }

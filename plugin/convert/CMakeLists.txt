@@ -1,5 +1,8 @@
 target_sources(fastnb PRIVATE
-    absorb_bonds.cpp absorb_pairs.cpp absorb_soft_bonds.cpp absorb_soft_pairs.cpp absorption.cpp accelerate.cpp
-    alchemical_forces.cpp bonds.cpp classes.cpp excerpt.cpp expression.cpp fit.cpp force_list.cpp form.cpp
-    landmarks.cpp lennard_jones.cpp pair_energy.cpp reaction_field.cpp recognize_pairs.cpp recognize_soft_pairs.cpp
-    refusal.cpp rehearsal.cpp soft_core.cpp soft_core_verifier.cpp subsets.cpp)
+    absorption.cpp accelerate.cpp alchemical_forces.cpp force_list.cpp
+    alchemy/absorb_soft_bonds.cpp alchemy/absorb_soft_pairs.cpp alchemy/recognize_soft_pairs.cpp
+    alchemy/soft_core.cpp alchemy/soft_core_verifier.cpp alchemy/subsets.cpp
+    check/force_subset.cpp check/reference_check.cpp
+    pairs/absorb_bonds.cpp pairs/absorb_pairs.cpp pairs/bonds.cpp pairs/classes.cpp pairs/lennard_jones.cpp
+    pairs/pair_energy.cpp pairs/reaction_field.cpp pairs/recognize_pairs.cpp
+    symbolic/breakpoints.cpp symbolic/expression.cpp symbolic/fit.cpp symbolic/form.cpp symbolic/refusal.cpp)

@@ -1,11 +1,11 @@
 #include "convert/absorption.h"
 
-#include "convert/absorb_bonds.h"
-#include "convert/absorb_pairs.h"
 #include "convert/alchemical_forces.h"
-#include "convert/refusal.h"
-#include "convert/rehearsal.h"
-#include "openmm/additions.h"
+#include "convert/check/reference_check.h"
+#include "convert/pairs/absorb_bonds.h"
+#include "convert/pairs/absorb_pairs.h"
+#include "convert/symbolic/refusal.h"
+#include "openmm/force/additions.h"
 
 #include <typeinfo>
 
@@ -113,7 +113,7 @@ private:
 
     Verdict addHost(const CustomNonbondedForce &custom, const RecognizedPairs &pairs) {
         auto force = replacePairs(custom, pairs);
-        rehearse(custom, pairs.coefficients, nullptr, *force);
+        checkOnReference(custom, pairs.coefficients, nullptr, *force);
         std::string how = describePairs(*force, pairs);
         plan.hosts.emplace_back();
         return accept(static_cast<int>(plan.hosts.size()) - 1, std::move(force), std::move(how));
@@ -143,7 +143,7 @@ private:
         return tryEach(neighbours, [&](int host) {
             checkAgreement(custom, plan.hosts[host].current());
             auto merged = mergePairs(draftOf(host), pairs);
-            rehearse(custom, pairs.coefficients, &draftOf(host), *merged);
+            checkOnReference(custom, pairs.coefficients, &draftOf(host), *merged);
             std::string how = describePairs(*merged, pairs);
             return accept(host, std::move(merged), std::move(how));
         });
@@ -180,7 +180,7 @@ private:
             throw Refusal("no NonbondedForce is in its force group");
         return tryEach(neighbours, [&](int host) {
             MergedBonds merged = mergeBonds(draftOf(host), bonds);
-            rehearse(bonds, draftOf(host), *merged.force);
+            checkOnReference(bonds, draftOf(host), *merged.force);
             return accept(host, std::move(merged.force), merged.how);
         });
     }

@@ -1,7 +1,7 @@
 // Decides, on copies, which of a System's Custom forces go into which FastNonbondedForce.
 #pragma once
 
-#include "openmm/FastNonbondedForce.h"
+#include "openmm/force/FastNonbondedForce.h"
 
 #include <openmm/CustomBondForce.h>
 #include <openmm/System.h>

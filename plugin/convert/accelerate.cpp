@@ -2,7 +2,7 @@
 
 #include "convert/absorption.h"
 #include "convert/force_list.h"
-#include "openmm/additions.h"
+#include "openmm/force/additions.h"
 
 #include <openmm/ATMForce.h>
 #include <openmm/CustomCVForce.h>

@@ -1,7 +1,7 @@
 // Converts the forces of a System in place.
 #pragma once
 
-#include "openmm/record.h"
+#include "openmm/support/record.h"
 
 #include <openmm/System.h>
 

@@ -1,9 +1,9 @@
 #include "convert/alchemical_forces.h"
 
-#include "convert/absorb_bonds.h"
-#include "convert/absorb_soft_bonds.h"
-#include "convert/absorb_soft_pairs.h"
-#include "convert/rehearsal.h"
+#include "convert/alchemy/absorb_soft_bonds.h"
+#include "convert/alchemy/absorb_soft_pairs.h"
+#include "convert/check/reference_check.h"
+#include "convert/pairs/absorb_bonds.h"
 
 #include <typeinfo>
 
@@ -86,7 +86,7 @@ private:
         for (int i = 0; i < system.getNumForces(); i++)
             if (const auto *const custom = unabsorbed<CustomBondForce>(system, plan, i))
                 mergeBondsOf(*custom, i);
-        rehearse(parts, before, *draft);
+        checkOnReference(parts, before, *draft);
     }
 
     // Bonds that stay do no harm: their exceptions keep an epsilon of zero.

@@ -1,2 +1,2 @@
-add_library(fastnb_engine STATIC analyzer.c courier.c domains.c engine.c scanner.c schedule.c watch.c)
+add_library(fastnb_engine STATIC analyzer.c courier.c domains.c engine.c state_evaluator.c schedule.c watch.c)
 target_link_libraries(fastnb_engine PUBLIC fastnb_pairs fastnb_mesh)

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "engine/analyzer.h"
 #include "engine/courier.h"
-#include "engine/scanner.h"
 #include "engine/schedule.h"
+#include "engine/state_evaluator.h"
 #include "engine/watch.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ struct Engine {
     Schedule schedule;
     Watch watch;
     Analyzer analyzer;
-    Scanner scanner;
+    StateEvaluator evaluator;
     Courier courier;
 
     bool needs_survey, needs_meshes, needs_frame, needs_rebuild, needs_influence;
@@ -56,7 +56,7 @@ static Status initialize(Engine *engine) {
     TRY(courier_initialize(&engine->courier, engine->model));
     if (engine->host.domain > 0)
         return STATUS_OK;
-    if (engine->model->perturbation.soft_count > 0 || engine->model->slope_term_count > 0)
+    if (engine->model->perturbation.soft_count > 0 || engine->model->derivative_term_count > 0)
         TRY(perturbed_initialize(&parts->perturbed, &parts->pairs, engine->host.derivative_columns));
     if (engine->model->spec.method == METHOD_EWALD)
         TRY(ewald_create(&parts->atoms, &parts->ewald));
@@ -101,7 +101,7 @@ void engine_destroy(Engine *engine) {
     pairs_release(&engine->parts.pairs);
     roster_release(&engine->parts.roster);
     courier_release(&engine->courier);
-    scanner_release(&engine->scanner);
+    state_evaluator_release(&engine->evaluator);
     list_room_release(&engine->parts.room);
     analyzer_release(&engine->analyzer);
     device_buffer_free(&engine->no_corrections);
@@ -358,8 +358,8 @@ Status engine_analyze(Engine *engine, const EngineBuffers *buffers, const Reques
     return digest(engine, sighting.state);
 }
 
-Status engine_scan(Engine *engine, const Request *request, const double *states, int state_count,
-                   double *differences) {
+Status engine_state_energies(Engine *engine, const Request *request, const double *states, int state_count,
+                             double *differences) {
     Parts *parts = &engine->parts;
     if (!parts->perturbed.is_ready) {
         engine->courier.everything = true;
@@ -367,8 +367,8 @@ Status engine_scan(Engine *engine, const Request *request, const double *states,
     }
     TRY(send_changes(engine, request));
     TRY(schedule_synchronize(&engine->schedule));
-    return scanner_run(&engine->scanner, parts, engine->model, engine->schedule.mesh_stream, request, states,
-                       state_count, differences);
+    return state_evaluator_run(&engine->evaluator, parts, engine->model, engine->schedule.mesh_stream,
+                               request, states, state_count, differences);
 }
 
 Status engine_time_stages(Engine *engine, bool on) {

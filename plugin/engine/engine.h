@@ -55,7 +55,7 @@ Status engine_download_positions(Engine *engine, const EngineBuffers *buffers, f
 
 // Starts an evaluation on the engine's own streams, after what is on the host's stream. Sets `energy` to the
 // terms that need no positions; the others go to the energy buffer. Calls model_set_box. Derivatives get all
-// but model_constant_slopes.
+// but model_constant_derivatives.
 Status engine_begin(Engine *engine, const EngineBuffers *buffers, const Request *request, double *energy);
 
 // Adds the results to the host's buffers, on its stream; does nothing unless an evaluation was begun.
@@ -71,8 +71,8 @@ Status engine_analyze(Engine *engine, const EngineBuffers *buffers, const Reques
 
 // Straight after an evaluation of energy with this request, on domain 0: sets each state's energy less the
 // present one's. A state has a value for each global. Waits for the device.
-Status engine_scan(Engine *engine, const Request *request, const double *states, int state_count,
-                   double *differences);
+Status engine_state_energies(Engine *engine, const Request *request, const double *states, int state_count,
+                             double *differences);
 
 typedef enum Stage {
     STAGE_COPIES, // from the host's positions and to its forces

@@ -17,13 +17,14 @@ typedef struct Parts {
 } Parts;
 
 // The potential of the latest sum of this kind. `stream` is the meshes'.
-static inline Status parts_probe(const Parts *parts, SourceKind kind, DeviceStream *stream, Spots spots) {
-    return parts->ewald ? ewald_probe(parts->ewald, stream, spots) : mesh_probe(parts->meshes[kind], spots);
+static inline Status parts_probe(const Parts *parts, SourceKind kind, DeviceStream *stream,
+                                 ProbeAtoms probes) {
+    return parts->ewald ? ewald_probe(parts->ewald, stream, probes) : mesh_probe(parts->meshes[kind], probes);
 }
 
-// A sum of this kind for sources at the spots alone, which are at most 1 in size.
-static inline Status parts_solve_spots(const Parts *parts, SourceKind kind, DeviceStream *stream,
-                                       Spots spots) {
-    return parts->ewald ? ewald_solve_spots(parts->ewald, stream, spots)
-                        : mesh_solve_spots(parts->meshes[kind], spots);
+// A sum of this kind for sources at the probes alone, which are at most 1 in size.
+static inline Status parts_solve_probes(const Parts *parts, SourceKind kind, DeviceStream *stream,
+                                        ProbeAtoms probes) {
+    return parts->ewald ? ewald_solve_probes(parts->ewald, stream, probes)
+                        : mesh_solve_probes(parts->meshes[kind], probes);
 }

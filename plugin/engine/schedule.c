@@ -10,7 +10,7 @@ Status schedule_initialize(Schedule *schedule, const Target *target) {
         TRY(device_stream_create(target->context, DEVICE_PRIORITY_NORMAL, &schedule->pair_stream));
         TRY(device_stream_create(target->context, DEVICE_PRIORITY_HIGH, &schedule->perturbed_stream));
     }
-    TRY(device_event_create(target->context, false, &schedule->slopes_read));
+    TRY(device_event_create(target->context, false, &schedule->derivatives_read));
     TRY(device_event_create(target->context, false, &schedule->host_ready));
     TRY(device_event_create(target->context, false, &schedule->sorted));
     TRY(device_event_create(target->context, false, &schedule->branch_done));
@@ -25,7 +25,7 @@ void schedule_release(Schedule *schedule) {
     device_event_destroy(schedule->sorted);
     device_event_destroy(schedule->branch_done);
     device_event_destroy(schedule->done);
-    device_event_destroy(schedule->slopes_read);
+    device_event_destroy(schedule->derivatives_read);
     device_stream_destroy(schedule->perturbed_stream);
     device_stream_destroy(schedule->mesh_stream);
     device_stream_destroy(schedule->pair_stream);
@@ -94,7 +94,8 @@ static DeviceStream *first_stream(const Schedule *schedule) {
 
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
     *stream = first_stream(schedule);
-    return schedule->is_reading_slopes ? device_stream_wait(*stream, schedule->slopes_read) : STATUS_OK;
+    return schedule->is_reading_derivatives ? device_stream_wait(*stream, schedule->derivatives_read)
+                                            : STATUS_OK;
 }
 
 Status schedule_open(Schedule *schedule, DeviceStream **stream) {
@@ -109,20 +110,20 @@ typedef struct Job {
     DeviceStream *sort_stream, *pair_stream, *perturbed_stream;
 } Job;
 
-static Status probe_for_slopes(const Job *job, SourceKind kind) {
+static Status probe_for_derivatives(const Job *job, SourceKind kind) {
     const Perturbed *perturbed = &job->parts->perturbed;
     const DeviceBuffer *members = &perturbed->data.members;
     if (perturbed->potentials.size == 0)
         return STATUS_OK;
     return parts_probe(job->parts, kind, job->schedule->mesh_stream,
-                       (Spots){members, &perturbed->potentials, (int)(kind * members->size)});
+                       (ProbeAtoms){members, &perturbed->potentials, (int)(kind * members->size)});
 }
 
 static Status enqueue_reciprocal(const Job *job) {
     Schedule *schedule = job->schedule;
     if (job->parts->ewald) {
         TRY(ewald_evaluate(job->parts->ewald, schedule->mesh_stream, job->request, (Strain){0}));
-        TRY(probe_for_slopes(job, SOURCE_CHARGE));
+        TRY(probe_for_derivatives(job, SOURCE_CHARGE));
         TRY(mark(schedule, STAGE_TRANSFORM));
     }
     for (int i = 0; i < job->parts->mesh_count; i++) {
@@ -133,7 +134,7 @@ static Status enqueue_reciprocal(const Job *job) {
         TRY(mark(schedule, STAGE_TRANSFORM));
         if (job->request->forces)
             TRY(mesh_gather(mesh));
-        TRY(probe_for_slopes(job, (SourceKind)i));
+        TRY(probe_for_derivatives(job, (SourceKind)i));
         TRY(mark(schedule, STAGE_GATHER));
     }
     return STATUS_OK;
@@ -216,8 +217,9 @@ Status schedule_close(Schedule *schedule, const Parts *parts, const Request *req
     TRY(export_forces(schedule, parts, &buffers->forces));
     if (parts->perturbed.gradient.size == 0)
         return STATUS_OK;
-    TRY(perturbed_export_slopes(&parts->perturbed, host, request, &buffers->derivatives,
-                                buffers->derivative_columns));
-    schedule->is_reading_slopes = first_stream(schedule) != host;
-    return schedule->is_reading_slopes ? device_event_record(schedule->slopes_read, host) : STATUS_OK;
+    TRY(perturbed_export_derivatives(&parts->perturbed, host, request, &buffers->derivatives,
+                                     buffers->derivative_columns));
+    schedule->is_reading_derivatives = first_stream(schedule) != host;
+    return schedule->is_reading_derivatives ? device_event_record(schedule->derivatives_read, host)
+                                            : STATUS_OK;
 }

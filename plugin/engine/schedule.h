@@ -9,8 +9,8 @@ enum { REQUEST_KINDS = 32, MAX_MARKS = 16 };
 typedef struct Schedule {
     const Target *target;
     DeviceStream *mesh_stream, *pair_stream, *perturbed_stream;
-    DeviceEvent *host_ready, *sorted, *branch_done, *done, *slopes_read;
-    bool is_reading_slopes; // the host's stream may still be
+    DeviceEvent *host_ready, *sorted, *branch_done, *done, *derivatives_read;
+    bool is_reading_derivatives; // the host's stream may still be
     DeviceGraph *graphs[REQUEST_KINDS];
     DeviceStream *unjoined; // what the host's stream has yet to wait for
 

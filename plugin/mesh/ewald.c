@@ -44,36 +44,37 @@ void ewald_destroy(Ewald *ewald) {
     free(ewald);
 }
 
-// Over all atoms if there are no spots.
-static Status sum_waves(const Ewald *ewald, DeviceStream *stream, int energy, Strain strain, Spots spots) {
+// Over all atoms if there are no probes.
+static Status sum_waves(const Ewald *ewald, DeviceStream *stream, int energy, Strain strain,
+                        ProbeAtoms probes) {
     const Atoms *atoms = ewald->atoms;
-    const int spot_count = (int)spots.atoms->size;
+    const int probe_count = (int)probes.atoms->size;
     return DEVICE_LAUNCH(
         ewald->sum_waves, stream, groups_for(ewald->energies.size, ATOM_GROUP), ATOM_GROUP,
-        DEVICE_VALUE(ewald->limits), DEVICE_VALUE(strain), DEVICE_VALUE(energy), DEVICE_VALUE(spot_count),
-        DEVICE_VALUE(spots.first), DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(atoms->state),
-        DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(atoms->slots), DEVICE_BUFFER(*spots.atoms),
-        DEVICE_BUFFER(*spots.values), DEVICE_BUFFER(ewald->waves), DEVICE_BUFFER(ewald->energies));
+        DEVICE_VALUE(ewald->limits), DEVICE_VALUE(strain), DEVICE_VALUE(energy), DEVICE_VALUE(probe_count),
+        DEVICE_VALUE(probes.first), DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(atoms->state),
+        DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(atoms->slots), DEVICE_BUFFER(*probes.atoms),
+        DEVICE_BUFFER(*probes.values), DEVICE_BUFFER(ewald->waves), DEVICE_BUFFER(ewald->energies));
 }
 
-Status ewald_solve_spots(const Ewald *ewald, DeviceStream *stream, Spots spots) {
-    return sum_waves(ewald, stream, false, (Strain){0}, spots);
+Status ewald_solve_probes(const Ewald *ewald, DeviceStream *stream, ProbeAtoms probes) {
+    return sum_waves(ewald, stream, false, (Strain){0}, probes);
 }
 
-Status ewald_probe(const Ewald *ewald, DeviceStream *stream, Spots spots) {
+Status ewald_probe(const Ewald *ewald, DeviceStream *stream, ProbeAtoms probes) {
     const Atoms *atoms = ewald->atoms;
-    const int count = (int)spots.atoms->size;
-    return DEVICE_LAUNCH(ewald->probe_waves, stream, groups_for(spots.atoms->size, ATOM_GROUP), ATOM_GROUP,
-                         DEVICE_VALUE(ewald->limits), DEVICE_VALUE(count), DEVICE_VALUE(spots.first),
-                         DEVICE_BUFFER(*spots.atoms), DEVICE_BUFFER(atoms->slots),
+    const int count = (int)probes.atoms->size;
+    return DEVICE_LAUNCH(ewald->probe_waves, stream, groups_for(probes.atoms->size, ATOM_GROUP), ATOM_GROUP,
+                         DEVICE_VALUE(ewald->limits), DEVICE_VALUE(count), DEVICE_VALUE(probes.first),
+                         DEVICE_BUFFER(*probes.atoms), DEVICE_BUFFER(atoms->slots),
                          DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(ewald->waves),
-                         DEVICE_BUFFER(*spots.values));
+                         DEVICE_BUFFER(*probes.values));
 }
 
 Status ewald_evaluate(const Ewald *ewald, DeviceStream *stream, const Request *request, Strain strain) {
     const Atoms *atoms = ewald->atoms;
     const DeviceBuffer none = {0};
-    TRY(sum_waves(ewald, stream, request->energy, strain, (Spots){&none, &none, 0}));
+    TRY(sum_waves(ewald, stream, request->energy, strain, (ProbeAtoms){&none, &none, 0}));
     if (!request->forces)
         return STATUS_OK;
     const size_t slots = (size_t)atoms_cluster_bound(atoms) * CLUSTER_SIZE;

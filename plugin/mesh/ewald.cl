@@ -17,20 +17,20 @@ FUNCTION real2 phase_of(Vec wave, Vec position) {
 }
 
 // Stores each wave's vector, and its structure factor times its influence. Padding atoms have no charge.
-// Spots, if there are any, stand in for the atoms.
+// ProbeAtoms, if there are any, stand in for the atoms.
 SIZED_KERNEL(ATOM_GROUP, 1)
-void sum_waves(MeshSize limits, Strain strain, int wants_energy, int spot_count, int first_spot,
+void sum_waves(MeshSize limits, Strain strain, int wants_energy, int probe_count, int first_probe,
                GLOBAL const Frame *RESTRICT frame, GLOBAL const uint *RESTRICT state,
                GLOBAL const real4 *RESTRICT sorted, GLOBAL const int *RESTRICT slots,
-               GLOBAL const int *RESTRICT spots, GLOBAL const real *RESTRICT values,
+               GLOBAL const int *RESTRICT probes, GLOBAL const real *RESTRICT values,
                GLOBAL real4 *RESTRICT waves, GLOBAL wide *RESTRICT energies) {
     if (state[STATE_NOT_FINITE] || GLOBAL_ID >= wave_count(limits))
         return;
     const Vec wave = wave_vector(frame, limits, GLOBAL_ID);
     wide cosines = 0, sines = 0;
-    for (int i = 0; i < (spot_count > 0 ? spot_count : (int)state[STATE_CLUSTERS] * CLUSTER_SIZE); i++) {
+    for (int i = 0; i < (probe_count > 0 ? probe_count : (int)state[STATE_CLUSTERS] * CLUSTER_SIZE); i++) {
         const real4 atom =
-            spot_count > 0 ? with_w(xyz(sorted[slots[spots[i]]]), values[first_spot + i]) : sorted[i];
+            probe_count > 0 ? with_w(xyz(sorted[slots[probes[i]]]), values[first_probe + i]) : sorted[i];
         const real2 phase = phase_of(wave, xyz(atom));
         cosines += atom.w * phase.x;
         sines += atom.w * phase.y;
@@ -71,12 +71,12 @@ void wave_forces(MeshSize limits, GLOBAL const uint *RESTRICT state, GLOBAL cons
 }
 
 SIZED_KERNEL(ATOM_GROUP, 1)
-void probe_waves(MeshSize limits, int count, int first, GLOBAL const int *RESTRICT spots,
+void probe_waves(MeshSize limits, int count, int first, GLOBAL const int *RESTRICT probes,
                  GLOBAL const int *RESTRICT slots, GLOBAL const real4 *RESTRICT sorted,
                  GLOBAL const real4 *RESTRICT waves, GLOBAL real *RESTRICT values) {
     if (GLOBAL_ID >= count)
         return;
-    const Vec position = xyz(sorted[slots[spots[GLOBAL_ID]]]);
+    const Vec position = xyz(sorted[slots[probes[GLOBAL_ID]]]);
     wide potential = 0;
     for (int index = 0; index < wave_count(limits); index++) {
         const real2 phase = phase_of(xyz(waves[2 * index]), position);

@@ -3,7 +3,7 @@
 
 #include "atoms/atoms.h"
 #include "mesh/layout.h"
-#include "mesh/spots.h"
+#include "mesh/probe_atoms.h"
 
 typedef struct Ewald Ewald;
 
@@ -15,5 +15,5 @@ Status ewald_evaluate(const Ewald *ewald, DeviceStream *stream, const Request *r
 const DeviceBuffer *ewald_energies(const Ewald *ewald);
 
 // As for a mesh.
-Status ewald_solve_spots(const Ewald *ewald, DeviceStream *stream, Spots spots);
-Status ewald_probe(const Ewald *ewald, DeviceStream *stream, Spots spots);
+Status ewald_solve_probes(const Ewald *ewald, DeviceStream *stream, ProbeAtoms probes);
+Status ewald_probe(const Ewald *ewald, DeviceStream *stream, ProbeAtoms probes);

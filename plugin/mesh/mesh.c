@@ -15,7 +15,7 @@ struct Mesh {
     MeshPlan plan;
     Solver solver;
     DeviceProgram *program;
-    DeviceKernel *spread, *gather, *influence, *spread_spots, *probe_spots;
+    DeviceKernel *spread, *gather, *influence, *spread_probes, *read_potentials;
     DeviceTable axis_factors, spectrum;
     float entries_per_wave_number;
 };
@@ -75,8 +75,8 @@ Status mesh_create(const Atoms *atoms, const MeshPlan *plan, const Box *box, con
     const KernelName kernels[] = {{"spread", &made->spread},
                                   {"gather", &made->gather},
                                   {"compute_influence", &made->influence},
-                                  {"spread_spots", &made->spread_spots},
-                                  {"probe_spots", &made->probe_spots},
+                                  {"spread_probes", &made->spread_probes},
+                                  {"read_potentials", &made->read_potentials},
                                   {0}};
     return defines_compile(&defines, mesh_kernel_source, kernels, &made->program);
 }
@@ -163,22 +163,22 @@ const DeviceBuffer *mesh_energies(const Mesh *mesh) {
     return &mesh->solver.energies;
 }
 
-Status mesh_solve_spots(const Mesh *mesh, Spots spots) {
+Status mesh_solve_probes(const Mesh *mesh, ProbeAtoms probes) {
     const Atoms *atoms = mesh->atoms;
     const float scale = source_range(mesh);
-    TRY(DEVICE_LAUNCH(mesh->spread_spots, mesh->solver.stream, spots.atoms->size, BLOCK_SIZE,
-                      DEVICE_VALUE(mesh->solver.size), DEVICE_VALUE(scale), DEVICE_VALUE(spots.first),
-                      DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(*spots.atoms), DEVICE_BUFFER(atoms->slots),
-                      DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(*spots.values),
+    TRY(DEVICE_LAUNCH(mesh->spread_probes, mesh->solver.stream, probes.atoms->size, BLOCK_SIZE,
+                      DEVICE_VALUE(mesh->solver.size), DEVICE_VALUE(scale), DEVICE_VALUE(probes.first),
+                      DEVICE_BUFFER(atoms->frame), DEVICE_BUFFER(*probes.atoms), DEVICE_BUFFER(atoms->slots),
+                      DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(*probes.values),
                       DEVICE_BUFFER(mesh->solver.sources)));
     return solver_run(&mesh->solver, 1 / scale, false);
 }
 
-Status mesh_probe(const Mesh *mesh, Spots spots) {
+Status mesh_probe(const Mesh *mesh, ProbeAtoms probes) {
     const Atoms *atoms = mesh->atoms;
     return DEVICE_LAUNCH(
-        mesh->probe_spots, mesh->solver.stream, spots.atoms->size, BLOCK_SIZE,
-        DEVICE_VALUE(mesh->solver.size), DEVICE_VALUE(spots.first), DEVICE_BUFFER(atoms->frame),
-        DEVICE_BUFFER(atoms->state), DEVICE_BUFFER(*spots.atoms), DEVICE_BUFFER(atoms->slots),
-        DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(mesh->solver.potential), DEVICE_BUFFER(*spots.values));
+        mesh->read_potentials, mesh->solver.stream, probes.atoms->size, BLOCK_SIZE,
+        DEVICE_VALUE(mesh->solver.size), DEVICE_VALUE(probes.first), DEVICE_BUFFER(atoms->frame),
+        DEVICE_BUFFER(atoms->state), DEVICE_BUFFER(*probes.atoms), DEVICE_BUFFER(atoms->slots),
+        DEVICE_BUFFER(atoms->sorted), DEVICE_BUFFER(mesh->solver.potential), DEVICE_BUFFER(*probes.values));
 }

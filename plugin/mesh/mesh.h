@@ -4,7 +4,7 @@
 #include "atoms/atoms.h"
 #include "mesh/fft_provider.h"
 #include "mesh/layout.h"
-#include "mesh/spots.h"
+#include "mesh/probe_atoms.h"
 
 typedef struct Mesh Mesh;
 
@@ -21,7 +21,7 @@ Status mesh_solve(const Mesh *mesh, bool energy);
 Status mesh_gather(const Mesh *mesh);
 const DeviceBuffer *mesh_energies(const Mesh *mesh);
 
-// Solves for sources at the spots alone, which are at most 1 in size.
-Status mesh_solve_spots(const Mesh *mesh, Spots spots);
+// Solves for sources at the probes alone, which are at most 1 in size.
+Status mesh_solve_probes(const Mesh *mesh, ProbeAtoms probes);
 // The potential of the latest solve.
-Status mesh_probe(const Mesh *mesh, Spots spots);
+Status mesh_probe(const Mesh *mesh, ProbeAtoms probes);

@@ -1,6 +1,8 @@
 add_library(fastnb_model STATIC
-    box.c dispersion_correction.c exclusions.c extras.c mesh_error.c mesh_plan.c mesh_size.c model.c modifier.c
-    offsets.c parameters.c perturbation.c pressure.c prolate.c prolate_choice.c scan.c slopes.c soft_core.c
-    soft_correction.c spec_copy.c split.c split_fit.c stock_choice.c totals.c validate.c validate_alchemy.c
-    validate_extras.c)
+    additions.c box.c dispersion_correction.c exclusions.c model.c modifier.c offsets.c parameters.c pressure.c
+    spec_copy.c totals.c validate.c validate_additions.c
+    alchemy/lambda_derivatives.c alchemy/perturbation.c alchemy/soft_core.c alchemy/soft_correction.c
+    alchemy/state_energies.c alchemy/validate_alchemy.c
+    ewald/mesh_error.c ewald/mesh_plan.c ewald/mesh_size.c ewald/prolate.c ewald/prolate_choice.c ewald/split.c
+    ewald/split_fit.c ewald/stock_choice.c)
 target_link_libraries(fastnb_model PUBLIC fastnb_base)

@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "model/cache.h"
+#include "model/ewald/mesh_size.h"
+#include "model/ewald/prolate_choice.h"
+#include "model/ewald/stock_choice.h"
 #include "model/exclusions.h"
-#include "model/mesh_size.h"
 #include "model/parameters.h"
-#include "model/prolate_choice.h"
-#include "model/stock_choice.h"
 #include "model/validate.h"
 
 #include <stdlib.h>
@@ -65,21 +65,22 @@ static void plan_reaction_field(Model *model, double relative_dielectric) {
 
 static void plan_lennard_jones(Model *model) {
     const ModelSpec *spec = &model->spec;
-    model->modifier = spec->use_switch ? MODIFIER_POTENTIAL_SWITCH : spec->extras.modifier;
+    model->modifier = spec->use_switch ? MODIFIER_POTENTIAL_SWITCH : spec->additions.modifier;
     if (spec->method == METHOD_LJPME && model->modifier == MODIFIER_POTENTIAL_SHIFT)
         model->modifier = MODIFIER_NONE; // LJPME has a shift of its own
-    model->lj_cutoff = spec->extras.lj_cutoff > 0 ? spec->extras.lj_cutoff : spec->cutoff;
+    model->lj_cutoff = spec->additions.lj_cutoff > 0 ? spec->additions.lj_cutoff : spec->cutoff;
     model->power12 = modified_power(model->modifier, 12, spec->switch_distance, model->lj_cutoff);
     model->power6 = modified_power(model->modifier, 6, spec->switch_distance, model->lj_cutoff);
     model->power4 = modified_power(model->modifier, 4, spec->switch_distance, model->lj_cutoff);
-    model->has_c4 = extras_have_c4(&spec->extras);
+    model->has_c4 = additions_have_c4(&spec->additions);
 }
 
 static Status build(Model *model) {
     TRY(ALLOCATE(model->cache, 1));
     clear_ignored_options(&model->spec);
     plan_lennard_jones(model);
-    const double given = model->spec.extras.relative_dielectric, relative_dielectric = given > 0 ? given : 1;
+    const double given = model->spec.additions.relative_dielectric,
+                 relative_dielectric = given > 0 ? given : 1;
     model->coulomb_constant = COULOMB_CONSTANT / relative_dielectric;
     if (method_is_ewald_sum(model->spec.method))
         TRY(plan_ewald_sum(model));
@@ -142,7 +143,7 @@ SourceWeights model_source_weights(const Model *model, const Request *request) {
         return (SourceWeights){scale * cache->coulomb_self,
                                scale * cache->rest_integral / box_volume(&request->box),
                                cache->dispersion_self / 2};
-    const bool has_field = request->direct && model->spec.extras.full_reaction_field;
+    const bool has_field = request->direct && model->spec.additions.full_reaction_field;
     return (SourceWeights){.charge_squared = has_field ? scale * model->reaction_field_c : 0};
 }
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/index_set.h"
-#include "model/extras.h"
-#include "model/mesh_plan.h"
+#include "model/additions.h"
+#include "model/alchemy/soft_core.h"
+#include "model/ewald/mesh_plan.h"
 #include "model/modifier.h"
-#include "model/soft_core.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -63,7 +63,7 @@ typedef struct ModelSpec {
     MeshRequest coulomb_request, dispersion_request;
     int largest_fft_factor; // stock rounds its mesh up to factors this small on this platform; 0: not at all
     bool ljpme_uses_switch; // as stock does on its GPU platforms alone
-    Extras extras;
+    PairAdditions additions;
     Alchemy alchemy;
     Box default_box;
     int particle_count, exception_count, global_count, particle_offset_count, exception_offset_count;
@@ -92,12 +92,12 @@ typedef struct Perturbation {
     int *exceptions, changing_count, exception_count;
 } Perturbation;
 
-// A derivative has the sum of `factors` times a slot of the gradient; see slopes.h.
-typedef struct SlopeTerm {
+// A derivative has the sum of `factors` times a slot of the gradient; see lambda_derivatives.h.
+typedef struct DerivativeTerm {
     int slot, derivative;
     int offset; // that it stands for; negative for a coupling
     double factors[3];
-} SlopeTerm;
+} DerivativeTerm;
 
 // What the latest call of model_update or model_set_globals touched, for the devices' copies.
 typedef struct ModelChange {
@@ -125,8 +125,8 @@ typedef struct Model {
     bool *is_pure_exclusion;            // the exception was zero at creation, and must stay so
 
     Perturbation perturbation;
-    SlopeTerm *slope_terms; // by ascending slot
-    int slope_term_count;
+    DerivativeTerm *derivative_terms; // by ascending slot
+    int derivative_term_count;
     ModelChange change;
 
     // In force, with the defaults and the method taken into account.
@@ -159,11 +159,11 @@ static inline double dispersion_source(const Parameters *particle) {
 
 // The same under any mixing: with a table, from the diagonal of the particle's type.
 static inline double model_dispersion_source(const Model *model, int particle) {
-    const Extras *extras = &model->spec.extras;
-    if (extras->mixing != MIXING_TABLE)
+    const PairAdditions *additions = &model->spec.additions;
+    if (additions->mixing != MIXING_TABLE)
         return dispersion_source(&model->particles[particle]);
-    return sqrt(
-        fmax(extras->table[(size_t)extras->types[particle] * (size_t)(extras->type_count + 1)].c6, 0));
+    return sqrt(fmax(
+        additions->table[(size_t)additions->types[particle] * (size_t)(additions->type_count + 1)].c6, 0));
 }
 
 Status model_create(const ModelSpec *spec, Model **model);
@@ -183,7 +183,7 @@ static inline int index_at(IndexList list, int place) {
 // and exceptions are read only at these indices and at the offsets' targets.
 typedef struct UpdateScope {
     IndexList particles, exceptions;
-    bool additions; // the extras and the alchemy
+    bool additions; // the additions and the alchemy
 } UpdateScope;
 
 UpdateScope whole_scope(const ModelSpec *spec);

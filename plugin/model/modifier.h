@@ -1,7 +1,7 @@
 // One term r^-p of the Lennard-Jones energy under a modifier.
 #pragma once
 
-#include "model/extras.h"
+#include "model/additions.h"
 
 // `force` is -dE/dr over r.
 typedef struct Interaction {

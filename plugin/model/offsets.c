@@ -102,7 +102,7 @@ Status offsets_evaluate(OffsetTable *table, const ModelSpec *spec, const double 
             return status_fail(STATUS_INVALID, "the global parameters make the epsilon of %s %d negative: %g",
                                list.target_name, table->targets[slot], value->epsilon);
         value->epsilon = fmax(value->epsilon, 0);
-        if (table->kind == OFFSET_PARTICLES && spec->extras.mixing == MIXING_GEOMETRIC)
+        if (table->kind == OFFSET_PARTICLES && spec->additions.mixing == MIXING_GEOMETRIC)
             TRY(keep_sigma_positive(value, table->targets[slot]));
     }
     return STATUS_OK;

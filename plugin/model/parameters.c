@@ -1,10 +1,10 @@
 #include "model/parameters.h"
 
 #include "base/memory.h"
-#include "model/slopes.h"
+#include "model/alchemy/lambda_derivatives.h"
+#include "model/alchemy/validate_alchemy.h"
 #include "model/spec_copy.h"
 #include "model/validate.h"
-#include "model/validate_alchemy.h"
 
 #include <stdlib.h>
 
@@ -40,7 +40,7 @@ static void store_offsets(Model *model) {
     ModelCache *cache = model->cache;
     store_targets(&cache->particle_table, model->particles, &model->change.particles);
     store_targets(&cache->exception_table, model->exceptions, &model->change.exceptions);
-    slopes_refresh(model);
+    derivatives_refresh(model);
 }
 
 static void store_cores(Model *model) {
@@ -88,8 +88,8 @@ static Status check_correction(const Model *model, const ModelSpec *spec, const 
     if (!model->spec.use_dispersion_correction)
         return STATUS_OK;
     TRY(offsets_evaluate(defaults, spec, spec->global_defaults));
-    if (spec->extras.mixing == MIXING_TABLE)
-        return scope->additions ? totals_check_table(totals, &spec->extras) : STATUS_OK;
+    if (spec->additions.mixing == MIXING_TABLE)
+        return scope->additions ? totals_check_table(totals, &spec->additions) : STATUS_OK;
     for (int i = 0; i < scope->particles.count; i++)
         TRY(totals_check_particle(totals, &spec->particles[index_at(scope->particles, i)]));
     for (int slot = 0; slot < defaults->count; slot++)
@@ -102,20 +102,20 @@ static Status check_correction(const Model *model, const ModelSpec *spec, const 
 }
 
 // Returns whether a type or an entry changed.
-static bool store_table(Model *model, const Extras *extras) {
+static bool store_table(Model *model, const PairAdditions *additions) {
     SpecCopy *copy = &model->cache->copy;
     ModelChange *change = &model->change;
     bool has_new_type = false;
     for (int i = 0; i < model->spec.particle_count; i++) {
-        const int type = extras->types[i], diagonal = type * (extras->type_count + 1);
-        if (type == copy->types[i] && extras->table[diagonal].c6 == copy->table[diagonal].c6)
+        const int type = additions->types[i], diagonal = type * (additions->type_count + 1);
+        if (type == copy->types[i] && additions->table[diagonal].c6 == copy->table[diagonal].c6)
             continue;
         copy->types[i] = type;
         index_set_add(&change->particles, i);
         has_new_type = true;
     }
-    for (int i = 0; i < extras->type_count * extras->type_count; i++) {
-        const PairCoefficients was = copy->table[i], is = extras->table[i];
+    for (int i = 0; i < additions->type_count * additions->type_count; i++) {
+        const PairCoefficients was = copy->table[i], is = additions->table[i];
         change->table |= was.c12 != is.c12 || was.c6 != is.c6 || was.c4 != is.c4;
         copy->table[i] = is;
     }
@@ -165,14 +165,14 @@ static void store_parameters(Model *model, const ModelSpec *spec, const UpdateSc
 
 // All that can fail comes before the first change to the model.
 static Status take_parameters(Model *model, const ModelSpec *spec, const UpdateScope *scope, bool is_first) {
-    const bool takes_table = scope->additions && spec->extras.mixing == MIXING_TABLE;
+    const bool takes_table = scope->additions && spec->additions.mixing == MIXING_TABLE;
     if (takes_table)
-        TRY(validate_soft_types(model, &spec->extras));
+        TRY(validate_soft_types(model, &spec->additions));
     TRY(check_correction(model, spec, scope));
     TRY(evaluate_offsets(model->cache, spec, model->globals));
     TRY(evaluate_cores(model->cache, &spec->alchemy, model->globals));
 
-    const bool types_changed = takes_table && store_table(model, &spec->extras);
+    const bool types_changed = takes_table && store_table(model, &spec->additions);
     if (scope->additions)
         store_alchemy(model, &spec->alchemy);
     store_parameters(model, spec, scope);
@@ -206,7 +206,7 @@ Status model_update(Model *model, const ModelSpec *spec, const UpdateScope *scop
                                "exception %d was zero when the Context was made",
                                index);
     }
-    if (scope->additions && !model->has_c4 && extras_have_c4(&spec->extras))
+    if (scope->additions && !model->has_c4 && additions_have_c4(&spec->additions))
         return status_fail(STATUS_INVALID,
                            "updateParametersInContext: the pair table has an r^-4 term, but had "
                            "none when the Context was made");
@@ -239,7 +239,7 @@ Status parameters_create(Model *model) {
         model->cache->has_offsets[spec->exception_offsets[i].global] = true;
     TRY(perturbation_create(model));
     TRY(totals_create(model));
-    TRY(slopes_create(model));
+    TRY(derivatives_create(model));
     copy_elements(model->globals, spec->global_defaults, spec->global_count, sizeof(double));
     const UpdateScope everything = whole_scope(spec);
     TRY(take_parameters(model, spec, &everything, true));
@@ -252,7 +252,7 @@ void parameters_free(Model *model) {
     free(model->globals);
     free(model->particles);
     free(model->exceptions);
-    free(model->slope_terms);
+    free(model->derivative_terms);
     free(cache->has_offsets);
     free(cache->next_cores);
     index_set_release(&model->change.particles);

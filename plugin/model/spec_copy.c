@@ -29,9 +29,9 @@ static Status copy_alchemy(Alchemy *alchemy, int particle_count, SpecCopy *copy)
     return STATUS_OK;
 }
 
-static Status copy_table(Extras *extras, int particle_count, SpecCopy *copy) {
-    TAKE_OVER(copy->types, extras->types, extras->mixing == MIXING_TABLE ? particle_count : 0);
-    TAKE_OVER(copy->table, extras->table, extras->type_count * extras->type_count);
+static Status copy_table(PairAdditions *additions, int particle_count, SpecCopy *copy) {
+    TAKE_OVER(copy->types, additions->types, additions->mixing == MIXING_TABLE ? particle_count : 0);
+    TAKE_OVER(copy->table, additions->table, additions->type_count * additions->type_count);
     return STATUS_OK;
 }
 
@@ -41,7 +41,7 @@ Status spec_copy_create(ModelSpec *spec, SpecCopy *copy) {
     TAKE_OVER(copy->global_defaults, spec->global_defaults, spec->global_count);
     TAKE_OVER(copy->particle_offsets, spec->particle_offsets, spec->particle_offset_count);
     TAKE_OVER(copy->exception_offsets, spec->exception_offsets, spec->exception_offset_count);
-    TRY(copy_table(&spec->extras, spec->particle_count, copy));
+    TRY(copy_table(&spec->additions, spec->particle_count, copy));
     return copy_alchemy(&spec->alchemy, spec->particle_count, copy);
 }
 

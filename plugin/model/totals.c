@@ -47,10 +47,11 @@ Status totals_check_particle(const Totals *totals, const Parameters *particle) {
     return check_size(totals, particle->epsilon, particle->sigma);
 }
 
-Status totals_check_table(const Totals *totals, const Extras *extras) {
-    for (int i = 0; i < extras->type_count * extras->type_count; i++)
+Status totals_check_table(const Totals *totals, const PairAdditions *additions) {
+    for (int i = 0; i < additions->type_count * additions->type_count; i++)
         TRY(check_size(
-            totals, fabs(extras->table[i].c12) + fabs(extras->table[i].c6) + fabs(extras->table[i].c4), 0));
+            totals,
+            fabs(additions->table[i].c12) + fabs(additions->table[i].c6) + fabs(additions->table[i].c4), 0));
     return STATUS_OK;
 }
 
@@ -94,8 +95,8 @@ static BlockSums sum_block(const Model *model, int block) {
 static PairCoefficients table_sums(const Model *model) {
     int members[MODEL_MAX_TYPES] = {0};
     for (int i = 0; i < model->spec.particle_count; i++)
-        members[model->spec.extras.types[i]] += !model_is_soft(model, i);
-    return dispersion_table_sums(&model->spec.extras, members);
+        members[model->spec.additions.types[i]] += !model_is_soft(model, i);
+    return dispersion_table_sums(&model->spec.additions, members);
 }
 
 void totals_finish_update(Model *model, bool types_changed) {
@@ -113,7 +114,7 @@ void totals_finish_update(Model *model, bool types_changed) {
     totals->fixed_sources = all.sources;
     totals_take_offsets(model);
 
-    const Mixing mixing = model->spec.extras.mixing;
+    const Mixing mixing = model->spec.additions.mixing;
     if (types_changed)
         soft_correction_forget_all(&totals->soft);
     if (!model->spec.use_dispersion_correction || (mixing == MIXING_TABLE && !types_changed))

@@ -2,8 +2,8 @@
 // result does not depend on earlier changes.
 #pragma once
 
+#include "model/alchemy/soft_correction.h"
 #include "model/dispersion_correction.h"
-#include "model/soft_correction.h"
 
 typedef struct SourceSums {
     double charge, charge_squared, dispersion_squared;
@@ -31,7 +31,7 @@ void totals_free(Totals *totals);
 
 // Fails if the correction would be infinite with this particle or this table.
 Status totals_check_particle(const Totals *totals, const Parameters *particle);
-Status totals_check_table(const Totals *totals, const Extras *extras);
+Status totals_check_table(const Totals *totals, const PairAdditions *additions);
 
 // After an update: each particle that may have changed, and then the rest.
 void totals_take_particle(Model *model, int particle);

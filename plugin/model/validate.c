@@ -1,7 +1,7 @@
 #include "model/validate.h"
 
-#include "model/validate_alchemy.h"
-#include "model/validate_extras.h"
+#include "model/alchemy/validate_alchemy.h"
+#include "model/validate_additions.h"
 
 static Status validate_count(const char *what, int count, int limit, const void *array) {
     if (count > limit)
@@ -95,7 +95,7 @@ static Status validate_settings(const ModelSpec *spec) {
         return status_fail(STATUS_INVALID, "unknown mesh method %d", (int)spec->mesh_method);
     if (spec->method != METHOD_NO_CUTOFF)
         TRY(validate_cutoff(spec));
-    TRY(validate_extra_settings(spec));
+    TRY(validate_added_settings(spec));
     if (method_is_periodic(spec->method))
         TRY(validate_default_box(spec));
     return method_is_ewald_sum(spec->method) ? validate_ewald_sum(spec) : STATUS_OK;
@@ -209,7 +209,7 @@ Status validate_update(const ModelSpec *current, const ModelSpec *next, const Up
                             next->exception_offset_count));
     if (next->global_count < current->global_count) // no offset can use an added one
         return validate_same_count("global parameters", current->global_count, next->global_count);
-    TRY(validate_same_extras(&current->extras, &next->extras));
+    TRY(validate_same_additions(&current->additions, &next->additions));
     if (scope->additions)
         TRY(validate_same_alchemy(current, next));
     TRY(validate_arrays(next, scope));

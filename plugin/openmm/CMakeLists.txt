@@ -14,8 +14,10 @@ endfunction()
 
 # The public library. serialization/ and wrappers/ add their sources.
 add_library(fastnb SHARED
-    FastNonbondedForce.cpp additions.cpp alchemy_methods.cpp choice.cpp describe.cpp dispatch.cpp force_impl.cpp
-    install.cpp other_forces.cpp pressure.cpp state_energies.cpp version.cpp)
+    analysis/describe.cpp analysis/other_forces.cpp analysis/pressure.cpp analysis/state_energies.cpp
+    compat/version.cpp
+    dispatch/choice.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/install.cpp
+    force/FastNonbondedForce.cpp force/additions.cpp force/alchemy_methods.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
 target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.
@@ -24,17 +26,18 @@ set_target_properties(fastnb PROPERTIES
 fastnb_export_only(fastnb library.map)
 install(TARGETS fastnb LIBRARY DESTINATION ${FASTNB_LIBRARY_DESTINATION})
 if(NOT SKBUILD)
-    install(FILES FastNonbondedForce.h ../base/public/fastnb_status.h TYPE INCLUDE)
+    install(FILES force/FastNonbondedForce.h ../base/public/fastnb_status.h TYPE INCLUDE)
 endif()
 
 # What the plugin libraries share.
-add_library(fastnb_entry_points OBJECT entry_points.cpp)
+add_library(fastnb_entry_points OBJECT dispatch/entry_points.cpp)
 target_link_libraries(fastnb_entry_points PUBLIC fastnb)
 
-add_library(fastnb_force_model STATIC differences.cpp force_model.cpp spec_reader.cpp)
+add_library(fastnb_force_model STATIC bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
 target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model)
 
-add_library(fastnb_gpu_kernel STATIC domain_keeper.cpp force_info.cpp gpu_device.cpp gpu_kernel.cpp host_fft.cpp)
+add_library(fastnb_gpu_kernel STATIC
+    gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp gpu/host_fft.cpp)
 target_link_libraries(fastnb_gpu_kernel PUBLIC fastnb_force_model fastnb_engine)
 
 # fastnb_add_plugin(<platform> <source> <library>...)

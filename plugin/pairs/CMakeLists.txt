@@ -2,4 +2,4 @@ add_library(fastnb_pairs STATIC list_room.c pairs.c perturbed.c perturbed_data.c
 target_link_libraries(fastnb_pairs PUBLIC fastnb_atoms)
 set(shared layout.h term.cl lennard_jones.cl potential.cl cells.cl exceptions.cl)
 fastnb_embed(fastnb_pairs pairs_kernel_source ${shared} lanes.cl cluster.cl domains.cl masks.cl walk.cl search.cl forces.cl)
-fastnb_embed(fastnb_pairs perturbed_kernel_source ${shared} soft_core.cl perturbed.cl slopes.cl)
+fastnb_embed(fastnb_pairs perturbed_kernel_source ${shared} soft_core.cl perturbed.cl lambda_derivatives.cl)

@@ -1,7 +1,7 @@
 #include "pairs/pairs.h"
 
 #include "base/memory.h"
-#include "model/perturbation.h"
+#include "model/alchemy/perturbation.h"
 #include "pairs/layout.h"
 
 #include <stdlib.h>

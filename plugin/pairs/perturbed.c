@@ -1,6 +1,6 @@
 #include "pairs/perturbed.h"
 
-#include "model/slopes.h"
+#include "model/alchemy/lambda_derivatives.h"
 #include "pairs/layout.h"
 
 extern const char perturbed_kernel_source[];
@@ -41,19 +41,19 @@ static size_t group_count(PerturbedCounts counts, int limit) {
     return (size_t)at_most(counts.active_particles * counts.teams + exception_groups, limit);
 }
 
-static bool has_slopes(const Perturbed *perturbed) {
-    return atoms_of(perturbed)->target->model->slope_term_count > 0;
+static bool has_derivatives(const Perturbed *perturbed) {
+    return atoms_of(perturbed)->target->model->derivative_term_count > 0;
 }
 
 static Status prepare_kernels(const Perturbed *perturbed, PerturbedKernels *kernels, bool analysis) {
     const Target *target = atoms_of(perturbed)->target;
-    const bool slopes = has_slopes(perturbed) && !analysis;
+    const bool slopes = has_derivatives(perturbed) && !analysis;
     Defines defines;
     pairs_start_defines(perturbed->pairs, analysis, &defines);
-    define_int(&defines, "SLOPES", slopes);
+    define_int(&defines, "DERIVATIVES", slopes);
     const KernelName names[] = {{"perturbed_terms", &kernels->terms},
                                 {analysis ? NULL : "perturbed_states", &kernels->states},
-                                {"export_slopes", &kernels->export_slopes},
+                                {"export_derivatives", &kernels->export_derivatives},
                                 {0}};
     TRY(defines_compile(&defines, perturbed_kernel_source, names, &kernels->program));
     const size_t threads =
@@ -68,10 +68,10 @@ Status perturbed_initialize(Perturbed *perturbed, const Pairs *pairs, const int 
     const Target *target = pairs->atoms->target;
     const Model *model = target->model;
     TRY(perturbed_data_initialize(&perturbed->data, pairs->roster, derivative_columns));
-    if (has_slopes(perturbed)) {
-        const int slots = slopes_first_core(model) + CORE_COPIES * model_core_count(model);
+    if (has_derivatives(perturbed)) {
+        const int slots = gradient_first_core(model) + CORE_COPIES * model_core_count(model);
         TRY(target_allocate(target, pairs->atoms->sums.type, (size_t)slots, &perturbed->gradient));
-        TRY(target_allocate(target, target_real(target, 1), (size_t)slopes_first_exception(model),
+        TRY(target_allocate(target, target_real(target, 1), (size_t)gradient_first_exception(model),
                             &perturbed->potentials));
     }
     TRY(prepare_kernels(perturbed, &perturbed->evaluation, false));
@@ -92,7 +92,7 @@ void perturbed_release(Perturbed *perturbed) {
 
 bool perturbed_has_work(const Perturbed *perturbed, const Request *request) {
     return perturbed->is_ready && (model_has_soft_terms(atoms_of(perturbed)->target->model, request) ||
-                                   (request->direct && has_slopes(perturbed)));
+                                   (request->direct && has_derivatives(perturbed)));
 }
 
 typedef struct Launch {
@@ -131,7 +131,7 @@ static Status add_terms(const Perturbed *perturbed, const PerturbedKernels *kern
 }
 
 Status perturbed_evaluate(const Perturbed *perturbed, DeviceStream *stream, const Request *request) {
-    return add_terms(perturbed, &perturbed->evaluation, has_slopes(perturbed), stream, request);
+    return add_terms(perturbed, &perturbed->evaluation, has_derivatives(perturbed), stream, request);
 }
 
 Status perturbed_prepare_analysis(Perturbed *perturbed) {
@@ -146,14 +146,14 @@ Status perturbed_analyze(const Perturbed *perturbed, DeviceStream *stream, const
     return add_terms(perturbed, &perturbed->analysis, false, stream, request);
 }
 
-Status perturbed_export_slopes(const Perturbed *perturbed, DeviceStream *stream, const Request *request,
-                               const DeviceBuffer *derivatives, int columns) {
+Status perturbed_export_derivatives(const Perturbed *perturbed, DeviceStream *stream, const Request *request,
+                                    const DeviceBuffer *derivatives, int columns) {
     const Model *model = atoms_of(perturbed)->target->model;
-    const int slots = (int)perturbed->gradient.size, first_core = slopes_first_core(model);
+    const int slots = (int)perturbed->gradient.size, first_core = gradient_first_core(model);
     const int potentials = model_source_kinds(model, request) * model->perturbation.particle_count;
     const int first_term = perturbed_state_rows(model),
               rows = at_most((int)derivatives->size / columns, slots);
-    return DEVICE_LAUNCH(perturbed->evaluation.export_slopes, stream,
+    return DEVICE_LAUNCH(perturbed->evaluation.export_derivatives, stream,
                          groups_for((size_t)rows, PERTURBED_GROUP), PERTURBED_GROUP, DEVICE_VALUE(slots),
                          DEVICE_VALUE(first_core), DEVICE_VALUE(potentials), DEVICE_VALUE(first_term),
                          DEVICE_VALUE(rows), DEVICE_VALUE(columns),
@@ -162,13 +162,13 @@ Status perturbed_export_slopes(const Perturbed *perturbed, DeviceStream *stream,
                          DEVICE_BUFFER(*derivatives));
 }
 
-size_t perturbed_scan_size(const Perturbed *perturbed, int states) {
+size_t perturbed_state_energies_size(const Perturbed *perturbed, int states) {
     return (size_t)states * group_count(counts_of(perturbed, true), 1 + most_groups(perturbed) / states);
 }
 
-Status perturbed_scan(const Perturbed *perturbed, DeviceStream *stream, const Request *request, int states,
-                      const DeviceBuffer *rows, const DeviceBuffer *energies) {
+Status perturbed_state_energies(const Perturbed *perturbed, DeviceStream *stream, const Request *request,
+                                int states, const DeviceBuffer *rows, const DeviceBuffer *energies) {
     return launch(perturbed, stream, request,
-                  (Launch){perturbed->evaluation.states, perturbed_scan_size(perturbed, states),
+                  (Launch){perturbed->evaluation.states, perturbed_state_energies_size(perturbed, states),
                            counts_of(perturbed, true), states, rows, energies});
 }

@@ -4,7 +4,7 @@
 typedef struct Scene {
     Grid grid;
     PerturbedCounts counts;
-    bool is_scan, wants_forces, direct;
+    bool has_states, wants_forces, direct;
     GLOBAL const Frame *frame;
     GLOBAL const real4 *sorted, *positions, *parameters, *sites, *rows;
     GLOBAL const float4 *corrections;
@@ -64,7 +64,7 @@ FUNCTION void add_unless_zero(GLOBAL ForceSum *sums, int slot, Vec value) {
 FUNCTION void add_findings(const Scene *scene, Member member, Findings findings) {
     if (scene->wants_forces)
         add_unless_zero(scene->sums, scene->slots[member.atom], findings.force);
-    if (!SLOPES || scene->is_scan || member.rank < 0)
+    if (!DERIVATIVES || scene->has_states || member.rank < 0)
         return;
     add_unless_zero(scene->gradient, member.rank, findings.gradient);
     add_unless_zero(scene->gradient, scene->counts.particles + member.rank,
@@ -105,7 +105,7 @@ FUNCTION void add_source_gradient(Findings *findings, Units units, Member other)
 
 // A term that only this kernel computes. Returns the force on the second atom.
 FUNCTION Vec add_soft_term(const Scene *scene, Tally *tally, SoftPair pair, Vec apart, int core) {
-    if (SLOPES && core > 0) {
+    if (DERIVATIVES && core > 0) {
         const int first = 2 * scene->counts.particles + scene->counts.changing;
         add_unless_zero(scene->gradient, first + core * CORE_COPIES + GLOBAL_ID % CORE_COPIES,
                         vec(pair.by_scale, pair.by_mix, 0));
@@ -121,11 +121,12 @@ FUNCTION void meet_partner(const Scene *scene, Member own, int slot, Vec apart, 
     if (atom < 0 || atom == own.atom)
         return;
     const Member other = member_at(scene, atom);
-    const bool takes_pair = (uint)other.rank > (uint)own.rank, wants_gradient = SLOPES && !scene->is_scan;
+    const bool takes_pair = (uint)other.rank > (uint)own.rank,
+               wants_gradient = DERIVATIVES && !scene->has_states;
     if (!(takes_pair || wants_gradient) || are_excluded(scene, own.atom, atom))
         return;
     const real r2 = inner(apart, apart);
-    if (scene->direct && scene->is_scan)
+    if (scene->direct && scene->has_states)
         tally->energy += source_energy(pair_units(r2, scene->tables), own, other);
     if (scene->direct && wants_gradient)
         add_source_gradient(findings, pair_units(r2, scene->tables), other);
@@ -136,7 +137,7 @@ FUNCTION void meet_partner(const Scene *scene, Member own, int slot, Vec apart, 
     const int index = scene->cores_by_subsets[own.subset * scene->counts.subsets + other.subset];
     const SoftCore core = soft_core_of(scene->rows + ROWS_EACH * index);
     const SoftPair pair = soft_pair(core, ends, r2, reshaping_at(r2));
-    if (scene->is_scan) {
+    if (scene->has_states) {
         tally->energy += pair.term.energy;
     } else if (takes_pair && own.rank < scene->counts.soft) {
         const Vec force = add_soft_term(scene, tally, pair, apart, index);
@@ -216,9 +217,9 @@ FUNCTION Tally meet_exception(const Scene *scene, int place) {
     const real r2 = inner(apart, apart);
     Findings on_first = no_findings(), on_second = no_findings();
     Tally tally = empty_tally();
-    if (scene->direct && (SLOPES || scene->is_scan)) {
+    if (scene->direct && (DERIVATIVES || scene->has_states)) {
         const Units units = exclusion_units(r2, scene->tables);
-        tally.energy = scene->is_scan ? source_energy(units, first, second) : 0;
+        tally.energy = scene->has_states ? source_energy(units, first, second) : 0;
         add_source_gradient(&on_first, units, second);
         add_source_gradient(&on_second, units, first);
     }
@@ -228,13 +229,13 @@ FUNCTION Tally meet_exception(const Scene *scene, int place) {
         const SoftPair pair =
             soft_pair(soft_core_of(scene->rows + ROWS_EACH * entry.z), rows[0], r2, no_reshaping());
         const real inverse = scene->direct ? inverse_root(r2) : 0;
-        if (scene->is_scan) {
+        if (scene->has_states) {
             tally.energy += pair.term.energy + weighted(rows[1].x, inverse);
         } else if (entry.z > 0) {
             on_second.force = add_soft_term(scene, &tally, pair, apart, entry.z);
             on_first.force = times(on_second.force, -1);
         }
-        if (SLOPES && !scene->is_scan)
+        if (DERIVATIVES && !scene->has_states)
             add_force(scene->gradient, 2 * scene->counts.particles + place,
                       vec(inverse, pair.by_sigma, pair.by_strength));
     }
@@ -256,7 +257,7 @@ FUNCTION Tally run_task(const Scene *scene, int task) {
     return place < counts.active_exceptions ? meet_exception(scene, place) : empty_tally();
 }
 
-#define PERTURBED_KERNEL(name, is_scan, work)                                                                \
+#define PERTURBED_KERNEL(name, has_states, work)                                                             \
     SIZED_KERNEL(PERTURBED_GROUP, 4)                                                                         \
     void name(Grid grid, PerturbedCounts counts, int wants_forces, int wants_energy, int direct, int states, \
               GLOBAL const Frame *frame, GLOBAL const uint *state, GLOBAL const real4 *sorted,               \
@@ -267,12 +268,12 @@ FUNCTION Tally run_task(const Scene *scene, int task) {
               GLOBAL const int *cores_by_subsets, GLOBAL const int2 *marks, GLOBAL const int4 *exceptions,   \
               TABLE(real2) lj_table, TABLE(real2) coulomb_table, GLOBAL ForceSum *sums,                      \
               GLOBAL ForceSum *gradient, GLOBAL wide *energies) {                                            \
-        SHARED wide partial[is_scan ? PERTURBED_GROUP : 1];                                                  \
+        SHARED wide partial[has_states ? PERTURBED_GROUP : 1];                                               \
         const Tables tables = {lj_table, coulomb_table};                                                     \
         Scene scene = {grid,                                                                                 \
                        counts,                                                                               \
-                       is_scan,                                                                              \
-                       !is_scan && wants_forces,                                                             \
+                       has_states,                                                                           \
+                       !has_states && wants_forces,                                                          \
                        direct != 0,                                                                          \
                        frame,                                                                                \
                        sorted,                                                                               \

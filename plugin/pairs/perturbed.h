@@ -6,7 +6,7 @@
 
 typedef struct PerturbedKernels {
     DeviceProgram *program;
-    DeviceKernel *terms, *states, *export_slopes;
+    DeviceKernel *terms, *states, *export_derivatives;
     DeviceBuffer energies;
 } PerturbedKernels;
 
@@ -33,10 +33,10 @@ Status perturbed_prepare_analysis(Perturbed *perturbed);
 Status perturbed_analyze(const Perturbed *perturbed, DeviceStream *stream, const Request *request);
 
 // Adds to the host's derivatives, which lie in rows of `columns`.
-Status perturbed_export_slopes(const Perturbed *perturbed, DeviceStream *stream, const Request *request,
-                               const DeviceBuffer *derivatives, int columns);
+Status perturbed_export_derivatives(const Perturbed *perturbed, DeviceStream *stream, const Request *request,
+                                    const DeviceBuffer *derivatives, int columns);
 
 // Sets partial energies, which take turns among the states whose rows are given.
-size_t perturbed_scan_size(const Perturbed *perturbed, int states);
-Status perturbed_scan(const Perturbed *perturbed, DeviceStream *stream, const Request *request, int states,
-                      const DeviceBuffer *rows, const DeviceBuffer *energies);
+size_t perturbed_state_energies_size(const Perturbed *perturbed, int states);
+Status perturbed_state_energies(const Perturbed *perturbed, DeviceStream *stream, const Request *request,
+                                int states, const DeviceBuffer *rows, const DeviceBuffer *energies);

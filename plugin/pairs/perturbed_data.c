@@ -1,8 +1,8 @@
 #include "pairs/perturbed_data.h"
 
 #include "base/memory.h"
-#include "model/perturbation.h"
-#include "model/slopes.h"
+#include "model/alchemy/lambda_derivatives.h"
+#include "model/alchemy/perturbation.h"
 #include "pairs/layout.h"
 
 #include <stdlib.h>
@@ -87,8 +87,8 @@ Status perturbed_data_write_cores(const PerturbedData *data, const Request *requ
     const Model *model = model_of(data);
     for (int core = 0; core < model_core_count(model); core++)
         TRY(write_rows(data, core, core_rows(model, request, core)));
-    for (int i = 0; i < model->slope_term_count; i++) {
-        const SlopeTerm *term = &model->slope_terms[i];
+    for (int i = 0; i < model->derivative_term_count; i++) {
+        const DerivativeTerm *term = &model->derivative_terms[i];
         const double row[4] = {term->factors[0], term->factors[1], term->factors[2],
                                data->derivative_columns[term->derivative]};
         TRY(patcher_write(&data->roster->atoms->patcher, PATCH_PERTURBED, perturbed_state_rows(model) + i,
@@ -135,9 +135,9 @@ static void fill_exceptions(const PerturbedData *data, int *words) {
 
 static void fill_term_starts(const PerturbedData *data, int *words) {
     const Model *model = model_of(data);
-    for (int i = 0; i < model->slope_term_count; i++)
-        words[model->slope_terms[i].slot + 1]++;
-    for (int slot = 0; slot < slopes_slot_count(model); slot++)
+    for (int i = 0; i < model->derivative_term_count; i++)
+        words[model->derivative_terms[i].slot + 1]++;
+    for (int slot = 0; slot < gradient_slot_count(model); slot++)
         words[slot + 1] += words[slot];
 }
 
@@ -159,9 +159,10 @@ Status perturbed_data_initialize(PerturbedData *data, const Roster *roster, cons
     TRY(target_allocate(target, word, (size_t)perturbation->particle_count, &data->members));
     TRY(target_allocate(target, (DeviceType){DEVICE_INT32, 4}, (size_t)perturbation->exception_count,
                         &data->exceptions));
-    TRY(target_allocate(target, real4, (size_t)perturbed_state_rows(model) + (size_t)model->slope_term_count,
+    TRY(target_allocate(target, real4,
+                        (size_t)perturbed_state_rows(model) + (size_t)model->derivative_term_count,
                         &data->rows));
-    TRY(target_allocate(target, word, (size_t)slopes_slot_count(model) + 1, &data->term_starts));
+    TRY(target_allocate(target, word, (size_t)gradient_slot_count(model) + 1, &data->term_starts));
     TRY(target_allocate(target, word, subsets * subsets, &data->cores_by_subsets));
     TRY(upload_words(data, &data->term_starts, fill_term_starts));
     TRY(target_upload(target, &data->cores_by_subsets, perturbation->cores_by_subsets));

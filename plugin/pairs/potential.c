@@ -9,24 +9,24 @@ enum { COULOMB_ENTRIES = 2048 };
 
 // The soft particles have one more type, without any pairs.
 static int type_count(const Model *model) {
-    const int count = model->spec.extras.type_count;
+    const int count = model->spec.additions.type_count;
     return count + (count > 0 && model->perturbation.soft_count > 0);
 }
 
 // C12 and C6 of each pair of types, and then its C4.
 Status potential_upload_lj_table(Potential *potential) {
-    const Extras *extras = &potential->target->model->spec.extras;
+    const PairAdditions *additions = &potential->target->model->spec.additions;
     const size_t types = (size_t)type_count(potential->target->model), count = types * types;
-    const size_t given = (size_t)extras->type_count;
+    const size_t given = (size_t)additions->type_count;
     if (count == 0)
         return STATUS_OK;
     double(*rows)[2] = NULL;
     TRY(ALLOCATE(rows, 2 * count));
     for (size_t i = 0; i < given * given; i++) {
         const size_t place = i / given * types + i % given;
-        rows[place][0] = extras->table[i].c12;
-        rows[place][1] = extras->table[i].c6;
-        rows[count + place][0] = extras->table[i].c4;
+        rows[place][0] = additions->table[i].c12;
+        rows[place][1] = additions->table[i].c6;
+        rows[count + place][0] = additions->table[i].c4;
     }
     const Status status = target_create_table(potential->target, 2, 2 * count, *rows, &potential->lj_table);
     free(rows);
@@ -127,7 +127,7 @@ void potential_define(const Potential *potential, Defines *defines) {
     define_real(defines, "REACTION_FIELD_C", model->reaction_field_c);
     define_real(defines, "COULOMB_ALPHA", model->coulomb.split.alpha);
     define_real(defines, "DISPERSION_ALPHA", model->dispersion.split.alpha);
-    define_int(defines, "FULL_REACTION_FIELD", spec->extras.full_reaction_field);
+    define_int(defines, "FULL_REACTION_FIELD", spec->additions.full_reaction_field);
     define_int(defines, "COULOMB_TABLE", (int)potential->coulomb_table.storage.size / 2);
     define_lennard_jones(potential, defines);
     if (is_ewald_sum)

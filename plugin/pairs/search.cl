@@ -136,8 +136,8 @@ FUNCTION void store_entries(LOCAL Search *search, int count, GLOBAL uint *RESTRI
     }
 }
 
-// What doesn't fit in the pool is computed on the spot, and the list is rebuilt at every evaluation until the
-// host has grown the pool. So an overflow costs time, and never a pair.
+// What doesn't fit in the pool is computed on the probe, and the list is rebuilt at every evaluation until
+// the host has grown the pool. So an overflow costs time, and never a pair.
 SIZED_KERNEL(LANES, SEARCH_RESIDENT)
 void search_pairs(Grid grid, uint pool_units, int wants_forces, int wants_energy,
                   GLOBAL const Frame *RESTRICT frame, GLOBAL uint *state, GLOBAL const real4 *RESTRICT sorted,

@@ -1,7 +1,7 @@
 #include "rig_alchemy.h"
 
 #include "atoms/target.h"
-#include "model/slopes.h"
+#include "model/alchemy/lambda_derivatives.h"
 #include "reference/reference.h"
 #include "support/check.h"
 
@@ -11,7 +11,7 @@ static void read_derivatives(const Rig *rig, const Request *request, double *der
     const DeviceBuffer *buffer = &rig->buffers.derivatives;
     double sums[RIG_DERIVATIVE_ROWS * RIG_DERIVATIVE_COLUMNS];
     CHECK_OK(download_reals(buffer, rig->host.stream, sums));
-    model_constant_slopes(rig->model, request, derivatives);
+    model_constant_derivatives(rig->model, request, derivatives);
     for (int i = 0; i < rig->model->spec.alchemy.derivative_count; i++)
         for (int row = 0; row < RIG_DERIVATIVE_ROWS; row++)
             derivatives[i] += sums[row * RIG_DERIVATIVE_COLUMNS + rig->host.derivative_columns[i]];
@@ -22,14 +22,14 @@ static double allowed_error(const Rig *rig, double expected) {
     return (rig->host.precision == PRECISION_DOUBLE ? 1e-8 : 2e-5) * (fabs(expected) + 1000);
 }
 
-static void check_scan(Rig *rig, Reference *reference, const Request *request, const double *positions,
-                       uint64_t *state) {
+static void check_states(Rig *rig, Reference *reference, const Request *request, const double *positions,
+                         uint64_t *state) {
     double states[STATES][TEST_GLOBALS], actual[STATES], expected[STATES];
     for (int i = 0; i < STATES; i++)
         test_alchemy_draw_state(states[i], state);
     memcpy(states[1], rig->model->globals, sizeof states[1]);
-    CHECK_OK(engine_scan(rig->engine, request, *states, STATES, actual));
-    CHECK_OK(reference_scan(reference, request, positions, *states, STATES, expected));
+    CHECK_OK(engine_state_energies(rig->engine, request, *states, STATES, actual));
+    CHECK_OK(reference_state_energies(reference, request, positions, *states, STATES, expected));
     for (int i = 0; i < STATES; i++)
         CHECK_CLOSE(actual[i], expected[i], allowed_error(rig, expected[i]));
     CHECK(actual[1] == 0);
@@ -48,6 +48,6 @@ void rig_check_alchemy(Rig *rig, const Request *request, const double *positions
         CHECK_CLOSE(derivatives[i], expected, allowed_error(rig, expected));
     }
     if (request->energy && model_has_terms(rig->model, request))
-        check_scan(rig, reference, request, positions, state);
+        check_states(rig, reference, request, positions, state);
     reference_destroy(reference);
 }

@@ -6,7 +6,7 @@
 typedef struct Case {
     Method method;
     Precision precision;
-    Extras extras;
+    PairAdditions additions;
     bool has_derivatives;
 } Case;
 
@@ -45,10 +45,10 @@ static void set_up(Fixture *f, DeviceContext *context, const Case *setup, uint64
            setup->method, setup->precision, shape, count);
     f->system = test_system_random(setup->method, f->request.box, count, seed);
     ModelSpec *spec = &f->system.spec;
-    spec->extras = setup->extras;
+    spec->additions = setup->additions;
     spec->switch_distance = 0.5;
     spec->periodic_exceptions = true;
-    if (setup->extras.mixing == MIXING_TABLE)
+    if (setup->additions.mixing == MIXING_TABLE)
         test_system_add_table(&f->system, 4, false, seed);
     test_alchemy_add(&f->alchemy, &f->system, seed);
     spec->alchemy.derivative_count *= setup->has_derivatives;

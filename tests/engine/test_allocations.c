@@ -18,7 +18,8 @@ static void test_allocation_failures(DeviceContext *context, Method method, bool
         if (status == STATUS_OK)
             status = rig_evaluate(&rig, &request, system.positions);
         if (status == STATUS_OK && is_alchemical)
-            status = engine_scan(rig.engine, &request, (double[TEST_GLOBALS]){0}, 1, (double[1]){0});
+            status =
+                engine_state_energies(rig.engine, &request, (double[TEST_GLOBALS]){0}, 1, (double[1]){0});
         if (status == STATUS_OK)
             status = engine_analyze(rig.engine, &rig.buffers, &request, rig.forces, &(Analysis){0});
         memory_fail_after(-1);

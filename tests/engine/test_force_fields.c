@@ -9,7 +9,7 @@ typedef struct Case {
     MeshMethod mesh_method;
     Precision precision;
     bool has_c4;
-    Extras extras;
+    PairAdditions additions;
 } Case;
 
 static const Case CASES[] = {
@@ -63,7 +63,7 @@ static void run(DeviceContext *context, const Case *setup, uint64_t seed) {
     TestSystem system = test_system_random(setup->method, request.box, COUNT, seed);
     ModelSpec *spec = &system.spec;
     spec->mesh_method = setup->mesh_method;
-    spec->extras = setup->extras;
+    spec->additions = setup->additions;
     spec->switch_distance = 0.4;
     spec->ljpme_uses_switch = true;
     int types[COUNT];
@@ -71,10 +71,10 @@ static void run(DeviceContext *context, const Case *setup, uint64_t seed) {
     for (int atom = 0; atom < COUNT; atom++)
         types[atom] = (int)(test_random(&seed) * TYPES);
     fill_table(table, 2, setup->has_c4, &seed);
-    if (spec->extras.mixing == MIXING_TABLE) {
-        spec->extras.type_count = TYPES;
-        spec->extras.types = types;
-        spec->extras.table = table;
+    if (spec->additions.mixing == MIXING_TABLE) {
+        spec->additions.type_count = TYPES;
+        spec->additions.types = types;
+        spec->additions.table = table;
     }
     Rig rig;
     CHECK_OK(rig_open(&rig, context, spec, setup->precision, false));

@@ -157,7 +157,7 @@ static const struct {
     MeshMethod mesh_method;
     double width;
     int programs;
-    Extras extras; // with any, an analysis is compiled too
+    PairAdditions additions; // with any, an analysis is compiled too
     bool is_alchemical;
 } CASES[] = {
     {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 5, {0}, true},
@@ -189,11 +189,11 @@ int main(int argc, char **argv) {
         system.spec.switch_distance = 0.7;
         static const int types[ATOMS];
         const PairCoefficients table = {1e-6, 1e-3, CASES[i].is_alchemical ? 0 : 1e-2};
-        if (CASES[i].extras.mixing == MIXING_TABLE) {
-            system.spec.extras = CASES[i].extras;
-            system.spec.extras.type_count = 1;
-            system.spec.extras.types = types;
-            system.spec.extras.table = &table;
+        if (CASES[i].additions.mixing == MIXING_TABLE) {
+            system.spec.additions = CASES[i].additions;
+            system.spec.additions.type_count = 1;
+            system.spec.additions.types = types;
+            system.spec.additions.table = &table;
         }
         TestAlchemy alchemy = {0};
         if (CASES[i].is_alchemical)
@@ -204,7 +204,7 @@ int main(int argc, char **argv) {
         CHECK_OK(engine_create(&rig.host, rig.model, &rig.engine));
         const Request request = whole_request(system.spec.default_box);
         CHECK_OK(engine_begin(rig.engine, &rig.buffers, &request, &rig.energy));
-        if (CASES[i].extras.mixing == MIXING_TABLE)
+        if (CASES[i].additions.mixing == MIXING_TABLE)
             CHECK_OK(engine_analyze(rig.engine, &rig.buffers, &request, rig.forces, &(Analysis){0}));
         CHECK(programs - before == CASES[i].programs);
         rig_close(&rig);

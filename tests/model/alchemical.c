@@ -33,7 +33,7 @@ static void add_couplings(TestAlchemy *own, Alchemy *alchemy, uint64_t *state) {
 // By turns, a target gets an end state, offsets of all its parameters, or of its charge alone.
 static void add_changes(TestAlchemy *own, ModelSpec *spec, uint64_t *state) {
     Alchemy *alchemy = &spec->alchemy;
-    const bool has_table = spec->extras.mixing == MIXING_TABLE;
+    const bool has_table = spec->additions.mixing == MIXING_TABLE;
     for (int i = 0; i < WITH_OFFSETS && i < spec->particle_count; i++) {
         const Parameters *particle = &spec->particles[i];
         const bool moves_lj = i % 3 == 1 && !has_table && particle->epsilon > 0;

@@ -62,17 +62,17 @@ static PairCoefficients from_sigma(double sigma, double epsilon) {
 }
 
 PairCoefficients brute_force_coefficients(const Model *model, int i, int j) {
-    const Extras *extras = &model->spec.extras;
-    if (extras->mixing == MIXING_TABLE)
-        return extras->table[extras->types[i] * extras->type_count + extras->types[j]];
+    const PairAdditions *additions = &model->spec.additions;
+    if (additions->mixing == MIXING_TABLE)
+        return additions->table[additions->types[i] * additions->type_count + additions->types[j]];
     const Parameters *a = &model->particles[i], *b = &model->particles[j];
-    return from_sigma(extras->mixing == MIXING_GEOMETRIC ? sqrt(a->sigma * b->sigma)
-                                                         : (a->sigma + b->sigma) / 2,
+    return from_sigma(additions->mixing == MIXING_GEOMETRIC ? sqrt(a->sigma * b->sigma)
+                                                            : (a->sigma + b->sigma) / 2,
                       sqrt(a->epsilon * b->epsilon));
 }
 
 static double relative_dielectric(const ModelSpec *spec) {
-    return spec->extras.relative_dielectric == 0 ? 1 : spec->extras.relative_dielectric;
+    return spec->additions.relative_dielectric == 0 ? 1 : spec->additions.relative_dielectric;
 }
 
 static Curve reaction_field(const ModelSpec *spec, double r) {
@@ -126,7 +126,7 @@ static Curves exception_curves(const Model *model, int index, double r) {
     Curves sum = {
         plus((Curve){0}, COULOMB_CONSTANT / relative_dielectric(spec) * own->charge, inverse_power(r, 1)),
         lennard_jones(model, MODIFIER_NONE, from_sigma(own->sigma, own->epsilon), r)};
-    if (spec->extras.full_reaction_field && r <= spec->cutoff)
+    if (spec->additions.full_reaction_field && r <= spec->cutoff)
         sum.coulomb = plus(sum.coulomb, charge_product(model, i, j), reaction_field(spec, r));
     return without_smooth_parts(model, i, j, sum, r);
 }

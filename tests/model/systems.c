@@ -123,10 +123,10 @@ void test_system_add_table(TestSystem *system, int type_count, bool with_c4, uin
             system->table[a * type_count + b] = system->table[b * type_count + a] =
                 (PairCoefficients){depth * pow(sigma, 12), depth * pow(sigma, 6), c4};
         }
-    system->spec.extras.mixing = MIXING_TABLE;
-    system->spec.extras.type_count = type_count;
-    system->spec.extras.types = system->types;
-    system->spec.extras.table = system->table;
+    system->spec.additions.mixing = MIXING_TABLE;
+    system->spec.additions.type_count = type_count;
+    system->spec.additions.types = system->types;
+    system->spec.additions.table = system->table;
 }
 
 void test_system_scatter(TestSystem *system, int reach, uint64_t seed) {

@@ -1,8 +1,8 @@
-// Soft cores against their formulas; derivatives, virials and scans against the energy; updates against new
-// models.
+// Soft cores against their formulas; derivatives, virials and state energies against the energy; updates
+// against new models.
 #include "model/alchemical.h"
+#include "model/alchemy/perturbation.h"
 #include "model/evaluate.h"
-#include "model/perturbation.h"
 
 enum { COUNT = 90, STATES = 6 };
 
@@ -35,9 +35,9 @@ static void set_up_plain(Fixture *f, int index) {
     if (CASES[index].mixing == MIXING_TABLE)
         test_system_add_table(&f->system, 4, false, 1);
     ModelSpec *spec = &f->system.spec;
-    spec->extras.mixing = CASES[index].mixing;
-    spec->extras.modifier = CASES[index].modifier;
-    spec->extras.full_reaction_field = method == METHOD_CUTOFF_PERIODIC;
+    spec->additions.mixing = CASES[index].mixing;
+    spec->additions.modifier = CASES[index].modifier;
+    spec->additions.full_reaction_field = method == METHOD_CUTOFF_PERIODIC;
     spec->switch_distance = 0.5;
     spec->use_dispersion_correction = true;
 }
@@ -135,7 +135,7 @@ static void check_forces(Evaluator *sum, double *positions) {
     }
 }
 
-static void test_slopes_and_scans(int index) {
+static void test_derivatives_and_states(int index) {
     Fixture f;
     set_up(&f, index);
     double *positions = f.system.positions;
@@ -156,7 +156,8 @@ static void test_slopes_and_scans(int index) {
             check_derivatives(&sum, positions, states[i]);
         const double present = energy_at(&sum, positions, f.alchemy.defaults);
         rest += part == 0 ? present : -present;
-        CHECK_OK(reference_scan(sum.reference, &sum.request, positions, *states, STATES, differences));
+        CHECK_OK(
+            reference_state_energies(sum.reference, &sum.request, positions, *states, STATES, differences));
         CHECK(evaluate(&sum, positions) == present);
         for (int i = 0; i < STATES; i++)
             CHECK_CLOSE(present + differences[i], energy_at(&sum, positions, states[i]), 1e-8);
@@ -193,7 +194,7 @@ static void test_updates(int index) {
 }
 
 // A root of a parameter that reaches zero, or of lambda, has no slope there.
-static void test_infinite_slopes(void) {
+static void test_infinite_derivatives(void) {
     Fixture f;
     set_up(&f, PME_CASE);
     f.system.particles[1].epsilon = 0;
@@ -207,8 +208,9 @@ static void test_infinite_slopes(void) {
 
     const double states[][TEST_GLOBALS] = {{0.5, 0.5, 0.5, 0.5}, {-0.1, 0, 0, 0}};
     const double before = evaluate(&sum, f.system.positions);
-    CHECK_FAILS(reference_scan(sum.reference, &sum.request, f.system.positions, *states, 2, (double[2]){0}),
-                STATUS_INVALID, "state 1: the scale parameter of coupling 0 is -0.1");
+    CHECK_FAILS(
+        reference_state_energies(sum.reference, &sum.request, f.system.positions, *states, 2, (double[2]){0}),
+        STATUS_INVALID, "state 1: the scale parameter of coupling 0 is -0.1");
     CHECK(evaluate(&sum, f.system.positions) == before);
     evaluator_free(&sum);
     tear_down(&f);
@@ -269,10 +271,10 @@ int main(void) {
     for (int index = 0; index < CASE_COUNT; index++) {
         printf("case %d\n", index);
         test_coupled_end_is_plain(index);
-        test_slopes_and_scans(index);
+        test_derivatives_and_states(index);
         test_updates(index);
     }
-    test_infinite_slopes();
+    test_infinite_derivatives();
     test_refusals();
     test_bad_updates();
     return 0;

@@ -73,25 +73,25 @@ static double lennard_jones(double sigma, double r) {
 
 static void test_pair_energies(void) {
     TestSystem system = two_atoms(METHOD_CUTOFF_PERIODIC, 0.7);
-    Extras *extras = &system.spec.extras;
-    *extras = (Extras){.mixing = MIXING_GEOMETRIC, .lj_cutoff = END};
+    PairAdditions *additions = &system.spec.additions;
+    *additions = (PairAdditions){.mixing = MIXING_GEOMETRIC, .lj_cutoff = END};
     CHECK_CLOSE(energy_of(&system), lennard_jones(0.3, 0.7), 1e-15);
     system.spec.use_switch = true; // ends at the Lennard-Jones cutoff
     CHECK_CLOSE(energy_of(&system), lennard_jones(0.3, 0.7) / 2, 1e-15);
     system.spec.use_switch = false;
-    extras->lj_cutoff = 0.69;
+    additions->lj_cutoff = 0.69;
     CHECK(energy_of(&system) == 0);
 
     const PairCoefficients other = {1, 1, 1}, cross = {1e-3, 2e-2, 0.3};
-    *extras = (Extras){.mixing = MIXING_TABLE,
-                       .type_count = 2,
-                       .types = (int[]){1, 0},
-                       .table = (PairCoefficients[]){other, cross, cross, other}};
+    *additions = (PairAdditions){.mixing = MIXING_TABLE,
+                                 .type_count = 2,
+                                 .types = (int[]){1, 0},
+                                 .table = (PairCoefficients[]){other, cross, cross, other}};
     CHECK_CLOSE(energy_of(&system), 1e-3 / pow(0.7, 12) - 2e-2 / pow(0.7, 6) - 0.3 / pow(0.7, 4), 1e-14);
 
     // An exception knows no table, modifier or Lennard-Jones cutoff.
-    extras->modifier = MODIFIER_CHARMM_FORCE_SWITCH;
-    extras->lj_cutoff = 0.65;
+    additions->modifier = MODIFIER_CHARMM_FORCE_SWITCH;
+    additions->lj_cutoff = 0.65;
     system.spec.exception_count = 1;
     system.exceptions[0].parameters = (Parameters){0, 0.35, 0.5};
     CHECK_CLOSE(energy_of(&system), lennard_jones(0.35, 0.7), 1e-15);
@@ -101,11 +101,12 @@ static void test_pair_energies(void) {
 static void test_ljpme_modifiers(void) {
     TestSystem system = two_atoms(METHOD_LJPME, 0.75);
     const double plain = energy_of(&system), switched = plain - lennard_jones(0.325, 0.75) / 2;
-    system.spec.extras = (Extras){.modifier = MODIFIER_POTENTIAL_SHIFT, .lj_cutoff = system.spec.cutoff};
+    system.spec.additions =
+        (PairAdditions){.modifier = MODIFIER_POTENTIAL_SHIFT, .lj_cutoff = system.spec.cutoff};
     CHECK(energy_of(&system) == plain);
-    system.spec.extras.modifier = MODIFIER_POTENTIAL_SWITCH;
+    system.spec.additions.modifier = MODIFIER_POTENTIAL_SWITCH;
     CHECK_CLOSE(energy_of(&system), switched, 1e-15);
-    system.spec.extras.modifier = MODIFIER_NONE;
+    system.spec.additions.modifier = MODIFIER_NONE;
     system.spec.use_switch = true;
     CHECK(energy_of(&system) == plain);
     system.spec.ljpme_uses_switch = true;
@@ -118,11 +119,11 @@ static void test_reaction_field(double solvent, double k) {
     system.particles[0] = (Parameters){.charge = 0.5};
     system.particles[1] = (Parameters){.charge = -2};
     system.spec.solvent_dielectric = solvent;
-    system.spec.extras = (Extras){.relative_dielectric = 15, .lj_cutoff = 0.5};
+    system.spec.additions = (PairAdditions){.relative_dielectric = 15, .lj_cutoff = 0.5};
     const double unit = COULOMB_CONSTANT / 15, c = 1 / 0.9 + k * 0.81;
     const double field = -unit * (k * 0.49 - c), self = -unit * c * 4.25 / 2;
     CHECK_CLOSE(energy_of(&system), field - unit / 0.7, 1e-13);
-    system.spec.extras.full_reaction_field = true;
+    system.spec.additions.full_reaction_field = true;
     CHECK_CLOSE(energy_of(&system), field - unit / 0.7 + self, 1e-13);
     system.spec.exception_count = 1;
     system.exceptions[0].parameters.charge = 3;
@@ -141,7 +142,7 @@ static void test_dielectric_scales_ewald_sums(Method method) {
     system.spec.method = method;
     system.particles[0].charge = 2;
     const double vacuum = energy_of(&system);
-    system.spec.extras.relative_dielectric = 15;
+    system.spec.additions.relative_dielectric = 15;
     CHECK_CLOSE(15 * energy_of(&system) / vacuum, 1, 1e-14);
     test_system_free(&system);
 }
@@ -151,7 +152,7 @@ enum { COUNT = 30 };
 // A table with a type for each particle, filled by a mixing rule, gives that rule's energy.
 static void test_table_equals_rule(Method method, Mixing mixing) {
     TestSystem system = test_system_random(method, test_box(BOX_TRICLINIC, 1.9), COUNT, 2);
-    system.spec.extras.mixing = mixing;
+    system.spec.additions.mixing = mixing;
     Evaluator rule = evaluator_create(&system);
     PairCoefficients table[COUNT * COUNT];
     int types[COUNT];
@@ -161,8 +162,8 @@ static void test_table_equals_rule(Method method, Mixing mixing) {
         for (int j = 0; j < COUNT; j++)
             table[i * COUNT + j] = brute_force_coefficients(rule.model, i, j);
     }
-    system.spec.extras =
-        (Extras){.mixing = MIXING_TABLE, .type_count = COUNT, .types = types, .table = table};
+    system.spec.additions =
+        (PairAdditions){.mixing = MIXING_TABLE, .type_count = COUNT, .types = types, .table = table};
     CHECK_CLOSE(energy_of(&system), evaluate(&rule, system.positions), 1e-11);
     evaluator_free(&rule);
     test_system_free(&system);
@@ -171,7 +172,7 @@ static void test_table_equals_rule(Method method, Mixing mixing) {
 // N^2 / 2V times the mean over the pairs, each particle's with itself included, of the integral left out.
 static void test_dispersion_correction(Mixing mixing, Modifier modifier) {
     TestSystem system = test_system_random(METHOD_PME, test_box(BOX_CUBE, 2), COUNT, 3);
-    system.spec.extras = (Extras){.mixing = mixing, .modifier = modifier, .lj_cutoff = END};
+    system.spec.additions = (PairAdditions){.mixing = mixing, .modifier = modifier, .lj_cutoff = END};
     system.spec.switch_distance = START;
     if (mixing == MIXING_TABLE)
         test_system_add_table(&system, 4, true, 4);
@@ -241,17 +242,17 @@ static void test_bad_updates(void) {
     TestSystem system = typed_system(METHOD_CUTOFF_PERIODIC, false);
     Evaluator sum = evaluator_create(&system);
     const double energy = evaluate(&sum, system.positions);
-    Extras *extras = &system.spec.extras;
+    PairAdditions *additions = &system.spec.additions;
     CHECK_UPDATE_REFUSED(system.table[4].c4 = 1, "r^-4 term");
     CHECK_UPDATE_REFUSED(system.table[1].c6 = 1, "not symmetric");
     CHECK_UPDATE_REFUSED(system.table[4].c12 = 1e308, "dispersion correction is infinite");
     CHECK_UPDATE_REFUSED(system.types[29] = 3, "particle 29 has the type 3");
-    CHECK_UPDATE_REFUSED(extras->type_count = 2, "number of types");
-    CHECK_UPDATE_REFUSED(extras->mixing = MIXING_GEOMETRIC, "mixing rule");
-    CHECK_UPDATE_REFUSED(extras->modifier = MODIFIER_POTENTIAL_SHIFT, "modifier");
-    CHECK_UPDATE_REFUSED(extras->lj_cutoff = END, "Lennard-Jones cutoff");
-    CHECK_UPDATE_REFUSED(extras->relative_dielectric = 2, "relative dielectric");
-    CHECK_UPDATE_REFUSED(extras->full_reaction_field = true, "full reaction field");
+    CHECK_UPDATE_REFUSED(additions->type_count = 2, "number of types");
+    CHECK_UPDATE_REFUSED(additions->mixing = MIXING_GEOMETRIC, "mixing rule");
+    CHECK_UPDATE_REFUSED(additions->modifier = MODIFIER_POTENTIAL_SHIFT, "modifier");
+    CHECK_UPDATE_REFUSED(additions->lj_cutoff = END, "Lennard-Jones cutoff");
+    CHECK_UPDATE_REFUSED(additions->relative_dielectric = 2, "relative dielectric");
+    CHECK_UPDATE_REFUSED(additions->full_reaction_field = true, "full reaction field");
     evaluator_free(&sum);
     test_system_free(&system);
 }
@@ -259,7 +260,7 @@ static void test_bad_updates(void) {
 // The self term has to follow the offsets.
 static void test_charge_offset_with_table(void) {
     TestSystem system = typed_system(METHOD_CUTOFF_PERIODIC, true);
-    system.spec.extras.full_reaction_field = true;
+    system.spec.additions.full_reaction_field = true;
     system.spec.global_count = system.spec.particle_offset_count = 1;
     system.spec.global_defaults = (double[]){0};
     system.spec.particle_offsets = (Offset[]){{.target = 12, .scale.charge = 0.5}};

@@ -1,7 +1,7 @@
 // Which mesh a force gets, and that the prolate one is as accurate as stock's at its coarsest.
 #include "model/evaluate.h"
-#include "model/mesh_error.h"
-#include "model/prolate_choice.h"
+#include "model/ewald/mesh_error.h"
+#include "model/ewald/prolate_choice.h"
 
 static MeshPlan plan_of(const ModelSpec *spec) {
     Model *model;

@@ -1,6 +1,6 @@
 // The splits against their definitions, and their polynomials.
-#include "model/mesh_plan.h"
-#include "model/prolate.h"
+#include "model/ewald/mesh_plan.h"
+#include "model/ewald/prolate.h"
 #include "support/check.h"
 
 #define CUTOFF 0.9

@@ -87,34 +87,35 @@ static void test_settings(void) {
     CHECK_REFUSED(METHOD_CUTOFF_PERIODIC, s.spec.solvent_dielectric = -0.5, STATUS_INVALID, "dielectric");
 }
 
-#define CHECK_EXTRAS(method, words, ...)                                                                     \
-    CHECK_REFUSED(method, (s.spec.extras = (Extras){__VA_ARGS__}), STATUS_INVALID, words)
+#define CHECK_ADDITIONS(method, words, ...)                                                                  \
+    CHECK_REFUSED(method, (s.spec.additions = (PairAdditions){__VA_ARGS__}), STATUS_INVALID, words)
 
-static void test_extra_settings(void) {
-    CHECK_EXTRAS(METHOD_PME, "mixing rule 3", .mixing = (Mixing)3);
-    CHECK_EXTRAS(METHOD_PME, "modifier 5", .modifier = (Modifier)5);
-    CHECK_EXTRAS(METHOD_NO_CUTOFF, "potential shift needs a cutoff", .modifier = MODIFIER_POTENTIAL_SHIFT);
-    CHECK_EXTRAS(METHOD_NO_CUTOFF, "potential switch needs a cutoff", .modifier = MODIFIER_POTENTIAL_SWITCH);
-    CHECK_EXTRAS(METHOD_NO_CUTOFF, "NoCutoff can't have a Lennard-Jones cutoff", .lj_cutoff = 0.5);
-    CHECK_EXTRAS(METHOD_LJPME, "LJPME can't be used with the CHARMM",
-                 .modifier = MODIFIER_CHARMM_FORCE_SWITCH);
-    CHECK_EXTRAS(METHOD_LJPME, "LJPME can't be used with the GROMACS",
-                 .modifier = MODIFIER_GROMACS_FORCE_SWITCH);
-    CHECK_EXTRAS(METHOD_LJPME, "LJPME can't have a Lennard-Jones cutoff", .lj_cutoff = 0.8);
-    CHECK_EXTRAS(METHOD_PME, "switching distance above 0", .modifier = MODIFIER_CHARMM_FORCE_SWITCH);
-    CHECK_EXTRAS(METHOD_PME, "at most the cutoff", .lj_cutoff = 0.91);
+static void test_added_settings(void) {
+    CHECK_ADDITIONS(METHOD_PME, "mixing rule 3", .mixing = (Mixing)3);
+    CHECK_ADDITIONS(METHOD_PME, "modifier 5", .modifier = (Modifier)5);
+    CHECK_ADDITIONS(METHOD_NO_CUTOFF, "potential shift needs a cutoff", .modifier = MODIFIER_POTENTIAL_SHIFT);
+    CHECK_ADDITIONS(METHOD_NO_CUTOFF, "potential switch needs a cutoff",
+                    .modifier = MODIFIER_POTENTIAL_SWITCH);
+    CHECK_ADDITIONS(METHOD_NO_CUTOFF, "NoCutoff can't have a Lennard-Jones cutoff", .lj_cutoff = 0.5);
+    CHECK_ADDITIONS(METHOD_LJPME, "LJPME can't be used with the CHARMM",
+                    .modifier = MODIFIER_CHARMM_FORCE_SWITCH);
+    CHECK_ADDITIONS(METHOD_LJPME, "LJPME can't be used with the GROMACS",
+                    .modifier = MODIFIER_GROMACS_FORCE_SWITCH);
+    CHECK_ADDITIONS(METHOD_LJPME, "LJPME can't have a Lennard-Jones cutoff", .lj_cutoff = 0.8);
+    CHECK_ADDITIONS(METHOD_PME, "switching distance above 0", .modifier = MODIFIER_CHARMM_FORCE_SWITCH);
+    CHECK_ADDITIONS(METHOD_PME, "at most the cutoff", .lj_cutoff = 0.91);
     const double bad[] = {-1, NAN, INFINITY};
     for (int i = 0; i < 3; i++) {
-        CHECK_EXTRAS(METHOD_PME, "Lennard-Jones cutoff must be", .lj_cutoff = bad[i]);
-        CHECK_EXTRAS(METHOD_PME, "relative dielectric", .relative_dielectric = bad[i]);
+        CHECK_ADDITIONS(METHOD_PME, "Lennard-Jones cutoff must be", .lj_cutoff = bad[i]);
+        CHECK_ADDITIONS(METHOD_PME, "relative dielectric", .relative_dielectric = bad[i]);
     }
-    CHECK_EXTRAS(METHOD_NO_CUTOFF, "full reaction field", .full_reaction_field = true);
-    CHECK_EXTRAS(METHOD_EWALD, "full reaction field", .full_reaction_field = true);
-    CHECK_INVALID((s.spec.use_switch = true, s.spec.extras.modifier = MODIFIER_POTENTIAL_SHIFT),
+    CHECK_ADDITIONS(METHOD_NO_CUTOFF, "full reaction field", .full_reaction_field = true);
+    CHECK_ADDITIONS(METHOD_EWALD, "full reaction field", .full_reaction_field = true);
+    CHECK_INVALID((s.spec.use_switch = true, s.spec.additions.modifier = MODIFIER_POTENTIAL_SHIFT),
                   "potential shift conflicts with the switching function");
     CHECK_REFUSED(METHOD_PME,
-                  (s.spec.switch_distance = s.spec.extras.lj_cutoff = 0.8,
-                   s.spec.extras.modifier = MODIFIER_GROMACS_FORCE_SWITCH),
+                  (s.spec.switch_distance = s.spec.additions.lj_cutoff = 0.8,
+                   s.spec.additions.modifier = MODIFIER_GROMACS_FORCE_SWITCH),
                   STATUS_INVALID, "below the Lennard-Jones cutoff");
     CHECK_REFUSED(METHOD_CUTOFF_PERIODIC, s.spec.solvent_dielectric = NAN, STATUS_INVALID, "dielectric");
 }
@@ -128,18 +129,19 @@ static void test_tables(void) {
     CHECK_TABLE(s.table[0].c12 = INFINITY, "C12 of types 0 and 0 is not finite");
     CHECK_TABLE(s.types[2] = 3, "particle 2 has the type 3");
     CHECK_TABLE(s.types[3] = -1, "particle 3 has the type -1");
-    CHECK_TABLE(s.spec.extras.types = NULL, "types is missing");
-    CHECK_TABLE(s.spec.extras.table = NULL, "needs a pair table");
-    CHECK_TABLE(s.spec.extras.type_count = 0, "needs a pair table");
-    CHECK_TABLE(s.spec.extras.mixing = MIXING_GEOMETRIC, "mixing rule does not use one");
-    CHECK_REFUSED(METHOD_PME,
-                  (s.spec.extras = (Extras){.mixing = MIXING_TABLE, .type_count = MODEL_MAX_TYPES + 1}),
-                  STATUS_LIMIT, "types; the limit");
+    CHECK_TABLE(s.spec.additions.types = NULL, "types is missing");
+    CHECK_TABLE(s.spec.additions.table = NULL, "needs a pair table");
+    CHECK_TABLE(s.spec.additions.type_count = 0, "needs a pair table");
+    CHECK_TABLE(s.spec.additions.mixing = MIXING_GEOMETRIC, "mixing rule does not use one");
+    CHECK_REFUSED(
+        METHOD_PME,
+        (s.spec.additions = (PairAdditions){.mixing = MIXING_TABLE, .type_count = MODEL_MAX_TYPES + 1}),
+        STATUS_LIMIT, "types; the limit");
     const double one = 1;
     const Offset sigma = {.scale.sigma = -0.3}, epsilon = {.scale.epsilon = 1};
     CHECK_TABLE(add_offset(&s.spec, &sigma, &one), "particle offset 0 changes a sigma or an epsilon");
     CHECK_TABLE(add_offset(&s.spec, &epsilon, &one), "particle offset 0 changes a sigma or an epsilon");
-    CHECK_INVALID((s.spec.extras.mixing = MIXING_GEOMETRIC, add_offset(&s.spec, &sigma, &one)),
+    CHECK_INVALID((s.spec.additions.mixing = MIXING_GEOMETRIC, add_offset(&s.spec, &sigma, &one)),
                   "sigma of particle 0 negative");
 }
 
@@ -205,7 +207,7 @@ int main(void) {
     test_parameters();
     test_offsets();
     test_settings();
-    test_extra_settings();
+    test_added_settings();
     test_tables();
     test_limits();
     test_ignored_settings();

@@ -15,17 +15,17 @@ static TestSystem fluid(Method method, MeshMethod mesh, Mixing mixing, Modifier 
     system.particles[0] = (Parameters){1.5, 0.3, 0.8};
     spec->mesh_method = mesh;
     spec->switch_distance = 0.5;
-    spec->extras.modifier = modifier;
-    spec->extras.mixing = mixing;
+    spec->additions.modifier = modifier;
+    spec->additions.mixing = mixing;
     if (mixing == MIXING_TABLE) {
         test_system_add_table(&system, 5, true, 3);
         system.types[0] = 2;
     }
     if ((modifier + mixing) % 2) {
         spec->periodic_exceptions = true;
-        spec->extras.relative_dielectric = 2.5;
-        spec->extras.lj_cutoff = method == METHOD_NO_CUTOFF || method == METHOD_LJPME ? 0 : 0.8;
-        spec->extras.full_reaction_field = method != METHOD_NO_CUTOFF && !method_is_ewald_sum(method);
+        spec->additions.relative_dielectric = 2.5;
+        spec->additions.lj_cutoff = method == METHOD_NO_CUTOFF || method == METHOD_LJPME ? 0 : 0.8;
+        spec->additions.full_reaction_field = method != METHOD_NO_CUTOFF && !method_is_ewald_sum(method);
     }
     if (mesh == MESH_BSPLINE) // so coarse that the waves at size / 2 matter
         spec->coulomb_request = spec->dispersion_request = (MeshRequest){3, {6, 8, 11}};
@@ -183,7 +183,7 @@ static void test_virial_theorem(Method method) {
     system.spec.method = method;
     system.spec.mesh_method = MESH_PROLATE;
     system.spec.tolerance = 1e-8;
-    system.spec.extras.relative_dielectric = 4;
+    system.spec.additions.relative_dielectric = 4;
     const Analysis analysis = analysis_of(&system, true, true);
     CHECK_CLOSE(trace(&analysis) / analysis.coulomb, 1, 2e-6);
     test_system_free(&system);

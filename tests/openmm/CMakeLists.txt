@@ -1,10 +1,10 @@
 set(plugin_folders "${OPENMM_DIR}/lib/plugins:${FASTNB_PACKAGE_DIR}/plugins")
 
-fastnb_add_test(c_api test_c_api.c LIBRARIES fastnb)
+fastnb_add_test(c_api interfaces/test_c_api.c LIBRARIES fastnb)
 target_compile_definitions(test_c_api PRIVATE PLUGIN_FOLDERS="${plugin_folders}")
 add_dependencies(test_c_api fastnb_python)
 
-fastnb_add_test(foreign_host test_foreign_host.cpp LIBRARIES fastnb)
+fastnb_add_test(foreign_host interfaces/test_foreign_host.cpp LIBRARIES fastnb)
 target_compile_definitions(test_foreign_host PRIVATE REFERENCE_PLUGIN="$<TARGET_FILE:fastnb_reference_plugin>")
 set_target_properties(test_foreign_host PROPERTIES CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
 add_dependencies(test_foreign_host fastnb_reference_plugin)

@@ -1,7 +1,7 @@
 // Free-energy work in C: the force's methods for it, and the energies at many states.
 #include "force_handle.h"
-#include "openmm/additions.h"
-#include "openmm/state_energies.h"
+#include "openmm/analysis/state_energies.h"
+#include "openmm/force/additions.h"
 
 #include <algorithm>
 

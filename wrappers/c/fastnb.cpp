@@ -3,10 +3,10 @@
 #include "convert/accelerate.h"
 #include "convert/force_list.h"
 #include "guard.h"
-#include "openmm/choice.h"
-#include "openmm/describe.h"
-#include "openmm/install.h"
-#include "openmm/pressure.h"
+#include "openmm/analysis/describe.h"
+#include "openmm/analysis/pressure.h"
+#include "openmm/dispatch/choice.h"
+#include "openmm/dispatch/install.h"
 
 #include <openmm/Integrator.h>
 

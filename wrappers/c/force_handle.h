@@ -2,7 +2,7 @@
 #pragma once
 
 #include "guard.h"
-#include "openmm/FastNonbondedForce.h"
+#include "openmm/force/FastNonbondedForce.h"
 
 #include <type_traits>
 

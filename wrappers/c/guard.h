@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fastnb.h"
-#include "openmm/error.h"
-#include "openmm/version.h"
+#include "openmm/compat/version.h"
+#include "openmm/support/error.h"
 
 #include <new>
 

@@ -1,0 +1,84 @@
+// What a platform's plugin library gives to the public library.
+#pragma once
+
+#include "openmm/support/record.h"
+
+#include <openmm/KernelFactory.h>
+#include <openmm/internal/ContextImpl.h>
+#include <openmm/kernels.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace fastnb {
+
+struct ForceAnalysis {
+    double coulomb, lennardJones;
+    std::array<OpenMM::Vec3, 3> virial;
+    std::vector<OpenMM::Vec3> forces; // in the System's order; those on virtual sites stay there
+};
+
+// The parts of a force that are to be evaluated.
+struct TermSelection {
+    bool direct, reciprocal;
+    unsigned couplingGroups; // a mask, for the couplings with a force group of their own
+};
+
+// Values of some global parameters, in a row for each state.
+struct StateTable {
+    const std::vector<std::string> &names;
+    const double *values;
+    size_t count;
+};
+
+class FastKernel : public OpenMM::CalcNonbondedForceKernel {
+public:
+    explicit FastKernel(const OpenMM::Platform &platform) : CalcNonbondedForceKernel(Name(), platform) {}
+
+    virtual double evaluate(OpenMM::ContextImpl &context, bool forces, bool energy,
+                            TermSelection selection) = 0;
+    double execute(OpenMM::ContextImpl &context, bool forces, bool energy, bool direct,
+                   bool reciprocal) final {
+        return evaluate(context, forces, energy, {direct, reciprocal, 0});
+    }
+
+    // Straight after an evaluation of these terms' energy: each state's energy less the present one's.
+    virtual std::vector<double> energyDifferences(OpenMM::ContextImpl &context, TermSelection selection,
+                                                  const StateTable &states) = 0;
+
+    // The record arrives with the engine and the reason for using it filled in.
+    virtual void describe(Record &record) = 0;
+    virtual void timeStages(bool /*on*/) {}
+    // An evaluation apart from the Context's own.
+    virtual ForceAnalysis analyze(OpenMM::ContextImpl &context, TermSelection selection) = 0;
+};
+
+struct KernelRequest {
+    OpenMM::ContextImpl &context;
+    const OpenMM::NonbondedForce &force;
+    bool hostListInUse; // by another force
+};
+
+struct Adapter {
+    const char *platformName;
+    bool isGpu;
+    std::unique_ptr<OpenMM::CalcNonbondedForceKernel> (*createStock)(OpenMM::ContextImpl &context);
+    std::unique_ptr<FastKernel> (*createFast)(const KernelRequest &request);
+};
+
+// A platform's factory can't be read back once it is replaced, so this makes a fresh one.
+template <class StockFactory>
+std::unique_ptr<OpenMM::CalcNonbondedForceKernel> createStockKernel(OpenMM::ContextImpl &context) {
+    using OpenMM::CalcNonbondedForceKernel;
+    return std::unique_ptr<CalcNonbondedForceKernel>(static_cast<CalcNonbondedForceKernel *>(
+        StockFactory().createKernelImpl(CalcNonbondedForceKernel::Name(), context.getPlatform(), context)));
+}
+
+// Installs it on every registered platform of its name, and keeps it for install().
+void registerAdapter(const Adapter &adapter);
+
+// Each plugin library defines its own.
+extern const Adapter pluginAdapter;
+
+} // namespace fastnb

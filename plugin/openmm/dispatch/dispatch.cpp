@@ -1,0 +1,198 @@
+#include "openmm/dispatch/dispatch.h"
+
+#include "openmm/dispatch/choice.h"
+#include "openmm/force/additions.h"
+#include "openmm/support/error.h"
+
+#include <openmm/VerletIntegrator.h>
+#include <openmm/internal/CustomBondForceImpl.h>
+#include <openmm/internal/CustomNonbondedForceImpl.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <mutex>
+#include <set>
+
+using OpenMM::ContextImpl;
+using OpenMM::NonbondedForce;
+
+namespace fastnb {
+namespace {
+
+// OpenMM keeps a force's kernel private, so this is the only way back to it.
+struct Directory {
+    std::mutex mutex;
+    std::set<const Dispatcher *> dispatchers;
+};
+
+// Never destroyed: a Context with static storage may outlive it otherwise.
+Directory &directory() {
+    static auto *const instance = new Directory;
+    return *instance;
+}
+
+// Its terms may now be in a FastNonbondedForce too, and an update would count them twice.
+bool hasAbsorbedForce(ContextImpl &context) {
+    const OpenMM::System &system = context.getSystem();
+    std::set<const OpenMM::Force *> present;
+    for (int i = 0; i < system.getNumForces(); i++)
+        present.insert(&system.getForce(i));
+    const auto &impls = context.getForceImpls();
+    return std::any_of(impls.begin(), impls.end(), [&](const OpenMM::ForceImpl *impl) {
+        return (dynamic_cast<const OpenMM::CustomNonbondedForceImpl *>(impl) != nullptr ||
+                dynamic_cast<const OpenMM::CustomBondForceImpl *>(impl) != nullptr) &&
+               present.count(&impl->getOwner()) == 0;
+    });
+}
+
+// Nothing marks its inner Context, but that one's System and integrator are neighbours in its Impl.
+bool isInsideCustomCVForce(ContextImpl &context) {
+    const OpenMM::Integrator &integrator = context.getIntegrator();
+    const auto distance = reinterpret_cast<std::uintptr_t>(&integrator) -
+                          reinterpret_cast<std::uintptr_t>(&context.getSystem());
+    return distance == sizeof(OpenMM::System) && typeid(integrator) == typeid(OpenMM::VerletIntegrator) &&
+           integrator.getStepSize() == 1;
+}
+
+unsigned groupMask(int group) {
+    return group < 0 ? 0 : 1U << group;
+}
+
+unsigned couplingGroupsOf(const NonbondedForce &force) {
+    unsigned groups = 0;
+    for (const NamedCoupling &coupling : additionsOf(force).couplings)
+        groups |= groupMask(coupling.group);
+    return force.getIncludeDirectSpace() ? groups : 0;
+}
+
+} // namespace
+
+unsigned forceGroupsOf(const OpenMM::Force &force) {
+    const auto *const nonbonded = dynamic_cast<const NonbondedForce *>(&force);
+    const unsigned own = groupMask(force.getForceGroup());
+    return nonbonded == nullptr
+               ? own
+               : own | groupMask(nonbonded->getReciprocalSpaceForceGroup()) | couplingGroupsOf(*nonbonded);
+}
+
+Dispatcher::Dispatcher(const Adapter &adapter, ContextImpl &context)
+    : CalcNonbondedForceKernel(Name(), context.getPlatform()), context(context), adapter(adapter) {}
+
+Dispatcher::~Dispatcher() {
+    const std::lock_guard lock(directory().mutex);
+    directory().dispatchers.erase(this);
+}
+
+void Dispatcher::initialize(const OpenMM::System &system, const NonbondedForce &owner) {
+    // That tells its variables apart by their force groups.
+    if (couplingGroupsOf(owner) != 0 && isInsideCustomCVForce(context))
+        throw Error(FASTNB_UNSUPPORTED,
+                    "a coupling inside a CustomCVForce can't have a force group of its own: "
+                    "set it to -1");
+    const Choice choice = chooseEngine(adapter, context, owner);
+    // OpenMM never destroys a Context that failed to initialize, so a failed kernel must go at once.
+    auto chosen = choice.fast ? adapter.createFast({context, owner, choice.hostListInUse})
+                              : adapter.createStock(context);
+    chosen->initialize(system, owner);
+    kernel = std::move(chosen);
+    fastKernel = choice.fast ? static_cast<FastKernel *>(kernel.get()) : nullptr;
+    reason = choice.reason;
+    force = &owner;
+    const int group = owner.getForceGroup(), reciprocalGroup = owner.getReciprocalSpaceForceGroup();
+    directGroups = owner.getIncludeDirectSpace() ? 1U << group : 0;
+    reciprocalGroups = 1U << (reciprocalGroup < 0 ? group : reciprocalGroup);
+    couplingGroups = couplingGroupsOf(owner);
+    const std::lock_guard lock(directory().mutex);
+    directory().dispatchers.insert(this);
+}
+
+double Dispatcher::execute(ContextImpl &caller, bool forces, bool energy, bool direct, bool reciprocal) {
+    if (fastKernel == nullptr)
+        return kernel->execute(caller, forces, energy, direct, reciprocal);
+    return fastKernel->evaluate(caller, forces, energy,
+                                selectionIn(isMuted ? 0 : caller.getLastForceGroups()));
+}
+
+TermSelection Dispatcher::selectionIn(int groups) const {
+    return {(groups & directGroups) != 0, (groups & reciprocalGroups) != 0, groups & couplingGroups};
+}
+
+void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedForce &owner, int firstParticle,
+                                         int lastParticle, int firstException, int lastException) {
+    if (dynamic_cast<const FastNonbondedForce *>(&owner) != nullptr && hasAbsorbedForce(caller))
+        throw Error(FASTNB_INVALID,
+                    "updateParametersInContext: this Context still has a Custom force that is no "
+                    "longer in its System, as after accelerate; reinitialize it");
+    kernel->copyParametersToContext(caller, owner, firstParticle, lastParticle, firstException,
+                                    lastException);
+}
+
+void Dispatcher::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
+    kernel->getPMEParameters(alpha, nx, ny, nz);
+}
+
+void Dispatcher::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
+    kernel->getLJPMEParameters(alpha, nx, ny, nz);
+}
+
+void Dispatcher::describe(Record &record) const {
+    record.texts["engine"] = fastKernel != nullptr ? "fastnb" : "openmm";
+    record.texts["reason"] = reason;
+    if (fastKernel != nullptr)
+        fastKernel->describe(record);
+}
+
+void Dispatcher::timeStages(bool on) const {
+    if (fastKernel != nullptr)
+        fastKernel->timeStages(on);
+}
+
+ForceAnalysis Dispatcher::analyze(int groups) const {
+    return fastKernel->analyze(context, selectionIn(groups));
+}
+
+std::vector<double> Dispatcher::energyDifferences(int groups, const StateTable &states) const {
+    return fastKernel->energyDifferences(context, selectionIn(groups), states);
+}
+
+// OpenMM opens a Context to forces alone.
+ContextImpl &implOf(OpenMM::Context &context) {
+    struct Key : NonbondedForce {
+        using NonbondedForce::getContextImpl;
+    };
+    return Key().getContextImpl(context);
+}
+
+const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches) {
+    const std::lock_guard lock(directory().mutex);
+    for (const Dispatcher *const dispatcher : directory().dispatchers)
+        if (matches(*dispatcher))
+            return dispatcher;
+    return nullptr;
+}
+
+const Dispatcher *findDispatcher(const ContextImpl &context, const NonbondedForce &force) {
+    return findDispatcher([&](const Dispatcher &dispatcher) {
+        return &dispatcher.context == &context && dispatcher.force == &force;
+    });
+}
+
+const Dispatcher &findAnalyzer(ContextImpl &context, const NonbondedForce &force) {
+    const Dispatcher *const dispatcher = findDispatcher(context, force);
+    if (dispatcher != nullptr && dispatcher->canAnalyze())
+        return *dispatcher;
+    const std::string cause =
+        dispatcher != nullptr
+            ? "it runs on OpenMM's own kernel; convert it with accelerate before the Context is made"
+            : "the plugin is not installed on the " + context.getPlatform().getName() + " platform";
+    throw Error(FASTNB_UNSUPPORTED,
+                "the force '" + force.getName() + "' has no virial or energy terms, as " + cause);
+}
+
+void prepareAnalysis(ContextImpl &context) {
+    // An evaluation of no force group is the only way to learn whether positions were ever set.
+    context.calcForcesAndEnergy(false, false, 0);
+    context.computeVirtualSites();
+}
+
+} // namespace fastnb

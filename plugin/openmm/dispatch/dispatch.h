@@ -1,0 +1,63 @@
+// The kernel that OpenMM gets. A factory is not told the force, so the choice of engine waits for initialize.
+#pragma once
+
+#include "openmm/dispatch/adapter.h"
+
+#include <functional>
+
+namespace fastnb {
+
+constexpr int ALL_GROUPS = -1;
+
+class Dispatcher : public OpenMM::CalcNonbondedForceKernel {
+public:
+    Dispatcher(const Adapter &adapter, OpenMM::ContextImpl &context);
+    ~Dispatcher() override;
+
+    void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &owner) override;
+    double execute(OpenMM::ContextImpl &caller, bool forces, bool energy, bool direct,
+                   bool reciprocal) override;
+    void copyParametersToContext(OpenMM::ContextImpl &caller, const OpenMM::NonbondedForce &owner,
+                                 int firstParticle, int lastParticle, int firstException,
+                                 int lastException) override;
+    void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
+    void getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
+
+    void describe(Record &record) const;
+    void timeStages(bool on) const;
+    bool canAnalyze() const { return fastKernel != nullptr; }
+    // Of the parts of the force that are in this mask of force groups. Call prepareAnalysis first.
+    ForceAnalysis analyze(int groups) const;
+    // Where it can analyze: FastKernel::energyDifferences, and leaving the force out of evaluations.
+    std::vector<double> energyDifferences(int groups, const StateTable &states) const;
+    void setMuted(bool muted) const { isMuted = muted; }
+
+    OpenMM::ContextImpl &context;
+    const OpenMM::NonbondedForce *force = nullptr;
+
+private:
+    TermSelection selectionIn(int groups) const;
+
+    const Adapter &adapter;
+    std::unique_ptr<CalcNonbondedForceKernel> kernel;
+    FastKernel *fastKernel = nullptr; // the same kernel, if it is ours
+    std::string reason;
+    unsigned directGroups = 0, reciprocalGroups = 0, couplingGroups = 0; // masks, as the Context was made
+    mutable bool isMuted = false;
+};
+
+// A mask of the force groups in which a force has terms.
+unsigned forceGroupsOf(const OpenMM::Force &force);
+
+OpenMM::ContextImpl &implOf(OpenMM::Context &context);
+
+// Among the initialized ones; null if there is none.
+const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches);
+const Dispatcher *findDispatcher(const OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force);
+
+// The force's dispatcher. Throws unless it can analyze.
+const Dispatcher &findAnalyzer(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force);
+// Throws unless the Context has positions, and brings its virtual sites up to date.
+void prepareAnalysis(OpenMM::ContextImpl &context);
+
+} // namespace fastnb

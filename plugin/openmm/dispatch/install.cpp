@@ -1,0 +1,54 @@
+#include "openmm/dispatch/install.h"
+
+#include "openmm/compat/version.h"
+#include "openmm/dispatch/dispatch.h"
+#include "openmm/support/error.h"
+
+using OpenMM::Platform;
+
+namespace fastnb {
+namespace {
+
+class DispatchingFactory : public OpenMM::KernelFactory {
+public:
+    explicit DispatchingFactory(const Adapter &adapter) : adapter(adapter) {}
+
+    OpenMM::KernelImpl *createKernelImpl(std::string /*name*/, const Platform & /*platform*/,
+                                         OpenMM::ContextImpl &context) const override {
+        return new Dispatcher(adapter, context);
+    }
+
+private:
+    const Adapter &adapter;
+};
+
+// Unlocked, like OpenMM's own list of platforms.
+std::map<std::string, const Adapter *> &adapters() {
+    static std::map<std::string, const Adapter *> byPlatformName;
+    return byPlatformName;
+}
+
+} // namespace
+
+void install(Platform &platform) {
+    checkOpenMMVersion();
+    const auto found = adapters().find(platform.getName());
+    if (found == adapters().end())
+        throw Error(FASTNB_UNSUPPORTED,
+                    "no plugin library is loaded for the " + platform.getName() + " platform");
+    // The platform deletes it.
+    platform.registerKernelFactory(OpenMM::CalcNonbondedForceKernel::Name(),
+                                   new DispatchingFactory(*found->second));
+}
+
+void registerAdapter(const Adapter &adapter) {
+    // An exception here would stop OpenMM from loading other plugins. Any use of this one reports it instead.
+    if (!isOpenMMVersionSupported())
+        return;
+    adapters()[adapter.platformName] = &adapter;
+    for (int i = 0; i < Platform::getNumPlatforms(); i++)
+        if (Platform::getPlatform(i).getName() == adapter.platformName)
+            install(Platform::getPlatform(i));
+}
+
+} // namespace fastnb

@@ -1,0 +1,188 @@
+#include "openmm/force/FastNonbondedForce.h"
+
+#include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/force_impl.h"
+#include "openmm/force/additions.h"
+#include "openmm/support/error.h"
+
+#include <algorithm>
+#include <cmath>
+#include <new>
+#include <typeinfo>
+
+using OpenMM::NonbondedForce;
+
+namespace fastnb {
+namespace {
+
+static_assert(sizeof(FastNonbondedForce) == sizeof(NonbondedForce));
+
+size_t pairIndex(int type1, int type2, int typeCount) {
+    checkIndex("type", type1, typeCount);
+    checkIndex("type", type2, typeCount);
+    return triangleSize(std::max(type1, type2)) + std::min(type1, type2);
+}
+
+ForceAnalysis analyze(const NonbondedForce &force, OpenMM::ContextImpl &context) {
+    const auto &impls = context.getForceImpls();
+    if (std::none_of(impls.begin(), impls.end(), [&](auto *impl) { return &impl->getOwner() == &force; }))
+        throw Error(FASTNB_INVALID, "the force is not in this Context");
+    const Dispatcher &dispatcher = findAnalyzer(context, force);
+    prepareAnalysis(context);
+    return dispatcher.analyze(ALL_GROUPS);
+}
+
+} // namespace
+
+FastNonbondedForce::FastNonbondedForce(const NonbondedForce &force) : NonbondedForce(force) {
+    editAdditions(*this) = additionsOf(force);
+}
+
+FastNonbondedForce::FastNonbondedForce(const FastNonbondedForce &force)
+    : FastNonbondedForce(static_cast<const NonbondedForce &>(force)) {}
+
+FastNonbondedForce::FastNonbondedForce(Adopt, NonbondedForce &&contents)
+    : NonbondedForce(std::move(contents)) {}
+
+FastNonbondedForce::~FastNonbondedForce() {
+    eraseAdditions(*this);
+}
+
+FastNonbondedForce &FastNonbondedForce::convert(NonbondedForce &force) {
+    if (auto *const fast = dynamic_cast<FastNonbondedForce *>(&force))
+        return *fast;
+    if (typeid(force) != typeid(NonbondedForce))
+        throw Error(FASTNB_UNSUPPORTED, "another subclass of NonbondedForce can't be converted");
+
+    // A move copies only the name. Without one, nothing can throw while the object is gone.
+    const std::string name = force.getName();
+    force.setName("");
+    NonbondedForce contents(std::move(force));
+    force.~NonbondedForce(); // NOLINT(bugprone-use-after-move)
+    auto *const fast = new (&force) FastNonbondedForce(Adopt(), std::move(contents));
+    fast->setName(name);
+    return *fast;
+}
+
+FastNonbondedForce::MeshMethod FastNonbondedForce::getMeshMethod() const {
+    return additionsOf(*this).meshMethod;
+}
+
+void FastNonbondedForce::setMeshMethod(MeshMethod method) {
+    checkChoice("mesh method", method, Prolate);
+    editAdditions(*this).meshMethod = method;
+}
+
+FastNonbondedForce::MixingRule FastNonbondedForce::getMixingRule() const {
+    return additionsOf(*this).mixingRule;
+}
+
+void FastNonbondedForce::setMixingRule(MixingRule rule) {
+    checkChoice("mixing rule", rule, PairTable);
+    editAdditions(*this).mixingRule = rule;
+}
+
+int FastNonbondedForce::getNumTypes() const {
+    return additionsOf(*this).typeCount;
+}
+
+void FastNonbondedForce::setNumTypes(int count) {
+    if (count < 0 || count > MODEL_MAX_TYPES)
+        throw Error(count < 0 ? FASTNB_INVALID : FASTNB_LIMIT, "the number of types must be from 0 to " +
+                                                                   std::to_string(MODEL_MAX_TYPES) +
+                                                                   ", not " + std::to_string(count));
+    Additions &added = editAdditions(*this);
+    if (count < added.typeCount)
+        for (size_t i = 0; i < added.types.size(); i++)
+            if (added.types[i] >= std::max(count, 1))
+                throw Error(FASTNB_INVALID, "the number of types can't be " + std::to_string(count) +
+                                                ": particle " + std::to_string(i) + " has the type " +
+                                                std::to_string(added.types[i]));
+    added.pairs.resize(triangleSize(count));
+    added.typeCount = count;
+}
+
+int FastNonbondedForce::getParticleType(int particle) const {
+    checkIndex("particle", particle, getNumParticles());
+    const std::vector<int> &types = additionsOf(*this).types;
+    return size_t(particle) < types.size() ? types[particle] : 0;
+}
+
+void FastNonbondedForce::setParticleType(int particle, int type) {
+    Additions &added = editAdditions(*this);
+    checkIndex("particle", particle, getNumParticles());
+    checkIndex("type", type, added.typeCount);
+    if (size_t(particle) >= added.types.size())
+        added.types.resize(size_t(particle) + 1);
+    added.types[particle] = type;
+}
+
+void FastNonbondedForce::getTypePairParameters(int type1, int type2, double &c12, double &c6,
+                                               double &c4) const {
+    const Additions &added = additionsOf(*this);
+    const PairCoefficients &pair = added.pairs[pairIndex(type1, type2, added.typeCount)];
+    c12 = pair.c12;
+    c6 = pair.c6;
+    c4 = pair.c4;
+}
+
+void FastNonbondedForce::setTypePairParameters(int type1, int type2, double c12, double c6, double c4) {
+    Additions &added = editAdditions(*this);
+    added.pairs[pairIndex(type1, type2, added.typeCount)] = {c12, c6, c4};
+}
+
+FastNonbondedForce::LJModifier FastNonbondedForce::getLJModifier() const {
+    return additionsOf(*this).ljModifier;
+}
+
+void FastNonbondedForce::setLJModifier(LJModifier modifier) {
+    checkChoice("Lennard-Jones modifier", modifier, GromacsForceSwitch);
+    editAdditions(*this).ljModifier = modifier;
+}
+
+double FastNonbondedForce::getLJCutoffDistance() const {
+    return additionsOf(*this).ljCutoff;
+}
+
+void FastNonbondedForce::setLJCutoffDistance(double distance) {
+    if (distance < 0 || !std::isfinite(distance))
+        throw Error(FASTNB_INVALID, "the Lennard-Jones cutoff must be finite and at least 0, not " +
+                                        std::to_string(distance));
+    editAdditions(*this).ljCutoff = distance;
+}
+
+double FastNonbondedForce::getRelativeDielectric() const {
+    return additionsOf(*this).relativeDielectric;
+}
+
+void FastNonbondedForce::setRelativeDielectric(double dielectric) {
+    if (dielectric <= 0 || !std::isfinite(dielectric))
+        throw Error(FASTNB_INVALID,
+                    "the relative dielectric must be positive and finite, not " + std::to_string(dielectric));
+    editAdditions(*this).relativeDielectric = dielectric;
+}
+
+bool FastNonbondedForce::getUseFullReactionField() const {
+    return additionsOf(*this).fullReactionField;
+}
+
+void FastNonbondedForce::setUseFullReactionField(bool use) {
+    editAdditions(*this).fullReactionField = use;
+}
+
+FastNonbondedForce::EnergyTerms FastNonbondedForce::getEnergyTerms(OpenMM::Context &context) const {
+    const ForceAnalysis analysis = analyze(*this, implOf(context));
+    return {analysis.coulomb, analysis.lennardJones};
+}
+
+std::array<OpenMM::Vec3, 3> FastNonbondedForce::getVirial(OpenMM::Context &context) const {
+    return analyze(*this, implOf(context)).virial;
+}
+
+OpenMM::ForceImpl *FastNonbondedForce::createImpl() const {
+    // The base class starts to track changed parameters there.
+    delete NonbondedForce::createImpl();
+    return new FastNonbondedForceImpl(*this);
+}
+
+} // namespace fastnb

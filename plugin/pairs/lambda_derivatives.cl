@@ -1,0 +1,20 @@
+// The chain rule of model/lambda_derivatives.h: adds the gradient to the host's derivatives, and clears it.
+
+// Each of `host_rows` threads has a row of `columns` derivatives. A term is three factors and its column. The
+// first slots also get the potentials from reciprocal space.
+SIZED_KERNEL(PERTURBED_GROUP, 1)
+void export_derivatives(int slot_count, int first_core, int potential_count, int first_term, int host_rows,
+                        int columns, GLOBAL const int *RESTRICT term_starts,
+                        GLOBAL const real4 *RESTRICT rows, GLOBAL const real *RESTRICT potentials,
+                        GLOBAL ForceSum *gradient, GLOBAL wide *host) {
+    for (int slot = GLOBAL_ID; slot < slot_count && GLOBAL_ID < host_rows; slot += host_rows) {
+        const Vec value = take_force(gradient, slot);
+        const real first = value.x + (slot < potential_count ? potentials[slot] : 0);
+        const int owner = slot < first_core ? slot : first_core + (slot - first_core) / CORE_COPIES;
+        for (int index = term_starts[owner]; index < term_starts[owner + 1]; index++) {
+            const real4 factors = rows[first_term + index];
+            host[GLOBAL_ID * columns + (int)factors.w] +=
+                weighted(factors.x, first) + weighted(factors.y, value.y) + weighted(factors.z, value.z);
+        }
+    }
+}
