@@ -1,7 +1,7 @@
 #include "reference/fft.h"
 
 #include "base/memory.h"
-#include "model/box.h"
+#include "model/definition/box.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -28,7 +28,7 @@ static void add_product(Walk *walk, const Pair *pair, const double sources[2], i
     if (sources[0] * sources[1] != 0)
         walk->energy += sources[0] * sources[1] * unit;
     for (int end = 0; end < 2; end++) {
-        const int rank = walk->sum->model->perturbation.ranks[pair->atoms[end]];
+        const int rank = model_rank(walk->sum->model, pair->atoms[end]);
         if (rank >= 0)
             add_gradient(walk, first_slot + rank, 0, sources[1 - end], unit);
     }
@@ -74,7 +74,7 @@ static void add_lennard_jones(Walk *walk, const Pair *pair) {
     const SoftPair term = soft_pair(soft_core, &ends, pair->r2, &reshaping);
     add_soft_pair(walk, pair, core, &term, model_is_soft(model, pair->atoms[0]));
     for (int end = 0; end < 2; end++) {
-        const int rank = model->perturbation.ranks[pair->atoms[end]];
+        const int rank = model_rank(model, pair->atoms[end]);
         const Site *other = &sites[1 - end];
         const double mix = soft_core->mix, width = (1 - mix) * other->width[0] + mix * other->width[1];
         if (rank < 0)
@@ -96,8 +96,7 @@ static void add_partners(Walk *walk, int rank, bool *excluded) {
     for (int other = 0; other < model->spec.particle_count; other++) {
         Pair pair = {.atoms = {own, other}};
         pair.r2 = separation(box, sum->positions[own], sum->positions[other], pair.delta);
-        if (pair.r2 > limit || excluded[other] ||
-            (unsigned)model->perturbation.ranks[other] <= (unsigned)rank)
+        if (pair.r2 > limit || excluded[other] || (unsigned)model_rank(model, other) <= (unsigned)rank)
             continue;
         add_sources(walk, &pair);
         add_lennard_jones(walk, &pair);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "model/alchemy/lambda_derivatives.h"
-#include "model/alchemy/state_energies.h"
+#include "model/state_energies.h"
 #include "reference/direct.h"
 #include "reference/ewald_sum.h"
 #include "reference/mesh_sum.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "atoms/layout.h"
-#include "model/box.h"
+#include "model/definition/box.h"
 
 typedef struct Survey {
     Grid grid;

@@ -1,6 +1,6 @@
 #include "engine/state_evaluator.h"
 
-#include "model/alchemy/state_energies.h"
+#include "model/state_energies.h"
 
 #include <string.h>
 

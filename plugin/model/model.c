@@ -6,8 +6,7 @@
 #include "model/ewald/prolate_choice.h"
 #include "model/ewald/stock_choice.h"
 #include "model/exclusions.h"
-#include "model/parameters.h"
-#include "model/validate.h"
+#include "model/validation/validate.h"
 
 #include <stdlib.h>
 
@@ -125,52 +124,6 @@ Status model_set_box(Model *model, const Box *box, bool *mesh_changed) {
     return prolate_refine(box, model->cache->prolate_spacing, &model->coulomb, mesh_changed);
 }
 
-bool model_has_soft_terms(const Model *model, const Request *request) {
-    for (int core = 0; model->perturbation.soft_count > 0 && core < model_core_count(model); core++)
-        if (model_core_is_requested(model, request, core))
-            return true;
-    return false;
-}
-
 bool model_has_terms(const Model *model, const Request *request) {
     return request->direct || model_source_kinds(model, request) > 0 || model_has_soft_terms(model, request);
-}
-
-SourceWeights model_source_weights(const Model *model, const Request *request) {
-    const ModelCache *cache = model->cache;
-    const double scale = -model->coulomb_constant / 2;
-    if (model_source_kinds(model, request) > 0)
-        return (SourceWeights){scale * cache->coulomb_self,
-                               scale * cache->rest_integral / box_volume(&request->box),
-                               cache->dispersion_self / 2};
-    const bool has_field = request->direct && model->spec.additions.full_reaction_field;
-    return (SourceWeights){.charge_squared = has_field ? scale * model->reaction_field_c : 0};
-}
-
-double model_dispersion_correction(const Model *model, const Request *request) {
-    Totals *totals = &model->cache->totals;
-    if (!model->spec.use_dispersion_correction)
-        return 0;
-    double correction = request->direct ? totals->dispersion_correction : 0;
-    for (int core = 0; totals->soft.classes && core < model_core_count(model); core++)
-        if (model_core_is_requested(model, request, core))
-            correction += soft_correction_evaluate(&totals->soft, model, core)->energy;
-    return correction == 0 ? 0 : correction / box_volume(&request->box);
-}
-
-void model_analyze_constants(const Model *model, const Request *request, Analysis *analysis) {
-    const SourceSums *sums = &model->cache->totals.sources;
-    const SourceWeights weights = model_source_weights(model, request);
-    const double correction = model_dispersion_correction(model, request);
-    const double background = weights.net_charge_squared * sums->charge * sums->charge;
-    analysis->coulomb += weights.charge_squared * sums->charge_squared + background;
-    analysis->lennard_jones += weights.dispersion_squared * sums->dispersion_squared + correction;
-    for (int axis = 0; axis < 3; axis++) // these two go as 1 / volume
-        analysis->virial[axis][axis] += correction + background;
-}
-
-double model_constant_energy(const Model *model, const Request *request) {
-    Analysis analysis = {0};
-    model_analyze_constants(model, request, &analysis);
-    return analysis.coulomb + analysis.lennard_jones;
 }

@@ -2,9 +2,8 @@
 
 #include "base/memory.h"
 #include "model/alchemy/lambda_derivatives.h"
-#include "model/alchemy/validate_alchemy.h"
-#include "model/spec_copy.h"
-#include "model/validate.h"
+#include "model/cache.h"
+#include "model/validation/validate.h"
 
 #include <stdlib.h>
 
@@ -77,26 +76,7 @@ Status model_set_globals(Model *model, const double *values) {
     store_cores(model);
     if (offsets_move) {
         store_offsets(model);
-        totals_take_offsets(model);
-    }
-    return STATUS_OK;
-}
-
-static Status check_correction(const Model *model, const ModelSpec *spec, const UpdateScope *scope) {
-    const Totals *totals = &model->cache->totals;
-    OffsetTable *defaults = &model->cache->next_default_table;
-    if (!model->spec.use_dispersion_correction)
-        return STATUS_OK;
-    TRY(offsets_evaluate(defaults, spec, spec->global_defaults));
-    if (spec->additions.mixing == MIXING_TABLE)
-        return scope->additions ? totals_check_table(totals, &spec->additions) : STATUS_OK;
-    for (int i = 0; i < scope->particles.count; i++)
-        TRY(totals_check_particle(totals, &spec->particles[index_at(scope->particles, i)]));
-    for (int slot = 0; slot < defaults->count; slot++)
-        TRY(totals_check_particle(totals, &defaults->values[slot]));
-    for (int i = 0; i < spec->alchemy.particle_end_count; i++) {
-        const EndState *state = &spec->alchemy.particle_ends[i];
-        TRY(totals_check_particle(totals, &(Parameters){0, state->sigma, state->epsilon}));
+        totals_take_offsets(&model->cache->totals, model);
     }
     return STATUS_OK;
 }
@@ -159,8 +139,6 @@ static void store_parameters(Model *model, const ModelSpec *spec, const UpdateSc
                   sizeof(Offset));
     copy_elements(copy->exception_offsets, spec->exception_offsets, spec->exception_offset_count,
                   sizeof(Offset));
-    copy_elements(cache->default_table.values, cache->next_default_table.values, cache->default_table.count,
-                  sizeof(Parameters));
 }
 
 // All that can fail comes before the first change to the model.
@@ -168,7 +146,7 @@ static Status take_parameters(Model *model, const ModelSpec *spec, const UpdateS
     const bool takes_table = scope->additions && spec->additions.mixing == MIXING_TABLE;
     if (takes_table)
         TRY(validate_soft_types(model, &spec->additions));
-    TRY(check_correction(model, spec, scope));
+    TRY(totals_prepare_update(&model->cache->totals, model, spec, scope));
     TRY(evaluate_offsets(model->cache, spec, model->globals));
     TRY(evaluate_cores(model->cache, &spec->alchemy, model->globals));
 
@@ -185,13 +163,9 @@ static Status take_parameters(Model *model, const ModelSpec *spec, const UpdateS
                                {offsets->targets, offsets->count}};
     for (int list = 0; list < 2; list++)
         for (int i = 0; i < stale[list].count; i++)
-            totals_take_particle(model, index_at(stale[list], i));
-    totals_finish_update(model, is_first || types_changed);
+            totals_take_particle(&model->cache->totals, model, index_at(stale[list], i));
+    totals_finish_update(&model->cache->totals, model, is_first || types_changed);
     return STATUS_OK;
-}
-
-UpdateScope whole_scope(const ModelSpec *spec) {
-    return (UpdateScope){{NULL, spec->particle_count}, {NULL, spec->exception_count}, true};
 }
 
 Status model_update(Model *model, const ModelSpec *spec, const UpdateScope *scope) {
@@ -224,8 +198,6 @@ static Status allocate(Model *model) {
     TRY(index_set_initialize(&model->change.particles, spec->particle_count));
     TRY(index_set_initialize(&model->change.exceptions, spec->exception_count));
     TRY(offsets_create(spec, OFFSET_PARTICLES, &cache->particle_table));
-    TRY(offsets_create(spec, OFFSET_PARTICLES, &cache->default_table));
-    TRY(offsets_create(spec, OFFSET_PARTICLES, &cache->next_default_table));
     return offsets_create(spec, OFFSET_EXCEPTIONS, &cache->exception_table);
 }
 
@@ -237,8 +209,8 @@ Status parameters_create(Model *model) {
         model->cache->has_offsets[spec->particle_offsets[i].global] = true;
     for (int i = 0; i < spec->exception_offset_count; i++)
         model->cache->has_offsets[spec->exception_offsets[i].global] = true;
-    TRY(perturbation_create(model));
-    TRY(totals_create(model));
+    TRY(perturbation_create(model, &model->cache->particle_table, &model->cache->exception_table));
+    TRY(totals_create(&model->cache->totals, model));
     TRY(derivatives_create(model));
     copy_elements(model->globals, spec->global_defaults, spec->global_count, sizeof(double));
     const UpdateScope everything = whole_scope(spec);
@@ -258,8 +230,6 @@ void parameters_free(Model *model) {
     index_set_release(&model->change.particles);
     index_set_release(&model->change.exceptions);
     offsets_free(&cache->particle_table);
-    offsets_free(&cache->default_table);
-    offsets_free(&cache->next_default_table);
     offsets_free(&cache->exception_table);
     totals_free(&cache->totals);
     perturbation_free(model);

@@ -1,7 +1,6 @@
 #include "model/totals.h"
 
 #include "base/memory.h"
-#include "model/cache.h"
 
 #include <stdlib.h>
 
@@ -15,17 +14,25 @@ static int block_count(const Model *model) {
     return (model->spec.particle_count + BLOCK_PARTICLES - 1) / BLOCK_PARTICLES;
 }
 
-Status totals_create(Model *model) {
-    Totals *totals = &model->cache->totals;
+static PairCoefficients dispersion_tail(const Model *model) {
+    return (PairCoefficients){modified_power_left_out(&model->power12),
+                              modified_power_left_out(&model->power6),
+                              modified_power_left_out(&model->power4)};
+}
+
+Status totals_create(Totals *totals, const Model *model) {
+    TRY(offsets_create(&model->spec, OFFSET_PARTICLES, &totals->defaults));
     TRY(ALLOCATE(totals->blocks, block_count(model)));
     TRY(index_set_initialize(&totals->stale_blocks, block_count(model)));
     if (!model->spec.use_dispersion_correction)
         return STATUS_OK;
     totals->tail = dispersion_tail(model);
-    return model->perturbation.soft_count > 0 ? soft_correction_create(&totals->soft, model) : STATUS_OK;
+    return model->perturbation.soft_count > 0 ? soft_correction_create(&totals->soft, model, &totals->tail)
+                                              : STATUS_OK;
 }
 
 void totals_free(Totals *totals) {
+    offsets_free(&totals->defaults);
     free(totals->blocks);
     index_set_release(&totals->stale_blocks);
     soft_correction_free(&totals->soft);
@@ -43,11 +50,11 @@ static Status check_size(const Totals *totals, double coefficient, double sigma)
     return STATUS_OK;
 }
 
-Status totals_check_particle(const Totals *totals, const Parameters *particle) {
+static Status check_particle(const Totals *totals, const Parameters *particle) {
     return check_size(totals, particle->epsilon, particle->sigma);
 }
 
-Status totals_check_table(const Totals *totals, const PairAdditions *additions) {
+static Status check_table(const Totals *totals, const PairAdditions *additions) {
     for (int i = 0; i < additions->type_count * additions->type_count; i++)
         TRY(check_size(
             totals,
@@ -55,35 +62,60 @@ Status totals_check_table(const Totals *totals, const PairAdditions *additions) 
     return STATUS_OK;
 }
 
-// NULL if the particle has no offsets.
-static const Parameters *at_default_offsets(const Model *model, int particle) {
-    return model->perturbation.ranks[particle] < 0 ? NULL
-                                                   : offsets_find(&model->cache->default_table, particle);
+Status totals_prepare_update(Totals *totals, const Model *model, const ModelSpec *spec,
+                             const UpdateScope *scope) {
+    OffsetTable *defaults = &totals->defaults;
+    if (!model->spec.use_dispersion_correction)
+        return STATUS_OK;
+    TRY(offsets_evaluate(defaults, spec, spec->global_defaults));
+    if (spec->additions.mixing == MIXING_TABLE)
+        return scope->additions ? check_table(totals, &spec->additions) : STATUS_OK;
+    for (int i = 0; i < scope->particles.count; i++)
+        TRY(check_particle(totals, &spec->particles[index_at(scope->particles, i)]));
+    for (int slot = 0; slot < defaults->count; slot++)
+        TRY(check_particle(totals, &defaults->values[slot]));
+    for (int i = 0; i < spec->alchemy.particle_end_count; i++) {
+        const EndState *state = &spec->alchemy.particle_ends[i];
+        TRY(check_particle(totals, &(Parameters){0, state->sigma, state->epsilon}));
+    }
+    return STATUS_OK;
 }
 
-void totals_take_particle(Model *model, int particle) {
-    Totals *totals = &model->cache->totals;
+// NULL if the particle has no offsets.
+static const Parameters *at_default_offsets(const Totals *totals, const Model *model, int particle) {
+    return model_rank(model, particle) < 0 ? NULL : offsets_find(&totals->defaults, particle);
+}
+
+void totals_take_particle(Totals *totals, const Model *model, int particle) {
     index_set_add(&totals->stale_blocks, particle / BLOCK_PARTICLES);
     if (!totals->soft.classes)
         return;
-    const Parameters *with_offsets = at_default_offsets(model, particle);
+    const Parameters *with_offsets = at_default_offsets(totals, model, particle);
     soft_correction_assign(&totals->soft, model, particle,
                            with_offsets ? with_offsets : &model->particles[particle]);
+}
+
+static void merge_sources(SourceSums *sums, const SourceSums *more) {
+    sums->charge += more->charge;
+    sums->charge_squared += more->charge_squared;
+    sums->dispersion_squared += more->dispersion_squared;
+    for (int kind = 0; kind < SOURCE_KINDS; kind++)
+        if (more->largest[kind] > sums->largest[kind])
+            sums->largest[kind] = more->largest[kind];
 }
 
 static void add_sources(SourceSums *sums, const Model *model, int particle) {
     const double charge = model->particles[particle].charge,
                  source = model_dispersion_source(model, particle);
-    sums->charge += charge;
-    sums->charge_squared += charge * charge;
-    sums->dispersion_squared += source * source;
+    merge_sources(sums,
+                  &(SourceSums){charge, charge * charge, source * source, {fabs(charge), fabs(source)}});
 }
 
-static BlockSums sum_block(const Model *model, int block) {
+static BlockSums sum_block(const Totals *totals, const Model *model, int block) {
     BlockSums sums = {0};
     for (int i = block * BLOCK_PARTICLES; i < (block + 1) * BLOCK_PARTICLES && i < model->spec.particle_count;
          i++) {
-        const Parameters *with_offsets = at_default_offsets(model, i);
+        const Parameters *with_offsets = at_default_offsets(totals, model, i);
         if (!with_offsets)
             add_sources(&sums.sources, model, i);
         if (model->spec.use_dispersion_correction && !model_is_soft(model, i))
@@ -99,20 +131,18 @@ static PairCoefficients table_sums(const Model *model) {
     return dispersion_table_sums(&model->spec.additions, members);
 }
 
-void totals_finish_update(Model *model, bool types_changed) {
-    Totals *totals = &model->cache->totals;
+void totals_finish_update(Totals *totals, const Model *model, bool types_changed) {
     for (int i = 0; i < totals->stale_blocks.count; i++)
-        totals->blocks[totals->stale_blocks.items[i]] = sum_block(model, totals->stale_blocks.items[i]);
+        totals->blocks[totals->stale_blocks.items[i]] =
+            sum_block(totals, model, totals->stale_blocks.items[i]);
     index_set_clear(&totals->stale_blocks);
     BlockSums all = {0};
     for (const BlockSums *block = totals->blocks; block < totals->blocks + block_count(model); block++) {
-        all.sources.charge += block->sources.charge;
-        all.sources.charge_squared += block->sources.charge_squared;
-        all.sources.dispersion_squared += block->sources.dispersion_squared;
+        merge_sources(&all.sources, &block->sources);
         dispersion_moments_merge(&all.moments, &block->moments);
     }
     totals->fixed_sources = all.sources;
-    totals_take_offsets(model);
+    totals_take_offsets(totals, model);
 
     const Mixing mixing = model->spec.additions.mixing;
     if (types_changed)
@@ -124,9 +154,8 @@ void totals_finish_update(Model *model, bool types_changed) {
     totals->dispersion_correction = dispersion_correction(&totals->tail, &sums, model->spec.particle_count);
 }
 
-void totals_take_offsets(Model *model) {
-    Totals *totals = &model->cache->totals;
-    const OffsetTable *offsets = &model->cache->particle_table;
+void totals_take_offsets(Totals *totals, const Model *model) {
+    const OffsetTable *offsets = &totals->defaults;
     totals->sources = totals->fixed_sources;
     for (int slot = 0; slot < offsets->count; slot++)
         add_sources(&totals->sources, model, offsets->targets[slot]);

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "model/alchemy/soft_correction.h"
-#include "model/dispersion_correction.h"
+#include "model/lennard_jones/dispersion_correction.h"
 
 typedef struct SourceSums {
     double charge, charge_squared, dispersion_squared;
+    double largest[SOURCE_KINDS]; // in magnitude
 } SourceSums;
 
 typedef struct BlockSums {
@@ -20,22 +21,23 @@ typedef struct Totals {
     double dispersion_correction; // without the soft particles, and times the volume
     SoftCorrection soft;          // zeroed unless there are soft particles and a correction
 
+    OffsetTable defaults; // the particles at the globals' defaults; its values hold within an update
     SourceSums fixed_sources;
     BlockSums *blocks;
     IndexSet stale_blocks;
 } Totals;
 
 // After a failure they still have to be freed.
-Status totals_create(Model *model);
+Status totals_create(Totals *totals, const Model *model);
 void totals_free(Totals *totals);
 
-// Fails if the correction would be infinite with this particle or this table.
-Status totals_check_particle(const Totals *totals, const Parameters *particle);
-Status totals_check_table(const Totals *totals, const PairAdditions *additions);
+// Before an update. Fails if it would make the correction infinite.
+Status totals_prepare_update(Totals *totals, const Model *model, const ModelSpec *spec,
+                             const UpdateScope *scope);
 
 // After an update: each particle that may have changed, and then the rest.
-void totals_take_particle(Model *model, int particle);
-void totals_finish_update(Model *model, bool types_changed);
+void totals_take_particle(Totals *totals, const Model *model, int particle);
+void totals_finish_update(Totals *totals, const Model *model, bool types_changed);
 
 // After new values of the global parameters.
-void totals_take_offsets(Model *model);
+void totals_take_offsets(Totals *totals, const Model *model);

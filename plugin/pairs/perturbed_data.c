@@ -67,7 +67,7 @@ static Status write_rows(const PerturbedData *data, int owner, Rows rows) {
 Status perturbed_data_write_particle(const PerturbedData *data, int particle) {
     const Model *model = model_of(data);
     const Rows rows = particle_rows(model, particle);
-    const int rank = model->perturbation.ranks[particle];
+    const int rank = model_rank(model, particle);
     if (rank >= 0)
         return write_rows(data, model_core_count(model) + rank, rows);
     return patcher_write(&data->roster->atoms->patcher, PATCH_SITES, data->roster->places[particle],
@@ -113,7 +113,7 @@ static void fill_marks(const PerturbedData *data, int *words) {
     for (int particle = 0; particle < model->spec.particle_count; particle++) {
         int *mark = words + 2 * (size_t)data->roster->places[particle];
         mark[0] = model_subset(model, particle);
-        mark[1] = model->perturbation.ranks[particle];
+        mark[1] = model_rank(model, particle);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "convert/pairs/classes.h"
 #include "convert/symbolic/refusal.h"
-#include "model/alchemy/alchemy.h"
+#include "model/definition/alchemy.h"
 
 #include <algorithm>
 #include <set>

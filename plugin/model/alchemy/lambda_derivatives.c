@@ -1,7 +1,6 @@
 #include "model/alchemy/lambda_derivatives.h"
 
 #include "base/memory.h"
-#include "model/cache.h"
 
 #include <stdlib.h>
 
@@ -22,7 +21,7 @@ static void list_terms(Model *model) {
     model->derivative_term_count = 0;
     for (int i = 0; i < spec->particle_offset_count; i++) {
         const Offset *offset = &spec->particle_offsets[i];
-        const int rank = perturbation->ranks[offset->target];
+        const int rank = model_rank(model, offset->target);
         add_term(model, offset->global, (DerivativeTerm){.slot = rank, .offset = i});
         if (spec->method == METHOD_LJPME)
             add_term(model, offset->global,
@@ -97,48 +96,4 @@ void derivatives_refresh(Model *model) {
 void derivatives_add(const DerivativeTerm *term, const double gradient[3], double *derivatives) {
     for (int i = 0; i < 3; i++)
         derivatives[term->derivative] += term->factors[i] == 0 ? 0 : term->factors[i] * gradient[i];
-}
-
-static void add_particle_constants(const Model *model, const Request *request, const DerivativeTerm *term,
-                                   double *derivatives) {
-    const Offset *offset = &model->spec.particle_offsets[term->offset];
-    const Parameters *particle = &model->particles[offset->target];
-    const SourceWeights weights = model_source_weights(model, request);
-    double gradient[3] = {0};
-    if (term->slot < model->perturbation.particle_count)
-        gradient[0] = 2 * (weights.charge_squared * particle->charge +
-                           weights.net_charge_squared * model->cache->totals.sources.charge);
-    else
-        gradient[0] = 2 * weights.dispersion_squared * model_dispersion_source(model, offset->target);
-    derivatives_add(term, gradient, derivatives);
-    if (particle->epsilon == 0 && offset->scale.epsilon != 0)
-        derivatives[term->derivative] = NAN;
-}
-
-static void add_core_constants(const Model *model, const Request *request, const DerivativeTerm *term,
-                               double *derivatives) {
-    const int core = term->slot - gradient_first_core(model);
-    SoftCorrection *soft = &model->cache->totals.soft;
-    if (!model_core_is_requested(model, request, core))
-        return;
-    if (soft->classes) {
-        const CoreCorrection *correction = soft_correction_evaluate(soft, model, core);
-        const double volume = box_volume(&request->box);
-        derivatives_add(term, (double[3]){correction->by_scale / volume, correction->by_mix / volume},
-                        derivatives);
-    }
-    if (model->perturbation.cores[core].is_steep && term->factors[0] != 0)
-        derivatives[term->derivative] = NAN;
-}
-
-void model_constant_derivatives(const Model *model, const Request *request, double *derivatives) {
-    for (int i = 0; i < model->spec.alchemy.derivative_count; i++)
-        derivatives[i] = 0;
-    for (int i = 0; i < model->derivative_term_count; i++) {
-        const DerivativeTerm *term = &model->derivative_terms[i];
-        if (term->slot < gradient_first_exception(model))
-            add_particle_constants(model, request, term, derivatives);
-        else if (term->slot >= gradient_first_core(model))
-            add_core_constants(model, request, term, derivatives);
-    }
 }

@@ -28,6 +28,3 @@ void derivatives_refresh(Model *model);
 
 // Adds a term's share of a slot to the derivatives.
 void derivatives_add(const DerivativeTerm *term, const double gradient[3], double *derivatives);
-
-// Sets the derivatives of the terms that need no positions. One that is infinite here becomes NaN.
-void model_constant_derivatives(const Model *model, const Request *request, double *derivatives);

@@ -1,18 +1,8 @@
 #include "model/alchemy/perturbation.h"
 
 #include "base/memory.h"
-#include "model/cache.h"
 
 #include <stdlib.h>
-
-static int compare_end_states(const void *left, const void *right) {
-    return ((const EndState *)left)->target - ((const EndState *)right)->target;
-}
-
-const EndState *find_end_state(const EndState *states, int count, int target) {
-    const EndState key = {.target = target};
-    return count > 0 ? bsearch(&key, states, (size_t)count, sizeof key, compare_end_states) : NULL;
-}
 
 // Of each coupling's two subsets one must be soft, and the smaller makes less work.
 static Status choose_soft_subsets(Model *model, bool *is_soft) {
@@ -42,12 +32,13 @@ static void add_particle(Perturbation *perturbation, int particle) {
     perturbation->particles[perturbation->particle_count++] = particle;
 }
 
-static Status list_particles(Model *model) {
+static Status list_particles(Model *model, const OffsetTable *offsets) {
     Perturbation *perturbation = &model->perturbation;
-    const OffsetTable *offsets = &model->cache->particle_table;
     const int count = model->spec.particle_count;
     bool is_soft[MODEL_MAX_SUBSETS] = {0};
     TRY(choose_soft_subsets(model, is_soft));
+    if (offsets->count == 0 && model->spec.alchemy.coupling_count == 0)
+        return STATUS_OK;
     TRY(ALLOCATE(perturbation->ranks, count));
     TRY(ALLOCATE(perturbation->particles, count));
     for (int i = 0; i < count; i++) {
@@ -62,14 +53,14 @@ static Status list_particles(Model *model) {
     return STATUS_OK;
 }
 
-static Status list_exceptions(Model *model) {
+static Status list_exceptions(Model *model, const OffsetTable *offsets) {
     const ModelSpec *spec = &model->spec;
     Perturbation *perturbation = &model->perturbation;
     TRY(ALLOCATE(model->is_pure_exclusion, spec->exception_count));
-    TRY(ALLOCATE(perturbation->exceptions, spec->exception_count));
+    TRY(ALLOCATE(perturbation->exceptions, perturbation->ranks ? spec->exception_count : offsets->count));
     for (int i = 0, slot = 0; i < spec->exception_count; i++) {
         const Exception *exception = &spec->exceptions[i];
-        const bool has_offset = offsets_next(&model->cache->exception_table, i, &slot);
+        const bool has_offset = offsets_next(offsets, i, &slot);
         model->is_pure_exclusion[i] =
             !has_offset && exception->parameters.charge == 0 && exception->parameters.epsilon == 0 &&
             !find_end_state(spec->alchemy.exception_ends, spec->alchemy.exception_end_count, i);
@@ -87,11 +78,12 @@ static Status list_exceptions(Model *model) {
     return STATUS_OK;
 }
 
-Status perturbation_create(Model *model) {
+Status perturbation_create(Model *model, const OffsetTable *particle_offsets,
+                           const OffsetTable *exception_offsets) {
     TRY(ALLOCATE(model->perturbation.cores, model_core_count(model)));
     model->perturbation.cores[0] = HARD_CORE;
-    TRY(list_particles(model));
-    return list_exceptions(model);
+    TRY(list_particles(model, particle_offsets));
+    return list_exceptions(model, exception_offsets);
 }
 
 void perturbation_free(Model *model) {
@@ -106,6 +98,29 @@ void perturbation_free(Model *model) {
 bool model_core_is_requested(const Model *model, const Request *request, int core) {
     const int group = core == 0 ? DIRECT_GROUP : model->spec.alchemy.couplings[core - 1].group;
     return group == DIRECT_GROUP ? request->direct : request->coupling_groups >> group & 1;
+}
+
+bool model_has_soft_terms(const Model *model, const Request *request) {
+    for (int core = 0; model->perturbation.soft_count > 0 && core < model_core_count(model); core++)
+        if (model_core_is_requested(model, request, core))
+            return true;
+    return false;
+}
+
+Status validate_soft_types(const Model *model, const PairAdditions *additions) {
+    for (int rank = 0; rank < model->perturbation.soft_count; rank++) {
+        const int particle = model->perturbation.particles[rank], type = additions->types[particle];
+        for (int other = 0; other < additions->type_count; other++) {
+            const PairCoefficients *pair = &additions->table[type * additions->type_count + other];
+            if (pair->c4 != 0 || !((pair->c12 > 0 && pair->c6 > 0) || (pair->c12 == 0 && pair->c6 == 0)))
+                return status_fail(
+                    STATUS_UNSUPPORTED,
+                    "particle %d is in a coupled subset, but its type %d has no sigma and epsilon "
+                    "with type %d: C12 and C6 must both be positive or both zero, and C4 zero",
+                    particle, type, other);
+        }
+    }
+    return STATUS_OK;
 }
 
 Site model_site(const Model *model, int particle, const Parameters *state_a) {

@@ -1,16 +1,22 @@
 // The particles and exceptions whose terms depend on global parameters.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/offsets.h"
+#include "model/state/request.h"
 
-// After a failure it still has to be freed. Needs the offset tables, and sets Model.is_pure_exclusion.
-Status perturbation_create(Model *model);
+// After a failure it still has to be freed. Also sets Model.is_pure_exclusion.
+Status perturbation_create(Model *model, const OffsetTable *particle_offsets,
+                           const OffsetTable *exception_offsets);
 void perturbation_free(Model *model);
+
+// The particle's place in Perturbation.particles, or -1.
+static inline int model_rank(const Model *model, int particle) {
+    return model->perturbation.ranks ? model->perturbation.ranks[particle] : -1;
+}
 
 // The soft particles have all of their Lennard-Jones pairs computed apart from the others'.
 static inline bool model_is_soft(const Model *model, int particle) {
-    return model->perturbation.soft_count > 0 &&
-           (unsigned)model->perturbation.ranks[particle] < (unsigned)model->perturbation.soft_count;
+    return (unsigned)model_rank(model, particle) < (unsigned)model->perturbation.soft_count;
 }
 
 static inline int model_subset(const Model *model, int particle) {
@@ -33,6 +39,12 @@ static inline int model_core_of_pair(const Model *model, const int atoms[2]) {
 
 bool model_core_is_requested(const Model *model, const Request *request, int core);
 
+// Whether any term of the soft particles is requested.
+bool model_has_soft_terms(const Model *model, const Request *request);
+
+// That the table gives each pair with a soft particle a sigma and an epsilon.
+Status validate_soft_types(const Model *model, const PairAdditions *additions);
+
 // A particle's Lennard-Jones parameters in states A and B, in the form that mixes by a sum or a product:
 // sigma / 2, or its root for geometric mixing; and 2 sqrt(epsilon). With a table, the width is the type.
 typedef struct Site {
@@ -45,6 +57,3 @@ PairEnds model_exception_ends(const Model *model, int exception);
 
 // Of a pair inside the Lennard-Jones cutoff. Under LJPME it has the shift.
 Reshaping model_reshaping(const Model *model, double r);
-
-// NULL if the target has none.
-const EndState *find_end_state(const EndState *states, int count, int target);

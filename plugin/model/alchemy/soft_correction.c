@@ -1,7 +1,6 @@
 #include "model/alchemy/soft_correction.h"
 
 #include "base/memory.h"
-#include "model/cache.h"
 
 #include <stdlib.h>
 
@@ -42,13 +41,12 @@ static Status place_nodes(SoftCorrection *correction, const Model *model) {
     return STATUS_OK;
 }
 
-Status soft_correction_create(SoftCorrection *correction, const Model *model) {
+Status soft_correction_create(SoftCorrection *correction, const Model *model, const PairCoefficients *tail) {
     TRY(ALLOCATE(correction->classes, model->spec.particle_count));
     TRY(ALLOCATE(correction->particle_classes, model->spec.particle_count));
     TRY(ALLOCATE(correction->cores, model_core_count(model)));
     correction->core_count = model_core_count(model);
     if (model->modifier != MODIFIER_NONE && model->modifier != MODIFIER_POTENTIAL_SWITCH) {
-        const PairCoefficients *tail = &model->cache->totals.tail;
         correction->inside.added12.energy = tail->c12 - pow(model->lj_cutoff, -9) / 9;
         correction->inside.added6.energy = tail->c6 - pow(model->lj_cutoff, -3) / 3;
     }

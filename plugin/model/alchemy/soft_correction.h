@@ -26,8 +26,9 @@ typedef struct SoftCorrection {
     int core_count;
 } SoftCorrection;
 
-// `correction` starts zeroed, and is freed whether or not this succeeds.
-Status soft_correction_create(SoftCorrection *correction, const Model *model);
+// `correction` starts zeroed, and is freed whether or not this succeeds. `tail` has modified_power_left_out
+// for each coefficient.
+Status soft_correction_create(SoftCorrection *correction, const Model *model, const PairCoefficients *tail);
 void soft_correction_free(SoftCorrection *correction);
 
 // Like the rest of the correction, it takes the offsets at their default values.

@@ -1,6 +1,6 @@
 #include "model/ewald/mesh_size.h"
 
-#include "model/model.h"
+#include "model/definition/spec.h"
 
 static bool is_smooth(int number, int largest_factor) {
     for (int factor = 2; factor <= largest_factor && number > 1; factor++)

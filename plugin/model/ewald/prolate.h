@@ -1,7 +1,7 @@
 // The Ewald split whose kernel is the prolate spheroidal wave function of order zero.
 #pragma once
 
-#include "model/ewald/split.h"
+#include "model/ewald/split_type.h"
 
 #define PROLATE_MAX_BANDWIDTH 40.0 // beyond it, the series needs more than SPLIT_MAX_TERMS
 

@@ -1,7 +1,8 @@
 // The error model: a prolate split, a spline order and a mesh that are at least as accurate as stock's.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/spec.h"
+#include "model/ewald/mesh_plan.h"
 
 // Whether the error model was validated for this force, so that MESH_AUTO may rely on it.
 bool prolate_is_validated(const ModelSpec *spec);

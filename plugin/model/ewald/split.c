@@ -1,6 +1,6 @@
 #include "model/ewald/split.h"
 
-#include "model/box.h"
+#include "model/definition/box.h"
 #include "model/ewald/prolate.h"
 
 #include <math.h>

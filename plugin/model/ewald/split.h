@@ -2,27 +2,9 @@
 #pragma once
 
 #include "base/status.h"
+#include "model/ewald/split_type.h"
 
 #include <stdbool.h>
-
-typedef enum SplitKind {
-    SPLIT_GAUSSIAN,   // of 1/r, as in stock OpenMM
-    SPLIT_PROLATE,    // of 1/r; L is 1/r from the cutoff on
-    SPLIT_DISPERSION, // of 1/r^6, as in stock's LJPME
-} SplitKind;
-
-enum { SPLIT_MAX_TERMS = 48, POLYNOMIAL_MAX_TERMS = 32 };
-
-typedef struct Split {
-    SplitKind kind;
-    double cutoff;
-    double alpha;     // Gaussian and dispersion
-    double bandwidth; // prolate
-    // Prolate: r L(r) is the integral from 0 to r / cutoff of the sum of legendre[n] P_2n for n < terms.
-    double legendre[SPLIT_MAX_TERMS];
-    int terms;
-    double edge; // what was taken off the prolate function to make that sum vanish at the cutoff
-} Split;
 
 // L(r), and -L'(r)/r, at any r >= 0.
 double split_potential(const Split *split, double r);
@@ -36,6 +18,8 @@ double split_spectrum_slope(const Split *split, double k);
 
 // The integral of 1/r - L(r) over all space, for a split of 1/r.
 double split_rest_integral(const Split *split);
+
+enum { POLYNOMIAL_MAX_TERMS = 32 };
 
 // The sum of coefficients[i] * t^i for i < terms, with t = r^2 - cutoff^2 / 2.
 typedef struct Polynomial {

@@ -1,7 +1,8 @@
 // The Ewald parameters that stock OpenMM takes for a force.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/spec.h"
+#include "model/ewald/mesh_plan.h"
 
 enum { STOCK_ORDER = 5 };
 

@@ -1,8 +1,8 @@
 // What FastNonbondedForce adds to its base. It is kept outside the object, which convert() can't enlarge.
 #pragma once
 
-#include "model/additions.h"
-#include "model/alchemy/alchemy.h"
+#include "model/definition/additions.h"
+#include "model/definition/alchemy.h"
 #include "openmm/force/FastNonbondedForce.h"
 
 #include <array>

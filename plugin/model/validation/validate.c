@@ -1,7 +1,7 @@
-#include "model/validate.h"
+#include "model/validation/validate.h"
 
-#include "model/alchemy/validate_alchemy.h"
-#include "model/validate_additions.h"
+#include "model/validation/validate_additions.h"
+#include "model/validation/validate_alchemy.h"
 
 static Status validate_count(const char *what, int count, int limit, const void *array) {
     if (count > limit)

@@ -1,7 +1,7 @@
 // Checks of what a force has beyond stock's. Each failure names the cause.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/spec.h"
 
 // The settings, and how they combine with a method and a cutoff that have passed their own checks.
 Status validate_added_settings(const ModelSpec *spec);

@@ -47,3 +47,6 @@ typedef struct Alchemy {
     const EndState *particle_ends, *exception_ends; // by ascending target
     const int *derivatives;                         // the globals that the energy is differentiated by
 } Alchemy;
+
+// NULL if the target has none.
+const EndState *find_end_state(const EndState *states, int count, int target);

@@ -1,7 +1,7 @@
 // One term r^-p of the Lennard-Jones energy under a modifier.
 #pragma once
 
-#include "model/additions.h"
+#include "model/definition/additions.h"
 
 // `force` is -dE/dr over r.
 typedef struct Interaction {
@@ -17,10 +17,6 @@ typedef struct ModifiedPower {
     double start, cutoff; // equal if nothing is switched
     double shift, scale, root_at_cutoff, cubic, quartic;
 } ModifiedPower;
-
-static inline bool modifier_is_switch(Modifier modifier) {
-    return modifier >= MODIFIER_POTENTIAL_SWITCH;
-}
 
 // For an even power of at least 4.
 ModifiedPower modified_power(Modifier modifier, int power, double switch_distance, double cutoff);

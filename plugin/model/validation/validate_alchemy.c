@@ -1,7 +1,6 @@
-#include "model/alchemy/validate_alchemy.h"
+#include "model/validation/validate_alchemy.h"
 
-#include "model/alchemy/perturbation.h"
-#include "model/validate_additions.h"
+#include "model/validation/validate_additions.h"
 
 #include <string.h>
 
@@ -95,22 +94,6 @@ Status validate_end_state_offsets(const ModelSpec *spec) {
                          alchemy->particle_ends, alchemy->particle_end_count));
     return validate_offsets("exception", spec->exception_offsets, spec->exception_offset_count,
                             alchemy->exception_ends, alchemy->exception_end_count);
-}
-
-Status validate_soft_types(const Model *model, const PairAdditions *additions) {
-    for (int rank = 0; rank < model->perturbation.soft_count; rank++) {
-        const int particle = model->perturbation.particles[rank], type = additions->types[particle];
-        for (int other = 0; other < additions->type_count; other++) {
-            const PairCoefficients *pair = &additions->table[type * additions->type_count + other];
-            if (pair->c4 != 0 || !((pair->c12 > 0 && pair->c6 > 0) || (pair->c12 == 0 && pair->c6 == 0)))
-                return status_fail(
-                    STATUS_UNSUPPORTED,
-                    "particle %d is in a coupled subset, but its type %d has no sigma and epsilon "
-                    "with type %d: C12 and C6 must both be positive or both zero, and C4 zero",
-                    particle, type, other);
-        }
-    }
-    return STATUS_OK;
 }
 
 static bool same_targets(const EndState *current, int current_count, const EndState *next, int next_count) {

@@ -1,4 +1,4 @@
-#include "model/modifier.h"
+#include "model/lennard_jones/modifier.h"
 
 #include <math.h>
 

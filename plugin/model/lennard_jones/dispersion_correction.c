@@ -1,4 +1,4 @@
-#include "model/dispersion_correction.h"
+#include "model/lennard_jones/dispersion_correction.h"
 
 void dispersion_moments_add(DispersionMoments *moments, const Parameters *particle) {
     if (particle->epsilon == 0)
@@ -49,12 +49,6 @@ PairCoefficients dispersion_table_sums(const PairAdditions *additions, const int
             sums.c4 += pairs * entry->c4;
         }
     return sums;
-}
-
-PairCoefficients dispersion_tail(const Model *model) {
-    return (PairCoefficients){modified_power_left_out(&model->power12),
-                              modified_power_left_out(&model->power6),
-                              modified_power_left_out(&model->power4)};
 }
 
 double dispersion_correction(const PairCoefficients *tail, const PairCoefficients *sums, int particle_count) {

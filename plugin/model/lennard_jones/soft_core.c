@@ -1,4 +1,4 @@
-#include "model/alchemy/soft_core.h"
+#include "model/lennard_jones/soft_core.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/status.h"
-#include "model/alchemy/alchemy.h"
-#include "model/modifier.h"
+#include "model/definition/alchemy.h"
+#include "model/lennard_jones/modifier.h"
 
 // A coupling at the present values of the global parameters.
 typedef struct SoftCore {

@@ -5,7 +5,7 @@
 // each trial, where the trials span the states' changes to the sources.
 #pragma once
 
-#include "model/model.h"
+#include "model/state/request.h"
 
 // Each row has a number for each perturbed particle.
 typedef struct Trials {

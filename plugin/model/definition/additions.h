@@ -25,6 +25,10 @@ typedef enum Modifier {
     MODIFIER_GROMACS_FORCE_SWITCH,
 } Modifier;
 
+static inline bool modifier_is_switch(Modifier modifier) {
+    return modifier >= MODIFIER_POTENTIAL_SWITCH;
+}
+
 // All zero is stock's behaviour.
 typedef struct PairAdditions {
     Mixing mixing;

@@ -1,7 +1,7 @@
 // The Lennard-Jones energy that the cutoff and the modifier leave out, for a uniform fluid.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/spec.h"
 
 enum { REPULSION_POWER = 12, ATTRACTION_POWER = 6 };
 
@@ -19,8 +19,5 @@ void dispersion_moments_merge(DispersionMoments *moments, const DispersionMoment
 PairCoefficients dispersion_mixed_sums(const DispersionMoments *moments, Mixing mixing);
 PairCoefficients dispersion_table_sums(const PairAdditions *additions, const int *members);
 
-// modified_power_left_out for each coefficient.
-PairCoefficients dispersion_tail(const Model *model);
-
-// The correction times the volume.
+// The correction times the volume. `tail` has modified_power_left_out for each coefficient.
 double dispersion_correction(const PairCoefficients *tail, const PairCoefficients *sums, int particle_count);

@@ -1,6 +1,8 @@
-#include "model/alchemy/state_energies.h"
+#include "model/state_energies.h"
 
 #include "base/memory.h"
+#include "model/constant_terms.h"
+#include "model/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Checks of a force's definition. Each failure names the cause and the index.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/spec.h"
 
 // Everything but duplicate exceptions and what the offsets add up to. Reads no array before the counts pass.
 Status validate_spec(const ModelSpec *spec);

@@ -1,7 +1,9 @@
 // The particles or the exceptions that have offsets, and their parameters under given global values.
 #pragma once
 
-#include "model/model.h"
+#include "model/definition/spec.h"
+
+#include <stddef.h>
 
 typedef enum OffsetKind { OFFSET_PARTICLES, OFFSET_EXCEPTIONS } OffsetKind;
 

@@ -1,4 +1,4 @@
-#include "model/validate_additions.h"
+#include "model/validation/validate_additions.h"
 
 static const char *const MODIFIER_NAMES[] = {
     [MODIFIER_POTENTIAL_SHIFT] = "potential shift",

@@ -1,4 +1,4 @@
-#include "model/spec_copy.h"
+#include "model/definition/spec_copy.h"
 
 #include "base/memory.h"
 

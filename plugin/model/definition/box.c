@@ -1,4 +1,4 @@
-#include "model/box.h"
+#include "model/definition/box.h"
 
 #include <math.h>
 

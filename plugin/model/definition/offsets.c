@@ -1,5 +1,6 @@
-#include "model/offsets.h"
+#include "model/definition/offsets.h"
 
+#include "base/index_set.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
