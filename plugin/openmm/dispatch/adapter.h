@@ -60,11 +60,14 @@ struct KernelRequest {
     bool hostListInUse; // by another force
 };
 
+struct GeneralPath;
+
 struct Adapter {
     const char *platformName;
     bool isGpu;
     std::unique_ptr<OpenMM::CalcNonbondedForceKernel> (*createStock)(OpenMM::ContextImpl &context);
     std::unique_ptr<FastKernel> (*createFast)(const KernelRequest &request);
+    const GeneralPath *general = nullptr; // for CustomNonbondedForce, where the platform has it
 };
 
 // A platform's factory can't be read back once it is replaced, so this makes a fresh one.
