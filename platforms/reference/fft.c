@@ -1,7 +1,7 @@
 #include "reference/fft.h"
 
+#include "base/box.h"
 #include "base/memory.h"
-#include "model/definition/box.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -60,7 +60,7 @@ void reference_destroy(Reference *reference) {
 
 static Status check_positions(const double *positions, int count) {
     for (size_t i = 0; i < 3 * (size_t)count; i++)
-        if (!(fabs(positions[i]) <= MODEL_MAX_COORDINATE))
+        if (!(fabs(positions[i]) <= MAX_COORDINATE))
             return status_fail(STATUS_INVALID,
                                "Particle coordinate is NaN or infinite: %c of particle %zu is %g",
                                (char)('x' + i % 3), i / 3, positions[i]);

@@ -22,7 +22,7 @@ static Status compile(Atoms *atoms) {
     Sorter *sorter = atoms->sorter;
     Defines defines;
     defines_start(&defines, atoms->target);
-    define_real(&defines, "MAX_COORDINATE", MODEL_MAX_COORDINATE);
+    define_real(&defines, "MAX_COORDINATE", MAX_COORDINATE);
     const int fused = atoms->target->tuning.fused_phases;
     const KernelName kernels[] = {{"set_frame", &sorter->set_frame},
                                   {"apply_patches", &atoms->patcher.kernel},

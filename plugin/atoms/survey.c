@@ -48,14 +48,14 @@ static Status take_census(const float *positions, int atom_count, const Box *box
     const Box reciprocal = box ? box_reciprocal(box) : UNIT_BOX;
     for (int axis = 0; axis < 3; axis++) {
         census->heights[axis] = box ? box->vectors[axis][axis] : 1;
-        census->low[axis] = MODEL_MAX_COORDINATE;
-        census->high[axis] = -MODEL_MAX_COORDINATE;
+        census->low[axis] = MAX_COORDINATE;
+        census->high[axis] = -MAX_COORDINATE;
     }
     const size_t buckets = 4 * (size_t)atom_count;
     int *counts = NULL;
     TRY(ALLOCATE(counts, buckets));
     for (const float *atom = positions; atom < positions + 4 * (size_t)atom_count; atom += 4) {
-        if (!(fabsf(atom[0]) + fabsf(atom[1]) + fabsf(atom[2]) < MODEL_MAX_COORDINATE))
+        if (!(fabsf(atom[0]) + fabsf(atom[1]) + fabsf(atom[2]) < MAX_COORDINATE))
             continue; // the device reports it
         uint64_t hash = 0;
         for (int axis = 0; axis < 3; axis++) {

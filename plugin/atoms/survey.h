@@ -2,7 +2,7 @@
 #pragma once
 
 #include "atoms/layout.h"
-#include "model/definition/box.h"
+#include "base/box.h"
 
 typedef struct Survey {
     Grid grid;

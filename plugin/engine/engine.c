@@ -299,7 +299,7 @@ static Status digest(Engine *engine, const uint32_t *state) {
         if (engine->host.domain > 0)
             return STATUS_OK; // one report is enough
         return status_fail(STATUS_INVALID, "Particle coordinate is NaN, infinite or beyond %g nm",
-                           MODEL_MAX_COORDINATE);
+                           MAX_COORDINATE);
     }
     const size_t words = list_room_needed(state);
     if (engine->surveyed_list_words == 0)

@@ -1,7 +1,7 @@
 #include "mesh/solver.h"
 
 #include "atoms/layout.h"
-#include "model/definition/box.h"
+#include "base/box.h"
 
 #include <math.h>
 

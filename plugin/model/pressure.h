@@ -1,7 +1,7 @@
 // The molecular pressure tensor: a strain moves each molecule as a rigid body, so forces inside one drop out.
 #pragma once
 
-#include "model/definition/box.h"
+#include "base/box.h"
 
 #include <stdbool.h>
 

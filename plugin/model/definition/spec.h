@@ -1,9 +1,9 @@
 // A force as its user defined it.
 #pragma once
 
+#include "base/box.h"
 #include "model/definition/additions.h"
 #include "model/definition/alchemy.h"
-#include "model/definition/box.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -12,7 +12,6 @@
 
 enum { MODEL_MAX_PARTICLES = 100000000, MODEL_MAX_MESH_POINTS = 1000000000 };
 enum { MODEL_MAX_EXCEPTIONS = 1000000000, MODEL_MIN_MESH_EDGE = 5, MODEL_MAX_MESH_EDGE = 100000 };
-#define MODEL_MAX_COORDINATE 1e9 // nm; anything larger counts as infinite
 
 // In OpenMM's order.
 typedef enum Method {

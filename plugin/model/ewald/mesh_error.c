@@ -1,7 +1,7 @@
 // Integrals over the wave vectors that the mesh holds, a cube, by the midpoint rule on one octant.
 #include "model/ewald/mesh_error.h"
 
-#include "model/definition/box.h"
+#include "base/box.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // The mesh that sums a split's smooth part, and its influence function.
 #pragma once
 
-#include "model/definition/box.h"
+#include "base/box.h"
 #include "model/ewald/split.h"
 
 enum { MESH_MAX_ORDER = 8 };

@@ -1,6 +1,6 @@
 #include "model/ewald/prolate.h"
 
-#include "model/definition/box.h"
+#include "base/box.h"
 
 #include <math.h>
 

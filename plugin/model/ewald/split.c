@@ -1,6 +1,6 @@
 #include "model/ewald/split.h"
 
-#include "model/definition/box.h"
+#include "base/box.h"
 #include "model/ewald/prolate.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // Polynomials for a split's smooth part, by weighted least squares in the Chebyshev basis.
-#include "model/definition/box.h"
+#include "base/box.h"
 #include "model/ewald/split.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "model/definition/box.h"
+#include "base/box.h"
 
 #include <math.h>
 

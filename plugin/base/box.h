@@ -4,6 +4,7 @@
 #include "base/status.h"
 
 #define PI 3.14159265358979323846
+#define MAX_COORDINATE 1e9 // nm; anything larger counts as infinite
 
 // vectors[0] lies along x, and vectors[1] in the xy plane.
 typedef struct Box {
