@@ -1,5 +1,6 @@
 // The plugin for OpenMM's CPU platform, whose own kernel is vectorised and threaded.
 #include "openmm/force/additions_in_use.h"
+#include "openmm/force/offsets.h"
 #include "reference/reference_kernel.h"
 
 #include <CpuKernelFactory.h>
@@ -33,18 +34,14 @@ NonbondedForce withoutSoftTerms(const NonbondedForce &force, const Model &model)
         if (isCoupled(index)) // no term, but not an exclusion either, which no update could change
             rest.setExceptionParameters(index, atoms[0], atoms[1], own.charge, 0, 1);
     }
-    std::string name;
-    Parameters scale = {};
-    for (int i = 0, target = 0; i < spec.particle_offset_count; i++) {
-        force.getParticleParameterOffset(i, name, target, scale.charge, scale.sigma, scale.epsilon);
-        if (model_is_soft(&model, target))
-            rest.setParticleParameterOffset(i, name, target, scale.charge, 0, 0);
-    }
-    for (int i = 0, target = 0; i < spec.exception_offset_count; i++) {
-        force.getExceptionParameterOffset(i, name, target, scale.charge, scale.sigma, scale.epsilon);
-        if (isCoupled(target))
-            rest.setExceptionParameterOffset(i, name, target, scale.charge, 0, 0);
-    }
+    for (const OffsetEntry &offset : particleOffsetsOf(force))
+        if (model_is_soft(&model, offset.target))
+            rest.setParticleParameterOffset(offset.index, offset.parameter, offset.target, offset.charge, 0,
+                                            0);
+    for (const OffsetEntry &offset : exceptionOffsetsOf(force))
+        if (isCoupled(offset.target))
+            rest.setExceptionParameterOffset(offset.index, offset.parameter, offset.target, offset.charge, 0,
+                                             0);
     return rest;
 }
 

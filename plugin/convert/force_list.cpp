@@ -1,21 +1,13 @@
 #include "convert/force_list.h"
 
+#include "openmm/compat/system_forces.h"
+
 #include <openmm/Force.h>
 
 #include <mutex>
 
 namespace fastnb {
 namespace {
-
-// System::removeForce deletes the force, and nothing else shortens the list. An explicit instantiation may
-// name a private member, so the compiler checks its name and type.
-using ForceList = std::vector<OpenMM::Force *> OpenMM::System::*;
-ForceList forceList();
-
-template <ForceList member> struct ForceListAccess {
-    friend ForceList forceList() { return member; }
-};
-template struct ForceListAccess<&OpenMM::System::forces>;
 
 struct Retirement {
     std::mutex mutex;
@@ -47,7 +39,7 @@ ForceListChange::ForceListChange(OpenMM::System &system, const std::vector<bool>
 void ForceListChange::commit() {
     const std::lock_guard lock(retirement().mutex);
     retirement().forces.splice(retirement().forces.end(), retired);
-    (system.*forceList()).swap(forces);
+    forceListOf(system).swap(forces);
     for (auto &force : added)
         force.release(); // NOLINT(bugprone-unused-return-value): the System owns it now
 }

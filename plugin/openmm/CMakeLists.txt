@@ -12,14 +12,19 @@ function(fastnb_export_only target symbols)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
 
+# Reads OpenMM's private lists. The public library, the plugins and the canary tests each link it.
+add_library(fastnb_private_lists STATIC compat/nonbonded_lists.cpp compat/system_forces.cpp)
+target_link_libraries(fastnb_private_lists PUBLIC OpenMM::OpenMM fastnb_base)
+
 # The public library. serialization/ and wrappers/ add their sources.
 add_library(fastnb SHARED
-    analysis/describe.cpp analysis/other_forces.cpp analysis/pressure.cpp analysis/state_energies.cpp
+    analysis/describe.cpp analysis/force_methods.cpp
+    analysis/other_forces.cpp analysis/pressure.cpp analysis/state_energies.cpp
     compat/version.cpp
     dispatch/choice.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/install.cpp
     force/FastNonbondedForce.cpp force/additions.cpp force/alchemy_methods.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
-target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model Threads::Threads)
+target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model fastnb_private_lists Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.
 set_target_properties(fastnb PROPERTIES
     CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${FASTNB_PACKAGE_DIR} INSTALL_RPATH $ORIGIN)
@@ -34,7 +39,7 @@ add_library(fastnb_entry_points OBJECT dispatch/entry_points.cpp)
 target_link_libraries(fastnb_entry_points PUBLIC fastnb)
 
 add_library(fastnb_force_model STATIC bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
-target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model)
+target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_private_lists)
 
 add_library(fastnb_gpu_kernel STATIC
     gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp gpu/host_fft.cpp)

@@ -105,19 +105,11 @@ void checkExceptions(const FastNonbondedForce &force) {
 }
 
 bool hasOffsetsOn(const NonbondedForce &force, const std::string &name) {
-    std::set<std::string> names;
-    std::string parameter;
-    int target = 0;
-    double charge = 0, sigma = 0, epsilon = 0;
-    for (int i = 0; i < force.getNumParticleParameterOffsets(); i++) {
-        force.getParticleParameterOffset(i, parameter, target, charge, sigma, epsilon);
-        names.insert(parameter);
-    }
-    for (int i = 0; i < force.getNumExceptionParameterOffsets(); i++) {
-        force.getExceptionParameterOffset(i, parameter, target, charge, sigma, epsilon);
-        names.insert(parameter);
-    }
-    return names.count(name) > 0;
+    for (const auto &offsets : {particleOffsetsOf(force), exceptionOffsetsOf(force)})
+        for (const OffsetEntry &offset : offsets)
+            if (offset.parameter == name)
+                return true;
+    return false;
 }
 
 // One force differentiates all its terms by a parameter, or none.

@@ -43,14 +43,10 @@ std::vector<ParticlePair> sortedExclusions(const NonbondedForce &host) {
 }
 
 void checkOffsets(const NonbondedForce &host) {
-    for (int i = 0; i < host.getNumParticleParameterOffsets(); i++) {
-        std::string parameter;
-        int particle = 0;
-        double charge = 0, sigma = 0, epsilon = 0;
-        host.getParticleParameterOffset(i, parameter, particle, charge, sigma, epsilon);
-        if (sigma != 0 || epsilon != 0)
-            throw Refusal("the NonbondedForce's Lennard-Jones terms depend on the parameter " + parameter);
-    }
+    for (const OffsetEntry &offset : particleOffsetsOf(host))
+        if (offset.movesLennardJones())
+            throw Refusal("the NonbondedForce's Lennard-Jones terms depend on the parameter " +
+                          offset.parameter);
 }
 
 // One force has one modifier and one correction for all its terms.

@@ -1,6 +1,8 @@
 // The exceptions of a NonbondedForce, by their particles.
 #pragma once
 
+#include "openmm/force/offsets.h"
+
 #include <openmm/NonbondedForce.h>
 
 #include <algorithm>
@@ -34,14 +36,9 @@ inline std::map<ParticlePair, int> exceptionIndices(const OpenMM::NonbondedForce
 
 inline std::set<int> exceptionsWithLennardJonesOffsets(const OpenMM::NonbondedForce &force) {
     std::set<int> targets;
-    for (int i = 0; i < force.getNumExceptionParameterOffsets(); i++) {
-        std::string parameter;
-        int target = 0;
-        double charge = 0, sigma = 0, epsilon = 0;
-        force.getExceptionParameterOffset(i, parameter, target, charge, sigma, epsilon);
-        if (sigma != 0 || epsilon != 0)
-            targets.insert(target);
-    }
+    for (const OffsetEntry &offset : exceptionOffsetsOf(force))
+        if (offset.movesLennardJones())
+            targets.insert(offset.target);
     return targets;
 }
 

@@ -3,26 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-using OpenMM::NonbondedForce;
-
 namespace fastnb {
 namespace {
 
 constexpr int WORTH_THREADS = 50000, BLOCK = 256; // entries
-
-// The force's private lists have the model's layout, and comparing bytes is several times as fast as its
-// getters. An explicit instantiation may name a private member.
-const Parameters *entriesOf(const NonbondedForce &force, const Parameters *);
-const Exception *entriesOf(const NonbondedForce &force, const Exception *);
-
-template <class Entry, auto list> struct ListAccess {
-    friend const Entry *entriesOf(const NonbondedForce &force, const Entry *) {
-        static_assert(sizeof(force.*list)[0] == sizeof(Entry));
-        return reinterpret_cast<const Entry *>((force.*list).data());
-    }
-};
-template struct ListAccess<Parameters, &NonbondedForce::particles>;
-template struct ListAccess<Exception, &NonbondedForce::exceptions>;
 
 template <class Entry> bool differ(const Entry *a, const Entry *b, int first, int count) {
     return std::memcmp(static_cast<const void *>(a + first), static_cast<const void *>(b + first),
@@ -34,9 +18,7 @@ Range shareOf(Range range, size_t part, size_t parts) {
     return {range.begin + int(count * part / parts), range.begin + int(count * (part + 1) / parts)};
 }
 
-template <class Entry>
-std::vector<int> compare(const NonbondedForce &force, const Entry *entries, Range range) {
-    const Entry *const present = entriesOf(force, entries);
+template <class Entry> std::vector<int> compare(const Entry *present, const Entry *entries, Range range) {
     std::vector<int> found;
     for (int first = range.begin; first < range.end; first += BLOCK) {
         const int count = std::min(BLOCK, range.end - first);
@@ -51,15 +33,15 @@ std::vector<int> compare(const NonbondedForce &force, const Entry *entries, Rang
 
 } // namespace
 
-Differences findDifferences(const NonbondedForce &force, const ModelSpec &current, Range suspects,
+Differences findDifferences(const ModelSpec &next, const ModelSpec &current, Range suspects,
                             OpenMM::ThreadPool *pool) {
     const bool isThreaded = pool != nullptr && pool->getNumThreads() > 1 &&
                             std::max(current.exception_count, suspects.end - suspects.begin) > WORTH_THREADS;
     std::vector<Differences> parts(isThreaded ? pool->getNumThreads() : 1);
     const auto search = [&](size_t part) {
-        parts[part] = {
-            compare(force, current.particles, shareOf(suspects, part, parts.size())),
-            compare(force, current.exceptions, shareOf({0, current.exception_count}, part, parts.size()))};
+        parts[part] = {compare(next.particles, current.particles, shareOf(suspects, part, parts.size())),
+                       compare(next.exceptions, current.exceptions,
+                               shareOf({0, current.exception_count}, part, parts.size()))};
     };
     if (isThreaded) {
         pool->execute([&](OpenMM::ThreadPool & /*threads*/, int part) { search(part); });

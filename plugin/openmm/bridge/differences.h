@@ -3,7 +3,6 @@
 
 #include "openmm/bridge/core.h"
 
-#include <openmm/NonbondedForce.h>
 #include <openmm/internal/ThreadPool.h>
 
 #include <vector>
@@ -17,7 +16,7 @@ struct Differences {
 // Both have as many particles and exceptions. `suspects` are the particles that OpenMM has seen being set.
 // All exceptions are compared, because it takes no note of one that addException replaces. `pool` may be
 // null.
-Differences findDifferences(const OpenMM::NonbondedForce &force, const ModelSpec &current, Range suspects,
+Differences findDifferences(const ModelSpec &next, const ModelSpec &current, Range suspects,
                             OpenMM::ThreadPool *pool);
 
 } // namespace fastnb

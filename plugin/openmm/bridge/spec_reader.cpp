@@ -1,8 +1,10 @@
 #include "openmm/bridge/spec_reader.h"
 
+#include "openmm/compat/nonbonded_lists.h"
 #include "openmm/force/additions.h"
 
 #include <algorithm>
+#include <cstddef>
 
 using OpenMM::NonbondedForce;
 
@@ -46,18 +48,17 @@ ModelSpec readSettings(const OpenMM::System &system, const NonbondedForce &force
     return spec;
 }
 
-Parameters readParticle(const NonbondedForce &force, int index) {
-    Parameters particle;
-    force.getParticleParameters(index, particle.charge, particle.sigma, particle.epsilon);
-    return particle;
-}
-
-Exception readException(const NonbondedForce &force, int index) {
-    Exception exception;
-    auto &[atoms, parameters] = exception;
-    force.getExceptionParameters(index, atoms[0], atoms[1], parameters.charge, parameters.sigma,
-                                 parameters.epsilon);
-    return exception;
+// The model copies what it keeps, so the spec can point into the force.
+void attachLists(const NonbondedForce &force, ModelSpec &spec) {
+    static_assert(sizeof(Parameters) == sizeof(ParticleRow) &&
+                  offsetof(Parameters, sigma) == offsetof(ParticleRow, sigma) &&
+                  offsetof(Parameters, epsilon) == offsetof(ParticleRow, epsilon));
+    static_assert(sizeof(Exception) == sizeof(ExceptionRow) &&
+                  offsetof(Exception, parameters) == offsetof(ExceptionRow, chargeProduct));
+    spec.particle_count = force.getNumParticles();
+    spec.particles = reinterpret_cast<const Parameters *>(particleRowsOf(force));
+    spec.exception_count = force.getNumExceptions();
+    spec.exceptions = reinterpret_cast<const Exception *>(exceptionRowsOf(force));
 }
 
 void readEndStates(const std::map<int, LennardJones> &given, std::vector<EndState> &states) {
@@ -85,24 +86,12 @@ int SpecReader::findGlobal(const std::string &name, const std::string &user) con
     return found->second;
 }
 
-void SpecReader::attachArrays(const NonbondedForce &force, ModelSpec &spec) {
-    particles.resize(force.getNumParticles());
-    exceptions.resize(force.getNumExceptions());
-    spec.particle_count = int(particles.size());
-    spec.particles = particles.data();
-    spec.exception_count = int(exceptions.size());
-    spec.exceptions = exceptions.data();
-}
-
-template <class Getter>
-void SpecReader::readOffsets(const NonbondedForce &force, Getter get, std::vector<Offset> &offsets) const {
+void SpecReader::numberOffsets(const std::vector<OffsetEntry> &entries, std::vector<Offset> &offsets) const {
     const std::string user = "an offset";
-    std::string name;
-    for (size_t i = 0; i < offsets.size(); i++) {
-        auto &[global, target, scale] = offsets[i];
-        (force.*get)(int(i), name, target, scale.charge, scale.sigma, scale.epsilon);
-        global = findGlobal(name, user);
-    }
+    offsets.clear();
+    for (const OffsetEntry &entry : entries)
+        offsets.push_back(
+            {findGlobal(entry.parameter, user), entry.target, {entry.charge, entry.sigma, entry.epsilon}});
 }
 
 void SpecReader::readGlobals(const NonbondedForce &force, ModelSpec &spec) {
@@ -111,10 +100,8 @@ void SpecReader::readGlobals(const NonbondedForce &force, ModelSpec &spec) {
         if (found != globalIndices.end())
             globalDefaults[found->second] = force.getGlobalParameterDefaultValue(i);
     }
-    particleOffsets.resize(force.getNumParticleParameterOffsets());
-    exceptionOffsets.resize(force.getNumExceptionParameterOffsets());
-    readOffsets(force, &NonbondedForce::getParticleParameterOffset, particleOffsets);
-    readOffsets(force, &NonbondedForce::getExceptionParameterOffset, exceptionOffsets);
+    numberOffsets(particleOffsetsOf(force), particleOffsets);
+    numberOffsets(exceptionOffsetsOf(force), exceptionOffsets);
     spec.global_count = int(globalDefaults.size());
     spec.global_defaults = globalDefaults.data();
     spec.particle_offset_count = int(particleOffsets.size());
@@ -181,11 +168,7 @@ Alchemy SpecReader::readAlchemy(const NonbondedForce &force) {
 
 ModelSpec SpecReader::readAll(const OpenMM::System &system, const NonbondedForce &force) {
     ModelSpec spec = readSettings(system, force);
-    attachArrays(force, spec);
-    for (int i = 0; i < spec.particle_count; i++)
-        particles[i] = readParticle(force, i);
-    for (int i = 0; i < spec.exception_count; i++)
-        exceptions[i] = readException(force, i);
+    attachLists(force, spec);
     readGlobals(force, spec);
     spec.additions = readPairAdditions(force);
     spec.alchemy = readAlchemy(force);
@@ -195,7 +178,7 @@ ModelSpec SpecReader::readAll(const OpenMM::System &system, const NonbondedForce
 UpdateScope SpecReader::readChanges(const NonbondedForce &force, Range suspects, bool withAdditions,
                                     OpenMM::ThreadPool *pool, ModelSpec &spec) {
     const ModelSpec current = spec;
-    attachArrays(force, spec);
+    attachLists(force, spec);
     readGlobals(force, spec);
     if (withAdditions) {
         spec.additions = readPairAdditions(force);
@@ -204,17 +187,7 @@ UpdateScope SpecReader::readChanges(const NonbondedForce &force, Range suspects,
     if (spec.particle_count != current.particle_count || spec.exception_count != current.exception_count)
         return {}; // for the model to refuse
 
-    for (int i = 0; i < current.particle_offset_count; i++)
-        particles[current.particle_offsets[i].target] =
-            readParticle(force, current.particle_offsets[i].target);
-    for (int i = 0; i < current.exception_offset_count; i++)
-        exceptions[current.exception_offsets[i].target] =
-            readException(force, current.exception_offsets[i].target);
-    changed = findDifferences(force, current, suspects, pool);
-    for (const int index : changed.particles)
-        particles[index] = readParticle(force, index);
-    for (const int index : changed.exceptions)
-        exceptions[index] = readException(force, index);
+    changed = findDifferences(spec, current, suspects, pool);
     return {listOf(changed.particles), listOf(changed.exceptions), withAdditions};
 }
 

@@ -1,7 +1,8 @@
-// Translates a force into the core's ModelSpec, and holds the arrays that the spec points to.
+// Translates a force into the core's ModelSpec, which points into the force and into this reader.
 #pragma once
 
 #include "openmm/bridge/differences.h"
+#include "openmm/force/offsets.h"
 
 #include <openmm/NonbondedForce.h>
 #include <openmm/System.h>
@@ -24,16 +25,12 @@ public:
 
 private:
     int findGlobal(const std::string &name, const std::string &user) const;
-    void attachArrays(const OpenMM::NonbondedForce &force, ModelSpec &spec);
     void readGlobals(const OpenMM::NonbondedForce &force, ModelSpec &spec);
-    template <class Getter>
-    void readOffsets(const OpenMM::NonbondedForce &force, Getter get, std::vector<Offset> &offsets) const;
+    void numberOffsets(const std::vector<OffsetEntry> &entries, std::vector<Offset> &offsets) const;
     PairAdditions readPairAdditions(const OpenMM::NonbondedForce &force);
     Alchemy readAlchemy(const OpenMM::NonbondedForce &force);
 
     std::map<std::string, int> globalIndices;
-    std::vector<Parameters> particles;
-    std::vector<Exception> exceptions;
     Differences changed;
     std::vector<double> globalDefaults;
     std::vector<Offset> particleOffsets, exceptionOffsets;

@@ -19,4 +19,10 @@ void FastNonbondedForceImpl::initialize(OpenMM::ContextImpl &context) {
                                             " platform, where the plugin is not installed");
 }
 
+OpenMM::ForceImpl *FastNonbondedForce::createImpl() const {
+    // The base class starts to track changed parameters there.
+    delete NonbondedForce::createImpl();
+    return new FastNonbondedForceImpl(*this);
+}
+
 } // namespace fastnb

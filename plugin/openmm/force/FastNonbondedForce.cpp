@@ -1,7 +1,6 @@
 #include "openmm/force/FastNonbondedForce.h"
 
-#include "openmm/dispatch/dispatch.h"
-#include "openmm/dispatch/force_impl.h"
+#include "openmm/compat/rebuild_force.h"
 #include "openmm/force/additions.h"
 #include "openmm/support/error.h"
 
@@ -15,21 +14,10 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
-static_assert(sizeof(FastNonbondedForce) == sizeof(NonbondedForce));
-
 size_t pairIndex(int type1, int type2, int typeCount) {
     checkIndex("type", type1, typeCount);
     checkIndex("type", type2, typeCount);
     return triangleSize(std::max(type1, type2)) + std::min(type1, type2);
-}
-
-ForceAnalysis analyze(const NonbondedForce &force, OpenMM::ContextImpl &context) {
-    const auto &impls = context.getForceImpls();
-    if (std::none_of(impls.begin(), impls.end(), [&](auto *impl) { return &impl->getOwner() == &force; }))
-        throw Error(FASTNB_INVALID, "the force is not in this Context");
-    const Dispatcher &dispatcher = findAnalyzer(context, force);
-    prepareAnalysis(context);
-    return dispatcher.analyze(ALL_GROUPS);
 }
 
 } // namespace
@@ -53,15 +41,9 @@ FastNonbondedForce &FastNonbondedForce::convert(NonbondedForce &force) {
         return *fast;
     if (typeid(force) != typeid(NonbondedForce))
         throw Error(FASTNB_UNSUPPORTED, "another subclass of NonbondedForce can't be converted");
-
-    // A move copies only the name. Without one, nothing can throw while the object is gone.
-    const std::string name = force.getName();
-    force.setName("");
-    NonbondedForce contents(std::move(force));
-    force.~NonbondedForce(); // NOLINT(bugprone-use-after-move)
-    auto *const fast = new (&force) FastNonbondedForce(Adopt(), std::move(contents));
-    fast->setName(name);
-    return *fast;
+    return rebuildAs<FastNonbondedForce>(force, [](void *address, NonbondedForce &&contents) {
+        return new (address) FastNonbondedForce(Adopt(), std::move(contents));
+    });
 }
 
 FastNonbondedForce::MeshMethod FastNonbondedForce::getMeshMethod() const {
@@ -168,21 +150,6 @@ bool FastNonbondedForce::getUseFullReactionField() const {
 
 void FastNonbondedForce::setUseFullReactionField(bool use) {
     editAdditions(*this).fullReactionField = use;
-}
-
-FastNonbondedForce::EnergyTerms FastNonbondedForce::getEnergyTerms(OpenMM::Context &context) const {
-    const ForceAnalysis analysis = analyze(*this, implOf(context));
-    return {analysis.coulomb, analysis.lennardJones};
-}
-
-std::array<OpenMM::Vec3, 3> FastNonbondedForce::getVirial(OpenMM::Context &context) const {
-    return analyze(*this, implOf(context)).virial;
-}
-
-OpenMM::ForceImpl *FastNonbondedForce::createImpl() const {
-    // The base class starts to track changed parameters there.
-    delete NonbondedForce::createImpl();
-    return new FastNonbondedForceImpl(*this);
 }
 
 } // namespace fastnb
