@@ -12,6 +12,7 @@ add_dependencies(test_foreign_host fastnb_reference_plugin)
 foreach(canary nonbonded_lists rebuild_force system_forces)
     fastnb_add_test(${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)
 endforeach()
+fastnb_add_test(compat_contexts compat/test_contexts.cpp LIBRARIES fastnb)
 
 # The program in the guide for C.
 set(guide ${PROJECT_SOURCE_DIR}/docs/c.md)

@@ -1,12 +1,11 @@
 #include "openmm/analysis/describe.h"
 
+#include "openmm/compat/inner_contexts.h"
 #include "openmm/dispatch/dispatch.h"
 
-#include <openmm/internal/ATMForceImpl.h>
 #include <openmm/internal/CustomCVForceImpl.h>
 
 #include <algorithm>
-#include <cstdint>
 
 using OpenMM::ContextImpl;
 using OpenMM::NonbondedForce;
@@ -19,17 +18,13 @@ std::vector<ContextImpl *> innerContexts(OpenMM::ForceImpl &impl) {
         return {&implOf(variables->getInnerContext())};
     std::vector<ContextImpl *> contexts;
     if (const auto *const transfer = dynamic_cast<OpenMM::ATMForceImpl *>(&impl)) {
-        // It hides its inner Contexts, but their Systems are its members.
         const auto isNewAndInner = [&](const Dispatcher &dispatcher) {
-            const auto offset = reinterpret_cast<std::uintptr_t>(&dispatcher.context.getSystem()) -
-                                reinterpret_cast<std::uintptr_t>(transfer);
-            return offset < sizeof *transfer &&
+            return isInside(dispatcher.context, *transfer) &&
                    std::count(contexts.begin(), contexts.end(), &dispatcher.context) == 0;
         };
         while (const Dispatcher *const dispatcher = findDispatcher(isNewAndInner))
             contexts.push_back(&dispatcher->context);
-        std::sort(contexts.begin(), contexts.end(),
-                  [](ContextImpl *a, ContextImpl *b) { return &a->getSystem() < &b->getSystem(); });
+        std::sort(contexts.begin(), contexts.end(), isEarlierState);
     }
     return contexts;
 }

@@ -1,6 +1,7 @@
 // What a platform's plugin library gives to the public library.
 #pragma once
 
+#include "openmm/compat/stock_kernel.h"
 #include "openmm/support/record.h"
 
 #include <openmm/KernelFactory.h>
@@ -69,14 +70,6 @@ struct Adapter {
     std::unique_ptr<FastKernel> (*createFast)(const KernelRequest &request);
     const GeneralPath *general = nullptr; // for CustomNonbondedForce, where the platform has it
 };
-
-// A platform's factory can't be read back once it is replaced, so this makes a fresh one.
-template <class StockFactory>
-std::unique_ptr<OpenMM::CalcNonbondedForceKernel> createStockKernel(OpenMM::ContextImpl &context) {
-    using OpenMM::CalcNonbondedForceKernel;
-    return std::unique_ptr<CalcNonbondedForceKernel>(static_cast<CalcNonbondedForceKernel *>(
-        StockFactory().createKernelImpl(CalcNonbondedForceKernel::Name(), context.getPlatform(), context)));
-}
 
 // Installs it on every registered platform of its name, and keeps it for install().
 void registerAdapter(const Adapter &adapter);

@@ -1,5 +1,6 @@
 #include "openmm/dispatch/choice.h"
 
+#include "openmm/compat/kernel_habits.h"
 #include "openmm/force/FastNonbondedForce.h"
 #include "openmm/support/error.h"
 
@@ -7,11 +8,9 @@
 #include <openmm/internal/ForceImpl.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <optional>
-#include <string_view>
 
 using OpenMM::ContextImpl;
 using OpenMM::NonbondedForce;
@@ -21,11 +20,6 @@ namespace {
 
 // Below this, launches take most of a step. Stock has more of them under PME, but fewer under a plain cutoff.
 constexpr int MIN_GPU_PARTICLES = 2000;
-
-// By name, since some of the forces live in other plugins.
-constexpr std::array<std::string_view, 6> HOST_LIST_KERNELS = {
-    "CalcCustomNonbondedForce",   "CalcGBSAOBCForce",         "CalcCustomGBForce",
-    "CalcConstantPotentialForce", "CalcAmoebaMultipoleForce", "CalcHippoNonbondedForce"};
 
 std::atomic<std::optional<Takeover>> requestedTakeover;
 

@@ -1,15 +1,14 @@
 #include "openmm/dispatch/dispatch.h"
 
+#include "openmm/compat/inner_contexts.h"
 #include "openmm/dispatch/choice.h"
 #include "openmm/force/additions.h"
 #include "openmm/support/error.h"
 
-#include <openmm/VerletIntegrator.h>
 #include <openmm/internal/CustomBondForceImpl.h>
 #include <openmm/internal/CustomNonbondedForceImpl.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <mutex>
 #include <set>
 
@@ -43,15 +42,6 @@ bool hasAbsorbedForce(ContextImpl &context) {
                 dynamic_cast<const OpenMM::CustomBondForceImpl *>(impl) != nullptr) &&
                present.count(&impl->getOwner()) == 0;
     });
-}
-
-// Nothing marks its inner Context, but that one's System and integrator are neighbours in its Impl.
-bool isInsideCustomCVForce(ContextImpl &context) {
-    const OpenMM::Integrator &integrator = context.getIntegrator();
-    const auto distance = reinterpret_cast<std::uintptr_t>(&integrator) -
-                          reinterpret_cast<std::uintptr_t>(&context.getSystem());
-    return distance == sizeof(OpenMM::System) && typeid(integrator) == typeid(OpenMM::VerletIntegrator) &&
-           integrator.getStepSize() == 1;
 }
 
 unsigned groupMask(int group) {
@@ -155,14 +145,6 @@ std::vector<double> Dispatcher::energyDifferences(int groups, const StateTable &
     return fastKernel->energyDifferences(context, selectionIn(groups), states);
 }
 
-// OpenMM opens a Context to forces alone.
-ContextImpl &implOf(OpenMM::Context &context) {
-    struct Key : NonbondedForce {
-        using NonbondedForce::getContextImpl;
-    };
-    return Key().getContextImpl(context);
-}
-
 const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches) {
     const std::lock_guard lock(directory().mutex);
     for (const Dispatcher *const dispatcher : directory().dispatchers)
@@ -190,8 +172,7 @@ const Dispatcher &findAnalyzer(ContextImpl &context, const NonbondedForce &force
 }
 
 void prepareAnalysis(ContextImpl &context) {
-    // An evaluation of no force group is the only way to learn whether positions were ever set.
-    context.calcForcesAndEnergy(false, false, 0);
+    checkHasPositions(context);
     context.computeVirtualSites();
 }
 

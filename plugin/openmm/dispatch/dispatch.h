@@ -1,6 +1,7 @@
 // The kernel that OpenMM gets. A factory is not told the force, so the choice of engine waits for initialize.
 #pragma once
 
+#include "openmm/compat/context_impl.h"
 #include "openmm/dispatch/adapter.h"
 
 #include <functional>
@@ -48,8 +49,6 @@ private:
 
 // A mask of the force groups in which a force has terms.
 unsigned forceGroupsOf(const OpenMM::Force &force);
-
-OpenMM::ContextImpl &implOf(OpenMM::Context &context);
 
 // Among the initialized ones; null if there is none.
 const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches);
