@@ -41,6 +41,8 @@ target_link_libraries(fastnb_entry_points PUBLIC fastnb)
 add_library(fastnb_force_model STATIC bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
 target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_private_lists)
 
+add_subdirectory(custom)
+
 add_library(fastnb_gpu_kernel STATIC
     gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp gpu/host_fft.cpp)
 target_link_libraries(fastnb_gpu_kernel PUBLIC fastnb_force_model fastnb_engine)

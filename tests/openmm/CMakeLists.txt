@@ -14,6 +14,8 @@ foreach(canary nonbonded_lists rebuild_force system_forces)
 endforeach()
 fastnb_add_test(compat_contexts compat/test_contexts.cpp LIBRARIES fastnb)
 
+add_subdirectory(custom)
+
 # The program in the guide for C.
 set(guide ${PROJECT_SOURCE_DIR}/docs/c.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${guide})

@@ -1,0 +1,8 @@
+# The general path for CustomNonbondedForce. This part needs no device.
+add_library(fastnb_custom_model STATIC
+    formula/algebra.cpp formula/arithmetic.cpp formula/derivative.cpp formula/formula.cpp formula/graph.cpp
+    formula/pair_code.cpp formula/pair_term.cpp formula/read_table.cpp formula/routine.cpp formula/statements.cpp
+    formula/tables.cpp
+    custom_model.cpp groups.cpp long_range.cpp tail_integral.cpp)
+target_link_libraries(fastnb_custom_model PUBLIC OpenMM::OpenMM fastnb_base Threads::Threads)
+target_include_directories(fastnb_custom_model PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)

@@ -1,0 +1,176 @@
+#include "openmm/custom/formula/formula.h"
+
+#include "openmm/custom/formula/algebra.h"
+#include "openmm/support/error.h"
+
+#include <lepton/CustomFunction.h>
+#include <lepton/Operation.h>
+#include <lepton/ParsedExpression.h>
+#include <lepton/Parser.h>
+
+#include <algorithm>
+#include <deque>
+
+using Lepton::ExpressionTreeNode;
+using Lepton::Operation;
+using OpenMM::CustomNonbondedForce;
+
+namespace fastnb {
+namespace {
+
+// OpenMM's platforms disagree on a name with two meanings, so its use is refused.
+template <class Meaning> class Names {
+public:
+    void define(const std::string &name, Meaning meaning) { meanings.emplace(name, meaning); }
+
+    Meaning operator[](const std::string &name) const {
+        if (meanings.count(name) != 1)
+            throw Error(FASTNB_UNSUPPORTED, "the name '" + name + "' in its expression is " +
+                                                (meanings.count(name) == 0 ? "unknown" : "ambiguous"));
+        return meanings.find(name)->second;
+    }
+
+private:
+    std::multimap<std::string, Meaning> meanings;
+};
+
+const std::map<Operation::Id, Op> SAME_OPERATIONS = {
+    {Operation::ADD, Op::Add},       {Operation::SUBTRACT, Op::Subtract}, {Operation::POWER, Op::Power},
+    {Operation::NEGATE, Op::Negate}, {Operation::SQRT, Op::Sqrt},         {Operation::EXP, Op::Exp},
+    {Operation::LOG, Op::Log},       {Operation::SIN, Op::Sin},           {Operation::COS, Op::Cos},
+    {Operation::TAN, Op::Tan},       {Operation::ASIN, Op::Asin},         {Operation::ACOS, Op::Acos},
+    {Operation::ATAN, Op::Atan},     {Operation::ATAN2, Op::Atan2},       {Operation::SINH, Op::Sinh},
+    {Operation::COSH, Op::Cosh},     {Operation::TANH, Op::Tanh},         {Operation::ERF, Op::Erf},
+    {Operation::ERFC, Op::Erfc},     {Operation::STEP, Op::Step},         {Operation::DELTA, Op::Delta},
+    {Operation::MIN, Op::Min},       {Operation::MAX, Op::Max},           {Operation::ABS, Op::Abs},
+    {Operation::FLOOR, Op::Floor},   {Operation::CEIL, Op::Ceil},         {Operation::SELECT, Op::Select}};
+
+template <class Kind> double numberIn(const Operation &operation) {
+    return static_cast<const Kind &>(operation).getValue();
+}
+
+class Reader {
+public:
+    Reader(const CustomNonbondedForce &force, const Tables &tables, Formula &formula, Outside outside)
+        : force(force), tables(tables), formula(formula), graph(formula.graph), outside(outside) {
+        for (int i = 0; i < force.getNumTabulatedFunctions(); i++) {
+            const std::string &name = force.getTabulatedFunctionName(i);
+            tableNames.define(name, i);
+            functions[name] = &placeholders.emplace_back(int(tables.shape(i).axes.size()));
+        }
+    }
+
+    NodeId readEnergy() {
+        Names<NodeId> ofParticle;
+        for (size_t i = 0; i < formula.globals.size(); i++)
+            ofParticle.define(formula.globals[i], graph.variable(Op::Global, int(i)));
+        Names<NodeId> ofPair = ofParticle;
+        ofPair.define("r", graph.variable(Op::Distance));
+        const auto define = [&](const std::string &name, NodeId value) {
+            ofParticle.define(name, value);
+            ofPair.define(name + "1", value);
+            ofPair.define(name + "2", graph.mirror(value));
+        };
+        for (int i = 0; i < force.getNumPerParticleParameters(); i++)
+            define(force.getPerParticleParameterName(i), graph.variable(Op::First, i));
+        for (int i = 0; i < force.getNumComputedValues(); i++) {
+            std::string name, text;
+            force.getComputedValueParameters(i, name, text);
+            define(name, read(text, ofParticle));
+        }
+        return read(force.getEnergyFunction(), ofPair);
+    }
+
+private:
+    // Lepton's own simplifications are part of what an expression means: 0*x is 0 even where x is NaN.
+    NodeId read(const std::string &text, const Names<NodeId> &names) {
+        return read(Lepton::Parser::parse(text, functions).optimize().getRootNode(), names);
+    }
+
+    NodeId read(const ExpressionTreeNode &tree, const Names<NodeId> &names) {
+        const Operation &operation = tree.getOperation();
+        if (operation.getId() == Operation::VARIABLE)
+            return names[operation.getName()];
+        std::vector<NodeId> arguments;
+        for (const ExpressionTreeNode &child : tree.getChildren())
+            arguments.push_back(read(child, names));
+        if (operation.getId() == Operation::CUSTOM)
+            return tables.lookUp(graph, tableNames[operation.getName()], arguments, outside);
+        arguments.resize(3, NO_NODE);
+        return translate(operation, arguments[0], arguments[1], arguments[2]);
+    }
+
+    NodeId translate(const Operation &operation, NodeId a, NodeId b, NodeId c) {
+        switch (operation.getId()) {
+        case Operation::CONSTANT:
+            return graph.constant(numberIn<Operation::Constant>(operation));
+        case Operation::ADD_CONSTANT:
+            return add(graph, a, numberIn<Operation::AddConstant>(operation));
+        case Operation::MULTIPLY_CONSTANT:
+            return multiply(graph, a, graph.constant(numberIn<Operation::MultiplyConstant>(operation)));
+        case Operation::POWER_CONSTANT:
+            return power(graph, a, numberIn<Operation::PowerConstant>(operation));
+        case Operation::MULTIPLY:
+            return multiply(graph, a, b);
+        case Operation::DIVIDE:
+            return divide(graph, a, b);
+        case Operation::SQUARE:
+            return power(graph, a, 2);
+        case Operation::CUBE:
+            return power(graph, a, 3);
+        case Operation::RECIPROCAL:
+            return divide(graph, graph.constant(1), a);
+        case Operation::SEC:
+            return power(graph, graph.make(Op::Cos, a), -1);
+        case Operation::CSC:
+            return power(graph, graph.make(Op::Sin, a), -1);
+        case Operation::COT:
+            return power(graph, graph.make(Op::Tan, a), -1);
+        default:
+            break;
+        }
+        const auto same = SAME_OPERATIONS.find(operation.getId());
+        if (same == SAME_OPERATIONS.end())
+            throw Error(FASTNB_UNSUPPORTED, "its expression has the operation '" + operation.getName() + "'");
+        return graph.make(same->second, a, b, c);
+    }
+
+    const CustomNonbondedForce &force;
+    const Tables &tables;
+    const Formula &formula;
+    Graph &graph;
+    const Outside outside;
+    Names<int> tableNames;
+    std::deque<Lepton::PlaceholderFunction> placeholders;
+    std::map<std::string, Lepton::CustomFunction *> functions;
+};
+
+} // namespace
+
+Formula::Formula(const CustomNonbondedForce &force, const Tables &tables)
+    : parameterCount(force.getNumPerParticleParameters()),
+      cutoff(force.getNonbondedMethod() == CustomNonbondedForce::NoCutoff ? 0 : force.getCutoffDistance()) {
+    const auto placeOf = [&](const std::string &name) {
+        return size_t(std::find(globals.begin(), globals.end(), name) - globals.begin());
+    };
+    for (int i = 0; i < force.getNumGlobalParameters(); i++)
+        if (placeOf(force.getGlobalParameterName(i)) == globals.size())
+            globals.push_back(force.getGlobalParameterName(i));
+    for (int i = 0; i < force.getNumEnergyParameterDerivatives(); i++) {
+        const std::string &name = force.getEnergyParameterDerivativeName(i);
+        const NodeId variable = graph.variable(Op::Global, int(placeOf(name)));
+        if (std::count(derivativeVariables.begin(), derivativeVariables.end(), variable) > 0)
+            throw Error(FASTNB_UNSUPPORTED, "it asks twice for the derivative by '" + name + "'");
+        derivativeVariables.push_back(variable);
+    }
+    if (cutoff != 0 && force.getUseSwitchingFunction())
+        switchDistance = force.getSwitchingDistance();
+
+    energy = Reader(force, tables, *this, Outside::Zero).readEnergy();
+    if (force.usesPeriodicBoundaryConditions() && force.getUseLongRangeCorrection())
+        tailEnergy = force.getNumTabulatedFunctions() == 0
+                         ? energy
+                         : Reader(force, tables, *this, Outside::Nearest).readEnergy();
+}
+
+} // namespace fastnb

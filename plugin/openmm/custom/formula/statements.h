@@ -1,0 +1,32 @@
+// The body of a function in the kernel dialect, with a statement for each node that it needs.
+#pragma once
+
+#include "openmm/custom/formula/graph.h"
+
+#include <functional>
+#include <string>
+
+namespace fastnb {
+
+class Statements {
+public:
+    // `input` is asked once for each node but the plain numbers. It gives the text of one that comes from
+    // outside, and none for one that is to be computed here.
+    Statements(const Graph &graph, std::function<std::string(NodeId)> input)
+        : graph(graph), input(std::move(input)) {}
+
+    // Writes what computes the node, unless that is written.
+    std::string nameOf(NodeId id);
+    void write(const std::string &statement) { body += "    " + statement + "\n"; }
+    const std::string &text() const { return body; }
+
+private:
+    std::string expressionOf(const Node &node);
+
+    const Graph &graph;
+    const std::function<std::string(NodeId)> input;
+    std::map<NodeId, std::string> names;
+    std::string body;
+};
+
+} // namespace fastnb

@@ -1,0 +1,11 @@
+// Forces with random expressions that use every operation and kind of table, the same for the same seed.
+#pragma once
+
+#include <openmm/CustomNonbondedForce.h>
+
+#include <memory>
+
+constexpr int RANDOM_FORCE_COUNT = 400;
+
+// It has the parameters a and b, the globals g and h, and two particles. Some have a computed value c.
+std::unique_ptr<OpenMM::CustomNonbondedForce> randomForce(int seed);
