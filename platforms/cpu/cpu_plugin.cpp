@@ -108,6 +108,6 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 
 } // namespace
 
-const Adapter pluginAdapter = {"CPU", false, createStock, createFast};
+const Adapter pluginAdapter = {"CPU", false, HOST_HOOKS<OpenMM::CpuKernelFactory>, createStock, createFast};
 
 } // namespace fastnb

@@ -37,6 +37,7 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 
 } // namespace
 
-const Adapter pluginAdapter = {"CUDA", true, createStockKernel<OpenMM::CudaKernelFactory>, createFast};
+const Adapter pluginAdapter = {"CUDA", true, GPU_HOOKS<OpenMM::CudaKernelFactory, OpenMM::CudaPlatform>,
+                               createStockKernel<OpenMM::CudaKernelFactory>, createFast};
 
 } // namespace fastnb

@@ -48,6 +48,7 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 
 } // namespace
 
-const Adapter pluginAdapter = {"OpenCL", true, createStockKernel<OpenMM::OpenCLKernelFactory>, createFast};
+const Adapter pluginAdapter = {"OpenCL", true, GPU_HOOKS<OpenMM::OpenCLKernelFactory, OpenMM::OpenCLPlatform>,
+                               createStockKernel<OpenMM::OpenCLKernelFactory>, createFast};
 
 } // namespace fastnb

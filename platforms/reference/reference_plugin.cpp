@@ -5,7 +5,7 @@
 
 namespace fastnb {
 
-const Adapter pluginAdapter = {"Reference", false, createStockKernel<OpenMM::ReferenceKernelFactory>,
-                               createReferenceKernel};
+const Adapter pluginAdapter = {"Reference", false, HOST_HOOKS<OpenMM::ReferenceKernelFactory>,
+                               createStockKernel<OpenMM::ReferenceKernelFactory>, createReferenceKernel};
 
 } // namespace fastnb

@@ -19,8 +19,9 @@ target_link_libraries(fastnb_private_lists PUBLIC OpenMM::OpenMM fastnb_base)
 # The public library. serialization/ and wrappers/ add their sources.
 add_library(fastnb SHARED
     analysis/describe.cpp analysis/force_methods.cpp
-    analysis/other_forces.cpp analysis/pressure.cpp analysis/state_energies.cpp
+    analysis/pressure.cpp analysis/state_energies.cpp
     compat/version.cpp
+    dispatch/context_record.cpp dispatch/derivative_names.cpp dispatch/reach.cpp
     dispatch/choice.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/install.cpp
     force/FastNonbondedForce.cpp force/additions.cpp force/alchemy_methods.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)

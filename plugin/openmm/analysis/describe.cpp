@@ -1,14 +1,14 @@
 #include "openmm/analysis/describe.h"
 
 #include "openmm/compat/inner_contexts.h"
-#include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/context_record.h"
 
 #include <openmm/internal/CustomCVForceImpl.h>
+#include <openmm/internal/NonbondedForceImpl.h>
 
 #include <algorithm>
 
 using OpenMM::ContextImpl;
-using OpenMM::NonbondedForce;
 
 namespace fastnb {
 namespace {
@@ -31,23 +31,25 @@ std::vector<ContextImpl *> innerContexts(OpenMM::ForceImpl &impl) {
 
 struct Found {
     int index; // in the outermost System, of the force or of the one that holds it
-    const NonbondedForce &force;
+    std::string name;
     const Dispatcher *dispatcher;
 };
 
-void collect(ContextImpl &context, OpenMM::ForceImpl &impl, int index, std::vector<Found> &found) {
-    if (const auto *const force = dynamic_cast<const NonbondedForce *>(&impl.getOwner()))
-        found.push_back({index, *force, findDispatcher(context, *force)});
-    for (ContextImpl *const inner : innerContexts(impl))
-        for (OpenMM::ForceImpl *const innerImpl : inner->getForceImpls())
-            collect(*inner, *innerImpl, index, found);
+void collect(const RecordedForce &force, int index, std::vector<Found> &found) {
+    if (dynamic_cast<OpenMM::NonbondedForceImpl *>(&force.impl) != nullptr)
+        found.push_back({index, force.name, force.dispatcher});
+    for (ContextImpl *const inner : innerContexts(force.impl)) {
+        const auto record = recordOf(*inner);
+        for (const RecordedForce &innerForce : record->forces)
+            collect(innerForce, index, found);
+    }
 }
 
 std::vector<Found> findForces(ContextImpl &context) {
     std::vector<Found> found;
-    int index = 0;
-    for (OpenMM::ForceImpl *const impl : context.getForceImpls())
-        collect(context, *impl, index++, found);
+    const auto record = recordOf(context);
+    for (size_t index = 0; index < record->forces.size(); index++)
+        collect(record->forces[index], int(index), found);
     return found;
 }
 
@@ -58,7 +60,7 @@ std::vector<Record> describe(OpenMM::Context &context) {
     for (const Found &found : findForces(implOf(context))) {
         Record &record = records.emplace_back();
         record.numbers["index"] = found.index;
-        record.texts["name"] = found.force.getName();
+        record.texts["name"] = found.name;
         if (found.dispatcher != nullptr) {
             found.dispatcher->describe(record);
         } else {

@@ -1,9 +1,7 @@
 // FastNonbondedForce's methods that evaluate it in a Context.
-#include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/context_record.h"
 #include "openmm/force/FastNonbondedForce.h"
 #include "openmm/support/error.h"
-
-#include <algorithm>
 
 using OpenMM::NonbondedForce;
 
@@ -11,12 +9,14 @@ namespace fastnb {
 namespace {
 
 ForceAnalysis analyze(const NonbondedForce &force, OpenMM::ContextImpl &context) {
-    const auto &impls = context.getForceImpls();
-    if (std::none_of(impls.begin(), impls.end(), [&](auto *impl) { return &impl->getOwner() == &force; }))
-        throw Error(FASTNB_INVALID, "the force is not in this Context");
-    const Dispatcher &dispatcher = findAnalyzer(context, force);
-    prepareAnalysis(context);
-    return dispatcher.analyze(ALL_GROUPS);
+    const auto record = recordOf(context);
+    for (const RecordedForce &recorded : record->forces)
+        if (recorded.address == &force) {
+            const Dispatcher &dispatcher = findAnalyzer(context, recorded);
+            prepareAnalysis(context, *record);
+            return dispatcher.analyze(ALL_GROUPS);
+        }
+    throw Error(FASTNB_INVALID, "the force is not in this Context");
 }
 
 } // namespace

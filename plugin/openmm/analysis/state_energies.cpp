@@ -1,14 +1,12 @@
 #include "openmm/analysis/state_energies.h"
 
-#include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/context_record.h"
 #include "openmm/support/error.h"
-
-#include <openmm/CustomBondForce.h>
-#include <openmm/internal/ForceImpl.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 using OpenMM::ContextImpl;
 
@@ -29,87 +27,172 @@ void checkStates(const ContextImpl &context, const StateTable &states) {
                                             "' is not finite in state " + std::to_string(i / names.size()));
 }
 
-// Who depends on the states.
-struct Cast {
-    std::vector<const Dispatcher *> scanners;
-    unsigned otherGroups = 0;         // of the other forces that do
-    std::vector<size_t> otherColumns; // of the parameters that those have
+using Row = std::vector<double>;
+
+// Sets parameters of a Context, and puts them back in the end.
+class Excursion {
+public:
+    Excursion(ContextImpl &context, const std::vector<std::string> &names) : context(context), names(names) {
+        for (const std::string &name : names)
+            home.push_back(context.getParameter(name));
+        present = home;
+    }
+    Excursion(const Excursion &) = delete;
+    Excursion &operator=(const Excursion &) = delete;
+    ~Excursion() { moveTo(home); }
+
+    const Row &values() const { return present; }
+
+    void moveTo(const Row &row) {
+        for (size_t i = 0; i < row.size(); i++)
+            if (present[i] != row[i])
+                context.setParameter(names[i], present[i] = row[i]);
+    }
+
+private:
+    ContextImpl &context;
+    const std::vector<std::string> &names;
+    Row home, present;
 };
 
-// As accelerate leaves in a group whose terms it has absorbed.
-bool isPlaceholder(const OpenMM::Force &force) {
-    const auto *const bonds = dynamic_cast<const OpenMM::CustomBondForce *>(&force);
-    return bonds != nullptr && bonds->getNumBonds() == 0;
-}
+// Who depends on the states.
+struct Cast {
+    std::vector<const Dispatcher *> scanners; // they give all states' energies at once
+    unsigned otherGroups = 0;                 // of the other forces that do
+    std::set<size_t> otherColumns;            // of the parameters that those have
+};
 
-Cast findCast(ContextImpl &context, const std::vector<std::string> &names, int groups) {
+Cast findCast(const ContextRecord &record, const std::vector<std::string> &names, int groups) {
     Cast cast;
-    for (OpenMM::ForceImpl *const impl : context.getForceImpls()) {
-        const OpenMM::Force &force = impl->getOwner();
-        const auto *const nonbonded = dynamic_cast<const OpenMM::NonbondedForce *>(&force);
-        const Dispatcher *const dispatcher =
-            nonbonded == nullptr ? nullptr : findDispatcher(context, *nonbonded);
-        if (dispatcher != nullptr && dispatcher->canAnalyze()) {
-            cast.scanners.push_back(dispatcher);
-        } else if (!isPlaceholder(force)) {
-            const std::map<std::string, double> own = impl->getDefaultParameters();
-            for (size_t column = 0; column < names.size(); column++)
-                if (own.count(names[column]) > 0 && (forceGroupsOf(force) & groups) != 0) {
-                    cast.otherGroups |= forceGroupsOf(force) & groups;
-                    cast.otherColumns.push_back(column);
-                }
+    for (const RecordedForce &force : record.forces) {
+        if (force.dispatcher != nullptr && force.dispatcher->canAnalyze()) {
+            cast.scanners.push_back(force.dispatcher);
+            continue;
         }
+        const unsigned ownGroups = force.presentGroups() & groups;
+        for (size_t column = 0; column < names.size() && ownGroups != 0; column++)
+            if (force.mayDependOn(names[column])) {
+                cast.otherGroups |= ownGroups;
+                cast.otherColumns.insert(column);
+            }
     }
     return cast;
 }
 
-// Evaluates the other forces alone, once for each distinct set of their parameters' values.
-class OtherForces {
+// Leaves the scanners out of evaluations.
+class Muting {
 public:
-    OtherForces(ContextImpl &context, const Cast &cast, const StateTable &states)
-        : context(context), cast(cast), states(states) {
-        for (const size_t column : cast.otherColumns)
-            present.push_back(context.getParameter(states.names[column]));
-        for (const Dispatcher *const evaluator : cast.scanners)
-            evaluator->setMuted(true);
-    }
-    OtherForces(const OtherForces &) = delete;
-    OtherForces &operator=(const OtherForces &) = delete;
+    explicit Muting(const Cast &cast) : cast(cast) { set(true); }
+    Muting(const Muting &) = delete;
+    Muting &operator=(const Muting &) = delete;
+    ~Muting() { set(false); }
 
-    ~OtherForces() {
-        set(present);
-        for (const Dispatcher *const evaluator : cast.scanners)
-            evaluator->setMuted(false);
+private:
+    void set(bool muted) const {
+        for (const Dispatcher *const scanner : cast.scanners)
+            scanner->setMuted(muted);
     }
 
-    double difference(size_t state) {
-        std::vector<double> values;
-        values.reserve(present.size());
-        for (const size_t column : cast.otherColumns)
-            values.push_back(states.values[state * states.names.size() + column]);
-        return values == present ? 0 : energyAt(values) - energyAt(present);
+    const Cast &cast;
+};
+
+// Whether a state's energy, found as the base state's plus a difference, may have lost digits that its own
+// evaluation keeps. That is so where the base has a clash that the state lacks. A repulsive one shows as a
+// fall, even where the total is far larger; an attractive one shows only in the total's size.
+bool cancels(double base, double energy) {
+    constexpr double HARMLESS = 500; // kJ/mol, which single precision knows to a thousandth
+    const double size = std::abs(energy);
+    return !std::isfinite(energy) || base - energy > HARMLESS + size / 100 ||
+           std::abs(base) > HARMLESS + 4 * size;
+}
+
+// One whole evaluation at a base state, and the others as differences from it.
+class Scan {
+public:
+    Scan(ContextImpl &context, const Cast &cast, const StateTable &states, int groups)
+        : context(context), cast(cast), states(states), groups(groups), excursion(context, states.names),
+          energies(states.count), open(states.count) {
+        std::iota(open.begin(), open.end(), 0);
+    }
+
+    // The first base is the Context's own state. The states that cancel get the lowest of them as theirs.
+    std::vector<double> run() {
+        settleFrom(context.calcForcesAndEnergy(false, true, groups));
+        while (!open.empty()) {
+            const auto lowest = std::min_element(open.begin(), open.end(), [&](size_t a, size_t b) {
+                return !std::isnan(energies[a]) && (std::isnan(energies[b]) || energies[a] < energies[b]);
+            });
+            const size_t state = *lowest;
+            open.erase(lowest);
+            excursion.moveTo(rowOf(state));
+            energies[state] = context.calcForcesAndEnergy(false, true, groups);
+            if (!open.empty() && std::isfinite(energies[state]))
+                settleFrom(energies[state]);
+        }
+        return energies;
     }
 
 private:
-    void set(const std::vector<double> &values) {
-        for (size_t i = 0; i < values.size(); i++)
-            context.setParameter(states.names[cast.otherColumns[i]], values[i]);
+    Row rowOf(size_t state) const {
+        const size_t width = states.names.size();
+        return {states.values + state * width, states.values + (state + 1) * width};
     }
 
-    double energyAt(const std::vector<double> &values) {
-        if (known.count(values) == 0) {
-            set(values);
-            const double energy = context.calcForcesAndEnergy(false, true, int(cast.otherGroups));
-            known[values] = energy;
+    // Straight after the evaluation that gave this energy.
+    void settleFrom(double base) {
+        Row table;
+        for (const size_t state : open) {
+            const Row row = rowOf(state);
+            table.insert(table.end(), row.begin(), row.end());
+            energies[state] = base;
         }
-        return known[values];
+        for (const Dispatcher *const scanner : cast.scanners) {
+            const Row differences =
+                scanner->energyDifferences(groups, {states.names, table.data(), open.size()});
+            for (size_t i = 0; i < open.size(); i++)
+                energies[open[i]] += differences[i];
+        }
+        if (!cast.otherColumns.empty())
+            addOtherForces();
+        const auto isSettled = [&](size_t state) { return !cancels(base, energies[state]); };
+        open.erase(std::remove_if(open.begin(), open.end(), isSettled), open.end());
+    }
+
+    void addOtherForces() {
+        const Muting muting(cast);
+        const Row base = excursion.values();
+        for (const size_t state : open) {
+            const Row row = rowOf(state);
+            if (otherPartOf(row) != otherPartOf(base))
+                energies[state] += otherEnergyAt(row) - otherEnergyAt(base);
+        }
+    }
+
+    Row otherPartOf(const Row &row) const {
+        Row part;
+        for (const size_t column : cast.otherColumns)
+            part.push_back(row[column]);
+        return part;
+    }
+
+    // Evaluates the other forces once for each distinct set of their parameters' values.
+    double otherEnergyAt(const Row &row) {
+        const auto [entry, isNew] = otherEnergies.try_emplace(otherPartOf(row));
+        if (isNew) {
+            excursion.moveTo(row);
+            entry->second = context.calcForcesAndEnergy(false, true, int(cast.otherGroups));
+        }
+        return entry->second;
     }
 
     ContextImpl &context;
     const Cast &cast;
     const StateTable &states;
-    std::vector<double> present;
-    std::map<std::vector<double>, double> known;
+    const int groups;
+    Excursion excursion;
+    std::vector<double> energies;
+    std::vector<size_t> open; // the states that have no accurate energy yet
+    std::map<Row, double> otherEnergies;
 };
 
 } // namespace
@@ -121,18 +204,12 @@ std::vector<double> computeStateEnergies(OpenMM::Context &context, const std::ve
     ContextImpl &impl = implOf(context);
     const StateTable states = {names, values, size_t(count)};
     checkStates(impl, states);
-    const Cast cast = findCast(impl, names, groups);
+    const auto record = recordOf(impl);
+    record->checkCanEvaluate(impl.getSystem());
+    const Cast cast = findCast(*record, names, groups);
 
     impl.systemChanged(); // tells the integrator that the forces which it may have kept are gone
-    std::vector<double> energies(states.count, impl.calcForcesAndEnergy(false, true, groups));
-    for (const Dispatcher *const evaluator : cast.scanners) {
-        const std::vector<double> differences = evaluator->energyDifferences(groups, states);
-        std::transform(energies.begin(), energies.end(), differences.begin(), energies.begin(), std::plus());
-    }
-    OtherForces others(impl, cast, states);
-    for (size_t state = 0; state < states.count; state++)
-        energies[state] += others.difference(state);
-    return energies;
+    return Scan(impl, cast, states, groups).run();
 }
 
 } // namespace fastnb

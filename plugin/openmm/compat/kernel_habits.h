@@ -1,14 +1,100 @@
-// What OpenMM's force kernels do on a GPU, by their source. They go by name, since some live in other
-// plugins.
+// What OpenMM's force kernels do beside adding forces, by their source. They go by name, since some live in
+// other plugins.
 #pragma once
 
-#include <array>
+#include <openmm/CompoundIntegrator.h>
+#include <openmm/DPDIntegrator.h>
+#include <openmm/internal/ContextImpl.h>
+#include <openmm/internal/ForceImpl.h>
+
+#include <algorithm>
+#include <iterator>
 #include <string_view>
 
 namespace fastnb {
 
-constexpr std::array<std::string_view, 6> HOST_LIST_KERNELS = {
-    "CalcCustomNonbondedForce",   "CalcGBSAOBCForce",         "CalcCustomGBForce",
-    "CalcConstantPotentialForce", "CalcAmoebaMultipoleForce", "CalcHippoNonbondedForce"};
+enum Habit : unsigned {
+    USES_HOST_LIST = 1,  // OpenMM's neighbour list
+    USES_HOST_ORDER = 2, // its own search is slow unless OpenMM reorders the atoms often
+    MOVES_POSITIONS = 4, // on the device, during an evaluation
+    TAKES_CHARGES = 8,   // keeps its own in the positions' fourth component, without asking
+    READS_OWNER = 16,    // reads its Force in each evaluation
+};
+
+struct KernelHabits {
+    std::string_view name;
+    unsigned habits;
+};
+
+constexpr KernelHabits KNOWN_KERNELS[] = {
+    {"ApplyAndersenThermostat", 0},
+    {"ApplyMonteCarloBarostat", 0},
+    {"CalcAmoebaGeneralizedKirkwoodForce", READS_OWNER},
+    {"CalcAmoebaMultipoleForce", USES_HOST_LIST | TAKES_CHARGES | READS_OWNER},
+    {"CalcAmoebaTorsionTorsionForce", READS_OWNER},
+    {"CalcAmoebaVdwForce", USES_HOST_ORDER | MOVES_POSITIONS | READS_OWNER},
+    {"CalcAmoebaWcaDispersionForce", READS_OWNER},
+    {"CalcATMForce", READS_OWNER},
+    {"CalcCMAPTorsionForce", 0},
+    {"CalcConstantPotentialForce", USES_HOST_LIST | MOVES_POSITIONS},
+    {"CalcCustomAngleForce", 0},
+    {"CalcCustomBondForce", 0},
+    {"CalcCustomCentroidBondForce", 0},
+    {"CalcCustomCompoundBondForce", 0},
+    {"CalcCustomCPPForce", READS_OWNER},
+    {"CalcCustomCVForce", 0},
+    {"CalcCustomExternalForce", 0},
+    {"CalcCustomGBForce", USES_HOST_LIST},
+    {"CalcCustomHbondForce", USES_HOST_ORDER},
+    {"CalcCustomManyParticleForce", USES_HOST_ORDER},
+    {"CalcCustomNonbondedForce", USES_HOST_LIST},
+    {"CalcCustomTorsionForce", 0},
+    {"CalcDrudeForce", READS_OWNER},
+    {"CalcGayBerneForce", USES_HOST_ORDER},
+    {"CalcGBSAOBCForce", USES_HOST_LIST},
+    {"CalcHarmonicAngleForce", 0},
+    {"CalcHarmonicBondForce", 0},
+    {"CalcHippoNonbondedForce", USES_HOST_LIST | READS_OWNER},
+    {"CalcLCPOForce", USES_HOST_ORDER},
+    {"CalcNonbondedForce", 0}, // it uses the list only if it stays with OpenMM
+    {"CalcOrientationRestraintForce", 0},
+    {"CalcPeriodicTorsionForce", 0},
+    {"CalcRBTorsionForce", 0},
+    {"CalcRGForce", 0},
+    {"CalcRMSDForce", 0},
+    {"RemoveCMMotion", 0},
+};
+constexpr unsigned UNKNOWN_KERNELS_HABITS = MOVES_POSITIONS | READS_OWNER;
+
+// None of these reads a Force.
+inline unsigned habitsOf(OpenMM::ForceImpl &impl) {
+    unsigned habits = 0;
+    for (const std::string &name : impl.getKernelNames()) {
+        const auto *const found = std::find_if(std::begin(KNOWN_KERNELS), std::end(KNOWN_KERNELS),
+                                               [&](const KernelHabits &known) { return known.name == name; });
+        habits |= found == std::end(KNOWN_KERNELS) ? UNKNOWN_KERNELS_HABITS : found->habits;
+    }
+    return habits;
+}
+
+// Of all its forces together. Those in an inner Context have positions of their own.
+inline unsigned habitsOf(OpenMM::ContextImpl &context) {
+    unsigned habits = 0;
+    for (OpenMM::ForceImpl *const impl : context.getForceImpls())
+        habits |= habitsOf(*impl);
+    return habits;
+}
+
+inline bool needsHostList(OpenMM::ForceImpl &impl) {
+    return (habitsOf(impl) & USES_HOST_LIST) != 0;
+}
+
+inline bool needsHostList(const OpenMM::Integrator &integrator) {
+    const auto *const compound = dynamic_cast<const OpenMM::CompoundIntegrator *>(&integrator);
+    for (int i = 0; compound != nullptr && i < compound->getNumIntegrators(); i++)
+        if (needsHostList(compound->getIntegrator(i)))
+            return true;
+    return dynamic_cast<const OpenMM::DPDIntegrator *>(&integrator) != nullptr;
+}
 
 } // namespace fastnb

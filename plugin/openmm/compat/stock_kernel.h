@@ -8,11 +8,10 @@
 
 namespace fastnb {
 
-template <class StockFactory>
-std::unique_ptr<OpenMM::CalcNonbondedForceKernel> createStockKernel(OpenMM::ContextImpl &context) {
-    using OpenMM::CalcNonbondedForceKernel;
-    return std::unique_ptr<CalcNonbondedForceKernel>(static_cast<CalcNonbondedForceKernel *>(
-        StockFactory().createKernelImpl(CalcNonbondedForceKernel::Name(), context.getPlatform(), context)));
+template <class StockFactory, class Kernel = OpenMM::CalcNonbondedForceKernel>
+std::unique_ptr<Kernel> createStockKernel(OpenMM::ContextImpl &context) {
+    return std::unique_ptr<Kernel>(static_cast<Kernel *>(
+        StockFactory().createKernelImpl(Kernel::Name(), context.getPlatform(), context)));
 }
 
 } // namespace fastnb

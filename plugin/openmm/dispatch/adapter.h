@@ -1,6 +1,8 @@
 // What a platform's plugin library gives to the public library.
 #pragma once
 
+#include "openmm/compat/derivative_stride.h"
+#include "openmm/compat/kernel_habits.h"
 #include "openmm/compat/stock_kernel.h"
 #include "openmm/support/record.h"
 
@@ -58,14 +60,40 @@ public:
 struct KernelRequest {
     OpenMM::ContextImpl &context;
     const OpenMM::NonbondedForce &force;
-    bool hostListInUse; // by another force
+    // What the Context's other forces do. compat/kernel_habits.h says more.
+    bool hostListInUse, hostOrderInUse, positionsAreShared, chargesAreShared;
 };
+
+inline KernelRequest requestFor(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force,
+                                bool hostListInUse) {
+    const unsigned habits = habitsOf(context);
+    return {context,
+            force,
+            hostListInUse,
+            hostListInUse || (habits & USES_HOST_ORDER) != 0,
+            (habits & MOVES_POSITIONS) != 0,
+            (habits & TAKES_CHARGES) != 0};
+}
+
+// For the start of every Context, whatever its forces are.
+struct ContextHooks {
+    std::unique_ptr<OpenMM::CalcForcesAndEnergyKernel> (*createStock)(OpenMM::ContextImpl &context);
+    void (*addDerivativeColumn)(OpenMM::ContextImpl &context, const std::string &name); // on a GPU
+};
+
+template <class StockFactory>
+constexpr ContextHooks HOST_HOOKS = {createStockKernel<StockFactory, OpenMM::CalcForcesAndEnergyKernel>,
+                                     nullptr};
+template <class StockFactory, class Platform>
+constexpr ContextHooks GPU_HOOKS = {HOST_HOOKS<StockFactory>.createStock,
+                                    addDerivativeColumn<typename Platform::PlatformData>};
 
 struct GeneralPath;
 
 struct Adapter {
     const char *platformName;
     bool isGpu;
+    ContextHooks hooks;
     std::unique_ptr<OpenMM::CalcNonbondedForceKernel> (*createStock)(OpenMM::ContextImpl &context);
     std::unique_ptr<FastKernel> (*createFast)(const KernelRequest &request);
     const GeneralPath *general = nullptr; // for CustomNonbondedForce, where the platform has it

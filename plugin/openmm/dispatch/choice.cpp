@@ -4,10 +4,6 @@
 #include "openmm/force/FastNonbondedForce.h"
 #include "openmm/support/error.h"
 
-#include <openmm/DPDIntegrator.h>
-#include <openmm/internal/ForceImpl.h>
-
-#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <optional>
@@ -64,16 +60,14 @@ Choice chooseAlone(const Adapter &adapter, const NonbondedForce &force) {
 bool usesHostList(const Adapter &adapter, OpenMM::ForceImpl &impl) {
     if (const auto *const nonbonded = dynamic_cast<const NonbondedForce *>(&impl.getOwner()))
         return !chooseAlone(adapter, *nonbonded).fast;
-    const std::vector<std::string> names = impl.getKernelNames();
-    return std::find_first_of(names.begin(), names.end(), HOST_LIST_KERNELS.begin(),
-                              HOST_LIST_KERNELS.end()) != names.end();
+    return needsHostList(impl);
 }
 
 std::optional<std::string> findHostListUser(const Adapter &adapter, ContextImpl &context) {
     for (OpenMM::ForceImpl *const impl : context.getForceImpls())
         if (usesHostList(adapter, *impl))
             return impl->getOwner().getName();
-    if (dynamic_cast<OpenMM::DPDIntegrator *>(&context.getIntegrator()) != nullptr)
+    if (needsHostList(context.getIntegrator()))
         return "DPDIntegrator";
     return std::nullopt;
 }

@@ -81,7 +81,7 @@ void Dispatcher::initialize(const OpenMM::System &system, const NonbondedForce &
                     "set it to -1");
     const Choice choice = chooseEngine(adapter, context, owner);
     // OpenMM never destroys a Context that failed to initialize, so a failed kernel must go at once.
-    auto chosen = choice.fast ? adapter.createFast({context, owner, choice.hostListInUse})
+    auto chosen = choice.fast ? adapter.createFast(requestFor(context, owner, choice.hostListInUse))
                               : adapter.createStock(context);
     chosen->initialize(system, owner);
     kernel = std::move(chosen);
@@ -157,23 +157,6 @@ const Dispatcher *findDispatcher(const ContextImpl &context, const NonbondedForc
     return findDispatcher([&](const Dispatcher &dispatcher) {
         return &dispatcher.context == &context && dispatcher.force == &force;
     });
-}
-
-const Dispatcher &findAnalyzer(ContextImpl &context, const NonbondedForce &force) {
-    const Dispatcher *const dispatcher = findDispatcher(context, force);
-    if (dispatcher != nullptr && dispatcher->canAnalyze())
-        return *dispatcher;
-    const std::string cause =
-        dispatcher != nullptr
-            ? "it runs on OpenMM's own kernel; convert it with accelerate before the Context is made"
-            : "the plugin is not installed on the " + context.getPlatform().getName() + " platform";
-    throw Error(FASTNB_UNSUPPORTED,
-                "the force '" + force.getName() + "' has no virial or energy terms, as " + cause);
-}
-
-void prepareAnalysis(ContextImpl &context) {
-    checkHasPositions(context);
-    context.computeVirtualSites();
 }
 
 } // namespace fastnb

@@ -54,9 +54,4 @@ unsigned forceGroupsOf(const OpenMM::Force &force);
 const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches);
 const Dispatcher *findDispatcher(const OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force);
 
-// The force's dispatcher. Throws unless it can analyze.
-const Dispatcher &findAnalyzer(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force);
-// Throws unless the Context has positions, and brings its virtual sites up to date.
-void prepareAnalysis(OpenMM::ContextImpl &context);
-
 } // namespace fastnb

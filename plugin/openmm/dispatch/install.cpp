@@ -1,7 +1,7 @@
 #include "openmm/dispatch/install.h"
 
 #include "openmm/compat/version.h"
-#include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/context_record.h"
 #include "openmm/support/error.h"
 
 using OpenMM::Platform;
@@ -22,6 +22,21 @@ private:
     const Adapter &adapter;
 };
 
+// Each Context asks for this kernel first, and gets stock's.
+class WatchingFactory : public OpenMM::KernelFactory {
+public:
+    explicit WatchingFactory(const Adapter &adapter) : adapter(adapter) {}
+
+    OpenMM::KernelImpl *createKernelImpl(std::string /*name*/, const Platform & /*platform*/,
+                                         OpenMM::ContextImpl &context) const override {
+        contextBegins(adapter, context);
+        return adapter.hooks.createStock(context).release();
+    }
+
+private:
+    const Adapter &adapter;
+};
+
 // Unlocked, like OpenMM's own list of platforms.
 std::map<std::string, const Adapter *> &adapters() {
     static std::map<std::string, const Adapter *> byPlatformName;
@@ -36,7 +51,9 @@ void install(Platform &platform) {
     if (found == adapters().end())
         throw Error(FASTNB_UNSUPPORTED,
                     "no plugin library is loaded for the " + platform.getName() + " platform");
-    // The platform deletes it.
+    // The platform deletes them.
+    platform.registerKernelFactory(OpenMM::CalcForcesAndEnergyKernel::Name(),
+                                   new WatchingFactory(*found->second));
     platform.registerKernelFactory(OpenMM::CalcNonbondedForceKernel::Name(),
                                    new DispatchingFactory(*found->second));
 }

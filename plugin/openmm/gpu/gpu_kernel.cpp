@@ -28,7 +28,8 @@ public:
     GpuKernel(const KernelRequest &request, std::vector<GpuPlatform> gpus)
         : ModelKernel(request, {gpus[0].largestFftFactor, /*ljpmeUsesSwitch=*/true}),
           platforms(std::move(gpus)), compute(platforms[0].compute), context(request.context),
-          hostListInUse(request.hostListInUse), reorderClock(compute, !hostListInUse) {}
+          hostListInUse(request.hostListInUse), chargesAreShared(request.chargesAreShared),
+          reorderClock(compute, !request.hostOrderInUse) {}
 
     ~GpuKernel() override {
         try {
@@ -61,7 +62,7 @@ private:
     const std::vector<GpuPlatform> platforms;
     ComputeContext &compute; // of the first device
     ContextImpl &context;
-    const bool hostListInUse;
+    const bool hostListInUse, chargesAreShared;
     ReorderClock reorderClock;
     std::vector<int> derivativeColumns;
     std::vector<double> constantDerivatives;
@@ -134,7 +135,7 @@ void GpuKernel::joinHost(const NonbondedForce &force) {
                                                          method_is_periodic(spec.method), false, spec.cutoff,
                                                          {}, "", force.getForceGroup(), hostListInUse, true);
         // The other devices get a copy of the first one's positions, charges included.
-        if (charged)
+        if (charged && !chargesAreShared)
             ownsCharges = each->requestPosqCharges();
     }
     storeCharges();

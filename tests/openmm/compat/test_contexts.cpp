@@ -1,6 +1,7 @@
 // Canaries: each fails if OpenMM no longer does what a file of plugin/openmm/compat relies on.
 #include "openmm/compat/context_impl.h"
 #include "openmm/compat/inner_contexts.h"
+#include "openmm/compat/last_impl.h"
 #include "openmm/compat/stock_kernel.h"
 
 #include <OpenMM.h>
@@ -98,12 +99,51 @@ void testATMForce() {
                fastnb::isInside(*context, transfer) && !fastnb::isInsideCustomCVForce(*context));
 }
 
+// What a LastImpl saw.
+struct Life {
+    bool sawAllParameters = false, hasEnded = false;
+};
+
+struct Witness : fastnb::LastImpl {
+    explicit Witness(Life &life) : life(life) {}
+    ~Witness() override { life.hasEnded = true; }
+    void initialize(ContextImpl &context) override {
+        life.sawAllParameters = context.getParameters().size() == 1;
+    }
+    Life &life;
+};
+
+struct WitnessFactory : KernelFactory {
+    explicit WitnessFactory(Life &life) : life(life) {}
+    KernelImpl *createKernelImpl(std::string /*name*/, const Platform & /*platform*/,
+                                 ContextImpl &context) const override {
+        CANARY("last_impl.h", context.getParameters().empty());
+        fastnb::LastImpl::append(context, std::make_unique<Witness>(life));
+        return fastnb::createStockKernel<ReferenceKernelFactory, CalcForcesAndEnergyKernel>(context)
+            .release();
+    }
+    Life &life;
+};
+
+void testLastImpl() {
+    Life life;
+    NonbondedForce *const force = twoCharges();
+    force->addGlobalParameter("a", 1);
+    Pair pair(force);
+    pair.host.registerKernelFactory(CalcForcesAndEnergyKernel::Name(), new WitnessFactory(life));
+    pair.context->reinitialize();
+    CANARY("last_impl.h", life.sawAllParameters && !life.hasEnded);
+    pair.context.reset();
+    CANARY("last_impl.h", life.hasEnded);
+}
+
 } // namespace
 
 int main() try {
     testPlainContext();
     testCustomCVForce();
     testATMForce();
+    testLastImpl();
     return EXIT_SUCCESS;
 } catch (const std::exception &error) {
     FAIL("%s", error.what());

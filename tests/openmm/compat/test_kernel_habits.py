@@ -1,4 +1,4 @@
-"""A canary for plugin/openmm/compat/kernel_habits.h."""
+"""Canaries for plugin/openmm/compat/kernel_habits.h and derivative_stride.h, on stock OpenMM."""
 
 import re
 from pathlib import Path
@@ -6,10 +6,26 @@ from pathlib import Path
 import openmm as mm
 
 HEADER = Path(__file__).parents[3] / "plugin/openmm/compat/kernel_habits.h"
+KERNELS = re.findall(r'\{"(\w+)",', HEADER.read_text())
+REVISE = "OpenMM has changed, so revise compat/kernel_habits.h"
+FORCES = {name for name, kind in vars(mm).items() if isinstance(kind, type) and issubclass(kind, mm.Force)}
 
 
 def test_each_kernel_exists():
-    names = re.findall(r'"([A-Z]\w+)"', HEADER.read_text())
-    unknown = [name for name in names if not mm.Platform.getPlatform("Reference").supportsKernels([name])]
-    assert names
-    assert not unknown, "OpenMM has changed, so revise compat/kernel_habits.h"
+    platform = mm.Platform.getPlatform("Reference")
+    assert KERNELS
+    assert [name for name in KERNELS if not platform.supportsKernels([name])] == [], REVISE
+
+
+def test_each_force_is_known():
+    unknown = {name for name in FORCES if f"Calc{name}" not in KERNELS and not name.endswith("Barostat")}
+    # These have a kernel of another name.
+    others = {"Force", "AndersenThermostat", "CMMotionRemover", "CustomVolumeForce", "PythonForce"}
+    assert unknown == others, REVISE
+
+
+def test_each_force_with_derivatives_is_known():
+    source = (HEADER.parents[1] / "dispatch/derivative_names.cpp").read_text()
+    declaring = [name for name in FORCES if hasattr(getattr(mm, name), "addEnergyParameterDerivative")]
+    assert declaring
+    assert [name for name in declaring if name not in source] == [], "revise dispatch/derivative_names.cpp"

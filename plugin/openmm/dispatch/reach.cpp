@@ -1,4 +1,4 @@
-#include "openmm/analysis/other_forces.h"
+#include "openmm/dispatch/reach.h"
 
 #include <openmm/AndersenThermostat.h>
 #include <openmm/CMAPTorsionForce.h>
@@ -25,11 +25,6 @@ using namespace OpenMM;
 
 namespace fastnb {
 namespace {
-
-[[noreturn]] void refuse(const Force &force, Status status, const std::string &reason) {
-    throw Error(status == STATUS_INVALID ? FASTNB_INVALID : FASTNB_UNSUPPORTED,
-                "the pressure tensor can't account for the force '" + force.getName() + "': " + reason);
-}
 
 // A subclass may compute something else.
 template <class... Classes> bool isExactly(const Force &force) {
@@ -84,45 +79,49 @@ struct TermReader {
 
 // False if the force is of another class.
 template <class Bonded>
-bool checkTerms(const Force &force, int (Bonded::*countTerms)() const, size_t atomsInTerm,
-                const MolecularState &state) {
+bool readTerms(const Force &force, int (Bonded::*countTerms)() const, size_t atomsInTerm,
+               const std::vector<int> &molecules, Reach &reach) {
     if (!isExactly<Bonded>(force))
         return false;
     const auto &bonded = static_cast<const Bonded &>(force);
-    const bool periodic = bonded.usesPeriodicBoundaryConditions();
+    reach.isPeriodic = bonded.usesPeriodicBoundaryConditions();
     TermReader reader;
-    reader.atoms.resize(atomsInTerm);
+    std::vector<int> &atoms = reader.atoms;
+    atoms.resize(atomsInTerm);
+    const auto isWithFirst = [&](int atom) {
+        return size_t(atom) < molecules.size() && molecules[atom] == molecules[atoms[0]];
+    };
     for (int i = 0; i < (bonded.*countTerms)(); i++) {
         reader.read(bonded, i);
-        const Status status =
-            pressure_check_term(&state, reader.atoms.data(), int(reader.atoms.size()), periodic);
-        if (status != STATUS_OK)
-            refuse(force, status, status_message());
+        if (reach.isPeriodic || !std::all_of(atoms.begin(), atoms.end(), isWithFirst))
+            reach.doubtfulAtoms.insert(reach.doubtfulAtoms.end(), atoms.begin(), atoms.end());
     }
+    reach.atomsInTerm = atoms.size();
     return true;
 }
 
 } // namespace
 
-void checkActsWithinMolecules(const Force &force, const MolecularState &state) {
+Reach reachOf(const Force &force, const std::vector<int> &molecules) {
+    Reach reach;
     if (isExactly<CMMotionRemover, AndersenThermostat, MonteCarloBarostat, MonteCarloAnisotropicBarostat,
                   MonteCarloMembraneBarostat, MonteCarloFlexibleBarostat>(force))
-        return;
+        return reach;
+    const bool isBonded = readTerms(force, &HarmonicBondForce::getNumBonds, 2, molecules, reach) ||
+                          readTerms(force, &CustomBondForce::getNumBonds, 2, molecules, reach) ||
+                          readTerms(force, &CustomCompoundBondForce::getNumBonds, 0, molecules, reach) ||
+                          readTerms(force, &HarmonicAngleForce::getNumAngles, 3, molecules, reach) ||
+                          readTerms(force, &CustomAngleForce::getNumAngles, 3, molecules, reach) ||
+                          readTerms(force, &PeriodicTorsionForce::getNumTorsions, 4, molecules, reach) ||
+                          readTerms(force, &RBTorsionForce::getNumTorsions, 4, molecules, reach) ||
+                          readTerms(force, &CustomTorsionForce::getNumTorsions, 4, molecules, reach) ||
+                          readTerms(force, &CMAPTorsionForce::getNumTorsions, 8, molecules, reach);
     const auto *const compound = dynamic_cast<const CustomCompoundBondForce *>(&force);
     if (compound != nullptr && usesCoordinates(compound->getEnergyFunction()))
-        refuse(force, STATUS_UNSUPPORTED,
-               "its expression uses coordinates, so it may act on whole molecules");
-    const bool isBonded = checkTerms(force, &HarmonicBondForce::getNumBonds, 2, state) ||
-                          checkTerms(force, &CustomBondForce::getNumBonds, 2, state) ||
-                          checkTerms(force, &CustomCompoundBondForce::getNumBonds, 0, state) ||
-                          checkTerms(force, &HarmonicAngleForce::getNumAngles, 3, state) ||
-                          checkTerms(force, &CustomAngleForce::getNumAngles, 3, state) ||
-                          checkTerms(force, &PeriodicTorsionForce::getNumTorsions, 4, state) ||
-                          checkTerms(force, &RBTorsionForce::getNumTorsions, 4, state) ||
-                          checkTerms(force, &CustomTorsionForce::getNumTorsions, 4, state) ||
-                          checkTerms(force, &CMAPTorsionForce::getNumTorsions, 8, state);
-    if (!isBonded)
-        refuse(force, STATUS_UNSUPPORTED, "it may act between molecules, and has no virial");
+        reach.objection = "its expression uses coordinates, so it may act on whole molecules";
+    else if (!isBonded)
+        reach.objection = "it may act between molecules, and has no virial";
+    return reach;
 }
 
 } // namespace fastnb

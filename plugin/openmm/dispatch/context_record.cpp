@@ -1,0 +1,151 @@
+#include "openmm/dispatch/context_record.h"
+
+#include "openmm/compat/kernel_habits.h"
+#include "openmm/compat/last_impl.h"
+#include "openmm/dispatch/derivative_names.h"
+#include "openmm/support/error.h"
+
+#include <openmm/CustomBondForce.h>
+#include <openmm/System.h>
+
+#include <mutex>
+
+using OpenMM::ContextImpl;
+using OpenMM::Force;
+using OpenMM::System;
+
+namespace fastnb {
+namespace {
+
+[[noreturn]] void refuseEdit(const std::string &edit) {
+    throw Error(FASTNB_INVALID, edit + " since the Context was made; reinitialize it");
+}
+
+bool holds(const System &system, const Force *address) {
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (&system.getForce(i) == address)
+            return true;
+    return false;
+}
+
+// OpenMM writes a default name at the first call, and threads may make Contexts of one System at once.
+std::string nameOf(const Force &force) {
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    return force.getName();
+}
+
+ContextRecord recordNames(ContextImpl &context) {
+    ContextRecord record;
+    record.particleCount = context.getSystem().getNumParticles();
+    for (OpenMM::ForceImpl *const impl : context.getForceImpls()) {
+        if (dynamic_cast<LastImpl *>(impl) != nullptr)
+            continue;
+        const Force &force = impl->getOwner();
+        const auto *const nonbonded = dynamic_cast<const OpenMM::NonbondedForce *>(&force);
+        record.forces.push_back({*impl, &force, typeid(force), nameOf(force),
+                                 (habitsOf(*impl) & READS_OWNER) != 0,
+                                 nonbonded == nullptr ? nullptr : findDispatcher(context, *nonbonded)});
+    }
+    return record;
+}
+
+// As accelerate leaves in a group whose terms it has absorbed.
+bool isPlaceholder(const Force &force) {
+    const auto *const bonds = dynamic_cast<const OpenMM::CustomBondForce *>(&force);
+    return bonds != nullptr && bonds->getNumBonds() == 0;
+}
+
+bool isPeriodic(const System &system) try {
+    return system.usesPeriodicBoundaryConditions();
+} catch (const OpenMM::OpenMMException &) { // none is, and one does not say
+    return false;
+}
+
+void recordParticles(const ContextImpl &context, ContextRecord &record) {
+    const System &system = context.getSystem();
+    for (int atom = 0; atom < record.particleCount; atom++)
+        if (system.isVirtualSite(atom))
+            record.virtualSites.emplace_back(atom, &system.getVirtualSite(atom));
+    record.isPeriodic = isPeriodic(system);
+    if (!record.isPeriodic)
+        return;
+    record.masses.resize(record.particleCount);
+    record.molecules.resize(record.particleCount);
+    const std::vector<std::vector<int>> &members = context.getMolecules();
+    for (size_t molecule = 0; molecule < members.size(); molecule++)
+        for (const int atom : members[molecule]) {
+            record.molecules[atom] = int(molecule);
+            record.masses[atom] = system.getParticleMass(atom);
+        }
+}
+
+struct Recorder : LastImpl {
+    void initialize(ContextImpl &context) override {
+        record = std::make_shared<ContextRecord>(recordNames(context));
+        record->isComplete = true;
+        recordParticles(context, *record);
+        for (RecordedForce &force : record->forces) {
+            force.groups = forceGroupsOf(*force.address);
+            force.parameters.emplace();
+            if (!isPlaceholder(*force.address))
+                for (const auto &[name, value] : force.impl.getDefaultParameters())
+                    force.parameters->insert(name);
+            if (record->isPeriodic)
+                force.reach = reachOf(*force.address, record->molecules);
+        }
+    }
+
+    std::shared_ptr<ContextRecord> record;
+};
+
+} // namespace
+
+void ContextRecord::checkCanEvaluate(const System &system) const {
+    if (system.getNumParticles() != particleCount)
+        refuseEdit("particles have been added to the System");
+    // A new force may have the address of a deleted one.
+    for (const RecordedForce &force : forces)
+        if (force.readsOwner && !(holds(system, force.address) && force.type == typeid(*force.address)))
+            refuseEdit("the force '" + force.name + "' has been removed from the System");
+}
+
+void contextBegins(const Adapter &adapter, ContextImpl &context) {
+    declareDerivatives(adapter, context);
+    LastImpl::append(context, std::make_unique<Recorder>());
+}
+
+std::shared_ptr<const ContextRecord> recordOf(ContextImpl &context) {
+    const std::vector<OpenMM::ForceImpl *> &impls = context.getForceImpls();
+    for (const OpenMM::ForceImpl *const impl : impls)
+        if (const auto *const recorder = dynamic_cast<const Recorder *>(impl))
+            return recorder->record;
+    for (const OpenMM::ForceImpl *const impl : impls)
+        if (!holds(context.getSystem(), &impl->getOwner()))
+            refuseEdit("a force has been removed from the System");
+    return std::make_shared<ContextRecord>(recordNames(context));
+}
+
+const Dispatcher &findAnalyzer(ContextImpl &context, const RecordedForce &force) {
+    if (force.dispatcher != nullptr && force.dispatcher->canAnalyze())
+        return *force.dispatcher;
+    const std::string cause =
+        force.dispatcher != nullptr
+            ? "it runs on OpenMM's own kernel; convert it with accelerate before the Context is made"
+            : "the plugin is not installed on the " + context.getPlatform().getName() + " platform";
+    throw Error(FASTNB_UNSUPPORTED,
+                "the force '" + force.name + "' has no virial or energy terms, as " + cause);
+}
+
+void prepareAnalysis(ContextImpl &context, const ContextRecord &record) {
+    record.checkCanEvaluate(context.getSystem());
+    // The Reference platform reads their definitions each time.
+    const System &system = context.getSystem();
+    for (const auto &[atom, site] : record.virtualSites)
+        if (!system.isVirtualSite(atom) || &system.getVirtualSite(atom) != site)
+            refuseEdit("the virtual site " + std::to_string(atom) + " has been replaced");
+    checkHasPositions(context);
+    context.computeVirtualSites();
+}
+
+} // namespace fastnb

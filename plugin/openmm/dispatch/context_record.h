@@ -1,0 +1,57 @@
+// A Context's System as it was when the Context was made. People edit a System and reinitialize later, and
+// removeForce deletes the Force, so a query reads this and never the System.
+#pragma once
+
+#include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/reach.h"
+
+#include <optional>
+#include <set>
+#include <typeindex>
+
+namespace fastnb {
+
+struct RecordedForce {
+    OpenMM::ForceImpl &impl;
+    const OpenMM::Force *address; // which may have been deleted
+    std::type_index type;
+    std::string name;
+    bool readsOwner;
+    const Dispatcher *dispatcher; // of a NonbondedForce, where the plugin is installed
+    unsigned groups = ALL_GROUPS; // a mask
+    std::optional<std::set<std::string>> parameters = std::nullopt; // that its energy may depend on
+    Reach reach = {};
+
+    bool mayDependOn(const std::string &parameter) const {
+        return !parameters || parameters->count(parameter) > 0;
+    }
+    // Call checkCanEvaluate first. Some of OpenMM's forces follow a later change of their group.
+    unsigned presentGroups() const { return groups | (readsOwner ? forceGroupsOf(*address) : 0); }
+};
+
+struct ContextRecord {
+    // Throws if an edit of the System would make OpenMM read what is not there.
+    void checkCanEvaluate(const OpenMM::System &system) const;
+
+    std::vector<RecordedForce> forces;
+    int particleCount = 0;
+    // A Context that was made without the plugin has a record of names alone.
+    bool isComplete = false;
+    bool isPeriodic = false;
+    std::vector<std::pair<int, const OpenMM::VirtualSite *>> virtualSites;
+    // Of each atom, if it is periodic.
+    std::vector<double> masses;
+    std::vector<int> molecules;
+};
+
+// Before any force is initialized.
+void contextBegins(const Adapter &adapter, OpenMM::ContextImpl &context);
+
+std::shared_ptr<const ContextRecord> recordOf(OpenMM::ContextImpl &context);
+
+// The force's dispatcher. Throws unless it can analyze.
+const Dispatcher &findAnalyzer(OpenMM::ContextImpl &context, const RecordedForce &force);
+// Throws unless the Context can be evaluated, and brings its virtual sites up to date.
+void prepareAnalysis(OpenMM::ContextImpl &context, const ContextRecord &record);
+
+} // namespace fastnb
