@@ -1,5 +1,7 @@
 """`check` and `bench`."""
 
+import bz2
+import gzip
 import json
 import sys
 from collections.abc import Callable
@@ -7,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import openmm as mm
+import oracle
 import pytest
 import systems
-from harness import Target
+from harness import Target, rms
 from systems import Sample
 
 import fastnb
@@ -28,6 +31,8 @@ def command(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str],
     save(systems.water())
 
     def call(*arguments: str) -> tuple[int, str, str]:
+        if arguments[0] == "bench":
+            pytest.importorskip("tqdm")  # a staged package comes without its dependencies
         monkeypatch.setattr(sys, "argv", ["fastnb", *arguments])
         return main(), *capsys.readouterr()
 
@@ -71,6 +76,63 @@ def test_check_passes_for_each_method(command: Command, method: str) -> None:
     status, output, _ = command(*CHECK)
     assert status == 0, output
     assert (errors_in(output)[1] > 0) == (method in ("Ewald", "PME", "LJPME"))
+
+
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-5])
+def test_check_measures_against_a_sum_that_is_converged(command: Command, tolerance: float) -> None:
+    sample = systems.water()
+    sample.force.setEwaldErrorTolerance(tolerance)
+    save(sample)
+    status, output, _ = command(*CHECK)
+    assert status == 0, output
+
+    context = Target("Reference").context(sample.system)
+    context.setPositions(sample.positions)
+    stock = oracle.evaluate(context)
+    sample.force.setNonbondedMethod(sample.force.Ewald)
+    sample.force.setEwaldErrorTolerance(1e-8)
+    expected = rms(stock.forces - oracle.evaluate_like(context, sample.system).forces)
+    assert errors_in(output)[1] == pytest.approx(expected, rel=0.05, abs=5e-4)
+
+
+def with_table(sample: Sample) -> Sample:
+    """Moves water's Lennard-Jones terms into a table that follows no mixing rule."""
+    table = mm.CustomNonbondedForce("a(type1, type2)/r^12 - b(type1, type2)/r^6")
+    table.addTabulatedFunction("a", mm.Discrete2DFunction(2, 2, [2.4e-6, 1e-9, 1e-9, 0]))
+    table.addTabulatedFunction("b", mm.Discrete2DFunction(2, 2, [2.5e-3, 1e-5, 1e-5, 0]))
+    table.addPerParticleParameter("type")
+    table.setNonbondedMethod(table.CutoffPeriodic)
+    table.setCutoffDistance(systems.CUTOFF)
+    for i in range(sample.system.getNumParticles()):
+        sample.force.setParticleParameters(i, sample.force.getParticleParameters(i)[0], 1, 0)
+        table.addParticle([i % 3 > 0])
+        table.addExclusion(*sample.force.getExceptionParameters(i)[:2])
+    sample.system.addForce(table)
+    return sample
+
+
+@pytest.mark.parametrize("explicit", [False, True])
+def test_check_compares_the_same_meshes(command: Command, host: Target, explicit: bool) -> None:
+    """Stock's CPU platform rounds 23 points up, and its Reference platform does not."""
+    sample = with_table(systems.water())
+    sample.set_box(2.25 * systems.CUBE)
+    if explicit:
+        sample.force.setPMEParameters(3.285, 23, 23, 23)
+    save(sample)
+    status, output, _ = command("check", *FILES, "--platform", host.platform)
+    assert status == 0, output
+
+
+def test_check_in_a_box_where_stock_misses_pairs(command: Command, host: Target) -> None:
+    sample = systems.water(shape=1.06 * systems.DODECAHEDRON)
+    sample.force.setCutoffDistance(0.56)  # the box is four cutoffs wide, and less than three thick
+    sample.positions[:, 2] += np.repeat(np.random.default_rng(0).uniform(-0.03, 0.03, 216), 3)
+    context = Target("Reference").context(sample.system)
+    context.setPositions(sample.positions)
+    assert rms(oracle.evaluate(context).forces - oracle.brute_force(context).forces) > 0.1
+    save(sample)
+    status, output, _ = command("check", *FILES, "--platform", host.platform)
+    assert status == 0, output
 
 
 def test_check_says_that_the_cpu_platform_keeps_its_kernel(command: Command) -> None:
@@ -158,6 +220,23 @@ def test_files_saved_on_windows(command: Command, encoding: str) -> None:
     assert command(*CHECK) == expected
 
 
+@pytest.mark.parametrize(("suffix", "compress"), [(".gz", gzip.compress), (".bz2", bz2.compress)])
+def test_compressed_files(command: Command, suffix: str, compress: Callable[[bytes], bytes]) -> None:
+    expected = command(*CHECK)[1].replace("system.xml", f"system.xml{suffix}")
+    names = [name + suffix for name in FILES]
+    for name in FILES:
+        Path(name + suffix).write_bytes(compress(Path(name).read_bytes()))
+    assert command("check", *names, "--platform=Reference") == (0, expected, "")
+
+    whole = Path(names[0]).read_bytes()
+    for damaged in (whole[:-100], whole[:20] + bytes(100) + whole[120:], Path(FILES[0]).read_bytes()):
+        Path(names[0]).write_bytes(damaged)
+        status, output, error = command("check", *names, "--platform=Reference")
+        assert (status, output, error.count("\n")) == (2, "", 1)
+        assert names[0] in error
+        assert "None" not in error
+
+
 def write_bad_files() -> None:
     system, state = (Path(name).read_text() for name in FILES)
     fast, bare, overlapping = systems.water(), systems.water(), systems.water()
@@ -205,7 +284,7 @@ def test_bad_input(command: Command, name: str) -> None:
 
 def test_bench(command: Command, mixed: Target) -> None:
     status, output, error = command(
-        "bench", *FILES, f"--platform={mixed.platform}", "--seconds=0.1", "--json=out.json", "--plot=out.svg"
+        "bench", *FILES, f"--platform={mixed.platform}", "--seconds=0.1", "--json=out.json"
     )
     assert (status, error) == (0, "")  # no progress bar off a terminal
     (row,) = json.loads(Path("out.json").read_text())["systems"]
@@ -216,6 +295,13 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert force["engine"] == "fastnb"
     assert ("pairs" in force["stage_times"]) == mixed.is_gpu
     assert f"{row['ratio']:.2f}" in output
+
+
+def test_bench_plots_and_takes_compressed_files(command: Command) -> None:
+    pytest.importorskip("matplotlib")
+    Path("state.xml.gz").write_bytes(gzip.compress(Path("state.xml").read_bytes()))
+    options = ("--platform=Reference", "--seconds=0.01", "--plot=out.svg")
+    assert command("bench", "system.xml", "state.xml.gz", *options)[::2] == (0, "")
     assert b"ns/day" in Path("out.svg").read_bytes()
 
 

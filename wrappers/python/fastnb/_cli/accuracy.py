@@ -8,12 +8,9 @@ import openmm
 from .._accelerate import accelerate
 from .._force import FastNonbondedForce
 from .errors import UsageError
-from .platforms import Target
-from .samples import Array, Configuration, Sample, nonbonded_forces, plain
-
-# With these, PME's error is a few percent of its error at the default tolerance.
-_ALPHA_TIMES_CUTOFF = 3.3
-_MESH_POINTS_A_CUTOFF = 15
+from .meshes import with_converged_sums
+from .platforms import REFERENCE, Target, loaded_platforms
+from .samples import Array, Configuration, Sample, all_forces, nonbonded_forces, plain
 
 
 @dataclass(frozen=True)
@@ -45,29 +42,31 @@ def still_context(system: openmm.System, configuration: Configuration, target: T
     return context
 
 
-def accelerated(sample: Sample, mesh_method: int = FastNonbondedForce.Auto) -> openmm.System:
-    system = openmm.XmlSerializer.clone(sample.system)
+def accelerated(original: openmm.System, name: str) -> openmm.System:
+    system = openmm.XmlSerializer.clone(original)
     accelerate(system)
-    forces = list(filter(FastNonbondedForce.isinstance, nonbonded_forces(system.getForces())))
-    if not forces:
-        raise UsageError(f"{sample.name} has no force that fastnb computes")
-    for force in forces:
-        FastNonbondedForce.cast(force).setMeshMethod(mesh_method)
+    if not any(map(FastNonbondedForce.isinstance, nonbonded_forces(system.getForces()))):
+        raise UsageError(f"{name} has no force that fastnb computes")
     return system
 
 
+def oracle_for(target: Target, system: openmm.System, box: Array) -> Target:
+    """`target`, unless stock is wrong there: Reference can miss pairs in a thin triclinic box."""
+    cutoffs = [
+        float(plain(force.getCutoffDistance()))
+        for force in all_forces(system.getForces())
+        if force.usesPeriodicBoundaryConditions() and hasattr(force, "getCutoffDistance")
+    ]
+    # Its search takes each cell along y and z in one image only, and goes at most one box back along x.
+    room = min(box[1, 1] / 3, box[2, 2] / 3, (box[0, 0] - abs(box[1, 0]) - abs(box[2, 0])) / 1.5)
+    is_thin = np.tril(box, -1).any() and room <= max(cutoffs, default=-1)
+    if target.platform == "Reference" and is_thin and "CPU" in loaded_platforms():
+        return Target("CPU", "single")
+    return target
+
+
 def converged(sample: Sample, configuration: Configuration) -> Result:
-    """From stock OpenMM's Reference platform, with every Ewald sum tightened."""
-    system = openmm.XmlSerializer.clone(sample.system)
-    edges = np.linalg.norm(configuration.box, axis=1)
-    for force in nonbonded_forces(system.getForces()):
-        if force.getNonbondedMethod() == force.Ewald:
-            force.setEwaldErrorTolerance(min(force.getEwaldErrorTolerance(), 1e-6))
-        elif force.getNonbondedMethod() in (force.PME, force.LJPME):
-            cutoff = float(plain(force.getCutoffDistance()))
-            if cutoff <= 0:
-                raise UsageError(f"{sample.name} has a cutoff of {cutoff} nm")
-            mesh = [4 * int(np.ceil(_MESH_POINTS_A_CUTOFF * edge / cutoff / 4)) for edge in edges]
-            force.setPMEParameters(_ALPHA_TIMES_CUTOFF / cutoff, *mesh)
-            force.setLJPMEParameters(_ALPHA_TIMES_CUTOFF / cutoff, *mesh)
-    return finite_result_in(still_context(system, configuration, Target("Reference", "double")), sample)
+    """From stock OpenMM, with every Ewald sum tightened."""
+    system = with_converged_sums(sample, configuration.box)
+    target = oracle_for(REFERENCE, system, configuration.box)
+    return finite_result_in(still_context(system, configuration, target), sample)

@@ -6,12 +6,20 @@ import openmm
 
 from .._describe import describe
 from .._enable import disable
-from .._force import FastNonbondedForce
-from .accuracy import Result, accelerated, converged, result_in, rms, still_context
+from .accuracy import Result, accelerated, converged, oracle_for, result_in, rms, still_context
 from .errors import one_line
-from .platforms import SUPPORTED, Target, loaded_platforms, plugin_failure, require_usable, why_unusable
+from .meshes import with_explicit_meshes
+from .platforms import (
+    REFERENCE,
+    SUPPORTED,
+    Target,
+    loaded_platforms,
+    plugin_failure,
+    require_usable,
+    why_unusable,
+)
 from .samples import Sample, load_samples
-from .verdict import DOUBLE_ROUNDING, SINGLE_ROUNDING, inaccuracy, inequality
+from .verdict import inaccuracy, inequality, rounding_between
 
 
 class Comparison:
@@ -19,8 +27,9 @@ class Comparison:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.bspline = accelerated(sample, FastNonbondedForce.BSpline)
-        self.default = accelerated(sample)
+        self.explicit = with_explicit_meshes(sample)  # on these, fastnb computes stock's very sum
+        self.bspline = accelerated(self.explicit, sample.name)
+        self.default = accelerated(sample.system, sample.name)
         self.truth = converged(sample, sample.configuration)
 
     def _evaluate(self, system: openmm.System, target: Target) -> tuple[Result, set[str]]:
@@ -30,23 +39,26 @@ class Comparison:
 
     def passes_on(self, target: Target) -> bool:
         """Prints a row of the table."""
+        system, box = self.sample.system, self.sample.configuration.box
+        oracle = oracle_for(target, system, box)
         try:
-            stock, _ = self._evaluate(self.sample.system, target)
+            stock, _ = self._evaluate(system, oracle)
+            stock_bspline, _ = self._evaluate(self.explicit, oracle)
             bspline, _ = self._evaluate(self.bspline, target)
             default, engines = self._evaluate(self.default, target)
         except openmm.OpenMMException as error:
             print(f"  {target.platform:10}  FAULT: {one_line(error)}", flush=True)
             return False
-        is_double = target.platform == "Reference" or (target.is_gpu and target.precision == "double")
-        rounding = DOUBLE_ROUNDING if is_double else SINGLE_ROUNDING
-        fault = inequality(bspline, stock, rounding) or inaccuracy(default, stock, self.truth, rounding)
+        fault = inequality(bspline, stock_bspline, rounding_between(target, oracle)) or inaccuracy(
+            default, stock, self.truth, rounding_between(target, oracle_for(REFERENCE, system, box))
+        )
         verdict = "ok"
         if "fastnb" not in engines:
             verdict = "ok, on OpenMM's own kernel"
             if target.platform != "CPU":
                 fault = "fastnb's engine did not run"
         print(
-            f"  {target.platform:10}{rms(bspline.forces - stock.forces):18.1e}"
+            f"  {target.platform:10}{rms(bspline.forces - stock_bspline.forces):18.1e}"
             f"{rms(stock.forces - self.truth.forces):14.3f}{rms(default.forces - self.truth.forces):14.3f}"
             f"  {f'FAULT: {fault}' if fault else verdict}",
             flush=True,

@@ -1,5 +1,7 @@
 """Reads what XmlSerializer wrote."""
 
+import fileinput
+import zlib
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -10,13 +12,14 @@ from .errors import UsageError
 
 
 def read_xml(path: Path, kind: str) -> Any:
-    """The System or State in a file."""
+    """The System or State in a file, which may end in .gz or .bz2."""
     # OpenMM's own parser knows no encodings, and takes a truncated file for a whole one.
     try:
-        root = ElementTree.parse(path).getroot()
+        with fileinput.hook_compressed(path, "rb") as file:
+            root = ElementTree.parse(file).getroot()
     except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise UsageError(f"cannot read {path}: {error.strerror or error}") from None
+    except (ElementTree.ParseError, LookupError, ValueError, EOFError, zlib.error) as error:
         raise UsageError(f"{path} is truncated or is not XML: {error}") from None
     if root.tag != kind or root.get("type") != kind:
         raise UsageError(

@@ -23,9 +23,16 @@ class Target:
     def is_gpu(self) -> bool:
         return self.platform in ("OpenCL", "CUDA")
 
+    @property
+    def is_double(self) -> bool:
+        return self.platform == "Reference" or (self.is_gpu and self.precision == "double")
+
     def context(self, system: openmm.System, integrator: openmm.Integrator) -> openmm.Context:
         properties = {"Precision": self.precision} if self.is_gpu else {}
         return openmm.Context(system, integrator, openmm.Platform.getPlatform(self.platform), properties)
+
+
+REFERENCE = Target("Reference", "double")
 
 
 def loaded_platforms() -> list[str]:

@@ -28,7 +28,9 @@ DEFAULT_BENCHMARKS = ("villin", "villin-charmm", "membrane")
 
 
 def plain(quantity: Any) -> Array:
-    return np.array(quantity.value_in_unit_system(unit.md_unit_system))
+    return np.array(
+        quantity.value_in_unit_system(unit.md_unit_system) if unit.is_quantity(quantity) else quantity
+    )
 
 
 @dataclass(frozen=True)
@@ -63,16 +65,19 @@ class Sample:
     configuration: Configuration
 
 
-def nonbonded_forces(forces: Sequence[openmm.Force]) -> Iterator[openmm.NonbondedForce]:
+def all_forces(forces: Sequence[openmm.Force]) -> Iterator[openmm.Force]:
     """Those inside other forces too."""
     for force in forces:
-        if isinstance(force, openmm.NonbondedForce):
-            yield force
-        elif isinstance(force, openmm.CustomCVForce):
+        yield force
+        if isinstance(force, openmm.CustomCVForce):
             count = force.getNumCollectiveVariables()
-            yield from nonbonded_forces([force.getCollectiveVariable(i) for i in range(count)])
+            yield from all_forces([force.getCollectiveVariable(i) for i in range(count)])
         elif isinstance(force, openmm.ATMForce):
-            yield from nonbonded_forces([force.getForce(i) for i in range(force.getNumForces())])
+            yield from all_forces([force.getForce(i) for i in range(force.getNumForces())])
+
+
+def nonbonded_forces(forces: Sequence[openmm.Force]) -> Iterator[openmm.NonbondedForce]:
+    return (force for force in all_forces(forces) if isinstance(force, openmm.NonbondedForce))
 
 
 def _build(name: str) -> Sample:

@@ -83,7 +83,7 @@ class _TimedRun:
 def measure(sample: Sample, target: Target, seconds: float, tick: Callable[[], object]) -> Measurement:
     """Calls `tick` TICKS times on the way."""
     runs = []
-    for system in (sample.system, accelerated(sample)):
+    for system in (sample.system, accelerated(sample.system, sample.name)):
         runs.append(_TimedRun(sample, system, target, seconds / _ROUNDS))
         tick()
     for run in runs * _ROUNDS:

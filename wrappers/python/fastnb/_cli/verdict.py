@@ -3,12 +3,19 @@
 import numpy as np
 
 from .accuracy import Result, rms
+from .platforms import Target
 
 # Rounding, relative to the RMS force.
 DOUBLE_ROUNDING = 1e-6
 SINGLE_ROUNDING = 5e-5
 # In kJ/mol/nm: two unit charges 1 nm apart. Rounding remains where the forces cancel.
 _LEAST_FORCE_SCALE = 139.0
+# Of the force errors. In a liquid it is about a half; ordered charges can come near this.
+_MOST_ERROR_RATIO = 1.2
+
+
+def rounding_between(*targets: Target) -> float:
+    return DOUBLE_ROUNDING if all(target.is_double for target in targets) else SINGLE_ROUNDING
 
 
 def _scales(result: Result) -> tuple[float, float]:
@@ -38,7 +45,7 @@ def inaccuracy(fast: Result, stock: Result, truth: Result, rounding: float) -> s
     """How fastnb is further from the converged sum than stock is."""
     force_scale, energy_scale = _scales(truth)
     error, stock_error = rms(fast.forces - truth.forces), rms(stock.forces - truth.forces)
-    if not error <= 1.05 * stock_error + rounding * force_scale / 2:
+    if not error <= _MOST_ERROR_RATIO * stock_error + rounding * force_scale / 2:
         return f"the force error is {error:.3g} kJ/mol/nm RMS, and stock's is {stock_error:.3g}"
     # Stock's energy error is one number, which may be near zero by chance.
     error, stock_error = abs(fast.energy - truth.energy), abs(stock.energy - truth.energy)
