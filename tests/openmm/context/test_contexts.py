@@ -39,7 +39,7 @@ def transfer(kind: str, source: mm.Context, destination: mm.Context) -> None:
 def test_transfer_to_and_from_stock(mixed: Target, kind: str) -> None:
     """On a GPU, a checkpoint also carries the charges and the order of the atoms."""
     sample = mixture()
-    run, stock = Run(mixed, sample), mixed.context(sample.system)
+    run, stock = Run(mixed, sample, mesh=Fast.BSpline), mixed.context(sample.system)
     stock.setPositions(sample.positions[:, ::-1].copy())
     oracle.evaluate(stock)
     for source, destination in ((run.context, stock), (stock, run.context)):
@@ -63,7 +63,7 @@ def test_checkpoint_from_before_an_update(gpu: Target) -> None:
     stock.setPositions(run.positions)
     oracle.evaluate(stock)
     transfer("checkpoint", run.context, stock)
-    assert_close(oracle.evaluate(stock), run.evaluate(), gpu.tolerance)
+    run.assert_matches(oracle.evaluate(stock))
 
 
 def test_two_contexts_share_a_force(mixed: Target) -> None:

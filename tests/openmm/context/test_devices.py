@@ -14,7 +14,7 @@ from fastnb import FastNonbondedForce as Fast
 def on_one_device_twice(gpu: Target, sample: Sample, **properties: str) -> Run:
     if gpu.platform == "OpenCL":
         properties["OpenCLPlatformIndex"] = "0"
-    return Run(gpu, sample, None, Fast.BSpline, DeviceIndex="0,0", **properties)
+    return Run(gpu, sample, DeviceIndex="0,0", **properties)
 
 
 def shares(run: Run) -> list[int]:

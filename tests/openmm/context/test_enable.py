@@ -115,7 +115,7 @@ def test_environment_variable(value: str, words: str) -> None:
 def test_description(mixed: Target) -> None:
     sample = water(NonbondedForce.LJPME)
     sample.force.setName("water")
-    run = Run(mixed, sample)
+    run = Run(mixed, sample, mesh=fastnb.FastNonbondedForce.BSpline)
     run.step(3)
     record = run.description
     assert (record.index, record.name, record.evaluations) == (0, "water", 3)

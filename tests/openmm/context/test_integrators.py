@@ -109,7 +109,7 @@ def test_ring_polymer(mixed: Target) -> None:
         integrator.setApplyThermostat(False)
         return integrator
 
-    run = Run(mixed, sample, ours := make())
+    run = Run(mixed, sample, ours := make(), Fast.BSpline)
     stock = Target("Reference").context(oracle.stock_system(run.context), theirs := make())
     for integrator in (ours, theirs):
         for index, positions in enumerate(copies):

@@ -4,7 +4,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close
+from harness import Run, Target, assert_close, assert_matches
 from openmm import NonbondedForce
 from systems import CUTOFF, Sample, mixture, water, with_offsets
 
@@ -80,7 +80,7 @@ def test_stock_force_alongside(gpu: Target) -> None:
     second.setParticleParameters(10, 1, 1, 0)
     run.system.addForce(second)
     run.context.reinitialize(preserveState=True)
-    assert_close(oracle.evaluate(run.context), oracle.stock(run.context), gpu.tolerance)
+    assert_matches(run.context, oracle.evaluate(run.context), oracle.stock(run.context), gpu.tolerance)
     assert run.description.evaluations > 0
 
 

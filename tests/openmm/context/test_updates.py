@@ -4,7 +4,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close
+from harness import Run, Target, assert_close, assert_matches
 from systems import OXYGEN, Sample, mixture, water
 
 REORDER_STEP = 4999  # the engine lets OpenMM reorder just before every 5,000th
@@ -60,7 +60,7 @@ def test_checkpoints_pass_both_ways_after_updates(gpu: Target) -> None:
     assert_close(oracle.evaluate(stock), expected, gpu.tolerance)
     shuffle_molecules(run, random)
     run.context.loadCheckpoint(stock.createCheckpoint())
-    assert_close(run.evaluate(), expected, gpu.tolerance)
+    run.assert_matches(expected)
 
 
 def test_updates_keep_the_pair_list(gpu: Target) -> None:
@@ -92,7 +92,7 @@ def test_each_context_of_a_force_gets_every_change(mixed: Target) -> None:
         run.force.setParticleParameters(particle, -0.5, 0.3, 0.4)
         run.force.updateParametersInContext(run.context)
     run.force.updateParametersInContext(other)
-    assert_close(oracle.evaluate(other), oracle.stock(run.context), mixed.tolerance)
+    assert_matches(other, oracle.evaluate(other), oracle.stock(run.context), mixed.tolerance)
 
 
 def test_a_refused_update_is_made_up_by_the_next(mixed: Target) -> None:

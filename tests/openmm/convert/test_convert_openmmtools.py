@@ -161,7 +161,9 @@ def reduced_potentials(sample: Sample, target: Target) -> tuple[list[float], mm.
 def test_reduced_potentials(mixed: Target, split: bool) -> None:
     sample = made(split_alchemical_forces=split)
     expected, _ = reduced_potentials(sample, REFERENCE)
-    actual, context = reduced_potentials(Sample(Run(mixed, sample).system, sample.positions), mixed)
+    actual, context = reduced_potentials(
+        Sample(Run(mixed, sample, mesh=fastnb.FastNonbondedForce.BSpline).system, sample.positions), mixed
+    )
     assert actual == pytest.approx(expected, rel=mixed.tolerance)
     steps = [[row[i + 1] - row[i] for i in range(len(row) - 1)] for row in (actual, expected)]
     assert steps[0] == pytest.approx(steps[1], abs=100 * mixed.tolerance)

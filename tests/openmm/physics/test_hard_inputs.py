@@ -87,11 +87,11 @@ def test_atoms_many_boxes_away(mixed: Target) -> None:
 
 @pytest.mark.parametrize("periodic", [False, True])
 def test_exception_across_the_boundary(mixed: Target, periodic: bool) -> None:
-    """Without the flag, it is also an excluded pair beyond the cutoff."""
+    """Without the flag, it is also an excluded pair beyond the cutoff, which makes the split show."""
     sample = particles(PME, [(1, 0.3, 0.5), (-1, 0.3, 0.5)], [[0.1, 1, 1], [EDGE - 0.15, 1.1, 1]])
     sample.force.addException(0, 1, -0.5, 0.25, 1)
     sample.force.setExceptionsUsePeriodicBoundaryConditions(periodic)
-    Run(mixed, sample).assert_matches_brute_force()
+    Run(mixed, sample, mesh=Fast.Auto if periodic else Fast.BSpline).assert_matches_brute_force()
 
 
 @MESHES
@@ -128,12 +128,15 @@ def test_background_follows_charge_and_volume(mixed: Target, mesh: int) -> None:
         assert run.evaluate().energy == pytest.approx(expected, rel=1e-3, abs=1e-6)
 
 
-def test_thousands_of_exclusions_on_one_atom(mixed: Target) -> None:
+@pytest.mark.parametrize("periodic", [False, True])
+def test_thousands_of_exclusions_on_one_atom(mixed: Target, periodic: bool) -> None:
+    """Some are nearer through the boundary, so without the flag the result depends on the split."""
     sample = water(side=9)
     force = sample.force
+    force.setExceptionsUsePeriodicBoundaryConditions(periodic)
     for other in range(3, 2100):
         force.addException(0, other, 0, 1, 0)
-    Run(mixed, sample).assert_matches_stock()
+    Run(mixed, sample, mesh=Fast.Auto if periodic else Fast.BSpline).assert_matches_stock()
 
 
 def clash(distance: float) -> systems.Sample:

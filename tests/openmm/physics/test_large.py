@@ -25,7 +25,7 @@ TILES = 20  # along each axis: 5.2 million atoms
 
 def test_five_million_atoms(gpu: Target) -> None:
     """Copies of a small box, on copies of its mesh, feel its forces."""
-    tile = Run(Target("Reference"), water())
+    tile = Run(Target("Reference"), water(), mesh=Fast.BSpline)
     alpha, *mesh = tile.force.getPMEParametersInContext(tile.context)
     copies = TILES**3
 

@@ -13,11 +13,13 @@ from systems import EDGE, METHODS, TRICLINIC, mixture, with_offsets
 from fastnb import FastNonbondedForce as Fast
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_method(target: Target, method: str) -> None:
+@pytest.mark.parametrize(
+    ("method", "mesh"), [*((name, "Auto") for name in METHODS), ("PME", "BSpline"), ("LJPME", "BSpline")]
+)
+def test_method(target: Target, method: str, mesh: str) -> None:
     sample = mixture(METHODS[method])
     sample.force.setUseDispersionCorrection(True)
-    run = Run(target, sample)
+    run = Run(target, sample, mesh=getattr(Fast, mesh))
     run.assert_matches_stock()
 
     both = run.evaluate()
@@ -26,9 +28,11 @@ def test_method(target: Target, method: str) -> None:
     assert_close(Result(float(plain(energy_alone)), plain(forces_alone)), both, target.tolerance)
 
 
-@pytest.mark.parametrize("method", ["CutoffPeriodic", "PME"])
-def test_triclinic_box(target: Target, method: str) -> None:
-    Run(target, mixture(METHODS[method], TRICLINIC)).assert_matches_brute_force()
+@pytest.mark.parametrize(
+    ("method", "mesh"), [("CutoffPeriodic", "Auto"), ("PME", "Auto"), ("PME", "BSpline")]
+)
+def test_triclinic_box(target: Target, method: str, mesh: str) -> None:
+    Run(target, mixture(METHODS[method], TRICLINIC), mesh=getattr(Fast, mesh)).assert_matches_brute_force()
 
 
 def test_switch_and_dielectric(target: Target) -> None:
@@ -47,14 +51,14 @@ def test_switch_under_ljpme(mixed: Target) -> None:
     sample.force.setSwitchingDistance(0.4)
     stock = mixed.context(sample.system)
     stock.setPositions(sample.positions)
-    assert_close(Run(mixed, sample).evaluate(), oracle.evaluate(stock), mixed.tolerance)
+    assert_close(Run(mixed, sample, mesh=Fast.BSpline).evaluate(), oracle.evaluate(stock), mixed.tolerance)
 
 
 def test_explicit_meshes(target: Target) -> None:
     sample = mixture(NonbondedForce.LJPME)
     sample.force.setPMEParameters(3.0, 24, 21, 25)
     sample.force.setLJPMEParameters(2.5, 12, 15, 14)
-    run = Run(target, sample, mesh=Fast.Auto)
+    run = Run(target, sample)
     run.assert_matches_stock()
     assert list(run.force.getPMEParametersInContext(run.context)) == [3.0, 24, 21, 25]
     if run.engine == "fastnb":  # OpenMM's CPU kernel fails on this query
@@ -73,7 +77,7 @@ def test_force_groups(target: Target) -> None:
     sample.force.setUseDispersionCorrection(True)
     sample.force.setForceGroup(1)
     sample.force.setReciprocalSpaceForceGroup(2)
-    run = Run(target, sample, mesh=Fast.Auto)
+    run = Run(target, sample)
     for groups in (1 << 2, 1 << 1, -1):
         run.assert_matches_stock(groups)
 
@@ -86,7 +90,7 @@ def test_without_direct_space(target: Target) -> None:
     sample = mixture()
     sample.force.setUseDispersionCorrection(True)
     sample.force.setIncludeDirectSpace(False)
-    Run(target, sample, mesh=Fast.Auto).assert_matches_stock()
+    Run(target, sample).assert_matches_stock()
 
 
 @pytest.mark.parametrize("method", ["CutoffPeriodic", "PME", "LJPME"])

@@ -14,7 +14,6 @@ from systems import CUBE, EDGE, TRICLINIC, Array, Sample, mixture, particles
 from variants import CHARMM
 
 import fastnb
-from fastnb import FastNonbondedForce as Fast
 
 REFERENCE = Target("Reference")
 BAR = 0.0602214076  # kJ / (mol nm^3)
@@ -148,7 +147,6 @@ def test_on_device(gpu: Target, devices: int) -> None:
     run = Run(gpu, sample, **properties)
     heated(run)
     run.step(2)
-    sample.force.setPMEParameters(*run.force.getPMEParametersInContext(run.context))
     reference = Run(REFERENCE, sample).context
     reference.setState(run.context.getState(positions=True, velocities=True))
     assert_near(pressure_of(run.context), pressure_of(reference), 2e-4)
@@ -175,7 +173,7 @@ def test_stock_force_needs_this_engine(host: Target) -> None:
         fastnb.pressure_tensor(context)
     fastnb.enable(always=True)
     context.reinitialize(preserveState=True)
-    assert_near(pressure_of(context), pressure_of(Run(host, sample, mesh=Fast.Auto).context), 1e-10)
+    assert_near(pressure_of(context), pressure_of(Run(host, sample).context), 1e-10)
 
 
 def filled(force: mm.Force, method: str, *calls: tuple[object, ...]) -> mm.Force:

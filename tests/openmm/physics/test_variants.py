@@ -8,7 +8,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close
+from harness import Run, Target, assert_close, assert_matches
 from openmm import unit
 from systems import Sample
 from variants import CHARMM, MARTINI, MIXING_RULES, MODIFIERS, Variant, custom_system
@@ -52,7 +52,7 @@ def assert_matches_custom_forces(run: Run, variant: Variant) -> None:
         system.getForce(0).setPMEParameters(*run.force.getPMEParametersInContext(run.context))
     # OpenMM integrates a Custom force's correction numerically.
     tolerance = max(run.target.tolerance, 1e-5 if variant.correction else 0)
-    assert_close(run.evaluate(), oracle.evaluate_like(run.context, system), tolerance)
+    assert_matches(run.context, run.evaluate(), oracle.evaluate_like(run.context, system), tolerance)
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)

@@ -99,7 +99,7 @@ def test_without_direct_space() -> None:
 def test_lennard_jones_term_is_stock_without_charges(host: Target, method: str) -> None:
     sample = Variant(method, correction=True).sample()
     sample.force.setEwaldErrorTolerance(1e-5)
-    run = Run(host, sample, mesh=Fast.Auto)
+    run = Run(host, sample)
     energy = run.evaluate().energy
     system = oracle.stock_system(run.context)
     force = system.getForce(0)
@@ -120,8 +120,6 @@ def test_on_device(gpu: Target, variant: Variant) -> None:
     run.step(2)
     before = run.evaluate()
     sample.positions = run.positions
-    if variant.method == "PME":
-        sample.force.setPMEParameters(*run.force.getPMEParametersInContext(run.context))
     reference = Run(REFERENCE, sample)
     for analyze in (terms_of, virial_of):
         expected = analyze(reference)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import openmm as mm
-from harness import Target
+from harness import Target, assert_as_accurate
 from oracle import Result, evaluate, plain
+from splits import Splits
 from systems import Array, Sample, nonbonded
 
 import fastnb
@@ -74,7 +75,7 @@ def with_charge_offsets(sample: Sample) -> mm.System:
     return system
 
 
-def native(sample: Sample, mesh: int = Fast.BSpline) -> mm.System:
+def native(sample: Sample, mesh: int = Fast.Auto) -> mm.System:
     system = with_charge_offsets(sample)
     fastnb.accelerate(system)
     force = Fast.cast(nonbonded(system))
@@ -145,17 +146,22 @@ def stock_twin(sample: Sample, context: mm.Context) -> mm.System:
 
 
 class Twin:
-    """A stock System on the Reference platform that follows a Context. It is slow to compile."""
+    """A stock System on the Reference platform that follows a Context, and its split. Slow to compile."""
 
     def __init__(self, leader: mm.Context, system: mm.System) -> None:
         self.leader, self.context = leader, Target("Reference").context(system)
         assert {record.engine for record in fastnb.describe(self.context)} == {"openmm"}
+        self.splits = Splits(leader)
 
     def evaluate(self, state: dict[str, float], groups: int = -1) -> Result:
         self.context.setState(self.leader.getState(positions=True, parameters=True))
         for name, value in state.items():
             self.context.setParameter(name, value)
-        return evaluate(self.context, groups)
+        stock = evaluate(self.context, groups)
+        result = self.splits.as_in_leader(stock, state, groups)
+        if self.splits.meshes and not state:
+            assert_as_accurate(result, stock, self.splits.converged(stock, groups), 1e-6)
+        return result
 
     def energies(self, states: list[dict[str, float]], groups: int = -1) -> Array:
         return np.array([self.evaluate(state, groups).energy for state in states])
@@ -169,9 +175,14 @@ class Twin:
 
 class AlchemicalRun:
     def __init__(
-        self, target: Target, sample: Sample, integrator: mm.Integrator | None = None, **properties: str
+        self,
+        target: Target,
+        sample: Sample,
+        integrator: mm.Integrator | None = None,
+        mesh: int = Fast.Auto,
+        **properties: str,
     ) -> None:
-        self.system = native(sample)
+        self.system = native(sample, mesh)
         self.context = target.context(self.system, integrator, **properties)
         self.context.setPositions(sample.positions)
         self.context.getState(energy=True)  # until then, the CPU platform does not know its mesh

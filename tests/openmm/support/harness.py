@@ -9,6 +9,7 @@ import openmm as mm
 import oracle
 import pytest
 from oracle import Result, evaluate
+from splits import Splits
 from systems import Array, Sample, nonbonded
 
 import fastnb
@@ -59,18 +60,44 @@ def rms(vectors: Array) -> float:
     return float(np.sqrt((vectors**2).sum(axis=1).mean()))
 
 
+def _scales(result: Result) -> tuple[float, float]:
+    """Of the forces, and of the energy, whose total may be a small difference of large terms."""
+    force = max(rms(result.forces), oracle.COULOMB)  # rounding remains where the forces cancel
+    return force, max(abs(result.energy), 0.01 * force * len(result.forces), 1.0)
+
+
 def assert_close(actual: Result, expected: Result, tolerance: float) -> None:
     """Relative to the RMS force. One atom may be ten times as far off as the mean."""
-    scale = max(rms(expected.forces), oracle.COULOMB)  # rounding remains where the forces cancel
+    scale, energy_scale = _scales(expected)
     error = actual.forces - expected.forces
     assert rms(error) <= tolerance * scale, f"RMS force error {rms(error):.3g} of {scale:.3g}"
     worst = int(np.abs(error).max(axis=1).argmax())
     assert np.abs(error[worst]).max() <= 10 * tolerance * scale, f"atom {worst} is off by {error[worst]}"
-    # The total may be a small difference of large terms, which are about this size.
-    energy_scale = max(abs(expected.energy), 0.01 * scale * len(error), 1.0)
     assert abs(actual.energy - expected.energy) <= tolerance * energy_scale, (
         f"energy {actual.energy}, not {expected.energy}"
     )
+
+
+def assert_as_accurate(actual: Result, stock: Result, truth: Result, tolerance: float) -> None:
+    """`actual` is about as near to the converged sum as stock is, but for rounding."""
+    scale, energy_scale = _scales(truth)
+    error, allowed = (rms(result.forces - truth.forces) for result in (actual, stock))
+    assert error <= 1.2 * allowed + tolerance * scale, f"RMS force error {error:.3g}; stock's {allowed:.3g}"
+    # Stock's energy error is one number, which may be near zero by chance.
+    error, allowed = (abs(result.energy - truth.energy) for result in (actual, stock))
+    assert error <= 1.5 * allowed + 2e-4 * energy_scale, f"energy error {error:.3g}; stock's {allowed:.3g}"
+
+
+def assert_matches(
+    context: mm.Context, actual: Result, stock: Result, tolerance: float, groups: int = -1
+) -> None:
+    """`actual` is the Context's, on any mesh, and `stock` an oracle's on the one that stock would take."""
+    splits = Splits(context)
+    if splits.meshes:
+        assert_as_accurate(actual, stock, splits.converged(stock, groups), tolerance)
+    expected = splits.as_in_leader(stock, {}, groups)
+    if splits.are_leaders_meshes():
+        assert_close(actual, expected, tolerance)
 
 
 def integrator_keeping_forces() -> mm.CustomIntegrator:
@@ -90,7 +117,7 @@ class Run:
         target: Target,
         sample: Sample,
         integrator: mm.Integrator | None = None,
-        mesh: int = Fast.BSpline,
+        mesh: int = Fast.Auto,
         **properties: str,
     ) -> None:
         self.target = target
@@ -135,8 +162,15 @@ class Run:
             assert all(record.evaluations > 0 for record in records)
         return result
 
+    def assert_matches(self, stock: Result, groups: int = -1) -> None:
+        assert_matches(self.context, self.evaluate(groups), stock, self.target.tolerance, groups)
+
     def assert_matches_stock(self, groups: int = -1) -> None:
-        assert_close(self.evaluate(groups), oracle.stock(self.context, groups), self.target.tolerance)
+        actual = self.evaluate(groups)  # until then, the CPU platform does not know its mesh
+        assert_matches(
+            self.context, actual, oracle.stock(self.context, groups), self.target.tolerance, groups
+        )
 
     def assert_matches_brute_force(self) -> None:
-        assert_close(self.evaluate(), oracle.brute_force(self.context), self.target.tolerance)
+        actual = self.evaluate()
+        assert_matches(self.context, actual, oracle.brute_force(self.context), self.target.tolerance)

@@ -67,12 +67,15 @@ def stock(context: mm.Context, groups: int = -1) -> Result:
     return evaluate_like(context, stock_system(context), groups)
 
 
-def converged(context: mm.Context) -> Result:
-    """PME with an error far below that of the default tolerance."""
-    system = stock_system(context)
-    force = nonbonded(system)
-    edges = np.linalg.norm(box_of(context), axis=1)
+def tighten(force: NonbondedForce, box: Array) -> None:
+    """Gives PME an error far below that of the default tolerance."""
+    edges = np.linalg.norm(box, axis=1)
     force.setPMEParameters(3.6 / plain(force.getCutoffDistance()), *(8 * int(edge / 0.22) for edge in edges))
+
+
+def converged(context: mm.Context) -> Result:
+    system = stock_system(context)
+    tighten(nonbonded(system), box_of(context))
     return evaluate_like(context, system)
 
 
