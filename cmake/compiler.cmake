@@ -23,6 +23,8 @@ add_compile_options(-Wall -Wextra -Wpedantic
     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes>")
 
 if(FASTNB_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    # Optimizing the instrumented C++ takes far longer than its tests run.
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
     add_link_options(-fsanitize=address,undefined)
 endif()

@@ -27,15 +27,22 @@ set_property(TEST c_guide APPEND PROPERTY
     ENVIRONMENT OPENMM_PLUGIN_DIR=${plugin_folders} OPENMM_DEFAULT_PLATFORM=Reference)
 set_tests_properties(c_guide PROPERTIES PASS_REGULAR_EXPRESSION "fastnb: -277.871 kJ/mol")
 
-# pytest exits with 77 when the target has no device.
-foreach(target Reference CPU OpenCL-single OpenCL-mixed OpenCL-double CUDA-single CUDA-mixed CUDA-double)
-    if(NOT Python_FOUND)
-        fastnb_skip_test(openmm_${target} "no Python")
-        continue()
+# fastnb_add_openmm_test(<target> <argument>...). pytest exits with 77 when the target has no device.
+function(fastnb_add_openmm_test target)
+    if(Python_FOUND)
+        fastnb_add_pytest(openmm_${target} --target ${target} ${ARGN})
+    else()
+        string(REGEX REPLACE "-.*" "" platform ${target})
+        fastnb_skip_test(openmm_${target} "no Python" ${platform})
     endif()
-    add_test(NAME openmm_${target}
-        COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR} --target ${target})
-    set_tests_properties(openmm_${target} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 3600
-        ENVIRONMENT FASTNB_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
-        ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+endfunction()
+
+if(FASTNB_SANITIZE)
+    foreach(target Reference CPU OpenCL-mixed CUDA-mixed)
+        fastnb_add_openmm_test(${target} ${CMAKE_CURRENT_SOURCE_DIR} --subset sanitize)
+    endforeach()
+    return()
+endif()
+foreach(target Reference CPU OpenCL-single OpenCL-mixed OpenCL-double CUDA-single CUDA-mixed CUDA-double)
+    fastnb_add_openmm_test(${target} ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()

@@ -1,9 +1,11 @@
 """Runs each test on the platforms and precisions that it asks for, by the name of its fixture."""
 
+import os
 from collections.abc import Iterator
 
 import pytest
 from harness import TARGETS, Target
+from subsets import SUBSETS, is_in
 
 import fastnb
 
@@ -25,6 +27,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=[target.name for target in TARGETS],
         help="run only this target's tests; those that need no platform go with Reference",
     )
+    parser.addoption(
+        "--subset", choices=list(SUBSETS), help="run only the tests that support/subsets.py lists"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -32,9 +37,16 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
+    required = set(filter(None, os.environ.get("FASTNB_TEST_REQUIRE", "").split(",")))
+    if unknown := required - {target.platform for target in TARGETS}:
+        raise pytest.UsageError(f"FASTNB_TEST_REQUIRE names an unknown platform: {', '.join(unknown)}")
+    wanted = session.config.getoption("target")
     for target in TARGETS:
-        if target.name == session.config.getoption("target") and not target.available:
-            pytest.exit(f"skipped: no {target.platform} device or plugin", NO_DEVICE)
+        if wanted in (None, target.name) and not target.available:
+            if target.platform in required:
+                pytest.exit(f"FASTNB_TEST_REQUIRE names {target.platform}, which has no device or plugin", 1)
+            if wanted:
+                pytest.exit(f"skipped: no {target.platform} device or plugin", NO_DEVICE)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -51,6 +63,8 @@ def target_of(item: pytest.Item) -> Target:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     def is_wanted(item: pytest.Item) -> bool:
         if item.get_closest_marker("large") and "large" not in config.getoption("markexpr"):
+            return False
+        if (subset := config.getoption("subset")) and not is_in(subset, item, target_of(item)):
             return False
         return config.getoption("target") in (None, target_of(item).name)
 

@@ -3,20 +3,30 @@ add_library(fastnb_test_support INTERFACE)
 target_include_directories(fastnb_test_support INTERFACE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(fastnb_test_support INTERFACE fastnb_base)
 
-# fastnb_add_test(<name> <source>... [LIBRARIES <library>...])
+# Exit code 77 means skipped, unless FASTNB_TEST_REQUIRE names the platform. That may be empty.
+function(fastnb_register_test name platform)
+    if(platform)
+        set(launcher ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-on-platform ${platform})
+    endif()
+    add_test(NAME ${name} COMMAND ${launcher} ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+        ENVIRONMENT FASTNB_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+endfunction()
+
+# fastnb_add_test(<name> <source>... [PLATFORM <platform>] [LIBRARIES <library>...])
 #
-# Builds test_<name> and registers it as <name>. Exit code 77 means skipped.
+# Builds test_<name> and registers it as <name>.
 function(fastnb_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
-    set(support ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+    cmake_parse_arguments(PARSE_ARGV 1 test "" PLATFORM LIBRARIES)
     add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
     target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} fastnb_test_support)
-    add_test(NAME ${name} COMMAND ${support}/skip-without-driver $<TARGET_FILE:test_${name}>)
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
-    set_property(TEST ${name} PROPERTY ENVIRONMENT
-        FASTNB_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
-        ASAN_OPTIONS=protect_shadow_gap=0 # NVIDIA's driver maps memory there
-        LSAN_OPTIONS=suppressions=${support}/leaks.supp)
+    fastnb_register_test(${name} "${test_PLATFORM}" $<TARGET_FILE:test_${name}>)
+    if(test_PLATFORM STREQUAL opencl)
+        set_property(TEST ${name} APPEND PROPERTY
+            ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/leaks.supp)
+    endif()
+    # NVIDIA's driver maps memory there.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
     # ASan wraps dlopen, so NVRTC's own search path no longer leads to its library of built-ins.
     if(FASTNB_SANITIZE AND FASTNB_HAVE_CUDA)
         cmake_path(GET CUDA_NVRTC_LIBRARY PARENT_PATH nvrtc_folder)
@@ -25,10 +35,11 @@ function(fastnb_add_test name)
     endif()
 endfunction()
 
+# fastnb_skip_test(<name> <reason> [<platform>])
+#
 # Registers a test that could not be built, so that it is reported as skipped.
 function(fastnb_skip_test name reason)
-    add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+    fastnb_register_test(${name} "${ARGN}" sh -c "echo 'skipped: ${reason}' && exit 77")
 endfunction()
 
 # fastnb_add_device_test(<name> <source>... [LIBRARIES <library>...])
@@ -38,11 +49,31 @@ function(fastnb_add_device_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
     foreach(backend cuda opencl)
         if(NOT TARGET fastnb_${backend}_backend OR (backend STREQUAL cuda AND NOT CUDA_DRIVER_LIBRARY))
-            fastnb_skip_test(${name}_${backend} "built without the ${backend} headers or library")
+            fastnb_skip_test(${name}_${backend} "built without the ${backend} headers or library" ${backend})
             continue()
         endif()
         fastnb_add_test(${name}_${backend} ${test_UNPARSED_ARGUMENTS}
-            LIBRARIES ${test_LIBRARIES} fastnb_${backend}_backend)
+            PLATFORM ${backend} LIBRARIES ${test_LIBRARIES} fastnb_${backend}_backend)
         target_compile_definitions(test_${name}_${backend} PRIVATE TEST_BACKEND=${backend}_backend)
     endforeach()
+endfunction()
+
+# fastnb_add_pytest(<name> <argument>...)
+#
+# Runs pytest on the staged package.
+function(fastnb_add_pytest name)
+    fastnb_register_test(${name} "" ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${ARGN})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 3600
+        ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+    if(FASTNB_SANITIZE)
+        # Python is not instrumented, and frees little at its exit. ASan must find the C++ library at the start,
+        # to see exceptions. pytest would swallow a report if it captured the process's own stderr.
+        foreach(library libasan.so libstdc++.so)
+            execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+                OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+            set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT_MODIFICATION LD_PRELOAD=path_list_append:${path})
+        endforeach()
+        set_property(TEST ${name} APPEND PROPERTY
+            ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0:detect_leaks=0 PYTEST_ADDOPTS=--capture=sys)
+    endif()
 endfunction()

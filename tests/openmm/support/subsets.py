@@ -1,0 +1,30 @@
+"""The parts of this suite that `--subset` runs: on the host platforms, and on a GPU platform."""
+
+import pytest
+from harness import Target
+
+# Each entry is a part of a test's name, which starts with its path.
+SUBSETS = {
+    # For use between commits.
+    "quick": (
+        ("test_physics.py", "test_updates.py", "test_accelerate.py", "test_history.py"),
+        ("test_method[", "test_offsets[", "test_update_parameters[", "test_path_matches_custom_forces["),
+    ),
+    # Under ASan and UBSan: what goes through the adapter, the converter and the C API in many ways.
+    "sanitize": (
+        (
+            "/alchemy/",
+            "/context/",
+            "/convert/",
+            "test_bad_input.py",
+            "test_serialization.py",
+            "test_pressure.py",
+        ),
+        ("test_contexts.py", "test_updates.py", "test_history.py", "test_state_energies_match_stock["),
+    ),
+}
+
+
+def is_in(subset: str, item: pytest.Item, target: Target) -> bool:
+    on_the_host, on_a_gpu = SUBSETS[subset]
+    return any(part in item.nodeid for part in (on_a_gpu if target.is_gpu else on_the_host))

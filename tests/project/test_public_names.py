@@ -1,0 +1,47 @@
+"""The public names are those of the lists beside this file. Released ones stay; a new one is a decision."""
+
+import dataclasses
+import re
+import subprocess
+from pathlib import Path
+
+import fastnb
+
+PACKAGE = Path(fastnb.__file__).parent
+STRING = re.compile(r"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> ?>")
+
+
+def listed(name: str) -> set[str]:
+    return set(Path(__file__).with_name(name).read_text().splitlines())
+
+
+def exported(library: Path) -> set[str]:
+    rows = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--demangle", library], text=True)
+    symbols = (row.split(maxsplit=2)[1:] for row in rows.splitlines())
+    # Which inline functions have a weak symbol depends on the optimizer.
+    return {STRING.sub("std::string", name) for kind, name in symbols if kind != "W"}
+
+
+def python_names() -> set[str]:
+    names = {name for name in vars(fastnb) if not name.startswith("_")}
+    for name in fastnb.__all__:
+        if isinstance(kind := getattr(fastnb, name), type):
+            fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+            members = (*vars(kind), *(field.name for field in fields))
+            names |= {f"{name}.{member}" for member in members if not member.startswith("_")}
+    return names
+
+
+def test_the_library() -> None:
+    assert exported(PACKAGE / "libfastnb.so") == listed("exported_symbols.txt")
+
+
+def test_the_plugins() -> None:
+    symbols = {frozenset(exported(plugin)) for plugin in (PACKAGE / "plugins").glob("*.so")}
+    assert symbols == {frozenset({"registerPlatforms", "registerKernelFactories"})}
+
+
+def test_the_python_package() -> None:
+    names = python_names()
+    assert names == listed("python_names.txt")
+    assert {name for name in names if "." not in name} == set(fastnb.__all__)
