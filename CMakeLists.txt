@@ -27,7 +27,7 @@ endif()
 
 set(product
     plugin/base plugin/device plugin/model plugin/atoms plugin/pairs plugin/mesh plugin/engine plugin/openmm
-    plugin/convert platforms/reference platforms/cpu)
+    plugin/convert plugin/takeover platforms/reference platforms/cpu)
 if(FASTNB_HAVE_CUDA)
     list(APPEND product platforms/cuda)
 endif()

@@ -37,7 +37,12 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 
 } // namespace
 
-const Adapter pluginAdapter = {"CUDA", true, GPU_HOOKS<OpenMM::CudaKernelFactory, OpenMM::CudaPlatform>,
-                               createStockKernel<OpenMM::CudaKernelFactory>, createFast};
+const Adapter pluginAdapter = {
+    "CUDA",
+    true,
+    GPU_HOOKS<OpenMM::CudaKernelFactory, OpenMM::CudaPlatform>,
+    createStockKernel<OpenMM::CudaKernelFactory>,
+    createFast,
+    createStockKernel<OpenMM::CudaKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
 
 } // namespace fastnb

@@ -48,7 +48,12 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 
 } // namespace
 
-const Adapter pluginAdapter = {"OpenCL", true, GPU_HOOKS<OpenMM::OpenCLKernelFactory, OpenMM::OpenCLPlatform>,
-                               createStockKernel<OpenMM::OpenCLKernelFactory>, createFast};
+const Adapter pluginAdapter = {
+    "OpenCL",
+    true,
+    GPU_HOOKS<OpenMM::OpenCLKernelFactory, OpenMM::OpenCLPlatform>,
+    createStockKernel<OpenMM::OpenCLKernelFactory>,
+    createFast,
+    createStockKernel<OpenMM::OpenCLKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
 
 } // namespace fastnb

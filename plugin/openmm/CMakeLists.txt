@@ -22,7 +22,7 @@ add_library(fastnb SHARED
     analysis/pressure.cpp analysis/state_energies.cpp
     compat/version.cpp
     dispatch/context_record.cpp dispatch/derivative_names.cpp dispatch/reach.cpp
-    dispatch/choice.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/install.cpp
+    dispatch/custom_dispatch.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/pair_forces.cpp
     force/FastNonbondedForce.cpp force/additions.cpp force/alchemy_methods.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
 target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model fastnb_private_lists Threads::Threads)
@@ -36,9 +36,6 @@ if(NOT SKBUILD)
 endif()
 
 # What the plugin libraries share.
-add_library(fastnb_entry_points OBJECT dispatch/entry_points.cpp)
-target_link_libraries(fastnb_entry_points PUBLIC fastnb)
-
 add_library(fastnb_force_model STATIC bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
 target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_private_lists)
 

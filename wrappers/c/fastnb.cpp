@@ -5,8 +5,8 @@
 #include "guard.h"
 #include "openmm/analysis/describe.h"
 #include "openmm/analysis/pressure.h"
-#include "openmm/dispatch/choice.h"
-#include "openmm/dispatch/install.h"
+#include "takeover/install.h"
+#include "takeover/settings.h"
 
 #include <openmm/Integrator.h>
 

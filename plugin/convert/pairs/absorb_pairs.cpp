@@ -77,7 +77,7 @@ void checkAgreement(const CustomNonbondedForce &custom, const NonbondedForce &ho
         throw Refusal("its exclusions differ from the NonbondedForce's exceptions");
 }
 
-void checkTakesPairs(const FastNonbondedForce &host) {
+void checkTakesPairs(const NonbondedForce &host) {
     if (host.getNonbondedMethod() == NonbondedForce::LJPME)
         throw Refusal("its method is a plain cutoff, but the NonbondedForce's is LJPME");
     checkOffsets(host);

@@ -11,7 +11,7 @@ namespace fastnb {
 void checkAgreement(const OpenMM::CustomNonbondedForce &custom, const OpenMM::NonbondedForce &host);
 
 // The host's Lennard-Jones terms must end at its cutoff, and depend on no global parameter.
-void checkTakesPairs(const FastNonbondedForce &host);
+void checkTakesPairs(const OpenMM::NonbondedForce &host);
 void checkSameForm(const FastNonbondedForce &host, const Form &added);
 
 // A copy of the host that also computes the Custom force, with which it agrees.

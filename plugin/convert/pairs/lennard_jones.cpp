@@ -87,7 +87,7 @@ bool hasLennardJones(const FastNonbondedForce &force) {
     return false;
 }
 
-void checkNotAlchemical(const FastNonbondedForce &force) {
+void checkNotAlchemical(const NonbondedForce &force) {
     const Additions &additions = additionsOf(force);
     if (!additions.couplings.empty() || !additions.particleEndStates.empty() ||
         !additions.exceptionEndStates.empty())

@@ -9,7 +9,7 @@ namespace fastnb {
 
 bool hasLennardJones(const FastNonbondedForce &force);
 // Throws a Refusal if couplings or end states would act on terms that are added.
-void checkNotAlchemical(const FastNonbondedForce &force);
+void checkNotAlchemical(const OpenMM::NonbondedForce &force);
 
 // With Coulomb's terms left out.
 Form readForm(const FastNonbondedForce &force);

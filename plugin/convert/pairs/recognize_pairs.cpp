@@ -24,11 +24,12 @@ Values possibleRadii(PairEnergy &energy, double end) {
     return radii;
 }
 
-std::optional<ClassPairs> fitAllPairs(const std::shared_ptr<PairEnergy> &energy, const Form &form,
-                                      double end) {
+std::optional<ClassPairs> fitAllPairs(const std::shared_ptr<PairEnergy> &energy, const Form &form, double end,
+                                      Effort effort) {
     const int count = energy->classes.count();
     const Fitter fitter(form);
-    Verifier verifier(energy->expression, basisOf(form), NEAREST_DISTANCE, end, testedPairCount(count));
+    Verifier verifier(energy->expression, basisOf(form), NEAREST_DISTANCE, end,
+                      effort.thinning * testedPairCount(count));
     const auto fit = [energy, fitter](int first, int second) {
         return fitter.fit(energy->between(std::max(first, second), std::min(first, second)));
     };
@@ -40,12 +41,14 @@ std::optional<ClassPairs> fitAllPairs(const std::shared_ptr<PairEnergy> &energy,
 }
 
 // OpenMM's correction integrates the expression beyond the cutoff, and the engine's the plain terms.
-bool needsCorrection(const CustomNonbondedForce &force, PairEnergy &energy, const RecognizedPairs &pairs) {
+bool needsCorrection(const CustomNonbondedForce &force, PairEnergy &energy, const RecognizedPairs &pairs,
+                     Effort effort) {
     if (!force.getUseLongRangeCorrection() || !force.usesPeriodicBoundaryConditions())
         return false;
     const int count = energy.classes.count();
     const double cutoff = force.getCutoffDistance();
-    Verifier tail(energy.expression, basisOf(Form()), cutoff, FARTHEST_DISTANCE, 4 * testedPairCount(count));
+    Verifier tail(energy.expression, basisOf(Form()), cutoff, FARTHEST_DISTANCE,
+                  4 * effort.thinning * testedPairCount(count));
     const Form &form = pairs.form;
     const bool isPlain =
         form.modifier == FastNonbondedForce::NoModifier && form.ljCutoff == cutoff && form.coulombCutoff == 0;
@@ -71,26 +74,27 @@ void applyOwnSwitch(const CustomNonbondedForce &force, Form &form) {
 
 } // namespace
 
-RecognizedPairs recognizePairs(const CustomNonbondedForce &force, int particleCount) {
+RecognizedPairs recognizePairs(const CustomNonbondedForce &force, int particleCount, Effort effort) {
     refuseGlobals(force);
     checkPairSettings(force, particleCount);
     const auto energy = std::make_shared<PairEnergy>(force);
     const int count = energy->classes.count();
     // A sample of the pairs would miss a single odd entry of a table.
-    if (count > MAX_TABULATED_CLASSES && !energy->expression.isAlgebraicInParameters())
+    if (count > effort.maxClasses ||
+        (count > MAX_TABULATED_CLASSES && !energy->expression.isAlgebraicInParameters()))
         throw Refusal("it has " + std::to_string(count) + " kinds of particle, too many to verify each pair");
 
     const bool hasCutoff = force.getNonbondedMethod() != CustomNonbondedForce::NoCutoff;
     const double end = hasCutoff ? force.getCutoffDistance() : FARTHEST_DISTANCE;
     for (const Form &form : candidateForms(possibleRadii(*energy, end), hasCutoff ? end : UNLIMITED)) {
-        std::optional<ClassPairs> coefficients = fitAllPairs(energy, form, end);
+        std::optional<ClassPairs> coefficients = fitAllPairs(energy, form, end, effort);
         if (!coefficients)
             continue;
         RecognizedPairs pairs{form, false, false, std::move(*coefficients), energy->classes.keys};
         pairs.isZero = allClassPairs(count, [&](int first, int second) {
             return pairs.coefficients.between(first, second) == Terms{};
         });
-        pairs.hasCorrection = needsCorrection(force, *energy, pairs);
+        pairs.hasCorrection = needsCorrection(force, *energy, pairs, effort);
         applyOwnSwitch(force, pairs.form);
         return pairs;
     }

@@ -96,11 +96,11 @@ struct Adapter {
     ContextHooks hooks;
     std::unique_ptr<OpenMM::CalcNonbondedForceKernel> (*createStock)(OpenMM::ContextImpl &context);
     std::unique_ptr<FastKernel> (*createFast)(const KernelRequest &request);
-    const GeneralPath *general = nullptr; // for CustomNonbondedForce, where the platform has it
+    // For CustomNonbondedForce, where the platform has a general path.
+    std::unique_ptr<OpenMM::CalcCustomNonbondedForceKernel> (*createStockCustom)(
+        OpenMM::ContextImpl &context) = nullptr;
+    const GeneralPath *general = nullptr;
 };
-
-// Installs it on every registered platform of its name, and keeps it for install().
-void registerAdapter(const Adapter &adapter);
 
 // Each plugin library defines its own.
 extern const Adapter pluginAdapter;

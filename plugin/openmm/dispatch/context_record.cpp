@@ -1,5 +1,6 @@
 #include "openmm/dispatch/context_record.h"
 
+#include "openmm/compat/force_name.h"
 #include "openmm/compat/kernel_habits.h"
 #include "openmm/compat/last_impl.h"
 #include "openmm/dispatch/derivative_names.h"
@@ -7,8 +8,6 @@
 
 #include <openmm/CustomBondForce.h>
 #include <openmm/System.h>
-
-#include <mutex>
 
 using OpenMM::ContextImpl;
 using OpenMM::Force;
@@ -26,13 +25,6 @@ bool holds(const System &system, const Force *address) {
         if (&system.getForce(i) == address)
             return true;
     return false;
-}
-
-// OpenMM writes a default name at the first call, and threads may make Contexts of one System at once.
-std::string nameOf(const Force &force) {
-    static std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    return force.getName();
 }
 
 ContextRecord recordNames(ContextImpl &context) {

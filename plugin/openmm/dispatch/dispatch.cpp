@@ -1,7 +1,7 @@
 #include "openmm/dispatch/dispatch.h"
 
 #include "openmm/compat/inner_contexts.h"
-#include "openmm/dispatch/choice.h"
+#include "openmm/dispatch/pair_forces.h"
 #include "openmm/force/additions.h"
 #include "openmm/support/error.h"
 
@@ -65,35 +65,43 @@ unsigned forceGroupsOf(const OpenMM::Force &force) {
                : own | groupMask(nonbonded->getReciprocalSpaceForceGroup()) | couplingGroupsOf(*nonbonded);
 }
 
-Dispatcher::Dispatcher(const Adapter &adapter, ContextImpl &context)
-    : CalcNonbondedForceKernel(Name(), context.getPlatform()), context(context), adapter(adapter) {}
+Dispatcher::Dispatcher(std::shared_ptr<PairForces> pairForces)
+    : CalcNonbondedForceKernel(Name(), pairForces->context.getPlatform()), context(pairForces->context),
+      pairForces(std::move(pairForces)) {}
 
 Dispatcher::~Dispatcher() {
     const std::lock_guard lock(directory().mutex);
     directory().dispatchers.erase(this);
 }
 
-void Dispatcher::initialize(const OpenMM::System &system, const NonbondedForce &owner) {
+void Dispatcher::initialize(const OpenMM::System & /*system*/, const NonbondedForce &owner) {
     // That tells its variables apart by their force groups.
     if (couplingGroupsOf(owner) != 0 && isInsideCustomCVForce(context))
         throw Error(FASTNB_UNSUPPORTED,
                     "a coupling inside a CustomCVForce can't have a force group of its own: "
                     "set it to -1");
-    const Choice choice = chooseEngine(adapter, context, owner);
-    // OpenMM never destroys a Context that failed to initialize, so a failed kernel must go at once.
-    auto chosen = choice.fast ? adapter.createFast(requestFor(context, owner, choice.hostListInUse))
-                              : adapter.createStock(context);
-    chosen->initialize(system, owner);
-    kernel = std::move(chosen);
-    fastKernel = choice.fast ? static_cast<FastKernel *>(kernel.get()) : nullptr;
-    reason = choice.reason;
     force = &owner;
     const int group = owner.getForceGroup(), reciprocalGroup = owner.getReciprocalSpaceForceGroup();
     directGroups = owner.getIncludeDirectSpace() ? 1U << group : 0;
     reciprocalGroups = 1U << (reciprocalGroup < 0 ? group : reciprocalGroup);
     couplingGroups = couplingGroupsOf(owner);
+    pairForces->nonbonded.push_back(this);
+    pairForces->admit(owner);
     const std::lock_guard lock(directory().mutex);
     directory().dispatchers.insert(this);
+}
+
+void Dispatcher::useStock(std::unique_ptr<CalcNonbondedForceKernel> stock, Assignment why) {
+    kernel = std::move(stock);
+    assigned = std::move(why);
+}
+
+void Dispatcher::useOwn(std::unique_ptr<FastKernel> own, Assignment why) {
+    if (isTimed)
+        own->timeStages(true);
+    fastKernel = own.get();
+    kernel = std::move(own);
+    assigned = std::move(why);
 }
 
 double Dispatcher::execute(ContextImpl &caller, bool forces, bool energy, bool direct, bool reciprocal) {
@@ -113,8 +121,11 @@ void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedFor
         throw Error(FASTNB_INVALID,
                     "updateParametersInContext: this Context still has a Custom force that is no "
                     "longer in its System, as after accelerate; reinitialize it");
-    kernel->copyParametersToContext(caller, owner, firstParticle, lastParticle, firstException,
-                                    lastException);
+    if (updater)
+        updater(owner, firstParticle, lastParticle);
+    else
+        kernel->copyParametersToContext(caller, owner, firstParticle, lastParticle, firstException,
+                                        lastException);
 }
 
 void Dispatcher::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
@@ -127,12 +138,13 @@ void Dispatcher::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) co
 
 void Dispatcher::describe(Record &record) const {
     record.texts["engine"] = fastKernel != nullptr ? "fastnb" : "openmm";
-    record.texts["reason"] = reason;
+    record.texts["reason"] = assigned.reason;
     if (fastKernel != nullptr)
         fastKernel->describe(record);
 }
 
 void Dispatcher::timeStages(bool on) const {
+    isTimed = on;
     if (fastKernel != nullptr)
         fastKernel->timeStages(on);
 }

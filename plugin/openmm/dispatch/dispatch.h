@@ -1,8 +1,9 @@
-// The kernel that OpenMM gets. A factory is not told the force, so the choice of engine waits for initialize.
+// The kernel that OpenMM gets for a NonbondedForce. Its Context's PairForces say what it does.
 #pragma once
 
 #include "openmm/compat/context_impl.h"
 #include "openmm/dispatch/adapter.h"
+#include "openmm/dispatch/assignment.h"
 
 #include <functional>
 
@@ -10,9 +11,14 @@ namespace fastnb {
 
 constexpr int ALL_GROUPS = -1;
 
+class PairForces;
+
 class Dispatcher : public OpenMM::CalcNonbondedForceKernel {
 public:
-    Dispatcher(const Adapter &adapter, OpenMM::ContextImpl &context);
+    using Updater =
+        std::function<void(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle)>;
+
+    explicit Dispatcher(std::shared_ptr<PairForces> pairForces);
     ~Dispatcher() override;
 
     void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &owner) override;
@@ -24,6 +30,14 @@ public:
     void getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
     void getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const override;
 
+    // The kernels are initialized. Ours may replace an earlier one.
+    void useStock(std::unique_ptr<CalcNonbondedForceKernel> stock, Assignment why);
+    void useOwn(std::unique_ptr<FastKernel> own, Assignment why);
+    // For a kernel that does not read the user's force.
+    void redirectUpdates(Updater to) { updater = std::move(to); }
+
+    const Assignment &assignment() const { return assigned; }
+    FastKernel *ownKernel() const { return fastKernel; }
     void describe(Record &record) const;
     void timeStages(bool on) const;
     bool canAnalyze() const { return fastKernel != nullptr; }
@@ -39,12 +53,13 @@ public:
 private:
     TermSelection selectionIn(int groups) const;
 
-    const Adapter &adapter;
+    const std::shared_ptr<PairForces> pairForces;
     std::unique_ptr<CalcNonbondedForceKernel> kernel;
     FastKernel *fastKernel = nullptr; // the same kernel, if it is ours
-    std::string reason;
+    Updater updater;
+    Assignment assigned;
     unsigned directGroups = 0, reciprocalGroups = 0, couplingGroups = 0; // masks, as the Context was made
-    mutable bool isMuted = false;
+    mutable bool isMuted = false, isTimed = false;
 };
 
 // A mask of the force groups in which a force has terms.

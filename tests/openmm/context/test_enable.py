@@ -37,7 +37,7 @@ def test_enable_and_disable(gpu: Target) -> None:
 
 
 @pytest.mark.parametrize(
-    ("method", "words"), [("PME", "below 2000 particles"), ("NoCutoff", "NoCutoff"), ("Ewald", "Ewald")]
+    ("method", "words"), [("PME", "below 1500 particles"), ("NoCutoff", "NoCutoff"), ("Ewald", "Ewald")]
 )
 def test_slower_case_is_left_to_stock(gpu: Target, method: str, words: str) -> None:
     fastnb.enable()

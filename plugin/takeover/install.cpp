@@ -1,21 +1,22 @@
-#include "openmm/dispatch/install.h"
+#include "takeover/install.h"
 
 #include "openmm/compat/version.h"
 #include "openmm/dispatch/context_record.h"
 #include "openmm/support/error.h"
+#include "takeover/planner.h"
 
 using OpenMM::Platform;
 
 namespace fastnb {
 namespace {
 
-class DispatchingFactory : public OpenMM::KernelFactory {
+template <class Kernel> class DispatchingFactory : public OpenMM::KernelFactory {
 public:
     explicit DispatchingFactory(const Adapter &adapter) : adapter(adapter) {}
 
     OpenMM::KernelImpl *createKernelImpl(std::string /*name*/, const Platform & /*platform*/,
                                          OpenMM::ContextImpl &context) const override {
-        return new Dispatcher(adapter, context);
+        return new Kernel(plannerFor(adapter, context));
     }
 
 private:
@@ -52,10 +53,12 @@ void install(Platform &platform) {
         throw Error(FASTNB_UNSUPPORTED,
                     "no plugin library is loaded for the " + platform.getName() + " platform");
     // The platform deletes them.
-    platform.registerKernelFactory(OpenMM::CalcForcesAndEnergyKernel::Name(),
-                                   new WatchingFactory(*found->second));
-    platform.registerKernelFactory(OpenMM::CalcNonbondedForceKernel::Name(),
-                                   new DispatchingFactory(*found->second));
+    const Adapter &adapter = *found->second;
+    platform.registerKernelFactory(OpenMM::CalcForcesAndEnergyKernel::Name(), new WatchingFactory(adapter));
+    platform.registerKernelFactory(Dispatcher::Name(), new DispatchingFactory<Dispatcher>(adapter));
+    if (adapter.createStockCustom != nullptr)
+        platform.registerKernelFactory(CustomDispatcher::Name(),
+                                       new DispatchingFactory<CustomDispatcher>(adapter));
 }
 
 void registerAdapter(const Adapter &adapter) {

@@ -1,0 +1,56 @@
+#include "openmm/dispatch/custom_dispatch.h"
+
+#include "openmm/dispatch/pair_forces.h"
+
+using OpenMM::ContextImpl;
+using OpenMM::CustomNonbondedForce;
+
+namespace fastnb {
+
+CustomDispatcher::CustomDispatcher(std::shared_ptr<PairForces> pairForces)
+    : CalcCustomNonbondedForceKernel(Name(), pairForces->context.getPlatform()),
+      pairForces(std::move(pairForces)) {}
+
+void CustomDispatcher::initialize(const OpenMM::System & /*system*/, const CustomNonbondedForce &owner) {
+    force = &owner;
+    group = owner.getForceGroup();
+    hasInteractionGroups = owner.getNumInteractionGroups() > 0;
+    pairForces->customs.push_back(this);
+    pairForces->admit(owner);
+}
+
+double CustomDispatcher::execute(ContextImpl &caller, bool forces, bool energy) {
+    if (stockKernel)
+        return stockKernel->execute(caller, forces, energy);
+    return generalKernel && !isMuted ? generalKernel->evaluate(forces, energy) : 0;
+}
+
+void CustomDispatcher::copyParametersToContext(ContextImpl &caller, const CustomNonbondedForce &owner,
+                                               int firstParticle, int lastParticle) {
+    if (stockKernel) {
+        stockKernel->copyParametersToContext(caller, owner, firstParticle, lastParticle);
+    } else if (generalKernel) {
+        generalKernel->update(owner, firstParticle, lastParticle);
+    } else {
+        const Updater update = hostUpdater; // the update may move the force, and reset that one
+        update(owner, firstParticle, lastParticle);
+    }
+}
+
+void CustomDispatcher::useStock(std::unique_ptr<CalcCustomNonbondedForceKernel> kernel, Assignment why) {
+    stockKernel = std::move(kernel);
+    assigned = std::move(why);
+}
+
+void CustomDispatcher::useHost(Updater updater, Assignment why) {
+    hostUpdater = std::move(updater);
+    assigned = std::move(why);
+}
+
+void CustomDispatcher::useGeneral(std::unique_ptr<GeneralKernel> kernel, Assignment why) {
+    generalKernel = std::move(kernel);
+    hostUpdater = nullptr;
+    assigned = std::move(why);
+}
+
+} // namespace fastnb

@@ -1,0 +1,38 @@
+// The dispatchers of one Context, which own this together.
+#pragma once
+
+#include "openmm/dispatch/custom_dispatch.h"
+#include "openmm/dispatch/dispatch.h"
+
+namespace fastnb {
+
+class PairForces : public std::enable_shared_from_this<PairForces> {
+public:
+    PairForces(const Adapter &adapter, OpenMM::ContextImpl &context);
+    PairForces(const PairForces &) = delete;
+    PairForces &operator=(const PairForces &) = delete;
+    virtual ~PairForces();
+
+    // Null if the Context has no dispatcher.
+    static PairForces *find(const OpenMM::ContextImpl &context);
+
+    // OpenMM has checked this force, and its dispatcher has joined the lists. It gets its kernel now, or when
+    // the last one has joined.
+    virtual void admit(const OpenMM::Force &force) = 0;
+
+    std::unique_ptr<FastKernel> createFast(const OpenMM::NonbondedForce &force) const;
+    // Lets each force on the general route share a NonbondedForce's pass, where it can.
+    void fuse() const;
+
+    const Adapter &adapter;
+    OpenMM::ContextImpl &context;
+    std::vector<Dispatcher *> nonbonded;
+    std::vector<CustomDispatcher *> customs;
+    bool hostListInUse = false; // by a force or an integrator that OpenMM computes
+};
+
+// Neither of these reads a force. The first gives null where the platform has no such dispatchers.
+const CustomDispatcher *findCustomDispatcher(const OpenMM::ContextImpl &context, const OpenMM::Force *force);
+bool buildsHostList(OpenMM::ContextImpl &context);
+
+} // namespace fastnb

@@ -1,0 +1,20 @@
+// Where enable() stands aside, and how much work it spends on the tuned evaluators. benchmarks/takeover.py
+// measures the cases near these limits.
+#pragma once
+
+namespace fastnb {
+
+// Below these, launches take most of a step. Stock has more of them with a mesh, but fewer without.
+constexpr int MIN_PARTICLES_WITH_MESH = 1500;
+constexpr int MIN_PARTICLES_WITHOUT_MESH = 2000;
+
+// Where there are only interaction groups, stock builds no list and meets all their pairs in one launch.
+constexpr double MIN_PAIRS_IN_GROUPS_ALONE = 2e7;
+
+// Recognising a force takes time in proportion to the square of its kinds of particle.
+constexpr int MAX_ABSORBED_KINDS = 256;
+
+// Each change of the Lennard-Jones terms rebuilds the merged ones. The general route only sends what changed.
+constexpr int MAX_MERGES_AFTER_UPDATES = 8;
+
+} // namespace fastnb
