@@ -101,7 +101,8 @@ static Stencil stencil_at(const MeshPlan *plan, const Box *reciprocal, const dou
     for (int axis = 2; axis >= 0; axis--) {
         const double coordinate = wrapped_fraction(reciprocal, axis, position) * plan->size[axis];
         const int cell = (int)coordinate;
-        mesh_spline(plan->order, coordinate - cell, stencil.weights[axis], stencil.slopes[axis]);
+        window_weights(plan->order, &plan->blend, coordinate - cell, stencil.weights[axis],
+                       stencil.slopes[axis]);
         for (int i = 0; i < plan->order; i++)
             stencil.offsets[axis][i] = (size_t)((cell + i) % plan->size[axis]) * stride;
         stride *= (size_t)plan->size[axis];

@@ -70,6 +70,10 @@ Status mesh_create(const Atoms *atoms, const MeshPlan *plan, const Box *box, con
     Defines defines;
     defines_start(&defines, atoms->target);
     define_int(&defines, "ORDER", plan->order);
+    define_real(&defines, "BLEND_PLAIN", window_plain_share(&plan->blend));
+    define_real(&defines, "BLEND_NEXT", plan->blend.next);
+    define_real(&defines, "BLEND_MIDDLE", plan->blend.middle);
+    define_real(&defines, "BLEND_OUTER", plan->blend.outer);
     define_int(&defines, "DISPERSION", is_dispersion(made));
     define_int(&defines, "TILE_CAPACITY", tile_capacity(made, box));
     const KernelName kernels[] = {{"spread", &made->spread},

@@ -55,13 +55,40 @@ typedef struct Spline {
     real weights[ORDER], slopes[ORDER];
 } Spline;
 
+FUNCTION void add_spline(real *weights, const real *spline, int order, real share) {
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        if (i < order && share != 0)
+            weights[i] += share * spline[i];
+    }
+}
+
+// The blend that model/ewald/window.h defines, with zeros from `order` on.
+FUNCTION void blend_splines(real *weights, int order, real offset) {
+    real spline[ORDER];
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        spline[i] = i == 0;
+        weights[i] = 0;
+    }
+    UNROLL for (int lower = 2; lower <= ORDER - 2; lower++) {
+        if (lower <= order - 2)
+            raise_spline(spline, lower, offset);
+    }
+    UNROLL for (int first = 0; first < 3; first++)
+        add_spline(weights + first, spline, order - 2, first == 1 ? BLEND_MIDDLE : BLEND_OUTER / 2);
+    raise_spline(spline, order - 1, offset);
+    UNROLL for (int first = 0; first < 2; first++)
+        add_spline(weights + first, spline, order - 1, BLEND_NEXT / 2);
+    raise_spline(spline, order, offset);
+    add_spline(weights, spline, order, BLEND_PLAIN);
+}
+
+// As for one B-spline, the slopes are the differences of the same blend of one order less.
 FUNCTION Spline spline_at(real offset) {
     Spline spline;
-    UNROLL for (int i = 0; i < ORDER; i++) spline.weights[i] = i == 0;
-    UNROLL for (int order = 2; order < ORDER; order++) raise_spline(spline.weights, order, offset);
-    UNROLL for (int i = 0; i < ORDER; i++) spline.slopes[i] =
-        (i > 0 ? spline.weights[i - 1] : 0) - spline.weights[i];
-    raise_spline(spline.weights, ORDER, offset);
+    real lower[ORDER];
+    blend_splines(lower, ORDER - 1, offset);
+    UNROLL for (int i = 0; i < ORDER; i++) spline.slopes[i] = (i > 0 ? lower[i - 1] : 0) - lower[i];
+    blend_splines(spline.weights, ORDER, offset);
     return spline;
 }
 

@@ -121,7 +121,7 @@ Status model_set_box(Model *model, const Box *box, bool *mesh_changed) {
     TRY(validate_box(&model->spec, box));
     if (model->coulomb.split.kind != SPLIT_PROLATE)
         return STATUS_OK;
-    return prolate_refine(box, model->cache->prolate_spacing, &model->coulomb, mesh_changed);
+    return prolate_follow_box(box, model->cache->prolate_spacing, &model->coulomb, mesh_changed);
 }
 
 bool model_has_terms(const Model *model, const Request *request) {

@@ -11,7 +11,7 @@
 Status model_create(const ModelSpec *spec, Model **model);
 void model_destroy(Model *model);
 
-// Checks the box against the cutoff, and refines a prolate mesh that it has outgrown; the split stays.
+// Checks the box against the cutoff, and resizes a prolate mesh that no longer suits it; the split stays.
 Status model_set_box(Model *model, const Box *box, bool *mesh_changed);
 
 bool model_has_terms(const Model *model, const Request *request);

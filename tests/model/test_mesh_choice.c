@@ -128,7 +128,7 @@ static void coarsen(Evaluator *sum) {
         for (bool outgrown = false; !outgrown; plan->size[axis] -= !outgrown) {
             trial = *plan;
             trial.size[axis]--;
-            CHECK_OK(prolate_refine(&sum->request.box, spacing, &trial, &outgrown));
+            CHECK_OK(prolate_follow_box(&sum->request.box, spacing, &trial, &outgrown));
         }
 }
 
@@ -200,8 +200,7 @@ static void test_lone_ion(double tolerance) {
     const double stock_force = self_force(&stock);
     CHECK_CLOSE(self_force(&ours), 0, 0.9 * stock_force);
     const MeshPlan *plan = &stock.model->coulomb;
-    const double estimate =
-        COULOMB_CONSTANT * mesh_error(&plan->split, plan->order, 2.6 / plan->size[0]).self;
+    const double estimate = COULOMB_CONSTANT * mesh_error(plan, 2.6 / plan->size[0]).self;
     CHECK_CLOSE(estimate / stock_force, 1, 0.1);
     evaluator_free(&stock);
     evaluator_free(&ours);

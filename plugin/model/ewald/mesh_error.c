@@ -4,25 +4,29 @@
 #include "base/box.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { NODES = 16, SHELLS = 3 * NODES * (NODES - 1) / 2 + 1, ALIASES = 3 };
+enum { NODES = 16, SHELLS = 3 * NODES * (NODES - 1) / 2 + 1, ALIASES = 6, HARMONICS = 3 };
 
-// What the spline does to one wave number along one axis. Amplitudes are relative to the wave's own.
+// What the window does to one wave number along one axis. Amplitudes are relative to the wave's own.
 typedef struct Aliasing {
-    double power;   // of all its aliases
-    double excess;  // what they add to the mean square wave number
-    double nearest; // the amplitudes of the two nearest
+    double power;              // of all its aliases
+    double excess;             // what they add to the mean square wave number
+    double nearest[HARMONICS]; // the amplitudes of the nearest, summed over both sides
 } Aliasing;
 
-static Aliasing aliasing_at(int order, double k, double period) {
+static Aliasing aliasing_at(const MeshPlan *plan, double k, double spacing) {
+    const double own = window_transform(plan->order, &plan->blend, k * spacing);
     Aliasing sums = {0};
     for (int alias = -ALIASES; alias <= ALIASES; alias++) {
         if (alias == 0)
             continue;
-        const double shifted = k + alias * period, amplitude = pow((alias % 2 ? -k : k) / shifted, order);
+        const double shifted = k + 2 * PI * alias / spacing;
+        const double amplitude = window_transform(plan->order, &plan->blend, shifted * spacing) / own;
         sums.power += amplitude * amplitude;
         sums.excess += amplitude * amplitude * (shifted * shifted - k * k);
-        sums.nearest += alias * alias == 1 ? amplitude : 0;
+        if (abs(alias) <= HARMONICS)
+            sums.nearest[abs(alias) - 1] += amplitude;
     }
     sums.excess /= 1 + sums.power;
     return sums;
@@ -45,16 +49,20 @@ static int shell_part(int node) {
     return node * (node + 1) / 2;
 }
 
-MeshError mesh_error(const Split *split, int order, double spacing) {
+MeshError mesh_error(const MeshPlan *plan, double spacing) {
+    const Split *split = &plan->split;
     const double nyquist = PI / spacing, step = nyquist / NODES;
     Aliasing axis[NODES];
-    double spectra[SHELLS];
-    for (int node = 0; node < NODES; node++)
-        axis[node] = aliasing_at(order, (node + 0.5) * step, 2 * nyquist);
+    double spectra[SHELLS], worst_wave = 0;
+    for (int node = 0; node < NODES; node++) {
+        const double k = (node + 0.5) * step;
+        axis[node] = aliasing_at(plan, k, spacing);
+        worst_wave = fmax(worst_wave, fabs(split_spectrum(split, k)) * sqrt(axis[node].excess) / (k * k));
+    }
     for (int shell = 0; shell < SHELLS; shell++)
         spectra[shell] = split_spectrum(split, step * sqrt(0.75 + 2 * shell));
 
-    double aliased = 0, ripple[2] = {0};
+    double aliased = 0, ripple[HARMONICS][2] = {0};
     for (int node = 0; node < NODES * NODES * NODES; node++) {
         const int x = node % NODES, y = node / NODES % NODES, z = node / (NODES * NODES);
         const int shell = shell_part(x) + shell_part(y) + shell_part(z);
@@ -66,12 +74,15 @@ MeshError mesh_error(const Split *split, int order, double spacing) {
         const double lost = power * (2 + power) * (k2 + excess) + excess, damped = spectrum / (k2 + lost);
         aliased += damped * spectrum * lost / k2;
         const bool in_tail = split->kind == SPLIT_PROLATE && k2 > split->bandwidth * split->bandwidth;
-        ripple[in_tail] += damped * axis[x].nearest * (1 + across);
+        for (int harmonic = 0; harmonic < HARMONICS; harmonic++)
+            ripple[harmonic][in_tail] += damped * axis[x].nearest[harmonic] * (1 + across);
     }
     const double measure = pow(step / PI, 3);
-    // The self energy ripples as a cosine along each axis. The tail oscillates, so it can't be relied on to
-    // cancel.
-    const double amplitude = measure * (fabs(ripple[0]) + fabs(ripple[1]));
+    // The self energy ripples as a few cosines along each axis. The tail oscillates, so it can't be relied on
+    // to cancel.
+    double slope = 0;
+    for (int harmonic = 0; harmonic < HARMONICS; harmonic++)
+        slope = hypot(slope, (harmonic + 1) * (fabs(ripple[harmonic][0]) + fabs(ripple[harmonic][1])));
     return (MeshError){sqrt(measure * aliased + missed_waves(split, nyquist)),
-                       sqrt(1.5) * 2 * nyquist * amplitude};
+                       sqrt(1.5) * 2 * nyquist * measure * slope, worst_wave};
 }

@@ -2,22 +2,8 @@
 
 #include <math.h>
 
-// The aliases' power falls as their frequency to the -2 * order.
+// The aliases' power falls as their frequency to the 4 - 2 * order, or faster.
 enum { ALIASES = 30 };
-
-void mesh_spline(int order, double fraction, double *weights, double *slopes) {
-    weights[0] = 1;
-    for (int points = 2; points <= order; points++) {
-        double left = 0;
-        weights[points - 1] = 0;
-        for (int i = 0; i < points; i++) {
-            const double right = weights[i];
-            slopes[i] = left - right;
-            weights[i] = ((fraction + points - 1 - i) * left + (i + 1 - fraction) * right) / (points - 1);
-            left = right;
-        }
-    }
-}
 
 // The squared transform of the spline's values on the mesh points.
 static double spline_modulus(int order, int index, int size) {
@@ -39,14 +25,13 @@ static AxisFactor interpolating_factor(int order, int m, int size) {
 }
 
 // Gives the least mean square force error between two charges placed at random.
-static AxisFactor least_squares_factor(int order, int m, int size) {
+static AxisFactor least_squares_factor(const MeshPlan *plan, int m, int size) {
     if (m == 0)
         return (AxisFactor){1, 0, 0};
-    const double sine = sin(PI * m / size);
     double own = 0, total = 0, first = 0, second = 0;
     for (int alias = -ALIASES; alias <= ALIASES; alias++) {
         const double frequency = m + (double)alias * size;
-        const double power = pow(sine * size / (PI * frequency), 2 * order);
+        const double power = pow(window_transform(plan->order, &plan->blend, 2 * PI * frequency / size), 2);
         if (alias == 0)
             own = power;
         total += power;
@@ -58,6 +43,6 @@ static AxisFactor least_squares_factor(int order, int m, int size) {
 
 AxisFactor mesh_axis_factor(const MeshPlan *plan, int axis, int index) {
     const int size = plan->size[axis], m = index < (size + 1) / 2 ? index : index - size;
-    return plan->split.kind == SPLIT_PROLATE ? least_squares_factor(plan->order, m, size)
+    return plan->split.kind == SPLIT_PROLATE ? least_squares_factor(plan, m, size)
                                              : interpolating_factor(plan->order, m, size);
 }

@@ -3,13 +3,13 @@
 
 #include "base/box.h"
 #include "model/ewald/split.h"
-
-enum { MESH_MAX_ORDER = 8 };
+#include "model/ewald/window.h"
 
 typedef struct MeshPlan {
     Split split;
-    int order; // points of the cardinal B-spline that spreads and gathers
+    int order; // points of the window that spreads and gathers
     int size[3];
+    WindowBlend blend; // zero for stock's splits
 } MeshPlan;
 
 // With Q the unnormalised transform of the spread sources, the energy is strength/(2V) * sum G(m) |Q(m)|^2.
@@ -30,8 +30,3 @@ typedef struct AxisFactor {
 } AxisFactor;
 
 AxisFactor mesh_axis_factor(const MeshPlan *plan, int axis, int index);
-
-// A source at mesh coordinate cell + fraction puts weights[i] on point cell + i, for i < order. The slopes
-// are the weights' derivatives. Shifting all sources by whole points changes nothing; by half a point, it
-// does.
-void mesh_spline(int order, double fraction, double *weights, double *slopes);

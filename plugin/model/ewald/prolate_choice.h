@@ -1,4 +1,4 @@
-// The error model: a prolate split, a spline order and a mesh that are at least as accurate as stock's.
+// The error model: a prolate split, a window and a mesh that are at least as accurate as stock's.
 #pragma once
 
 #include "model/definition/spec.h"
@@ -10,5 +10,6 @@ bool prolate_is_validated(const ModelSpec *spec);
 // `spacing` is the longest step between mesh points, along a box vector, that keeps the accuracy.
 Status prolate_choose(const ModelSpec *spec, MeshPlan *plan, double *spacing);
 
-// Enlarges the mesh if its steps in this box are longer than `spacing`. A failure leaves the plan as it was.
-Status prolate_refine(const Box *box, double spacing, MeshPlan *plan, bool *changed);
+// Gives the mesh a new one's size if its steps in this box are longer than `spacing`, or if it is larger than
+// a new one in a slightly larger box. A failure leaves the plan as it was.
+Status prolate_follow_box(const Box *box, double spacing, MeshPlan *plan, bool *changed);

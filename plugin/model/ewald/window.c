@@ -1,0 +1,45 @@
+#include "model/ewald/window.h"
+
+#include <math.h>
+
+void mesh_spline(int order, double fraction, double *weights, double *slopes) {
+    weights[0] = 1;
+    for (int points = 2; points <= order; points++) {
+        double left = 0;
+        weights[points - 1] = 0;
+        for (int i = 0; i < points; i++) {
+            const double right = weights[i];
+            slopes[i] = left - right;
+            weights[i] = ((fraction + points - 1 - i) * left + (i + 1 - fraction) * right) / (points - 1);
+            left = right;
+        }
+    }
+}
+
+static void add_spline(int order, double share, double fraction, double *weights, double *slopes) {
+    double own_weights[MESH_MAX_ORDER], own_slopes[MESH_MAX_ORDER];
+    if (share == 0)
+        return;
+    mesh_spline(order, fraction, own_weights, own_slopes);
+    for (int i = 0; i < order; i++) {
+        weights[i] += share * own_weights[i];
+        slopes[i] += share * own_slopes[i];
+    }
+}
+
+void window_weights(int order, const WindowBlend *blend, double fraction, double *weights, double *slopes) {
+    for (int i = 0; i < order; i++)
+        weights[i] = slopes[i] = 0;
+    add_spline(order, window_plain_share(blend), fraction, weights, slopes);
+    for (int first = 0; first < 2; first++)
+        add_spline(order - 1, blend->next / 2, fraction, weights + first, slopes + first);
+    for (int first = 0; first < 3; first++)
+        add_spline(order - 2, first == 1 ? blend->middle : blend->outer / 2, fraction, weights + first,
+                   slopes + first);
+}
+
+double window_transform(int order, const WindowBlend *blend, double phase) {
+    const double half = phase / 2, sinc = half == 0 ? 1 : sin(half) / half;
+    return pow(sinc, order - 2) * (sinc * (window_plain_share(blend) * sinc + blend->next * cos(half)) +
+                                   blend->middle + blend->outer * cos(phase));
+}
