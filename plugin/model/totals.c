@@ -144,6 +144,7 @@ void totals_finish_update(Totals *totals, const Model *model, bool types_changed
     totals->fixed_sources = all.sources;
     totals_take_offsets(totals, model);
 
+    soft_correction_compact(&totals->soft, model->spec.particle_count);
     const Mixing mixing = model->spec.additions.mixing;
     if (types_changed)
         soft_correction_forget_all(&totals->soft);

@@ -79,7 +79,7 @@ static bool is_same_class(const ParticleClass *a, const ParticleClass *b) {
 void soft_correction_assign(SoftCorrection *correction, const Model *model, int particle,
                             const Parameters *at_defaults) {
     const ParticleClass own = {model_site(model, particle, at_defaults), model_subset(model, particle), 0,
-                               model_is_soft(model, particle)};
+                               model_is_soft(model, particle), 0};
     ParticleClass *classes = correction->classes;
     if (correction->particle_classes[particle] > 0)
         classes[correction->particle_classes[particle] - 1].members--;
@@ -96,6 +96,23 @@ void soft_correction_assign(SoftCorrection *correction, const Model *model, int 
     if (correction->particle_classes[particle] != 1 + index || index == vacant)
         soft_correction_forget_all(correction);
     correction->particle_classes[particle] = 1 + index;
+}
+
+void soft_correction_compact(SoftCorrection *correction, int particle_count) {
+    ParticleClass *classes = correction->classes;
+    int kept = 0;
+    for (int i = 0; i < correction->class_count; i++) {
+        classes[i].next_place = kept;
+        kept += classes[i].members > 0;
+    }
+    if (2 * kept >= correction->class_count)
+        return;
+    for (int i = 0; i < particle_count; i++)
+        correction->particle_classes[i] = 1 + classes[correction->particle_classes[i] - 1].next_place;
+    for (int i = 0; i < correction->class_count; i++)
+        if (classes[i].members > 0)
+            classes[classes[i].next_place] = classes[i];
+    correction->class_count = kept;
 }
 
 static void add_classes(SoftCorrection *correction, const Model *model, int core, const ParticleClass *first,

@@ -8,6 +8,7 @@ typedef struct ParticleClass {
     Site site;
     int subset, members;
     bool is_soft;
+    int next_place; // while the classes are compacted
 } ParticleClass;
 
 // Times the volume.
@@ -34,6 +35,9 @@ void soft_correction_free(SoftCorrection *correction);
 // Like the rest of the correction, it takes the offsets at their default values.
 void soft_correction_assign(SoftCorrection *correction, const Model *model, int particle,
                             const Parameters *at_defaults);
+
+// After a round of assignments. Drops the classes that have lost their members, once those are the most.
+void soft_correction_compact(SoftCorrection *correction, int particle_count);
 
 // Call when the table changes, and when one core does.
 void soft_correction_forget_all(SoftCorrection *correction);
