@@ -5,6 +5,7 @@
 #include <openmm/reference/ReferenceTabulatedFunction.h>
 
 #include <cmath>
+#include <unordered_set>
 
 using OpenMM::CustomNonbondedForce;
 
@@ -84,6 +85,17 @@ bool PairEnergy::matches(int first, int second, const Terms &coefficients, Verif
         return false;
     between(second, first);
     return first == second || verifier.matches(coefficients);
+}
+
+bool PairEnergy::allDistinctPairs(const std::function<bool(int, int)> &holds) {
+    std::unordered_set<std::string> seen;
+    std::string signature;
+    return allClassPairs(classes.count(), [&](int first, int second) {
+        signature.clear();
+        between(std::max(first, second), std::min(first, second)).appendSignature(signature);
+        between(std::min(first, second), std::max(first, second)).appendSignature(signature);
+        return !seen.insert(signature).second || holds(first, second);
+    });
 }
 
 Values PairEnergy::usedValues(const CustomNonbondedForce &force, int particle,

@@ -19,6 +19,8 @@ public:
     Expression &between(int first, int second);
     // In both orders: the platforms differ in which particle they call the first.
     bool matches(int first, int second, const Terms &coefficients, Verifier &verifier);
+    // As allClassPairs, but of the pairs with the same energy it tests only the first.
+    bool allDistinctPairs(const std::function<bool(int, int)> &holds);
 
     Expression expression;
     Numbering<Values> classes;

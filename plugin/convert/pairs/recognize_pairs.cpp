@@ -33,7 +33,7 @@ std::optional<ClassPairs> fitAllPairs(const std::shared_ptr<PairEnergy> &energy,
     const auto fit = [energy, fitter](int first, int second) {
         return fitter.fit(energy->between(std::max(first, second), std::min(first, second)));
     };
-    if (!allClassPairs(count, [&](int first, int second) {
+    if (!energy->allDistinctPairs([&](int first, int second) {
             return energy->matches(first, second, fit(first, second), verifier);
         }))
         return std::nullopt;
@@ -52,12 +52,13 @@ bool needsCorrection(const CustomNonbondedForce &force, PairEnergy &energy, cons
     const Form &form = pairs.form;
     const bool isPlain =
         form.modifier == FastNonbondedForce::NoModifier && form.ljCutoff == cutoff && form.coulombCutoff == 0;
-    if (isPlain && allClassPairs(count, [&](int first, int second) {
+    if (isPlain && energy.allDistinctPairs([&](int first, int second) {
             return energy.matches(first, second, pairs.coefficients.between(first, second), tail);
         }))
         return true;
-    if (!force.getUseSwitchingFunction() &&
-        allClassPairs(count, [&](int first, int second) { return energy.matches(first, second, {}, tail); }))
+    if (!force.getUseSwitchingFunction() && energy.allDistinctPairs([&](int first, int second) {
+            return energy.matches(first, second, {}, tail);
+        }))
         return false;
     throw Refusal("its long-range correction is not that of plain Lennard-Jones terms");
 }

@@ -56,7 +56,13 @@ Expression::Expression(const Lepton::ParsedExpression &source, std::vector<std::
         names.push_back(name);
         values.push_back(value);
     }
-    add(tree.getRootNode());
+    const int root = add(tree.getRootNode());
+    if (!nodes[root].ofDistance)
+        coefficients.insert(root);
+    for (const Node &node : nodes)
+        for (const int argument : node.arguments)
+            if (node.ofDistance && !nodes[argument].ofDistance && nodes[argument].ofParameters)
+                coefficients.insert(argument);
 }
 
 int Expression::add(const Lepton::ExpressionTreeNode &source) {
@@ -155,6 +161,11 @@ std::unique_ptr<Expression> Expression::along(const std::string &global, double 
     auto result = std::make_unique<Expression>(tree, std::vector<std::string>(), fixed, global);
     result->updateScalars();
     return result;
+}
+
+void Expression::appendSignature(std::string &signature) const {
+    for (const int node : coefficients)
+        signature.append(reinterpret_cast<const char *>(&nodes[node].scalar), sizeof(double));
 }
 
 void Expression::updateScalars() {

@@ -43,6 +43,9 @@ public:
     void setGlobals(const Globals &globals);
     // The present energy at one distance, with a global parameter in the place of the distance.
     std::unique_ptr<Expression> along(const std::string &global, double at) const;
+    // Adds the bytes of the values through which the parameters enter. Where they are equal, so is the
+    // energy.
+    void appendSignature(std::string &signature) const;
     // The result is valid until the next call.
     const Values &evaluate(const Values &distances);
     // At the distances of the last call.
@@ -70,6 +73,7 @@ private:
     Values values;                  // of those
     std::vector<Node> nodes;        // arguments first; equal subexpressions once
     std::vector<Signal> signalsByKind[2];
+    std::set<int> coefficients; // the nodes that depend on parameters alone, and meet the distance
     bool algebraic = true, smooth = true;
 };
 
