@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 
 import openmm as mm
 import oracle
@@ -46,7 +47,8 @@ def test_slower_case_is_left_to_stock(gpu: Target, method: str, words: str) -> N
     assert words in reason
 
 
-def test_user_of_the_host_list_keeps_stock(gpu: Target) -> None:
+def test_user_of_the_host_list_keeps_stock(gpu: Target, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("FASTNB_ABSORB", "0")
     sample = water(NonbondedForce.CutoffPeriodic, side=9)
     sample.system.addForce(custom_nonbonded(sample.force))
     fastnb.enable()
@@ -54,6 +56,37 @@ def test_user_of_the_host_list_keeps_stock(gpu: Target) -> None:
         "openmm",
         "CustomNonbondedForce needs OpenMM's neighbour list anyway",
     )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda force: force.setReactionFieldDielectric(-2), "dielectric must be at least 0"),
+        (lambda force: force.addException(5, 5, 0, 1, 0), "pairs particle 5 with itself"),
+    ],
+    ids=["dielectric", "exception"],
+)
+def test_force_that_the_model_refuses_is_left_to_stock(
+    mixed: Target, spoil: Callable[[NonbondedForce], object], words: str
+) -> None:
+    sample = water(NonbondedForce.CutoffPeriodic)
+    spoil(sample.force)
+    stock = mixed.context(sample.system)
+    fastnb.enable(always=True)
+    context = mixed.context(sample.system)
+    for each in (stock, context):
+        each.setPositions(sample.positions)
+    assert_close(oracle.evaluate(context), oracle.evaluate(stock), 1e-6)
+    engine, reason = engine_and_reason(context)
+    assert engine == "openmm"
+    assert words in reason
+
+
+def test_unknown_value_of_the_absorb_variable(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("FASTNB_ABSORB", "no")
+    fastnb.enable()
+    with pytest.raises(mm.OpenMMException, match="must be 0 or 1"):
+        Target("Reference").context(water().system)
 
 
 def test_always(mixed: Target) -> None:
