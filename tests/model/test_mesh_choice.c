@@ -176,6 +176,55 @@ static void check_accuracy(TestSystem system, int ion_sites, double cutoff, cons
     test_system_free(&system);
 }
 
+static void displace(TestSystem *system, double jitter) {
+    uint64_t seed = 12;
+    for (int i = 0; i < 3 * system->spec.particle_count; i++)
+        system->positions[i] += 0.037 + jitter * (2 * test_random(&seed) - 1);
+}
+
+// A cubic lattice whose planes repeat water's three charges, so that nearly all charge is in one wave.
+static TestSystem charge_planes(double step, double jitter) {
+    enum { EDGE = 9, COUNT = EDGE * EDGE * EDGE };
+    TestSystem system = test_system_empty(METHOD_PME, test_box(BOX_CUBE, EDGE * step), COUNT, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const int site[3] = {i % EDGE, i / EDGE % EDGE, i / (EDGE * EDGE)};
+        for (int axis = 0; axis < 3; axis++)
+            system.positions[3 * i + axis] = site[axis] * step;
+        system.particles[i].charge = i % 3 ? 0.417 : -0.834;
+        system.exceptions[i] = (Exception){.atoms = {i, i - i % 3 + (i + 1) % 3}};
+    }
+    displace(&system, jitter);
+    return system;
+}
+
+// Its symmetry cancels most of stock's error, and its strongest waves lie just beyond a coarse mesh's reach.
+static TestSystem cold_fluorite(void) {
+    enum { EDGE = 16, COUNT = 3 * EDGE * EDGE * EDGE / 16 }; // in quarters of the unit cell
+    const double step = 0.546 / 4;
+    TestSystem system = test_system_empty(METHOD_PME, test_box(BOX_CUBE, EDGE * step), COUNT, 0);
+    for (int i = 0, count = 0; i < EDGE * EDGE * EDGE; i++) {
+        const int site[3] = {i % EDGE, i / EDGE % EDGE, i / (EDGE * EDGE)};
+        const int odd = site[0] % 2 + site[1] % 2 + site[2] % 2;
+        if (odd != 3 && (odd != 0 || (site[0] + site[1] + site[2]) % 4 != 0))
+            continue;
+        for (int axis = 0; axis < 3; axis++)
+            system.positions[3 * count + axis] = site[axis] * step;
+        system.particles[count++].charge = odd ? -1 : 2;
+    }
+    displace(&system, 0.005);
+    return system;
+}
+
+static void check_ordered(TestSystem system, double cutoff, double tolerance) {
+    system.spec.cutoff = cutoff;
+    Evaluator exact = evaluator_with(&system, MESH_PROLATE, tolerance / 200);
+    const double energy = evaluate(&exact, system.positions);
+    const Errors stock = errors_of(&system, MESH_BSPLINE, tolerance, &exact, energy, 0);
+    CHECK_CLOSE(errors_of(&system, MESH_AUTO, tolerance, &exact, energy, 0).force, 0, 1.2 * stock.force);
+    evaluator_free(&exact);
+    test_system_free(&system);
+}
+
 // The force on a lone ion is all error. Returns its root mean square over places.
 static double self_force(Evaluator *sum) {
     enum { PLACES = 6 };
@@ -218,6 +267,11 @@ int main(void) {
     check_accuracy(warm_crystal(true), 0, 0.9, (double[]){5e-4, 1e-4});
     check_accuracy(test_system_random(METHOD_PME, test_box(BOX_OCTAHEDRON, 3), 600, 11), 0, 1.5,
                    (double[]){5e-4, 1e-5});
+    check_ordered(charge_planes(0.2766, 0.014), 0.9, 5e-4);
+    check_ordered(charge_planes(0.2766, 0), 0.9, 5e-4);
+    check_ordered(charge_planes(0.25, 0), 1, 1e-3);
+    check_ordered(charge_planes(0.31, 0.005), 1.2, 1e-4);
+    check_ordered(cold_fluorite(), 1, 5e-4);
     test_lone_ion(1e-3);
     test_lone_ion(5e-4);
     test_lone_ion(1e-4);

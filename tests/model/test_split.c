@@ -157,6 +157,27 @@ static void test_splines(void) {
         }
 }
 
+// The weights sum to one, the slopes are theirs, and the transform is that of the weights.
+static void test_window(int order) {
+    enum { STEPS = 400 };
+    const WindowBlend blend = {0.07, -0.06, 0.08};
+    const double phase = 4.5, shift = 1e-6;
+    double transform = 0;
+    for (int step = 0; step < STEPS; step++) {
+        const double fraction = (step + 0.5) / STEPS;
+        double weights[3][MESH_MAX_ORDER], slopes[3][MESH_MAX_ORDER], total = 0;
+        for (int side = 0; side < 3; side++)
+            window_weights(order, &blend, fraction + (side - 1) * shift, weights[side], slopes[side]);
+        for (int i = 0; i < order; i++) {
+            CHECK_CLOSE(slopes[1][i], (weights[2][i] - weights[0][i]) / (2 * shift), 1e-8);
+            total += weights[1][i];
+            transform += weights[1][i] * cos(phase * (i - fraction - (order - 2) / 2.0)) / STEPS;
+        }
+        CHECK_CLOSE(total, 1, 1e-14);
+    }
+    CHECK_CLOSE(window_transform(order, &blend, phase), transform, 1e-9);
+}
+
 int main(void) {
     const Split gaussian = gaussian_split(SPLIT_GAUSSIAN, 5e-4),
                 dispersion = gaussian_split(SPLIT_DISPERSION, 5e-4);
@@ -172,5 +193,7 @@ int main(void) {
     test_prolate(PROLATE_MAX_BANDWIDTH);
     test_fits();
     test_splines();
+    for (int order = 5; order <= MESH_MAX_ORDER; order++)
+        test_window(order);
     return 0;
 }

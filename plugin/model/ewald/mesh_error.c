@@ -8,6 +8,9 @@
 
 enum { NODES = 16, SHELLS = 3 * NODES * (NODES - 1) / 2 + 1, ALIASES = 6, HARMONICS = 3 };
 
+// Any split's aliasing is worst below this wave number.
+enum { STRONG_WAVES = 24 };
+
 // What the window does to one wave number along one axis. Amplitudes are relative to the wave's own.
 typedef struct Aliasing {
     double power;              // of all its aliases
@@ -32,6 +35,14 @@ static Aliasing aliasing_at(const MeshPlan *plan, double k, double spacing) {
     return sums;
 }
 
+static double worst_wave(const MeshPlan *plan, double spacing) {
+    double worst = 0;
+    for (int k = 1; k <= STRONG_WAVES && k * spacing < PI; k++)
+        worst = fmax(worst,
+                     split_spectrum(&plan->split, k) * sqrt(aliasing_at(plan, k, spacing).excess) / (k * k));
+    return worst;
+}
+
 // The squared force of the waves outside the cube. The integrand falls as k^-4 or faster.
 static double missed_waves(const Split *split, double nyquist) {
     const double step = 0.5;
@@ -53,12 +64,9 @@ MeshError mesh_error(const MeshPlan *plan, double spacing) {
     const Split *split = &plan->split;
     const double nyquist = PI / spacing, step = nyquist / NODES;
     Aliasing axis[NODES];
-    double spectra[SHELLS], worst_wave = 0;
-    for (int node = 0; node < NODES; node++) {
-        const double k = (node + 0.5) * step;
-        axis[node] = aliasing_at(plan, k, spacing);
-        worst_wave = fmax(worst_wave, fabs(split_spectrum(split, k)) * sqrt(axis[node].excess) / (k * k));
-    }
+    double spectra[SHELLS];
+    for (int node = 0; node < NODES; node++)
+        axis[node] = aliasing_at(plan, (node + 0.5) * step, spacing);
     for (int shell = 0; shell < SHELLS; shell++)
         spectra[shell] = split_spectrum(split, step * sqrt(0.75 + 2 * shell));
 
@@ -84,5 +92,5 @@ MeshError mesh_error(const MeshPlan *plan, double spacing) {
     for (int harmonic = 0; harmonic < HARMONICS; harmonic++)
         slope = hypot(slope, (harmonic + 1) * (fabs(ripple[harmonic][0]) + fabs(ripple[harmonic][1])));
     return (MeshError){sqrt(measure * aliased + missed_waves(split, nyquist)),
-                       sqrt(1.5) * 2 * nyquist * measure * slope, worst_wave};
+                       sqrt(1.5) * 2 * nyquist * measure * slope, worst_wave(plan, spacing)};
 }

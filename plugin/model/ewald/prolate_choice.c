@@ -31,20 +31,20 @@ enum { MIN_SIZE = 24, LARGEST_FACTOR = 7, BISECTIONS = 10 };
 #define LIQUID_FIELD 3.0
 
 // Of stock's worst aliasing of one wave. Stock's truncation at the cutoff comes on top of that.
-#define WAVE_SHARE 1.2
+#define WAVE_SHARE 1.05
 
 // Particles in a cubic nanometre: under those of any salt, and over those of a coarse-grained liquid.
 #define SALT_DENSITY 12.0
 #define SALT_TIGHTENING 10.0
 
 // A plain B-spline aliases the longest waves less than it needs to, and those in the middle of the band
-// several times as much as a blend does. These blends minimise MeshError.pair at a spacing of 2.3 cutoffs
-// over the bandwidth, for the tolerances 5e-4, 5e-5, 5e-6 and 5e-7. Far below that the plain spline is
+// several times as much as a blend does. These blends minimise MeshError.pair at spacings of 2.1 to 2.3
+// cutoffs over the bandwidth, where each order is used. Below a tolerance of about 1e-8 the plain spline is
 // better. Order 4 needs so fine a mesh that it costs more than order 5.
 static const struct {
     int order;
     WindowBlend blend;
-} WINDOWS[] = {{5, {0.0734, -0.0557, 0.0638}},
+} WINDOWS[] = {{5, {0.0667, -0.0555, 0.0623}},
                {6, {0.0684, -0.0623, 0.0754}},
                {7, {0.0659, -0.0651, 0.0820}},
                {8, {0.0639, -0.0666, 0.0863}},
@@ -54,10 +54,10 @@ bool prolate_is_validated(const ModelSpec *spec) {
     return spec->tolerance >= TIGHTEST_VALIDATED_TOLERANCE && spec->tolerance <= LOOSEST_TOLERANCE;
 }
 
-// The waves outside the band fall as exp(-bandwidth). This line puts them at about a quarter of stock's
-// truncation error, which passes through zero at some wave numbers and may miss the waves of a crystal.
+// The waves outside the band fall as exp(-bandwidth), and the aliasing inside it grows with the bandwidth. On
+// this line the worst lattices for the one and for the other have about the same error.
 static double bandwidth_for(double tolerance) {
-    return 3.4 - 1.03 * log(tolerance);
+    return 2.6 - 1.03 * log(tolerance);
 }
 
 // A box full of unbonded particles may hold an ionic crystal, whose symmetry cancels stock's truncation error
