@@ -26,8 +26,9 @@ if(BUILD_TESTING)
 endif()
 
 set(product
-    plugin/base plugin/device plugin/model plugin/atoms plugin/pairs plugin/mesh plugin/engine plugin/openmm
-    plugin/convert plugin/takeover platforms/reference platforms/cpu)
+    plugin/base plugin/device plugin/model plugin/kernel plugin/atoms plugin/runtime plugin/pairs
+    plugin/nonbonded plugin/custom plugin/openmm plugin/convert plugin/takeover platforms/reference
+    platforms/cpu)
 if(FASTNB_HAVE_CUDA)
     list(APPEND product platforms/cuda)
 endif()

@@ -1,6 +1,6 @@
 # Apart from the backend, so that kernels can be compiled on a machine without a driver.
 add_library(fastnb_cuda_compiler STATIC cuda_compiler.c)
-fastnb_embed(fastnb_cuda_compiler cuda_dialect dialect.cuh)
+fastnb_embed(fastnb_cuda_compiler cuda_dialect dialect.cuh ../nvidia/dialect.cl)
 target_include_directories(fastnb_cuda_compiler PUBLIC ${PROJECT_SOURCE_DIR}/platforms)
 target_link_libraries(fastnb_cuda_compiler PUBLIC fastnb_device PRIVATE CUDA::nvrtc)
 

@@ -2,6 +2,7 @@
 
 #include "cuda/cuda_compiler.h"
 #include "device/backend.h"
+#include "nvidia/features.h"
 
 #include <cuda.h>
 #include <stdio.h>
@@ -71,9 +72,8 @@ static Status context_describe(DeviceContext *context) {
     TRY(CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
     TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
     info->local_bytes = (size_t)local_bytes;
-    info->nvidia_capability = 10 * major + minor;
-    info->has_fp64 = info->has_int64_atomics = info->has_float_atomics = info->has_graphs = true;
-    info->has_vector_atomics = info->nvidia_capability >= 90;
+    info->has_fp64 = info->has_int64_atomics = info->has_graphs = true;
+    describe_nvidia_features(10 * major + minor, info);
 
     char compiler[256];
     TRY(cuda_compiler_describe(compiler, sizeof compiler));

@@ -24,25 +24,25 @@ OpenMM::ComputeQueue wrapStream(DeviceHandle stream) {
     return std::make_shared<OpenMM::CudaQueue>(reinterpret_cast<CUstream>(stream));
 }
 
-std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
-    auto &data = *static_cast<OpenMM::CudaPlatform::PlatformData *>(request.context.getPlatformData());
+} // namespace
+
+std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
+    auto &data = *static_cast<OpenMM::CudaPlatform::PlatformData *>(context.getPlatformData());
     std::vector<GpuPlatform> devices;
     for (CudaContext *const compute : data.contexts)
         devices.push_back({*compute, cuda_backend, reinterpret_cast<DeviceHandle>(compute->getContext()),
                            static_cast<DeviceHandle>(compute->getDevice()),
                            reinterpret_cast<DeviceHandle>(compute->getCurrentStream()), LARGEST_FFT_FACTOR,
-                           data.deterministicForces, nativeArray, wrapStream});
-    return createGpuKernel(request, std::move(devices));
+                           data.deterministicForces ? REPEATS_ALWAYS : REPEATS_NOT, nativeArray, wrapStream});
+    return devices;
 }
-
-} // namespace
 
 const Adapter pluginAdapter = {
     "CUDA",
     true,
     GPU_HOOKS<OpenMM::CudaKernelFactory, OpenMM::CudaPlatform>,
     createStockKernel<OpenMM::CudaKernelFactory>,
-    createFast,
+    createGpuKernel,
     createStockKernel<OpenMM::CudaKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
 
 } // namespace fastnb

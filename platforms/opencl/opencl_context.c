@@ -1,6 +1,7 @@
 #include "opencl/opencl_context.h"
 
 #include "base/memory.h"
+#include "nvidia/features.h"
 #include "opencl/opencl_error.h"
 #include "opencl/opencl_program.h"
 
@@ -102,11 +103,9 @@ static Status describe_features(cl_device_id device, const char *extensions, Dev
         TRY(QUERY(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD, width));
     }
     info->subgroup_width = (int)width;
-    info->nvidia_capability = (int)(10 * major + minor);
+    describe_nvidia_features((int)(10 * major + minor), info);
     info->has_fp64 = strstr(extensions, "cl_khr_fp64") != NULL;
     info->has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics") != NULL;
-    info->has_float_atomics = info->nvidia_capability > 0;
-    info->has_vector_atomics = info->nvidia_capability >= 90;
     return STATUS_OK;
 }
 

@@ -35,25 +35,24 @@ OpenMM::ComputeQueue wrapStream(DeviceHandle stream) {
     return std::make_shared<OpenMM::OpenCLQueue>(queue);
 }
 
-std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
-    auto &data = *static_cast<OpenMM::OpenCLPlatform::PlatformData *>(request.context.getPlatformData());
-    const bool deterministic = false; // the platform has no such property
+} // namespace
+
+std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
+    auto &data = *static_cast<OpenMM::OpenCLPlatform::PlatformData *>(context.getPlatformData());
     std::vector<GpuPlatform> devices;
     for (OpenCLContext *const compute : data.contexts)
         devices.push_back({*compute, opencl_backend, native(compute->getContext()),
                            native(compute->getDevice()), native(compute->getQueue()), LARGEST_FFT_FACTOR,
-                           deterministic, nativeArray, wrapStream});
-    return createGpuKernel(request, std::move(devices));
+                           REPEATS_WITHOUT_WAITING, nativeArray, wrapStream});
+    return devices;
 }
-
-} // namespace
 
 const Adapter pluginAdapter = {
     "OpenCL",
     true,
     GPU_HOOKS<OpenMM::OpenCLKernelFactory, OpenMM::OpenCLPlatform>,
     createStockKernel<OpenMM::OpenCLKernelFactory>,
-    createFast,
+    createGpuKernel,
     createStockKernel<OpenMM::OpenCLKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
 
 } // namespace fastnb

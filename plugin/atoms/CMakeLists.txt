@@ -1,4 +1,4 @@
-add_library(fastnb_atoms STATIC atoms.c patcher.c roster.c survey.c target.c tuning.c)
-target_link_libraries(fastnb_atoms PUBLIC fastnb_device fastnb_model)
-fastnb_embed(fastnb_atoms common_kernel_source layout.h prelude.cl frame.cl sums.cl phases.cl)
-fastnb_embed(fastnb_atoms atoms_kernel_source transfer.cl import.cl sort.cl launches.cl)
+add_library(fastnb_atoms STATIC atom_order.c atoms.c grid_fit.c payload.c row_scatter.c)
+target_link_libraries(fastnb_atoms PUBLIC fastnb_kernel)
+fastnb_embed_kernel_files(fastnb_atoms
+    arguments.h device_box.cl import.cl launches.cl layout.h payload.cl sort.cl transfer.cl)

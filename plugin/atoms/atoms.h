@@ -1,50 +1,64 @@
-// The engine's own copy of the atoms: wrapped, sorted into clusters, and with a force sum each.
+// The runtime's own copy of the atoms: wrapped, sorted into clusters, and with a force sum each.
 #pragma once
 
-#include "atoms/patcher.h"
-#include "atoms/survey.h"
-#include "atoms/target.h"
-#include "model/model.h"
+#include "atoms/grid_fit.h"
+#include "kernel/stages.h"
 
-// What the pair and mesh kernels read and add to. "Atoms" are in the host's order, and "slots" in sorted
-// order.
+#define NO_CUTOFF 1e14 // nm: past any two atoms, and short of the padding
+
+// What the modules' kernels read and add to. "Atoms" are in the host's order, and "slots" in sorted order.
 typedef struct Atoms {
-    const Target *target;
+    const KernelConfig *config;
     int count;
     int max_clusters; // whatever the grid
-    Survey survey;
-    double cutoff, list_radius;
-    double charge_bound, root_c6_bound; // powers of two that no atom has ever exceeded
+    GridFit fit;
+    double least_cutoff;              // of the modules, whose list goes stale first
+    const DeviceBuffer *leading_rows; // see payload.h; may be NULL
 
     DeviceBuffer positions, corrections; // the host's
-    DeviceBuffer frame, state;
-    DeviceBuffer parameters, slots, domains;           // by atom
-    DeviceBuffer slot_atoms, sorted, lj, drifts, sums; // by slot
-    DeviceBuffer bounds, cluster_columns;              // by cluster
+    DeviceBuffer box, state;
+    DeviceBuffer slots, domains;                            // by atom
+    DeviceBuffer slot_atoms, sorted, carried, drifts, sums; // by slot
+    DeviceBuffer bounds, cluster_columns;                   // by cluster
     DeviceBuffer blocks, cell_starts, column_starts;
 
-    Patcher patcher;
+    DeviceKernel *carry_payload, *lend_weights, *scatter_rows; // for this folder's other files
     struct Sorter *sorter;
 } Atoms;
 
 // `atoms` starts zeroed, and is released whether or not this succeeds.
-Status atoms_initialize(Atoms *atoms, const Target *target);
+Status atoms_initialize(Atoms *atoms, const KernelConfig *config, int count);
 void atoms_release(Atoms *atoms);
+
+// Makes the state at least this long, and keeps its contents. The device must be idle.
+Status atoms_extend_state(Atoms *atoms, int words);
 
 // Four floats an atom, for free().
 Status atoms_download(const Atoms *atoms, float **positions);
 
-// Copies the positions to the host and fits the grid to them. The list must be rebuilt afterwards.
-Status atoms_survey(Atoms *atoms, const Box *box);
+// Copies the positions to the host and fits the grid to them. The atoms must be sorted afterwards.
+Status atoms_fit_grid(Atoms *atoms, const Box *box);
 
 // With the present grid.
 int atoms_cluster_bound(const Atoms *atoms);
 int atoms_block_bound(const Atoms *atoms);
+size_t atoms_slot_groups(const Atoms *atoms); // of ATOM_GROUP threads, with one for each slot
 
-Status atoms_set_frame(const Atoms *atoms, DeviceStream *stream, const Box *box, bool rebuild);
-Status atoms_import(const Atoms *atoms, DeviceStream *stream);
-Status atoms_sort(const Atoms *atoms, DeviceStream *stream);
-Status atoms_export_forces(const Atoms *atoms, DeviceStream *stream, const DeviceBuffer *forces);
+Status atoms_set_box(const Atoms *atoms, Chain *chain, const Box *box, bool rebuild);
+// The import and the sort.
+Status atoms_add_stages(const Atoms *atoms, Chain *chain);
+// Adds the force sums to the host's, and ends the evaluation.
+Status atoms_export_forces(const Atoms *atoms, Chain *chain, const DeviceBuffer *forces);
+
+// One column of a buffer of `mixed` that lies in rows.
+typedef struct SumColumn {
+    const DeviceBuffer *buffer;
+    int columns, column;
+} SumColumn;
+
+static inline SumColumn whole_buffer(const DeviceBuffer *buffer) {
+    return (SumColumn){buffer, 1, 0};
+}
+
 // Adds partial sums to the host's, and clears them.
-Status atoms_export_energy(const Atoms *atoms, DeviceStream *stream, const DeviceBuffer *energies,
-                           const DeviceBuffer *host_energies);
+Status atoms_export_sums(const Atoms *atoms, Chain *chain, SumColumn from, SumColumn to);

@@ -1,20 +1,12 @@
 // The import and the sort as kernels. The fewer launches the better, since most find no sorting to do.
+#include "atoms/sort.cl"
+#include "kernel/phases.cl"
 
 #define SORT_KERNEL(name, resident, work)                                                                    \
     SIZED_KERNEL(BLOCK_SIZE, resident)                                                                       \
-    void name(int atom_count, Grid grid, float cutoff, float list_radius, GLOBAL Frame *frame,               \
-              GLOBAL uint *state, GLOBAL const real4 *positions, GLOBAL const real4 *parameters,             \
-              GLOBAL const float4 *corrections, GLOBAL real4 *anchors, GLOBAL real4 *sorted,                 \
-              GLOBAL real4 *bounds, GLOBAL int4 *links, GLOBAL int4 *blocks, GLOBAL int *cell_counts,        \
-              GLOBAL int *cell_heads, GLOBAL int *cell_starts, GLOBAL int *column_starts,                    \
-              GLOBAL int *ranked, GLOBAL int *slots, GLOBAL int *slot_atoms, GLOBAL int *cluster_columns,    \
-              GLOBAL real2 *lj, GLOBAL float *drifts, GLOBAL ForceSum *sums) {                               \
+    void name(PARAMETERS(SORT_ARGUMENTS)) {                                                                  \
         SHARED Scratch scratch;                                                                              \
-        const Sort sort = {atom_count, grid,       cutoff,      list_radius,     frame,       state,         \
-                           positions,  parameters, corrections, anchors,         sorted,      bounds,        \
-                           links,      blocks,     cell_counts, cell_heads,      cell_starts, column_starts, \
-                           ranked,     slots,      slot_atoms,  cluster_columns, lj,          drifts,        \
-                           sums};                                                                            \
+        const Sort sort = {NAMES(SORT_ARGUMENTS)};                                                           \
         work;                                                                                                \
     }
 

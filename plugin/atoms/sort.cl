@@ -1,5 +1,6 @@
 // The spatial sort, in four phases of GROUP_COUNT parts each. The result depends on the positions alone, not
 // on the order in which atomics land.
+#include "atoms/import.cl"
 
 // Wraps each atom, and links it into its cell.
 FUNCTION void bin_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
@@ -7,9 +8,9 @@ FUNCTION void bin_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     const Vec centre = vec(grid.centre[0], grid.centre[1], grid.centre[2]);
     NO_UNROLL for (int atom = part * BLOCK_SIZE + LOCAL_ID; atom < sort.atom_count; atom += GLOBAL_SIZE) {
         // Twice, because in single precision the first may miss by a box for an atom far away.
-        const WideVec near =
-            image_near(sort.frame, host_position(sort.positions, sort.corrections, atom), centre);
-        const Vec anchor = fractional(sort.frame, narrow(image_near(sort.frame, near, centre)));
+        const MixedVec near =
+            image_near(sort.box, host_position(sort.positions, sort.corrections, atom), centre);
+        const Vec anchor = fractional(sort.box, narrow(image_near(sort.box, near, centre)));
         const int column = CELL_ALONG(grid, 0, anchor.x) * grid.cells[1] + CELL_ALONG(grid, 1, anchor.y);
         const int cell = column * (grid.cells[2] + 1) + CELL_ALONG(grid, 2, anchor.z);
         sort.anchors[atom] = with_w(anchor, 0);
@@ -67,7 +68,7 @@ FUNCTION Span column_ranks(Sort sort, int column) {
 }
 
 // Gives each column its first cluster, lists the blocks as (first rank, atoms, first cluster, column), and
-// starts the new list's state.
+// starts the state of the new lists.
 FUNCTION void scan_columns(Sort sort, LOCAL Scratch *scratch) {
     const int columns = sort.grid.cells[0] * sort.grid.cells[1];
     const Span span = thread_share(columns);
@@ -94,12 +95,13 @@ FUNCTION void scan_columns(Sort sort, LOCAL Scratch *scratch) {
         GLOBAL uint *state = sort.state;
         sort.column_starts[columns] = cluster;
         state[STATE_BLOCKS] = block;
-        state[STATE_CLUSTERS] = state[STATE_SEGMENTS] = cluster;
-        state[STATE_POOL_USED] = state[STATE_OVERFLOW] = state[STATE_MAX_DRIFT] = 0;
+        state[STATE_CLUSTERS] = cluster;
+        state[STATE_OVERFLOW] = state[STATE_MAX_DRIFT] = 0;
+        NO_UNROLL for (int counter = STATE_WORDS; counter < sort.state_words; counter++) state[counter] = 0;
         state[STATE_BUILDS]++;
-        sort.frame->shrinkage = 1;
+        sort.box->shrinkage = 1;
         for (int axis = 0; axis < 3; axis++)
-            sort.frame->built_reciprocal[axis] = sort.frame->reciprocal[axis];
+            sort.box->built_reciprocal[axis] = sort.box->reciprocal[axis];
     }
 }
 
@@ -166,17 +168,18 @@ FUNCTION void form_clusters(Sort sort, LOCAL Scratch *scratch, int part) {
         const int atom = sort.ranked[block.x + (is_atom ? LOCAL_ID : 0)];
         const Vec anchor = xyz(sort.anchors[atom]);
         const Vec position =
-            narrow(image_near(sort.frame, host_position(sort.positions, sort.corrections, atom), anchor));
-        const real4 own = sort.parameters[atom];
+            narrow(image_near(sort.box, host_position(sort.positions, sort.corrections, atom), anchor));
+        const real4 own = row_of(sort.rows, atom);
         Span span = {0, block.y};
         Extent extent;
         int place = LOCAL_ID;
-        // The last round orders a cluster instead: atoms with LJ come first.
+        // The last round orders a cluster instead: marked atoms come first.
         NO_UNROLL for (int clusters = BLOCK_CLUSTERS; clusters > 0; clusters /= 2) {
             scratch->placed[place] = with_w(position, 0);
             SYNC_GROUP();
             extent = extent_of(scratch->placed, span);
-            const int key = (clusters > 1 ? place_along(extent, position) : own.z == 0) * BLOCK_SIZE + place;
+            const int key =
+                (clusters > 1 ? place_along(extent, position) : !is_marked(own.z)) * BLOCK_SIZE + place;
             scratch->values[place] = is_atom ? key : 2 * KEY_STEPS * BLOCK_SIZE;
             SYNC_GROUP();
             if (is_atom)
@@ -196,7 +199,7 @@ FUNCTION void form_clusters(Sort sort, LOCAL Scratch *scratch, int part) {
         } else if (place < CLUSTER_SIZE * divide_up(block.y, CLUSTER_SIZE)) {
             sort.slot_atoms[slot] = -1;
             sort.sorted[slot] = MAKE(real4, FAR_AWAY, FAR_AWAY, FAR_AWAY, (real)0);
-            sort.lj[slot] = MAKE(real2, (real)0, (real)0);
+            sort.carried[slot] = MAKE(real2, (real)0, (real)0);
             sort.drifts[slot] = 0;
         }
         if (is_atom && place % CLUSTER_SIZE == 0) {

@@ -1,27 +1,31 @@
 // The box and parameters from the host program, and forces and energies to it.
+#include "atoms/arguments.h"
+#include "atoms/device_box.cl"
+#include "atoms/payload.cl"
+#include "kernel/sums.cl"
 
-KERNEL void set_frame(GLOBAL Frame *frame, GLOBAL uint *state, WideBox box, int rebuild) {
-    frame->box = box;
+KERNEL void set_box(PARAMETERS(SET_BOX_ARGUMENTS)) {
+    box->exact = exact;
     Vec vectors[3];
     real size = 0;
     for (int axis = 0; axis < 3; axis++) {
         vectors[axis] =
-            vec((real)box.vectors[axis][0], (real)box.vectors[axis][1], (real)box.vectors[axis][2]);
-        frame->reciprocal[axis] =
-            vec((real)box.reciprocal[axis][0], (real)box.reciprocal[axis][1], (real)box.reciprocal[axis][2]);
-        size += (real)box.vectors[axis][axis];
+            vec((real)exact.vectors[axis][0], (real)exact.vectors[axis][1], (real)exact.vectors[axis][2]);
+        box->reciprocal[axis] = vec((real)exact.reciprocal[axis][0], (real)exact.reciprocal[axis][1],
+                                    (real)exact.reciprocal[axis][2]);
+        size += (real)exact.vectors[axis][axis];
     }
     for (int image = 0; image < IMAGE_COUNT; image++) {
         const Vec along_a = times(vectors[0], (real)(image / 9 - 1));
         const Vec in_plane = plus_times(along_a, vectors[1], (real)(image / 3 % 3 - 1));
-        frame->images[image] = with_w(plus_times(in_plane, vectors[2], (real)(image % 3 - 1)), 0);
+        box->images[image] = with_w(plus_times(in_plane, vectors[2], (real)(image % 3 - 1)), 0);
     }
-    frame->margin = REAL(1e-4) + REAL(1e-6) * size;
+    box->margin = REAL(1e-4) + REAL(1e-6) * size;
 
     // Gershgorin's bound on the least singular value of the map from the list's box to this one.
     Vec mapped[3] = {vec(0, 0, 0), vec(0, 0, 0), vec(0, 0, 0)};
     for (int axis = 0; axis < 3; axis++) {
-        const Vec built = frame->built_reciprocal[axis];
+        const Vec built = box->built_reciprocal[axis];
         mapped[0] = plus_times(mapped[0], vectors[axis], built.x);
         mapped[1] = plus_times(mapped[1], vectors[axis], built.y);
         mapped[2] = plus_times(mapped[2], vectors[axis], built.z);
@@ -32,31 +36,48 @@ KERNEL void set_frame(GLOBAL Frame *frame, GLOBAL uint *state, WideBox box, int 
         lowest = fmin(lowest, inner(row, row) - fabs(inner(row, mapped[(axis + 1) % 3])) -
                                   fabs(inner(row, mapped[(axis + 2) % 3])));
     }
-    frame->shrinkage = sqrt(fmax(lowest, (real)0));
+    box->shrinkage = sqrt(fmax(lowest, (real)0));
     if (rebuild)
         state[STATE_REBUILD] = 1;
 }
 
-typedef struct Patch {
-    real row[4];
-    int table, index;
-} Patch;
+// The host's kernels may be reading the rest of the row.
+FUNCTION void store_last(GLOBAL real4 *row, real value) {
+    ((GLOBAL real *)row)[3] = value;
+}
+
+typedef struct ScatteredRow {
+    real values[4];
+    int table, index; // SCATTER_TABLES is added to the table for the last value alone
+} ScatteredRow;
 
 SIZED_KERNEL(ATOM_GROUP, 1)
-void apply_patches(int first, int count, GLOBAL const Patch *RESTRICT patches, GLOBAL real4 *parameters,
-                   GLOBAL real4 *exceptions, GLOBAL real4 *sites, GLOBAL real4 *perturbed,
-                   GLOBAL real *positions) {
+void scatter_rows(PARAMETERS(SCATTER_ARGUMENTS)) {
     if (GLOBAL_ID >= count)
         return;
-    const Patch patch = patches[first + GLOBAL_ID];
-    GLOBAL real4 *rows = patch.table == PATCH_PARAMETERS   ? parameters
-                         : patch.table == PATCH_EXCEPTIONS ? exceptions
-                         : patch.table == PATCH_SITES      ? sites
-                                                           : perturbed;
-    if (patch.table == PATCH_HOST_CHARGES)
-        positions[4 * (size_t)patch.index + 3] = patch.row[0];
+    const ScatteredRow row = rows[first + GLOBAL_ID];
+    const int number = row.table % SCATTER_TABLES;
+    GLOBAL real4 *table = number == 0 ? table0 : number == 1 ? table1 : number == 2 ? table2 : table3;
+    if (row.table >= SCATTER_TABLES)
+        store_last(table + row.index, row.values[3]);
     else
-        rows[patch.index] = MAKE(real4, patch.row[0], patch.row[1], patch.row[2], patch.row[3]);
+        table[row.index] = MAKE(real4, row.values[0], row.values[1], row.values[2], row.values[3]);
+}
+
+SIZED_KERNEL(ATOM_GROUP, 8)
+void carry_payload(PARAMETERS(CARRY_PAYLOAD_ARGUMENTS)) {
+    const int slot = GLOBAL_ID;
+    if (state[STATE_NOT_FINITE] || slot >= (int)state[STATE_CLUSTERS] * CLUSTER_SIZE)
+        return;
+    const real4 row = row_of(rows, slot_atoms[slot]);
+    sorted[slot] = with_w(xyz(positions[slot]), row.x);
+    carried[slot] = MAKE(real2, row.y, row.z);
+}
+
+SIZED_KERNEL(ATOM_GROUP, 8)
+void lend_weights(PARAMETERS(LEND_WEIGHTS_ARGUMENTS)) {
+    if (GLOBAL_ID < atom_count)
+        store_last(positions + GLOBAL_ID, rows[GLOBAL_ID].x);
 }
 
 // Saturates short of the host's range, which leaves room for its other forces.
@@ -66,8 +87,7 @@ FUNCTION int64 to_host_force(real force) {
 
 // Ends an evaluation, and leaves the sums and the state ready for the next.
 SIZED_KERNEL(ATOM_GROUP, 8)
-void export_forces(int atom_count, int plane, GLOBAL uint *state, GLOBAL const int *RESTRICT slots,
-                   GLOBAL ForceSum *sums, GLOBAL int64 *forces) {
+void export_forces(PARAMETERS(EXPORT_FORCES_ARGUMENTS)) {
     const int atom = GLOBAL_ID;
     if (atom < atom_count) {
         const Vec force = take_force(sums, slots[atom]);
@@ -84,13 +104,13 @@ void export_forces(int atom_count, int plane, GLOBAL uint *state, GLOBAL const i
 }
 
 SIZED_KERNEL(ATOM_GROUP, 8)
-void export_energy(int64 count, int host_count, GLOBAL wide *RESTRICT energies, GLOBAL wide *RESTRICT host) {
+void export_sums(PARAMETERS(EXPORT_SUMS_ARGUMENTS)) {
     if (GLOBAL_ID >= host_count)
         return;
-    wide sum = 0;
-    for (int64 i = GLOBAL_ID; i < count; i += host_count) {
-        sum += energies[i];
-        energies[i] = 0;
+    mixed sum = 0;
+    for (int64 i = (int64)GLOBAL_ID * step + first; i < count * step; i += (int64)host_count * step) {
+        sum += partial[i];
+        partial[i] = 0;
     }
-    host[GLOBAL_ID] += sum;
+    host[(int64)GLOBAL_ID * host_step + host_first] += sum;
 }

@@ -2,6 +2,13 @@
 
 #include <math.h>
 
+bool boxes_are_equal(const Box *a, const Box *b) {
+    for (int i = 0; i < 9; i++)
+        if (a->vectors[i / 3][i % 3] != b->vectors[i / 3][i % 3])
+            return false;
+    return true;
+}
+
 double box_volume(const Box *box) {
     return box->vectors[0][0] * box->vectors[1][1] * box->vectors[2][2];
 }

@@ -3,6 +3,8 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
+
 #define PI 3.14159265358979323846
 #define MAX_COORDINATE 1e9 // nm; anything larger counts as infinite
 
@@ -12,6 +14,8 @@ typedef struct Box {
 } Box;
 
 #define UNIT_BOX ((Box){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+
+bool boxes_are_equal(const Box *a, const Box *b);
 
 double box_volume(const Box *box);
 

@@ -20,3 +20,12 @@ Status memory_allocate(void *pointer, size_t count, size_t size) {
         return status_fail(STATUS_NO_MEMORY, "out of host memory for %zu elements of %zu bytes", count, size);
     return STATUS_OK;
 }
+
+Status memory_duplicate(void *pointer, const void *values, size_t count, size_t size) {
+    void *memory = NULL;
+    const Status status = memory_allocate(&memory, count, size);
+    memcpy(pointer, &memory, sizeof memory);
+    if (memory && count > 0)
+        memcpy(memory, values, count * size);
+    return status;
+}

@@ -11,6 +11,9 @@ Status memory_allocate(void *pointer, size_t count, size_t size);
 
 #define ALLOCATE(pointer, count) memory_allocate(&(pointer), (size_t)(count), sizeof *(pointer))
 
+// The same, with a copy of `values`.
+Status memory_duplicate(void *pointer, const void *values, size_t count, size_t size);
+
 // For tests: lets this thread's next `count` allocations succeed and fails the one after. Negative: none.
 void memory_fail_after(long count);
 

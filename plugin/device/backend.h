@@ -4,8 +4,6 @@
 
 #include "device/device.h"
 
-enum { DEVICE_MAX_ARGUMENTS = 64 };
-
 typedef struct PinnedRange PinnedRange;
 
 struct DeviceContext {

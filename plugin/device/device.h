@@ -32,8 +32,9 @@ typedef struct DeviceInfo {
     size_t max_buffer_bytes;
     bool has_fp64;
     bool has_int64_atomics;
-    bool has_float_atomics;  // NVIDIA
-    bool has_vector_atomics; // four floats at once: capability 9.0
+    // The dialect's optional features; see platforms/nvidia/dialect.cl.
+    bool has_warp_primitives, has_device_fence, has_prefetch, has_approximate_math;
+    bool has_float_atomics, has_vector_atomics; // the latter adds four floats at once
     bool has_graphs;
 } DeviceInfo;
 
@@ -150,6 +151,8 @@ Status device_program_create(DeviceContext *context, const char *defines, const 
 void device_program_destroy(DeviceProgram *program);
 // The kernel belongs to the program.
 Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel);
+
+enum { DEVICE_MAX_ARGUMENTS = 64 };
 
 // A buffer (an empty one passes a null pointer), or else a value.
 typedef struct DeviceArgument {

@@ -42,8 +42,9 @@ target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_priva
 add_subdirectory(custom)
 
 add_library(fastnb_gpu_kernel STATIC
-    gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp gpu/host_fft.cpp)
-target_link_libraries(fastnb_gpu_kernel PUBLIC fastnb_force_model fastnb_engine)
+    gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp gpu/gpu_runtime.cpp
+    gpu/host_fft.cpp)
+target_link_libraries(fastnb_gpu_kernel PUBLIC fastnb_force_model fastnb_custom)
 
 # fastnb_add_plugin(<platform> <source> <library>...)
 #

@@ -1,5 +1,5 @@
-add_library(fastnb_pairs STATIC list_room.c pairs.c perturbed.c perturbed_data.c potential.c)
-target_link_libraries(fastnb_pairs PUBLIC fastnb_atoms)
-set(shared layout.h term.cl lennard_jones.cl potential.cl cells.cl exceptions.cl)
-fastnb_embed(fastnb_pairs pairs_kernel_source ${shared} lanes.cl cluster.cl domains.cl masks.cl walk.cl search.cl forces.cl)
-fastnb_embed(fastnb_pairs perturbed_kernel_source ${shared} soft_core.cl perturbed.cl lambda_derivatives.cl)
+add_library(fastnb_pairs STATIC exclusions.c pair_list_storage.c pair_pass.c)
+target_link_libraries(fastnb_pairs PUBLIC fastnb_runtime)
+fastnb_embed_kernel_files(fastnb_pairs
+    arguments.h cells.cl cluster.cl domains.cl evaluators.cl forces.cl lanes.cl layout.h masks.cl search.cl
+    surroundings.cl term.cl walk.cl)

@@ -1,4 +1,5 @@
 // From cells of the sort's grid to the clusters that hold their atoms.
+#include "atoms/device_box.cl"
 
 // Cells are numbered on through the periodic images: from -cells to 2 * cells - 1.
 FUNCTION int unwrapped_cell(real coordinate, float centre, float low, float scale, int cells) {

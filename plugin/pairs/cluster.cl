@@ -1,21 +1,24 @@
 // A cluster against single atoms: each lane takes one atom, and meets all of the cluster's.
+#include "atoms/device_box.cl"
+#include "pairs/evaluators.cl"
+#include "pairs/lanes.cl"
 
 FUNCTION int entry_slot(uint entry) {
     return (int)(entry & ((1u << SLOT_BITS) - 1));
 }
 
-FUNCTION Vec entry_position(GLOBAL const Frame *RESTRICT frame, uint entry, real4 atom) {
+FUNCTION Vec entry_position(GLOBAL const DeviceBox *RESTRICT box, uint entry, real4 atom) {
 #if PERIODIC
-    return plus(xyz(atom), xyz(frame->images[entry >> SLOT_BITS]));
+    return plus(xyz(atom), xyz(box->images[entry >> SLOT_BITS]));
 #else
     return xyz(atom);
 #endif
 }
 
 typedef struct Cluster {
-    real4 atoms[CLUSTER_SIZE];  // with the charge times Coulomb's constant
+    real4 atoms[CLUSTER_SIZE];  // with the weight times WEIGHT_SCALE
     real4 probes[CLUSTER_SIZE]; // see nearest_squared
-    LjAtom lj[CLUSTER_SIZE];
+    Site sites[CLUSTER_SIZE];
     real drifts[CLUSTER_SIZE];
 } Cluster;
 
@@ -23,15 +26,15 @@ typedef struct Cluster {
 #define PROBE_SHRINK REAL(0.999996)
 
 FUNCTION void load_cluster(LOCAL Cluster *cluster, int index, GLOBAL const real4 *RESTRICT sorted,
-                           GLOBAL const real2 *RESTRICT lj, GLOBAL const float *RESTRICT drifts) {
+                           Evaluator evaluator, GLOBAL const float *RESTRICT drifts) {
     SYNC_LANES();
     NO_UNROLL for (int i = LANE; i < CLUSTER_SIZE; i += LANES) {
         const int slot = index * CLUSTER_SIZE + i;
         const real4 atom = sorted[slot];
         const Vec offset = minus(xyz(atom), xyz(sorted[index * CLUSTER_SIZE]));
-        cluster->atoms[i] = with_w(xyz(atom), atom.w * COULOMB_CONSTANT);
+        cluster->atoms[i] = with_w(xyz(atom), atom.w * WEIGHT_SCALE);
         cluster->probes[i] = with_w(times(offset, -2), inner(offset, offset) * PROBE_SHRINK);
-        cluster->lj[i] = lj_atom(lj[slot]);
+        cluster->sites[i] = site_of(payload_at(evaluator, slot));
         cluster->drifts[i] = drifts[slot];
     }
     SYNC_LANES();
@@ -63,23 +66,23 @@ FUNCTION real nearest_squared(const Probes *probes, Vec position) {
 
 typedef struct Neighbour {
     Vec position;
-    real charge;
-    real2 lj;
+    real weight;
+    Payload payload;
     uint excluded;
 } Neighbour;
 
-// Returns the force on the neighbour. Only the cluster's first `lj_atoms` get LJ. Callers pass constants for
-// the last two arguments, and the compiler drops the results that they don't use.
-FUNCTION Vec meet(LOCAL const Cluster *cluster, Neighbour other, Tables tables, Vec *forces, Tally *tally,
-                  int lj_atoms, bool masked) {
+// Returns the force on the neighbour. Only the cluster's first `full_atoms` count as full. Callers pass
+// constants for the last two arguments, and the compiler drops the results that they don't use.
+FUNCTION Vec meet(LOCAL const Cluster *cluster, Neighbour other, Evaluator evaluator, Vec *forces,
+                  Tally *tally, int full_atoms, bool masked) {
     Vec force = vec(0, 0, 0);
-    const LjAtom other_lj = lj_atom(other.lj);
+    const Site site = site_of(other.payload);
     UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
         const real4 atom = cluster->atoms[i];
         const Vec apart = minus(other.position, xyz(atom));
         const real r2 = apart.x * apart.x + (apart.y * apart.y + (apart.z * apart.z + LEAST_R2));
         const Interaction pair =
-            pair_interaction(r2, atom.w * other.charge, i < lj_atoms, cluster->lj[i], other_lj, tables);
+            evaluate_pair(evaluator, r2, atom.w * other.weight, i < full_atoms, cluster->sites[i], site);
         const bool counts = r2 < CUTOFF_SQUARED && !(masked && (other.excluded & (1u << i)));
         const real strength = tally_pair(tally, pair, apart, counts);
         force = plus_times(force, apart, strength);

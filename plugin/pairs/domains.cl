@@ -1,5 +1,6 @@
 // With several devices, each atom has a domain, and a pair belongs to the lower of its atoms' domains. So
 // each pair is on exactly one device, however each has sorted the atoms and whenever it built its list.
+#include "atoms/layout.h"
 
 // A bit for each atom of a cluster.
 typedef struct Ownership {

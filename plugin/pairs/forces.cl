@@ -1,5 +1,7 @@
 // The pair kernel. A team takes a segment, prunes its outer entries to those now inside the cutoff, and meets
 // them and the inner entries. Only the shells that atoms can have come from are looked at.
+#include "pairs/arguments.h"
+#include "pairs/cluster.cl"
 
 #define SURVIVOR_CAPACITY (128 + LANES)
 
@@ -11,16 +13,16 @@ typedef struct Team {
 
 // The end of the entries that may be inside the cutoff by now.
 FUNCTION int reachable_end(LOCAL const Cluster *cluster, GLOBAL const Segment *RESTRICT segment,
-                           GLOBAL const Frame *RESTRICT frame, real max_drift) {
+                           GLOBAL const DeviceBox *RESTRICT box, real max_drift) {
     real drift = 0;
     UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) drift = fmax(drift, cluster->drifts[i]);
-    const real reach = (CUTOFF + drift + max_drift + frame->margin) / frame->shrinkage;
-    return segment->ends[BIN_NO_LJ + (int)limited((reach - CUTOFF) * SHELLS_PER_NM + 1, 0, SHELL_COUNT)];
+    const real reach = (CUTOFF + drift + max_drift + box->margin) / box->shrinkage;
+    return segment->ends[BIN_LIGHT + (int)limited((reach - CUTOFF) * SHELLS_PER_NM + 1, 0, SHELL_COUNT)];
 }
 
 // Prunes from `*next` until `end` or until the survivors fill up, and returns their number.
 FUNCTION int prune(LOCAL Team *team, GLOBAL const uint *RESTRICT list, int *next, int end,
-                   GLOBAL const Frame *RESTRICT frame, GLOBAL const real4 *RESTRICT sorted) {
+                   GLOBAL const DeviceBox *RESTRICT box, GLOBAL const real4 *RESTRICT sorted) {
     int count = 0;
     SYNC_LANES();
     if (*next >= end)
@@ -32,7 +34,7 @@ FUNCTION int prune(LOCAL Team *team, GLOBAL const uint *RESTRICT list, int *next
     const Probes probes = probes_of(&team->cluster);
     NO_UNROLL for (; *next < end && count <= SURVIVOR_CAPACITY - LANES; *next += LANES) {
         const uint entry = coming;
-        const Vec position = entry_position(frame, entry, coming_atom);
+        const Vec position = entry_position(box, entry, coming_atom);
         coming = later;
         coming_atom = sorted[entry_slot(coming)];
         later = list[(uint)min(*next + 2 * LANES + LANE, end - 1)];
@@ -53,7 +55,7 @@ typedef struct Feed {
     int survivors, masked, total, base;
     uint coming, later;
     real4 coming_atom;
-    real2 coming_lj;
+    Payload coming_payload;
 } Feed;
 
 FUNCTION uint entry_at(LOCAL const Team *team, const Feed *feed, int place, bool may_be_survivor) {
@@ -64,14 +66,13 @@ FUNCTION uint entry_at(LOCAL const Team *team, const Feed *feed, int place, bool
 
 // The rounds that start before `end`. The last three arguments are constants. Only masked rounds hold
 // survivors.
-FUNCTION void meet_rounds(LOCAL const Team *team, Feed *feed, int end, GLOBAL const Frame *RESTRICT frame,
-                          GLOBAL const real4 *RESTRICT sorted, GLOBAL const real2 *RESTRICT lj, Tables tables,
-                          GLOBAL ForceSum *sums, Vec *forces, Tally *tally, bool wants_forces, int lj_atoms,
-                          bool masked) {
+FUNCTION void meet_rounds(LOCAL const Team *team, Feed *feed, int end, GLOBAL const DeviceBox *RESTRICT box,
+                          GLOBAL const real4 *RESTRICT sorted, Evaluator evaluator, GLOBAL ForceSum *sums,
+                          Vec *forces, Tally *tally, bool wants_forces, int full_atoms, bool masked) {
     NO_UNROLL for (; feed->base < end; feed->base += LANES) {
         const int place = feed->base + LANE, slot = entry_slot(feed->coming);
-        Neighbour other = {entry_position(frame, feed->coming, feed->coming_atom), feed->coming_atom.w,
-                           feed->coming_lj, 0};
+        Neighbour other = {entry_position(box, feed->coming, feed->coming_atom), feed->coming_atom.w,
+                           feed->coming_payload, 0};
         if (place >= feed->total)
             other.position.x = -FAR_AWAY;
         if (masked && (uint)(place - feed->survivors) < (uint)feed->masked)
@@ -79,36 +80,36 @@ FUNCTION void meet_rounds(LOCAL const Team *team, Feed *feed, int end, GLOBAL co
         feed->coming = feed->later;
         feed->later = entry_at(team, feed, place + 2 * LANES, masked);
         feed->coming_atom = sorted[entry_slot(feed->coming)];
-        if (lj_atoms > 0)
-            feed->coming_lj = lj[entry_slot(feed->coming)];
-        const Vec force = meet(&team->cluster, other, tables, forces, tally, lj_atoms, masked);
+        if (full_atoms > 0)
+            feed->coming_payload = payload_at(evaluator, entry_slot(feed->coming));
+        const Vec force = meet(&team->cluster, other, evaluator, forces, tally, full_atoms, masked);
         if (wants_forces && place < feed->total)
             add_force(sums, slot, force);
     }
 }
 
 FUNCTION Tally meet_segment(LOCAL Team *team, GLOBAL const Segment *RESTRICT segment, bool wants_forces,
-                            real max_drift, GLOBAL const Frame *RESTRICT frame,
-                            GLOBAL const real4 *RESTRICT sorted, GLOBAL const real2 *RESTRICT lj,
-                            GLOBAL const float *RESTRICT drifts, GLOBAL const uint *RESTRICT pool,
-                            Tables tables, GLOBAL ForceSum *sums) {
+                            real max_drift, GLOBAL const DeviceBox *RESTRICT box,
+                            GLOBAL const real4 *RESTRICT sorted, GLOBAL const float *RESTRICT drifts,
+                            GLOBAL const uint *RESTRICT pool, Evaluator evaluator, GLOBAL ForceSum *sums) {
     LOCAL Cluster *cluster = &team->cluster;
     GLOBAL const uint *list = pool + (size_t)segment->start * POOL_UNIT;
     const int stored = segment->ends[BIN_COUNT - 1], masked = segment->ends[BIN_MASKED];
-    const int lj_end = segment->ends[BIN_LJ], inner_end = segment->ends[BIN_NO_LJ];
+    const int full_end = segment->ends[BIN_FULL], inner_end = segment->ends[BIN_LIGHT];
     // The masks and the likely entries, which the list's size may have pushed out of the cache.
     const int line = (LANE - 1) * PREFETCH_WORDS;
     if (line < segment->ends[BIN_FIRST_SHELL + SHELL_COUNT / 2])
         prefetch_line(list + (line < 0 ? stored : line));
-    load_cluster(cluster, segment->cluster, sorted, lj, drifts);
-    const int outer_end = reachable_end(cluster, segment, frame, max_drift);
-    real late_lj = 0;
-    UNROLL for (int i = CLUSTER_SIZE / 2; i < CLUSTER_SIZE; i++) late_lj += cluster->lj[i].stored.y;
+    load_cluster(cluster, segment->cluster, sorted, evaluator, drifts);
+    const int outer_end = reachable_end(cluster, segment, box, max_drift);
+    bool is_late_atom_full = false;
+    UNROLL for (int i = CLUSTER_SIZE / 2; i < CLUSTER_SIZE; i++) is_late_atom_full |=
+        is_full(cluster->sites[i]);
 
     Tally tally = empty_tally();
     int pruned = inner_end;
     do {
-        const int survivors = prune(team, list, &pruned, outer_end, frame, sorted);
+        const int survivors = prune(team, list, &pruned, outer_end, box, sorted);
         const int total = survivors + (pruned < outer_end ? 0 : inner_end);
         if (total == 0)
             break;
@@ -118,48 +119,46 @@ FUNCTION Tally meet_segment(LOCAL Team *team, GLOBAL const Segment *RESTRICT seg
         feed.coming = entry_at(team, &feed, LANE, true);
         feed.later = entry_at(team, &feed, LANES + LANE, true);
         feed.coming_atom = sorted[entry_slot(feed.coming)];
-        feed.coming_lj = lj[entry_slot(feed.coming)];
-        meet_rounds(team, &feed, min(survivors + (late_lj > 0 ? lj_end : masked), total), frame, sorted, lj,
-                    tables, sums, forces, &tally, wants_forces, CLUSTER_SIZE, true);
-        meet_rounds(team, &feed, min(survivors + lj_end, total), frame, sorted, lj, tables, sums, forces,
+        feed.coming_payload = payload_at(evaluator, entry_slot(feed.coming));
+        meet_rounds(team, &feed, min(survivors + (is_late_atom_full ? full_end : masked), total), box, sorted,
+                    evaluator, sums, forces, &tally, wants_forces, CLUSTER_SIZE, true);
+        meet_rounds(team, &feed, min(survivors + full_end, total), box, sorted, evaluator, sums, forces,
                     &tally, wants_forces, CLUSTER_SIZE / 2, false);
-        meet_rounds(team, &feed, total, frame, sorted, lj, tables, sums, forces, &tally, wants_forces, 0,
-                    false);
+        if (EVALUATES_BUILT_IN) // which alone has weights
+            meet_rounds(team, &feed, total, box, sorted, evaluator, sums, forces, &tally, wants_forces, 0,
+                        false);
         if (wants_forces)
             add_cluster_forces(&team->exchange, sums, segment->cluster, forces);
     } while (pruned < outer_end);
     return tally;
 }
 
-// The groups past `pair_groups` take the exceptions, which saves a launch and fills the kernel's tail.
+#if EVALUATES_BUILT_IN
+#define ADD_LISTED(wants_forces) add_listed(evaluator.built_in, i, wants_forces, box, slots, domains, sums)
+#else
+#define ADD_LISTED(wants_forces) empty_tally()
+#endif
+
+// The groups past `pair_groups` take the listed terms, which saves a launch and fills the kernel's tail.
 #define DIRECT_KERNEL(name, wants_forces, wants_energy)                                                      \
     SIZED_KERNEL(LANES, PAIR_RESIDENT)                                                                       \
-    void name(int pair_groups, int exception_count, GLOBAL const Frame *RESTRICT frame,                      \
-              GLOBAL const uint *RESTRICT state, GLOBAL const real4 *RESTRICT sorted,                        \
-              GLOBAL const real2 *RESTRICT lj, GLOBAL const float *RESTRICT drifts,                          \
-              GLOBAL const Segment *RESTRICT segments, GLOBAL const uint *RESTRICT pool,                     \
-              GLOBAL const real4 *RESTRICT positions, GLOBAL const float4 *RESTRICT corrections,             \
-              GLOBAL const real4 *RESTRICT parameters, GLOBAL const int *RESTRICT slots,                     \
-              GLOBAL const int2 *RESTRICT exception_atoms, GLOBAL const real4 *RESTRICT exceptions,          \
-              GLOBAL const int *RESTRICT domains, TABLE(real2) lj_table, TABLE(real2) coulomb_table,         \
-              GLOBAL ForceSum *sums, GLOBAL wide *RESTRICT energies) {                                       \
+    void name(PARAMETERS(PAIR_ARGUMENTS) EVALUATOR_PARAMETERS) {                                             \
         SHARED Team team;                                                                                    \
-        const Tables tables = {lj_table, coulomb_table};                                                     \
+        const Evaluator evaluator = EVALUATOR_NAMES;                                                         \
         const bool is_finite = !state[STATE_NOT_FINITE], takes_pairs = GROUP_ID < pair_groups;               \
-        const int segment_count = is_finite && takes_pairs ? (int)state[STATE_SEGMENTS] : 0;                 \
+        const int stored = (int)(state[STATE_CLUSTERS] + state[first_counter + LIST_LATER_SEGMENTS]);        \
+        const int segment_count = is_finite && takes_pairs ? stored : 0;                                     \
         for (int i = GROUP_ID; i < segment_count; i += pair_groups) {                                        \
             const Tally tally =                                                                              \
-                meet_segment(&team, segments + i, wants_forces, BITS_FLOAT(state[STATE_MAX_DRIFT]), frame,   \
-                             sorted, lj, drifts, pool, tables, sums);                                        \
+                meet_segment(&team, segments + i, wants_forces, BITS_FLOAT(state[STATE_MAX_DRIFT]), box,     \
+                             sorted, drifts, pool, evaluator, sums);                                         \
             if (wants_energy)                                                                                \
                 store_tally(energies, tally);                                                                \
+            store_derivatives(derivatives, tally);                                                           \
         }                                                                                                    \
-        for (int i = GLOBAL_ID - pair_groups * LANES; is_finite && !takes_pairs && i < exception_count;      \
+        for (int i = GLOBAL_ID - pair_groups * LANES; is_finite && !takes_pairs && i < listed_count;         \
              i += GLOBAL_SIZE - pair_groups * LANES) {                                                       \
-            if (!is_own_pair(exception_atoms[i], domains))                                                   \
-                continue;                                                                                    \
-            const Tally tally = add_exception(exception_atoms[i], exceptions[i], wants_forces, tables,       \
-                                              frame, positions, corrections, parameters, slots, sums);       \
+            const Tally tally = ADD_LISTED(wants_forces);                                                    \
             if (wants_energy)                                                                                \
                 store_tally(energies, tally);                                                                \
         }                                                                                                    \

@@ -1,5 +1,7 @@
-// A group of LANES threads, a team, works on one cluster. On NVIDIA it is a warp. Elsewhere it talks through
-// local memory; on a CPU it is one thread.
+// A group of LANES threads, a team, works on one cluster. With WARP_PRIMITIVES it is a warp. Otherwise it
+// talks through local memory; on a CPU it is one thread.
+#include "atoms/layout.h"
+#include "kernel/sums.cl"
 
 #define LANE (LOCAL_ID & (LANES - 1))
 
@@ -13,26 +15,18 @@ typedef uint LaneMask;
 
 typedef int Exchange;
 
-#define SYNC_LANES() asm volatile("bar.warp.sync -1;" ::: "memory")
+#define SYNC_LANES() SYNC_WARP()
 
 FUNCTION LaneMask ballot(LOCAL Exchange *exchange, bool vote) {
-    LaneMask mask;
-    asm volatile("{.reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;}"
-                 : "=r"(mask)
-                 : "r"((int)vote));
-    return mask;
+    return warp_ballot(vote);
 }
 
 FUNCTION real from_partner(real value, int distance) {
 #if DOUBLE_PRECISION
-    asm volatile("{.reg .b32 l, h; mov.b64 {l, h}, %0; shfl.sync.bfly.b32 l, l, %1, 31, -1;"
-                 "shfl.sync.bfly.b32 h, h, %1, 31, -1; mov.b64 %0, {l, h};}"
-                 : "+d"(value)
-                 : "r"(distance));
+    return warp_swap_double(value, distance);
 #else
-    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+f"(value) : "r"(distance));
+    return warp_swap_float(value, distance);
 #endif
-    return value;
 }
 
 FUNCTION Vec plus_partner(Vec kept, Vec sent, int distance) {

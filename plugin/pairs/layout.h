@@ -1,20 +1,23 @@
 // What the host and the kernels both know about the pair list. Compiled as C and as kernel source.
-#ifndef PAIRS_LAYOUT_H
-#define PAIRS_LAYOUT_H
+#pragma once
 
 // A cluster's list is one or more segments. A segment's entries are ordered by bin. Those of the inner bins
 // were inside the cutoff when the list was built. The outer ones lie in shells of growing distance.
-enum { BIN_MASKED, BIN_LJ, BIN_NO_LJ, BIN_FIRST_SHELL };
+enum { BIN_MASKED, BIN_FULL, BIN_LIGHT, BIN_FIRST_SHELL };
 #define SHELL_COUNT 8
 #define BIN_COUNT (BIN_FIRST_SHELL + SHELL_COUNT)
 
 // An entry is a slot, below the index of its periodic image.
 #define SLOT_BITS 27
 
-// An analysis sums Coulomb's energy, the LJ energy, and the virial's xx, yy, zz, xy, yz and zx.
+// An analysis sums Coulomb's energy, the other energy, and the virial's xx, yy, zz, xy, yz and zx.
 #define TALLY_PARTS 8
 
 #define POOL_UNIT 8 // words
+#define SEGMENT_CAPACITY 1024
+
+// A list's counters in the atoms' state. Each cluster has a first segment, which is not counted.
+enum { LIST_POOL_USED, LIST_LATER_SEGMENTS, LIST_COUNTERS };
 
 // In the pool come its entries, then a word for each masked entry with a bit for each excluded atom.
 typedef struct Segment {
@@ -23,16 +26,4 @@ typedef struct Segment {
     int ends[BIN_COUNT];
 } Segment;
 
-// The perturbed particles' kernels. A core, a particle and a changing exception have ROWS_EACH rows of four
-// reals each, in that order. A core's gradient is summed in CORE_COPIES places, so that atomics don't queue.
-#define PERTURBED_GROUP 128
-#define ROWS_EACH 2
-#define CORE_COPIES 64
-
-typedef struct PerturbedCounts {
-    int subsets, cores, soft, particles, changing; // as in the model
-    int active_particles, active_exceptions;       // the first so many are computed
-    int teams;                                     // groups that share a particle
-} PerturbedCounts;
-
-#endif
+#define WALK_GROUP 128 // see surroundings.cl

@@ -1,4 +1,6 @@
 // Which of a cluster's atoms a listed atom must not meet.
+#include "pairs/cluster.cl"
+#include "pairs/domains.cl"
 
 #define ALL_EXCLUDED 0xffu
 #define SUSPECT_WORDS 128

@@ -1,4 +1,7 @@
 // Builds each cluster's list: tests the clusters of its walk, then their atoms, and stores those in range.
+#include "pairs/arguments.h"
+#include "pairs/masks.cl"
+#include "pairs/walk.cl"
 
 #define CANDIDATE_CAPACITY (160 + CLUSTER_BATCH * LANES)
 #define CLUSTER_BATCH 2 // rounds of candidates whose loads are in flight together
@@ -16,9 +19,9 @@ typedef struct Search {
 } Search;
 
 // Appends those of the walk's next clusters whose bounds are within the list radius.
-FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, GLOBAL const Frame *RESTRICT frame,
+FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, GLOBAL const DeviceBox *RESTRICT box,
                            GLOBAL const real4 *RESTRICT bounds, Vec centre, Vec reach) {
-    const Vec origin = minus(xyz(frame->images[run->image]), centre);
+    const Vec origin = minus(xyz(box->images[run->image]), centre);
     bool near[CLUSTER_BATCH];
     UNROLL for (int b = 0; b < CLUSTER_BATCH; b++) {
         const int other = max(min(run->next + b * LANES + LANE, run->end - 1), 0);
@@ -40,32 +43,32 @@ FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, GLOBAL con
 typedef struct Candidate {
     uint entry;
     real4 atom;
-    real2 lj;
+    Payload payload;
 } Candidate;
 
 FUNCTION Candidate load_candidate(LOCAL const Search *search, uint index, GLOBAL const real4 *RESTRICT sorted,
-                                  GLOBAL const real2 *RESTRICT lj) {
+                                  Evaluator evaluator) {
     const uint entry = search->candidates[index / CLUSTER_SIZE] + index % CLUSTER_SIZE;
-    const Candidate candidate = {entry, sorted[entry_slot(entry)], lj[entry_slot(entry)]};
+    const Candidate candidate = {entry, sorted[entry_slot(entry)], payload_at(evaluator, entry_slot(entry))};
     return candidate;
 }
 
 // Stages the candidates' atoms that are within the list radius, from `*next` until `end` or a full segment.
 FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Ownership ownership,
-                        Topology topology, GLOBAL const Frame *RESTRICT frame,
-                        GLOBAL const real4 *RESTRICT sorted, GLOBAL const real2 *RESTRICT lj) {
+                        Topology topology, GLOBAL const DeviceBox *RESTRICT box,
+                        GLOBAL const real4 *RESTRICT sorted, Evaluator evaluator) {
     if (*next >= end)
         return count;
     const Probes probes = probes_of(&search->cluster);
-    Candidate coming = load_candidate(search, min(*next + LANE, end - 1), sorted, lj);
+    Candidate coming = load_candidate(search, min(*next + LANE, end - 1), sorted, evaluator);
     NO_UNROLL for (; *next < end && count <= SEGMENT_CAPACITY - LANES; *next += LANES) {
         const uint entry = coming.entry, slot = (uint)entry_slot(entry);
-        const Vec position = entry_position(frame, entry, coming.atom);
+        const Vec position = entry_position(box, entry, coming.atom);
         const bool is_atom = *next + LANE < end && coming.atom.x != FAR_AWAY;
-        const int inner_bin = is_lj_filed(coming.lj) ? BIN_LJ : BIN_NO_LJ;
+        const int inner_bin = is_full(site_of(coming.payload)) ? BIN_FULL : BIN_LIGHT;
         const uint foreign = foreign_mask(ownership, slot, topology.slot_atoms, topology.domains);
         const bool needs_mask = is_suspect(search->suspects, slot) || foreign;
-        coming = load_candidate(search, min(*next + LANES + LANE, end - 1), sorted, lj);
+        coming = load_candidate(search, min(*next + LANES + LANE, end - 1), sorted, evaluator);
 
         const real r2 = nearest_squared(&probes, position);
         const int shell =
@@ -88,19 +91,21 @@ FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Own
 
 // One lane takes room in the pool and describes the segment. A cluster's first segment has its number.
 FUNCTION void open_segment(LOCAL Search *search, int cluster, bool is_first, int count, uint pool_units,
-                           GLOBAL uint *state, GLOBAL Segment *segments) {
+                           GLOBAL uint *state, GLOBAL uint *counters, GLOBAL Segment *segments) {
     const uint units = (uint)divide_up(count + search->bin_counts[BIN_MASKED], POOL_UNIT);
     // The count goes on past the pool's end, to tell the host what is needed, but must not wrap.
-    const uint start = ATOMIC_ADD(&state[STATE_POOL_USED], units);
+    const uint start = ATOMIC_ADD(&counters[LIST_POOL_USED], units);
     if (start >= 0x80000000u)
-        ATOMIC_ADD(&state[STATE_POOL_USED], 0u - units);
+        ATOMIC_ADD(&counters[LIST_POOL_USED], 0u - units);
     const bool fits = start + units <= pool_units;
     search->start = fits ? start : NO_ROOM;
     if (!fits)
         ATOMIC_OR(&state[STATE_OVERFLOW], 1u);
     if (!fits && !is_first)
         return;
-    GLOBAL Segment *segment = segments + (is_first ? (uint)cluster : ATOMIC_ADD(&state[STATE_SEGMENTS], 1u));
+    GLOBAL Segment *segment =
+        segments +
+        (is_first ? (uint)cluster : state[STATE_CLUSTERS] + ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u));
     segment->cluster = cluster;
     segment->start = fits ? start : 0;
     int end = 0;
@@ -136,30 +141,22 @@ FUNCTION void store_entries(LOCAL Search *search, int count, GLOBAL uint *RESTRI
     }
 }
 
-// What doesn't fit in the pool is computed on the probe, and the list is rebuilt at every evaluation until
+// What doesn't fit in the pool is computed on the spot, and the list is rebuilt at every evaluation until
 // the host has grown the pool. So an overflow costs time, and never a pair.
 SIZED_KERNEL(LANES, SEARCH_RESIDENT)
-void search_pairs(Grid grid, uint pool_units, int wants_forces, int wants_energy,
-                  GLOBAL const Frame *RESTRICT frame, GLOBAL uint *state, GLOBAL const real4 *RESTRICT sorted,
-                  GLOBAL const real2 *RESTRICT lj, GLOBAL const float *RESTRICT drifts,
-                  GLOBAL const int *RESTRICT slots, GLOBAL const int *RESTRICT slot_atoms,
-                  GLOBAL const real4 *RESTRICT bounds, GLOBAL const int *RESTRICT cluster_columns,
-                  GLOBAL const int *RESTRICT cell_starts, GLOBAL const int *RESTRICT column_starts,
-                  GLOBAL const int *RESTRICT exclusion_starts, GLOBAL const int *RESTRICT exclusions,
-                  GLOBAL const int *RESTRICT domains, TABLE(real2) lj_table, TABLE(real2) coulomb_table,
-                  GLOBAL Segment *segments, GLOBAL uint *pool, GLOBAL ForceSum *sums, GLOBAL wide *energies) {
-    const Tables tables = {lj_table, coulomb_table};
+void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
+    const Evaluator evaluator = EVALUATOR_NAMES;
     const Topology topology = {slots, slot_atoms, exclusion_starts, exclusions, domains};
     SHARED Search storage;
     LOCAL Search *search = &storage;
     const int cluster_count = is_rebuilding(state) ? (int)state[STATE_CLUSTERS] : 0;
     for (int cluster = GROUP_ID; cluster < cluster_count; cluster += GROUP_COUNT) {
-        load_cluster(&search->cluster, cluster, sorted, lj, drifts);
+        load_cluster(&search->cluster, cluster, sorted, evaluator, drifts);
         find_suspects(search->suspects, cluster, topology);
         const Ownership ownership = ownership_of(cluster, slot_atoms, domains);
         const Vec centre = xyz(bounds[2 * cluster]), reach = xyz(bounds[2 * cluster + 1]);
         const int column = cluster_columns[cluster];
-        Walk walk = start_walk(grid, frame, column, centre, reach);
+        Walk walk = start_walk(grid, box, column, centre, reach);
         if (is_all_foreign(ownership, ownership.lower))
             walk.total = 0;
         int candidate_atoms = 0, tested = 0;
@@ -178,39 +175,39 @@ void search_pairs(Grid grid, uint pool_units, int wants_forces, int wants_energy
                                       cell_starts, column_starts);
                         if (walk.run.next >= walk.run.end && walk.taken < walk.stored)
                             walk.run = search->runs[walk.taken++];
-                        candidates =
-                            test_clusters(search, &walk.run, candidates, frame, bounds, centre, reach);
+                        candidates = test_clusters(search, &walk.run, candidates, box, bounds, centre, reach);
                     }
                     candidate_atoms = candidates * CLUSTER_SIZE;
                     tested = 0;
                 }
                 SYNC_LANES();
-                count = test_atoms(search, &tested, candidate_atoms, count, ownership, topology, frame,
-                                   sorted, lj);
+                count = test_atoms(search, &tested, candidate_atoms, count, ownership, topology, box, sorted,
+                                   evaluator);
             }
 
             SYNC_LANES();
             if (LANE == 0)
-                open_segment(search, cluster, is_first, count, pool_units, state, segments);
+                open_segment(search, cluster, is_first, count, pool_units, state, state + first_counter,
+                             segments);
             SYNC_LANES();
             if (search->start != NO_ROOM) {
                 GLOBAL uint *list = pool + (size_t)search->start * POOL_UNIT;
                 store_entries(search, count, list);
                 for (int k = LANE; k < search->bin_counts[BIN_MASKED]; k += LANES)
                     list[count + k] = exclusion_mask(search->entries[k], cluster, ownership, topology);
-            } else {
+            } else if (has_task) {
                 Vec forces[CLUSTER_SIZE];
                 UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) forces[i] = vec(0, 0, 0);
                 Tally tally = empty_tally();
                 for (int k = LANE; k < count; k += LANES) {
                     const uint entry = search->entries[k];
                     const int slot = entry_slot(entry);
-                    Neighbour other = {entry_position(frame, entry, sorted[slot]), sorted[slot].w, lj[slot],
-                                       0};
+                    Neighbour other = {entry_position(box, entry, sorted[slot]), sorted[slot].w,
+                                       payload_at(evaluator, slot), 0};
                     if (search->bins[k] == BIN_MASKED)
                         other.excluded = exclusion_mask(entry, cluster, ownership, topology);
                     const Vec force =
-                        meet(&search->cluster, other, tables, forces, &tally, CLUSTER_SIZE, true);
+                        meet(&search->cluster, other, evaluator, forces, &tally, CLUSTER_SIZE, true);
                     if (wants_forces)
                         add_force(sums, slot, force);
                 }
@@ -218,6 +215,7 @@ void search_pairs(Grid grid, uint pool_units, int wants_forces, int wants_energy
                     add_cluster_forces(&search->exchange, sums, cluster, forces);
                 if (wants_energy)
                     store_tally(energies, tally);
+                store_derivatives(derivatives, tally);
             }
             SYNC_LANES();
         }

@@ -1,4 +1,6 @@
 // What two atoms contribute, and how it is added up.
+#include "kernel/prelude.cl"
+#include "pairs/layout.h"
 
 // The force on the second atom is `force` times the vector from the first to it.
 typedef struct Term {
@@ -14,16 +16,22 @@ FUNCTION Term plus_term(Term a, Term b, real factor) {
     return term(b.energy * factor + a.energy, b.force * factor + a.force);
 }
 
-// The energy's part from Lennard-Jones is kept apart for an analysis.
+// The energy's part that is not Coulomb's is kept apart for an analysis.
 typedef struct Interaction {
     Term total;
     real lj_energy;
+#if TALLIED_DERIVATIVES
+    real derivatives[TALLIED_DERIVATIVES];
+#endif
 } Interaction;
 
-// All but the energy is dropped by the compiler unless ANALYSIS is set.
+// The part and the virial are dropped by the compiler unless ANALYSIS is set.
 typedef struct Tally {
     real energy, lj_energy;
     Vec diagonal, across; // of the virial: xx, yy, zz; then xy, yz, zx
+#if TALLIED_DERIVATIVES
+    real derivatives[TALLIED_DERIVATIVES];
+#endif
 } Tally;
 
 FUNCTION Tally empty_tally() {
@@ -39,10 +47,14 @@ FUNCTION real tally_pair(Tally *tally, Interaction pair, Vec apart, bool counts)
     tally->lj_energy += counts ? pair.lj_energy : 0;
     tally->diagonal = plus(tally->diagonal, vec(force.x * apart.x, force.y * apart.y, force.z * apart.z));
     tally->across = plus(tally->across, vec(force.x * apart.y, force.y * apart.z, force.z * apart.x));
+#if TALLIED_DERIVATIVES
+    UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++) tally->derivatives[i] +=
+        counts ? pair.derivatives[i] : 0;
+#endif
     return strength;
 }
 
-FUNCTION void store_tally(GLOBAL wide *RESTRICT energies, Tally tally) {
+FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
 #if ANALYSIS
     const real parts[TALLY_PARTS] = {tally.energy - tally.lj_energy,
                                      tally.lj_energy,
@@ -56,5 +68,13 @@ FUNCTION void store_tally(GLOBAL wide *RESTRICT energies, Tally tally) {
         parts[part];
 #else
     energies[GLOBAL_ID] += tally.energy;
+#endif
+}
+
+// As OpenMM's kernels do, every evaluation gives them.
+FUNCTION void store_derivatives(GLOBAL mixed *RESTRICT derivatives, Tally tally) {
+#if TALLIED_DERIVATIVES
+    UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++)
+        derivatives[(size_t)GLOBAL_ID * TALLIED_DERIVATIVES + i] += tally.derivatives[i];
 #endif
 }

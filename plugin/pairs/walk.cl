@@ -1,5 +1,7 @@
 // Finds the clusters that may be near one cluster. Of two clusters, the one that comes first in unwrapped (x,
 // y, z) order finds the other.
+#include "pairs/cells.cl"
+#include "pairs/lanes.cl"
 
 // Consecutive clusters of one column, in one periodic image.
 typedef struct Run {
@@ -19,13 +21,13 @@ FUNCTION int z_images(const Walk *walk, Grid grid) {
     return image_of(walk->high[2], grid.cells[2]) - image_of(walk->low[2], grid.cells[2]) + 1;
 }
 
-FUNCTION Walk start_walk(Grid grid, GLOBAL const Frame *frame, int column, Vec centre, Vec reach) {
+FUNCTION Walk start_walk(Grid grid, GLOBAL const DeviceBox *box, int column, Vec centre, Vec reach) {
     Walk walk;
     UNROLL for (int axis = 0; axis < 3; axis++) {
-        const Vec across = frame->reciprocal[axis];
+        const Vec across = box->reciprocal[axis];
         const real middle = inner(centre, across);
         const real width =
-            inner(reach, absolute(across)) + (LIST_RADIUS + frame->margin) * sqrt(inner(across, across));
+            inner(reach, absolute(across)) + (LIST_RADIUS + box->margin) * sqrt(inner(across, across));
         walk.low[axis] = UNWRAPPED_CELL(grid, axis, middle - width);
         walk.high[axis] = UNWRAPPED_CELL(grid, axis, middle + width);
     }

@@ -15,10 +15,14 @@ static void *zeroed(size_t count, size_t size) {
 Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision) {
     const size_t count = (size_t)spec->particle_count;
     static const int COLUMNS[] = {4, 0, 5, 2}; // the others are other forces'
-    *rig = (Rig){.host = {.context = context, .precision = precision, .derivative_columns = COLUMNS},
+    *rig = (Rig){.host = {.context = context,
+                          .precision = precision,
+                          .atom_count = spec->particle_count,
+                          .is_periodic = method_is_periodic(spec->method)},
+                 .derivative_columns = COLUMNS,
                  .count = spec->particle_count,
                  .forces = zeroed(3 * count, sizeof(double))};
-    EngineBuffers *buffers = &rig->buffers;
+    HostBuffers *buffers = &rig->buffers;
     const DeviceType real4 = {precision == PRECISION_DOUBLE ? DEVICE_DOUBLE : DEVICE_FLOAT, 4};
     const DeviceType wide = {precision == PRECISION_SINGLE ? DEVICE_FLOAT : DEVICE_DOUBLE, 1};
     TRY(device_stream_create(context, DEVICE_PRIORITY_NORMAL, &rig->host.stream));
@@ -33,15 +37,22 @@ Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Prec
     return model_create(spec, &rig->model);
 }
 
+Status rig_start(Rig *rig) {
+    TRY(runtime_create(&rig->host, &rig->runtime));
+    return nonbonded_create(rig->runtime, rig->model, &(NonbondedOptions){rig->derivative_columns, false},
+                            &rig->force);
+}
+
 Status rig_open(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision,
                 bool deterministic) {
     TRY(rig_prepare(rig, context, spec, precision));
-    rig->host.deterministic = deterministic;
-    return engine_create(&rig->host, rig->model, &rig->engine);
+    rig->host.repeatability = deterministic ? REPEATS_ALWAYS : REPEATS_NOT;
+    return rig_start(rig);
 }
 
 void rig_close(Rig *rig) {
-    engine_destroy(rig->engine);
+    nonbonded_destroy(rig->force);
+    runtime_destroy(rig->runtime);
     model_destroy(rig->model);
     device_buffer_free(&rig->buffers.positions);
     device_buffer_free(&rig->buffers.corrections);
@@ -57,7 +68,7 @@ static DeviceCopy whole(const Rig *rig, const DeviceBuffer *buffer) {
 }
 
 Status rig_load(Rig *rig, const double *positions) {
-    const EngineBuffers *buffers = &rig->buffers;
+    const HostBuffers *buffers = &rig->buffers;
     const size_t scalars = 4 * (size_t)rig->count;
     double *exact = zeroed(scalars, sizeof *exact);
     float *rounded = zeroed(scalars, sizeof *rounded), *rest = zeroed(scalars, sizeof *rest);
@@ -97,13 +108,20 @@ static void read_results(Rig *rig) {
         rig->energy += rig->host.precision == PRECISION_SINGLE ? sums.narrow[i] : sums.wide[i];
 }
 
+Status rig_begin(Rig *rig, const Request *request) {
+    TRY(runtime_open(rig->runtime, &rig->buffers,
+                     &(Evaluation){request->box, request->forces, request->energy}));
+    TRY(nonbonded_select(rig->force, request, &rig->energy));
+    return runtime_launch(rig->runtime);
+}
+
 Status rig_evaluate(Rig *rig, const Request *request, const double *positions) {
     bool repeat = true;
     for (int round = 0; repeat; round++) {
         CHECK(round < MOST_REPEATS);
         TRY(rig_load(rig, positions));
-        TRY(engine_begin(rig->engine, &rig->buffers, request, &rig->energy));
-        TRY(engine_finish(rig->engine, false, &repeat));
+        TRY(rig_begin(rig, request));
+        TRY(runtime_finish(rig->runtime, false, &repeat));
     }
     read_results(rig);
     return STATUS_OK;
@@ -111,7 +129,7 @@ Status rig_evaluate(Rig *rig, const Request *request, const double *positions) {
 
 EngineReport rig_report(const Rig *rig) {
     EngineReport report;
-    CHECK_OK(engine_report(rig->engine, &report));
+    CHECK_OK(nonbonded_report(rig->force, &report));
     return report;
 }
 
@@ -193,7 +211,7 @@ void rig_check_analysis(Rig *rig, const Request *request, const double *position
     CHECK_OK(reference_analyze(reference, request, positions, rig->forces, &expected));
     reference_destroy(reference);
     CHECK_OK(rig_load(rig, positions));
-    CHECK_OK(engine_analyze(rig->engine, &rig->buffers, request, rig->forces, &actual));
+    CHECK_OK(nonbonded_analyze(rig->force, &rig->buffers, request, rig->forces, &actual));
     rig->energy = actual.coulomb + actual.lennard_jones;
     rig_check(
         rig,

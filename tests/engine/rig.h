@@ -1,35 +1,41 @@
-// Stands in for the host program: owns the buffers, and runs evaluations on an engine.
+// Stands in for the host program: owns the buffers, and evaluates a model on a runtime.
 #pragma once
 
-#include "engine/engine.h"
 #include "model/systems.h"
+#include "nonbonded/nonbonded.h"
 
 enum { RIG_DERIVATIVE_ROWS = 50, RIG_DERIVATIVE_COLUMNS = 6 };
 
 typedef struct Rig {
-    EngineHost host;
+    RuntimeHost host;
     Model *model;
-    Engine *engine;
-    EngineBuffers buffers;
+    Runtime *runtime;
+    Nonbonded *force;
+    const int *derivative_columns;
+    HostBuffers buffers;
     int count;
     double *forces, energy; // of the latest evaluation
 } Rig;
 
-// Without and with the engine. The rig is to be closed whether or not they succeed.
+// rig_open is rig_prepare and then rig_start, which makes the runtime and the force. The rig is to be closed
+// whether or not they succeed.
 Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision);
+Status rig_start(Rig *rig);
 Status rig_open(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision,
                 bool deterministic);
 void rig_close(Rig *rig);
 
 // Loads the positions and clears the host's sums.
 Status rig_load(Rig *rig, const double *positions);
+// Opens an evaluation, and launches the request.
+Status rig_begin(Rig *rig, const Request *request);
 Status rig_evaluate(Rig *rig, const Request *request, const double *positions);
 EngineReport rig_report(const Rig *rig);
 
 Request whole_request(Box box);
 
 // Compares the latest evaluation with brute force in direct space and the reference sum in reciprocal space
-// and under couplings,// atom by atom. Atoms with a pair within rounding of the cutoff are left out, since
+// and under couplings, atom by atom. Atoms with a pair within rounding of the cutoff are left out, since
 // its force may jump there.
 void rig_check(const Rig *rig, const Request *request, const double *positions);
 

@@ -1,6 +1,6 @@
 #include "rig_alchemy.h"
 
-#include "atoms/target.h"
+#include "kernel/config.h"
 #include "model/alchemy/lambda_derivatives.h"
 #include "reference/reference.h"
 #include "support/check.h"
@@ -14,7 +14,7 @@ static void read_derivatives(const Rig *rig, const Request *request, double *der
     model_constant_derivatives(rig->model, request, derivatives);
     for (int i = 0; i < rig->model->spec.alchemy.derivative_count; i++)
         for (int row = 0; row < RIG_DERIVATIVE_ROWS; row++)
-            derivatives[i] += sums[row * RIG_DERIVATIVE_COLUMNS + rig->host.derivative_columns[i]];
+            derivatives[i] += sums[row * RIG_DERIVATIVE_COLUMNS + rig->derivative_columns[i]];
 }
 
 // The perturbed terms are few, so their errors must not grow with the system.
@@ -28,7 +28,7 @@ static void check_states(Rig *rig, Reference *reference, const Request *request,
     for (int i = 0; i < STATES; i++)
         test_alchemy_draw_state(states[i], state);
     memcpy(states[1], rig->model->globals, sizeof states[1]);
-    CHECK_OK(engine_state_energies(rig->engine, request, *states, STATES, actual));
+    CHECK_OK(nonbonded_state_energies(rig->force, request, *states, STATES, actual));
     CHECK_OK(reference_state_energies(reference, request, positions, *states, STATES, expected));
     for (int i = 0; i < STATES; i++)
         CHECK_CLOSE(actual[i], expected[i], allowed_error(rig, expected[i]));

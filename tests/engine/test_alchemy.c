@@ -63,7 +63,7 @@ static void tear_down(Fixture *f) {
 
 static void set_globals(Fixture *f, const double *globals) {
     CHECK_OK(model_set_globals(f->rig.model, globals));
-    engine_take_change(f->rig.engine);
+    nonbonded_take_change(f->rig.force);
 }
 
 // Atoms drift out of the cells that they were sorted into, and the box changes under them.
@@ -112,7 +112,7 @@ static void test_changes_keep_the_list(DeviceContext *context) {
         f.alchemy.particle_offsets[1].scale.charge *= 0.5;
         f.alchemy.couplings[0].constants[KNOB_ALPHA] *= 0.9;
         CHECK_OK(test_update_all(f.rig.model, &f.system.spec));
-        engine_take_change(f.rig.engine);
+        nonbonded_take_change(f.rig.force);
         set_globals(&f, (double[]){0.2 * round, 0.5, 0.3 * round, 1});
     }
     rig_check_alchemy(&f.rig, &f.request, f.system.positions, &state);
@@ -132,7 +132,7 @@ static void test_ghost_on_another_particle(DeviceContext *context, const Case *s
         if (f.system.exceptions[i].atoms[0] == ghost || f.system.exceptions[i].atoms[1] == ghost)
             f.system.exceptions[i].parameters.charge = 0;
     CHECK_OK(test_update_all(f.rig.model, &f.system.spec));
-    engine_take_change(f.rig.engine);
+    nonbonded_take_change(f.rig.force);
     for (int round = 0; round < 2; round++) {
         for (int axis = 0; axis < 3; axis++)
             f.system.positions[3 * ghost + axis] = f.system.positions[3 * last + axis] + round * 5e-4;

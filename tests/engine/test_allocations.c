@@ -19,13 +19,13 @@ static void test_allocation_failures(DeviceContext *context, Method method, bool
             status = rig_evaluate(&rig, &request, system.positions);
         if (status == STATUS_OK && is_alchemical)
             status =
-                engine_state_energies(rig.engine, &request, (double[TEST_GLOBALS]){0}, 1, (double[1]){0});
+                nonbonded_state_energies(rig.force, &request, (double[TEST_GLOBALS]){0}, 1, (double[1]){0});
         if (status == STATUS_OK)
-            status = engine_analyze(rig.engine, &rig.buffers, &request, rig.forces, &(Analysis){0});
+            status = nonbonded_analyze(rig.force, &rig.buffers, &request, rig.forces, &(Analysis){0});
         memory_fail_after(-1);
         if (status != STATUS_OK)
             CHECK_FAILS(status, STATUS_NO_MEMORY, "memory");
-        if (rig.engine)
+        if (rig.force)
             rig_evaluate_and_check(&rig, &request, system.positions);
         rig_close(&rig);
         CHECK(device_allocated_bytes(context) == 0);

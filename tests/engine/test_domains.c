@@ -1,6 +1,6 @@
 // Engines that share a model add up to the whole, for any domains, and the shares follow the times.
-#include "engine/domains.h"
 #include "rig.h"
+#include "runtime/domains.h"
 #include "support/test_context.h"
 
 enum { COUNT = 1500, DEVICES = 3 };
@@ -21,12 +21,12 @@ static void assign(const Domains *domains, const TestSystem *system, int *assign
 static void evaluate_together(Rig *rigs, const int *assigned, TestSystem *system, uint64_t *state) {
     const Request request = whole_request(system->spec.default_box);
     for (int i = 0; i < DEVICES; i++)
-        CHECK_OK(engine_set_domains(rigs[i].engine, assigned));
+        CHECK_OK(runtime_set_domains(rigs[i].runtime, assigned));
     int order[COUNT];
     for (int atom = 0; atom < COUNT; atom++)
         order[atom] = atom;
     for (int step = 0; step < 3; step++) {
-        engine_atoms_reordered(rigs[step].engine, order); // so that each rebuilds at its own time
+        runtime_atoms_reordered(rigs[step].runtime, order); // so that each rebuilds at its own time
         for (int i = 0; i < DEVICES; i++) {
             CHECK_OK(rig_evaluate(&rigs[i], &request, system->positions));
             for (int k = 0; k < 3 * COUNT && i > 0; k++)
@@ -46,7 +46,7 @@ static void test_sums(DeviceContext *context) {
         CHECK_OK(rig_prepare(&rigs[i], context, &system.spec, PRECISION_MIXED));
         rigs[i].host.domain = i;
         rigs[i].host.other_domains = DEVICES - 1;
-        CHECK_OK(engine_create(&rigs[i].host, rigs[i].model, &rigs[i].engine));
+        CHECK_OK(rig_start(&rigs[i]));
     }
     uint64_t state = 2;
     int assigned[COUNT];

@@ -81,7 +81,7 @@ static void run(DeviceContext *context, const Case *setup, uint64_t seed) {
     rig_check_analysis(&rig, &request, system.positions);
     fill_table(table, 0, setup->has_c4, &seed);
     CHECK_OK(test_update_all(rig.model, spec));
-    engine_take_change(rig.engine);
+    nonbonded_take_change(rig.force);
     rig_evaluate_and_check(&rig, &request, system.positions);
     rig_check_analysis(&rig, &(Request){.box = request.box, .reciprocal = true}, system.positions);
     rig_close(&rig);

@@ -2,6 +2,7 @@
 // nothing else. With a folder as its argument, it leaves the cubins there for a disassembler; a number after
 // it limits the cases.
 #include "cuda/cuda_compiler.h"
+#include "nvidia/features.h"
 #include "rig_alchemy.h"
 #include "support/check.h"
 
@@ -13,15 +14,13 @@ static const char *folder;
 static Status describe(DeviceContext *context) {
     context->info = (DeviceInfo){.compute_units = 100,
                                  .subgroup_width = 32,
-                                 .nvidia_capability = capability,
                                  .max_group_size = 1024,
                                  .local_bytes = 48 << 10,
                                  .max_buffer_bytes = 1U << 30,
                                  .has_fp64 = true,
                                  .has_int64_atomics = true,
-                                 .has_float_atomics = true,
-                                 .has_vector_atomics = capability >= 90,
                                  .has_graphs = capability != 80};
+    describe_nvidia_features(capability, &context->info);
     return STATUS_OK;
 }
 
@@ -201,11 +200,11 @@ int main(int argc, char **argv) {
         Rig rig;
         CHECK_OK(rig_prepare(&rig, context, &system.spec, CASES[i].precision));
         rig.host.fft = (FftProvider){.host = &rig, .create = plan_transform, .execute = transform};
-        CHECK_OK(engine_create(&rig.host, rig.model, &rig.engine));
+        CHECK_OK(rig_start(&rig));
         const Request request = whole_request(system.spec.default_box);
-        CHECK_OK(engine_begin(rig.engine, &rig.buffers, &request, &rig.energy));
+        CHECK_OK(rig_begin(&rig, &request));
         if (CASES[i].additions.mixing == MIXING_TABLE)
-            CHECK_OK(engine_analyze(rig.engine, &rig.buffers, &request, rig.forces, &(Analysis){0}));
+            CHECK_OK(nonbonded_analyze(rig.force, &rig.buffers, &request, rig.forces, &(Analysis){0}));
         CHECK(programs - before == CASES[i].programs);
         rig_close(&rig);
         test_alchemy_free(&alchemy);

@@ -60,7 +60,7 @@ static void test_abandoned_evaluation(DeviceContext *context) {
     Rig rig;
     CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
     CHECK_OK(rig_load(&rig, system.positions));
-    CHECK_OK(engine_begin(rig.engine, &rig.buffers, &request, &rig.energy));
+    CHECK_OK(rig_begin(&rig, &request));
     rig_evaluate_and_check(&rig, &request, system.positions);
     rig_close(&rig);
     test_system_free(&system);
@@ -76,7 +76,7 @@ static void test_changes(DeviceContext *context) {
     for (int atom = 100; atom < 200; atom++)
         system.particles[atom] = (Parameters){20 * system.particles[atom].charge, 0.15, 0.5};
     CHECK_OK(test_update_all(rig.model, &system.spec));
-    engine_take_change(rig.engine);
+    nonbonded_take_change(rig.force);
     rig_evaluate_and_check(&rig, &request, system.positions);
     const int points = rig.model->coulomb.size[0];
     request.box = test_box(BOX_TRICLINIC, 8);
@@ -127,7 +127,7 @@ static void test_stage_times(DeviceContext *context) {
     CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
     rig_evaluate_and_check(&rig, &request, system.positions);
     CHECK(rig_report(&rig).timed_evaluations == 0);
-    CHECK_OK(engine_time_stages(rig.engine, true));
+    CHECK_OK(runtime_time_stages(rig.runtime, true));
     rig_evaluate_and_check(&rig, &request, system.positions);
     const EngineReport report = rig_report(&rig);
     CHECK(report.timed_evaluations == 1);

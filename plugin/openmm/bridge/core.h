@@ -4,10 +4,9 @@
 #include <cmath> // before the core includes it with C linkage
 
 extern "C" {
-#include "engine/domains.h"
-#include "engine/engine.h"
 #include "model/alchemy/lambda_derivatives.h"
 #include "model/alchemy/perturbation.h"
+#include "model/model.h"
 #include "model/pressure.h"
 }
 

@@ -49,7 +49,9 @@ ForceModel::ForceModel(const OpenMM::System &system, const NonbondedForce &force
     spec.ljpme_uses_switch = habits.ljpmeUsesSwitch;
     if (habits.onlyBSpline)
         spec.mesh_method = MESH_BSPLINE;
-    create(model, model_create, &spec);
+    Owned<Model, model_destroy> made;
+    create(made, model_create, &spec);
+    model = std::move(made);
 }
 
 void ForceModel::update(const NonbondedForce &force, int firstParticle, int lastParticle,

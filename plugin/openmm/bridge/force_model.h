@@ -30,6 +30,7 @@ public:
     ForceModel(const OpenMM::System &system, const OpenMM::NonbondedForce &force, StockHabits habits);
 
     Model *get() const { return model.get(); }
+    std::shared_ptr<const Model> share() const { return model; }
 
     // Each of these two sets the model's change.
     void update(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle,
@@ -53,7 +54,7 @@ private:
     std::vector<double> globalValues;
     SpecReader changeReader;
     uint64_t revision; // of the additions that the model has
-    Owned<Model, model_destroy> model;
+    std::shared_ptr<Model> model;
 };
 
 } // namespace fastnb

@@ -22,7 +22,7 @@ void DomainKeeper::balance() {
     isTiming = !isTiming;
     evaluationsToWait = TIMED_EVALUATIONS;
     for (const auto &device : devices)
-        device->timeStages(isTiming);
+        device->call(runtime_time_stages, device->runtime(), isTiming);
     if (isTiming)
         return;
     std::vector<EngineReport> reports;
@@ -42,13 +42,13 @@ void DomainKeeper::prepare(const Box *box) {
         isAssigned = true;
     }
     for (size_t i = 0; i < devices.size() && !isSent; i++)
-        devices[i]->setDomains(assignment);
+        devices[i]->call(runtime_set_domains, devices[i]->runtime(), assignment.data());
     isSent = true;
 }
 
 void DomainKeeper::giveAllToFirst() {
     isSent = false;
-    devices[0]->setDomains(std::vector<int>(assignment.size()));
+    devices[0]->call(runtime_set_domains, devices[0]->runtime(), std::vector<int>(assignment.size()).data());
 }
 
 void DomainKeeper::setUserTiming(bool on) {

@@ -1,25 +1,51 @@
 #include "openmm/gpu/force_info.h"
 
+#include <openmm/common/ComputeForceInfo.h>
+
 namespace fastnb {
+namespace {
 
-bool ForceInfo::areParticlesIdentical(int first, int second) {
-    const PairAdditions &additions = spec.additions;
-    if (additions.mixing == MIXING_TABLE && additions.types[first] != additions.types[second])
-        return false;
-    return parameters_are_equal(&spec.particles[first], &spec.particles[second]);
-}
+// Owns nothing, because OpenMM deletes it through a base class without a virtual destructor.
+class ForceInfo final : public OpenMM::ComputeForceInfo {
+public:
+    explicit ForceInfo(const Model &model) : model(model), spec(model.spec) {}
 
-int ForceInfo::getNumParticleGroups() {
-    return spec.exception_count;
-}
+    bool areParticlesIdentical(int first, int second) override {
+        const PairAdditions &additions = spec.additions;
+        if (additions.mixing == MIXING_TABLE && additions.types[first] != additions.types[second])
+            return false;
+        return parameters_are_equal(&spec.particles[first], &spec.particles[second]);
+    }
 
-void ForceInfo::getParticlesInGroup(int index, std::vector<int> &particles) {
-    particles.assign(spec.exceptions[index].atoms, spec.exceptions[index].atoms + 2);
-}
+    int getNumParticleGroups() override { return spec.exception_count; }
 
-bool ForceInfo::areGroupsIdentical(int first, int second) {
-    return parameters_are_equal(&spec.exceptions[first].parameters, &spec.exceptions[second].parameters) &&
-           model.is_pure_exclusion[first] == model.is_pure_exclusion[second];
+    void getParticlesInGroup(int index, std::vector<int> &particles) override {
+        particles.assign(spec.exceptions[index].atoms, spec.exceptions[index].atoms + 2);
+    }
+
+    bool areGroupsIdentical(int first, int second) override {
+        return parameters_are_equal(&spec.exceptions[first].parameters,
+                                    &spec.exceptions[second].parameters) &&
+               model.is_pure_exclusion[first] == model.is_pure_exclusion[second];
+    }
+
+private:
+    const Model &model;
+    const ModelSpec &spec;
+};
+
+// A listener is something that OpenMM does destroy properly.
+struct ModelKeeper : OpenMM::ComputeContext::ReorderListener {
+    explicit ModelKeeper(std::shared_ptr<const Model> model) : model(std::move(model)) {}
+    void execute() override {}
+    const std::shared_ptr<const Model> model;
+};
+
+} // namespace
+
+void addForceInfo(OpenMM::ComputeContext &compute, std::shared_ptr<const Model> model) {
+    compute.addForce(new ForceInfo(*model));
+    compute.addReorderListener(new ModelKeeper(std::move(model)));
 }
 
 } // namespace fastnb

@@ -1,7 +1,5 @@
 #include "openmm/gpu/gpu_device.h"
 
-#include <openmm/common/ContextSelector.h>
-
 using OpenMM::ComputeContext;
 using OpenMM::ContextSelector;
 
@@ -16,22 +14,22 @@ Precision precisionOf(const ComputeContext &compute) {
 
 } // namespace
 
-GpuDevice::GpuDevice(const GpuPlatform &gpu, Model *model, const int *derivativeColumns)
-    : platform(gpu), fft(platform) {
+GpuDevice::GpuDevice(const GpuPlatform &gpu, bool isPeriodic) : platform(gpu), fft(platform) {
     const ContextSelector selector(compute());
     try {
         create(device, device_context_adopt, &platform.backend, platform.nativeContext,
                platform.nativeDevice);
         create(stream, device_stream_adopt, device.get(), platform.nativeStream);
-        const EngineHost host = {device.get(),
-                                 stream.get(),
-                                 precisionOf(compute()),
-                                 platform.deterministic,
-                                 fft.provider(device.get()),
-                                 compute().getContextIndex(),
-                                 compute().getNumContexts() - 1,
-                                 derivativeColumns};
-        create(engine, engine_create, &host, model);
+        const RuntimeHost host = {device.get(),
+                                  stream.get(),
+                                  precisionOf(compute()),
+                                  platform.repeatability,
+                                  compute().getNumAtoms(),
+                                  isPeriodic,
+                                  fft.provider(device.get()),
+                                  compute().getContextIndex(),
+                                  compute().getNumContexts() - 1};
+        create(ownRuntime, runtime_create, &host);
     } catch (...) {
         release();
         throw;
@@ -45,13 +43,12 @@ GpuDevice::~GpuDevice() {
 
 // While the device is current.
 void GpuDevice::release() {
-    engine.reset();
+    ownRuntime.reset();
     stream.reset();
     device.reset();
 }
 
-// The energy buffer does not exist yet when the force is initialized.
-const EngineBuffers *GpuDevice::hostBuffers() {
+const HostBuffers *GpuDevice::hostBuffers() {
     if (buffers.energy.size > 0)
         return &buffers;
     ComputeContext &host = compute();
@@ -69,71 +66,17 @@ const EngineBuffers *GpuDevice::hostBuffers() {
     return &buffers;
 }
 
-void GpuDevice::takeChange() {
-    engine_take_change(engine.get());
-}
-
-void GpuDevice::storeChangedCharges() {
-    const ContextSelector selector(compute());
-    check(engine_store_charges(engine.get(), hostBuffers()));
-}
-
-void GpuDevice::atomsWereReordered(const std::vector<int> &order) {
-    engine_atoms_reordered(engine.get(), order.data());
-}
-
-void GpuDevice::setDomains(const std::vector<int> &domains) {
-    const ContextSelector selector(compute());
-    check(engine_set_domains(engine.get(), domains.data()));
-}
-
-void GpuDevice::timeStages(bool on) {
-    const ContextSelector selector(compute());
-    check(engine_time_stages(engine.get(), on));
-}
-
-EngineReport GpuDevice::report() {
-    const ContextSelector selector(compute());
+EngineReport GpuDevice::report() const {
     EngineReport result = {};
-    check(engine_report(engine.get(), &result));
-    result.device_bytes += fft.deviceBytes();
+    call(runtime_report, runtime(), &result);
     return result;
 }
 
 Owned<float, std::free> GpuDevice::downloadPositions() {
     const ContextSelector selector(compute());
     Owned<float, std::free> positions;
-    create(positions, engine_download_positions, engine.get(), hostBuffers());
+    create(positions, runtime_download_positions, runtime(), hostBuffers());
     return positions;
-}
-
-void GpuDevice::begin(const Request &request, bool inspect) {
-    const ContextSelector selector(compute());
-    inspecting = inspect;
-    check(engine_begin(engine.get(), hostBuffers(), &request, &constantEnergy));
-}
-
-// OpenMM has made the device current.
-double GpuDevice::finish() {
-    bool repeat = false;
-    check(engine_finish(engine.get(), inspecting, &repeat));
-    if (repeat)
-        compute().setForcesValid(false);
-    return constantEnergy;
-}
-
-Analysis GpuDevice::analyze(const Request &request, std::vector<OpenMM::Vec3> &forces) {
-    const ContextSelector selector(compute());
-    Analysis analysis = {};
-    check(engine_analyze(engine.get(), hostBuffers(), &request, coordinates(forces), &analysis));
-    return analysis;
-}
-
-void GpuDevice::energyDifferences(const Request &request, const std::vector<double> &states,
-                                  std::vector<double> &differences) {
-    const ContextSelector selector(compute());
-    check(engine_state_energies(engine.get(), &request, states.data(), int(differences.size()),
-                                differences.data()));
 }
 
 } // namespace fastnb

@@ -1,8 +1,10 @@
-// An engine on one device of an OpenMM Context.
+// The runtime on one device of an OpenMM Context.
 #pragma once
 
 #include "openmm/gpu/gpu_platform.h"
 #include "openmm/gpu/host_fft.h"
+
+#include <openmm/common/ContextSelector.h>
 
 #include <cstdlib>
 
@@ -11,43 +13,67 @@ namespace fastnb {
 // Each call makes the device current for itself.
 class GpuDevice {
 public:
-    // The columns are the places of the model's derivatives among the Context's.
-    GpuDevice(const GpuPlatform &gpu, Model *model, const int *derivativeColumns);
+    GpuDevice(const GpuPlatform &gpu, bool isPeriodic);
     GpuDevice(const GpuDevice &) = delete;
     GpuDevice &operator=(const GpuDevice &) = delete;
     ~GpuDevice();
 
     OpenMM::ComputeContext &compute() const { return platform.compute; }
+    Runtime *runtime() const { return ownRuntime.get(); }
+    // They exist once the Context is initialized.
+    const HostBuffers *hostBuffers();
 
-    void takeChange();
-    void storeChangedCharges();
-    void atomsWereReordered(const std::vector<int> &order);
-    void setDomains(const std::vector<int> &domains);
-    void timeStages(bool on);
-    EngineReport report();
+    // Calls a function of the core, and throws if it fails.
+    template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
+        const OpenMM::ContextSelector selector(compute());
+        check(function(arguments...));
+    }
+
+    size_t libraryBytes() const { return fft.deviceBytes(); }
+    EngineReport report() const;
     Owned<float, std::free> downloadPositions();
 
-    // `inspect` has finish() wait for the device. That returns the energy that is not in OpenMM's buffer.
-    void begin(const Request &request, bool inspect);
-    double finish();
-    Analysis analyze(const Request &request, std::vector<OpenMM::Vec3> &forces);
-    void energyDifferences(const Request &request, const std::vector<double> &states,
-                           std::vector<double> &differences);
-
 private:
-    const EngineBuffers *hostBuffers();
     void release();
 
     const GpuPlatform platform;
     HostFft fft;
     Owned<DeviceContext, device_context_destroy> device;
     Owned<DeviceStream, device_stream_destroy> stream;
-    Owned<Engine, engine_destroy> engine;
-    EngineBuffers buffers = {};
-    bool inspecting = false;
-    double constantEnergy = 0;
+    Owned<Runtime, runtime_destroy> ownRuntime;
+    HostBuffers buffers = {};
 };
 
 using GpuDevices = std::vector<std::unique_ptr<GpuDevice>>;
+
+// A force's object on each device, which is destroyed with that device current.
+template <class T, auto destroy> class OnEachDevice {
+public:
+    explicit OnEachDevice(const GpuDevices &devices) : devices(devices) {}
+    OnEachDevice(const OnEachDevice &) = delete;
+    OnEachDevice &operator=(const OnEachDevice &) = delete;
+
+    ~OnEachDevice() {
+        for (size_t i = 0; i < objects.size(); i++) {
+            const OpenMM::ContextSelector selector(devices[i]->compute());
+            destroy(objects[i]);
+        }
+    }
+
+    // The function takes the runtime first, and the address of its result last.
+    template <class Create, class... Arguments> void create(Create function, Arguments... arguments) {
+        objects.resize(devices.size());
+        for (size_t i = 0; i < devices.size(); i++)
+            devices[i]->call(function, devices[i]->runtime(), arguments..., &objects[i]);
+    }
+
+    T *operator[](size_t device) const { return objects[device]; }
+    auto begin() const { return objects.begin(); }
+    auto end() const { return objects.end(); }
+
+private:
+    const GpuDevices &devices;
+    std::vector<T *> objects;
+};
 
 } // namespace fastnb

@@ -1,9 +1,15 @@
-// The little that the shared GPU kernel needs to know about one CUDA or OpenCL device.
+// The little that the shared GPU kernels need to know about one CUDA or OpenCL device.
 #pragma once
 
 #include "openmm/bridge/core.h"
 
+extern "C" {
+#include "custom/custom_pairs.h"
+#include "runtime/domains.h"
+}
+
 #include <openmm/common/ComputeContext.h>
+#include <openmm/internal/ContextImpl.h>
 
 namespace fastnb {
 
@@ -12,7 +18,7 @@ struct GpuPlatform {
     const DeviceBackend &backend;
     DeviceHandle nativeContext, nativeDevice, nativeStream;
     int largestFftFactor;
-    bool deterministic;
+    Repeatability repeatability;
     DeviceHandle (*nativeArray)(OpenMM::ComputeContext &compute, OpenMM::ArrayInterface &array);
     OpenMM::ComputeQueue (*wrapStream)(DeviceHandle stream);
 
@@ -23,5 +29,8 @@ struct GpuPlatform {
 
     DeviceScalar real() const { return compute.getUseDoublePrecision() ? DEVICE_DOUBLE : DEVICE_FLOAT; }
 };
+
+// One for each of the Context's devices. Each plugin library defines it.
+std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context);
 
 } // namespace fastnb

@@ -50,9 +50,13 @@ Status HostFft::execute(void *handle, bool forward) {
     Plan &plan = *static_cast<Plan *>(handle);
     OpenMM::ComputeContext &compute = plan.owner.platform.compute;
     const OpenMM::ComputeQueue previous = compute.getCurrentQueue();
-    compute.setCurrentQueue(plan.queue);
     Status status = STATUS_OK;
     try {
+        // Forces that are computed on the host upload their results from that thread, through the current
+        // queue.
+        if (!compute.getWorkThread().isCurrentThread())
+            compute.getWorkThread().flush();
+        compute.setCurrentQueue(plan.queue);
         plan.transform->execFFT(forward ? plan.real : plan.spectrum, forward ? plan.spectrum : plan.real,
                                 forward);
     } catch (const std::exception &error) {

@@ -1,0 +1,65 @@
+#include "kernel/config.h"
+
+#include <string.h>
+
+DeviceType config_real(const KernelConfig *config, int width) {
+    return (DeviceType){config->precision == PRECISION_DOUBLE ? DEVICE_DOUBLE : DEVICE_FLOAT, width};
+}
+
+DeviceType config_mixed(const KernelConfig *config) {
+    return (DeviceType){config->precision == PRECISION_SINGLE ? DEVICE_FLOAT : DEVICE_DOUBLE, 1};
+}
+
+DeviceType config_force_sum(const KernelConfig *config) {
+    return config->tuning.sums == SUMS_INTEGER ? (DeviceType){DEVICE_INT64, 6} : config_real(config, 4);
+}
+
+Status config_allocate(const KernelConfig *config, DeviceType type, size_t size, DeviceBuffer *buffer) {
+    device_buffer_free(buffer);
+    TRY(device_buffer_allocate(config->context, type, size, buffer));
+    return device_buffer_clear(buffer, 0, size, config->stream);
+}
+
+Status config_upload(const KernelConfig *config, const DeviceBuffer *buffer, const void *values) {
+    return device_copy_to(
+        buffer, values, (DeviceCopy){.stream = config->stream, .type = buffer->type, .count = buffer->size});
+}
+
+void narrow_in_place(void *doubles, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double value = 0;
+        memcpy(&value, (char *)doubles + i * sizeof value, sizeof value);
+        const float narrow = (float)value;
+        memcpy((char *)doubles + i * sizeof narrow, &narrow, sizeof narrow);
+    }
+}
+
+void widen_in_place(void *floats, size_t count) {
+    for (size_t i = count; i-- > 0;) {
+        float value = 0;
+        memcpy(&value, (char *)floats + i * sizeof value, sizeof value);
+        const double widened = value;
+        memcpy((char *)floats + i * sizeof widened, &widened, sizeof widened);
+    }
+}
+
+static const void *as_reals(const KernelConfig *config, double *values, size_t count) {
+    if (config->precision != PRECISION_DOUBLE)
+        narrow_in_place(values, count);
+    return values;
+}
+
+Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *values) {
+    TRY(device_copy_from(buffer, values,
+                         (DeviceCopy){.stream = stream, .type = buffer->type, .count = buffer->size}));
+    if (buffer->type.scalar == DEVICE_FLOAT)
+        widen_in_place(values, buffer->size * (size_t)buffer->type.width);
+    return STATUS_OK;
+}
+
+Status config_create_table(const KernelConfig *config, int width, size_t size, double *values,
+                           DeviceTable *table) {
+    device_table_destroy(table);
+    return device_table_create(config->context, config_real(config, width), size,
+                               as_reals(config, values, size * (size_t)width), config->stream, table);
+}

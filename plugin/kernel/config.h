@@ -1,0 +1,62 @@
+// The device and precision that kernels are built for, and the few helpers that hide the precision.
+#pragma once
+
+#include "device/device.h"
+#include "kernel/precision.h"
+
+// How work is laid on the device. None of it changes what is computed.
+typedef struct Tuning {
+    int lanes;           // threads that share a cluster: 1, 32 or 64
+    int warp_primitives; // shuffles and votes; needs 32 lanes
+    int resident_teams;  // on a compute unit, which limits the pair kernel's registers
+    int generated_teams; // the same for a pair kernel with generated code
+    int sums;            // a SumKind
+    int fused_phases;    // 1: one launch for the sort; 2: with the import, and one for the transform
+    int buffer_percent;  // the list radius past the cutoff
+    int pool_percent;    // the list's first size, against its estimate
+    int fused_size;      // the largest mesh axis for the fused transform
+    int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
+    int graphs;
+    int streams; // beside the host's. 1: one for the urgent lane; 2: one for each lane
+} Tuning;
+
+typedef enum SumKind { SUMS_INTEGER, SUMS_FLOAT, SUMS_VECTOR } SumKind;
+
+typedef struct KernelConfig {
+    DeviceContext *context;
+    DeviceStream *stream; // the host program's; uploads go through it
+    Precision precision;
+    bool is_periodic;
+    int domain, domain_count; // this device, and how many share direct space
+    Tuning tuning;
+} KernelConfig;
+
+// The tuning follows from the device. FASTNB_TUNING="name=value,..." overrides it, for tests and benchmarks.
+Status config_choose_tuning(KernelConfig *config, Repeatability repeatability);
+
+// How far a list for this cutoff reaches.
+static inline double config_list_radius(const KernelConfig *config, double cutoff) {
+    return cutoff * (1 + config->tuning.buffer_percent / 100.0);
+}
+
+DeviceType config_real(const KernelConfig *config, int width);
+DeviceType config_mixed(const KernelConfig *config);
+DeviceType config_force_sum(const KernelConfig *config);
+
+// Zeroed, in order on the host's stream.
+Status config_allocate(const KernelConfig *config, DeviceType type, size_t size, DeviceBuffer *buffer);
+Status config_upload(const KernelConfig *config, const DeviceBuffer *buffer, const void *values);
+// May overwrite `values`, which it converts to the kernels' reals.
+Status config_create_table(const KernelConfig *config, int width, size_t size, double *values,
+                           DeviceTable *table);
+
+// All of a buffer of floats or doubles. Waits for `stream`.
+Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *values);
+
+// Leaves as many floats at the start; and the other way round.
+void narrow_in_place(void *doubles, size_t count);
+void widen_in_place(void *floats, size_t count);
+
+static inline size_t groups_for(size_t items, int group_size) {
+    return (items + (size_t)group_size - 1) / (size_t)group_size;
+}

@@ -1,0 +1,70 @@
+// The work of an evaluation as a list of stages, each of which names the one that it must follow.
+#pragma once
+
+#include "kernel/arguments.h"
+#include "kernel/stage_kind.h"
+
+// Stages of different lanes may run side by side.
+typedef enum Lane {
+    LANE_TRUNK,  // what all others start from
+    LANE_URGENT, // a series of short kernels, which must not queue behind a long one
+    LANE_BULK,
+    LANE_SIDE, // short, and beside the others where streams are cheap
+    LANE_COUNT,
+} Lane;
+
+typedef struct Launch {
+    DeviceKernel *kernel;
+    size_t groups;
+    int group_size;
+    const Argument *arguments[3]; // lists that follow one another; may be NULL
+} Launch;
+
+// A launch with the values that its arguments had when it was added, as in a CUDA graph; or a call.
+typedef struct Stage {
+    struct Stage *next, *after;
+    Lane lane;
+    StageKind kind;
+    DeviceEvent *done; // recorded after it, if the list's owner has made one
+
+    Status (*call)(const void *argument);
+    const void *call_argument;
+
+    DeviceKernel *kernel;
+    size_t groups, argument_count;
+    int group_size;
+    DeviceArgument arguments[];
+} Stage;
+
+typedef struct StageList {
+    Stage *first, *last;
+} StageList;
+
+Status stage_run(const Stage *stage, DeviceStream *stream);
+void stage_list_release(StageList *list);
+
+// Adds stages to a list, each after the one before. A copy of a chain branches off from it. Without a list,
+// the work goes to `stream` at once.
+typedef struct Chain {
+    const KernelConfig *config;
+    DeviceStream *stream;
+    StageList *list;
+    Stage *last;
+    Lane lane;
+    StageKind kind;
+} Chain;
+
+static inline Chain chain_now(const KernelConfig *config, DeviceStream *stream) {
+    return (Chain){.config = config, .stream = stream};
+}
+
+static inline Chain chain_branch(const Chain *from, Lane lane, StageKind kind) {
+    return (Chain){from->config, from->stream, from->list, from->last, lane, kind};
+}
+
+Status chain_launch(Chain *chain, Launch launch);
+// For a library's work, which that must put on the stream of the chain's lane by itself.
+Status chain_call(Chain *chain, Status (*call)(const void *argument), const void *argument);
+
+#define LAUNCH(chain, kernel, groups, group_size, list)                                                      \
+    chain_launch(chain, (Launch){kernel, groups, group_size, {ARGUMENTS(list)}})

@@ -1,6 +1,0 @@
-add_library(fastnb_mesh STATIC ewald.c mesh.c solver.c)
-target_link_libraries(fastnb_mesh PUBLIC fastnb_atoms)
-fastnb_embed(fastnb_mesh mesh_kernel_source layout.h stencil.cl probe_atoms.cl influence.cl)
-fastnb_embed(fastnb_mesh fused_kernel_source layout.h mode.cl fused.cl)
-fastnb_embed(fastnb_mesh library_kernel_source layout.h mode.cl library.cl)
-fastnb_embed(fastnb_mesh ewald_kernel_source layout.h ewald.cl)

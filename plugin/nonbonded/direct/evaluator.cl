@@ -1,0 +1,62 @@
+// Lennard-Jones and Coulomb as the built-in evaluator of pairs/evaluators.cl. Its listed terms are the
+// exceptions.
+#include "atoms/payload.cl"
+#include "kernel/sums.cl"
+#include "nonbonded/direct/arguments.h"
+#include "nonbonded/direct/exceptions.cl"
+#include "nonbonded/direct/potential.cl"
+#include "pairs/domains.cl"
+
+#define WEIGHT_SCALE COULOMB_CONSTANT
+
+typedef struct BuiltIn {
+    MEMBERS(BUILT_IN_ARGUMENTS)
+} BuiltIn;
+
+typedef real2 BuiltInPayload;
+typedef LjAtom BuiltInSite;
+
+FUNCTION Tables tables_of(BuiltIn own) {
+    const Tables tables = {own.lj_table, own.coulomb_table};
+    return tables;
+}
+
+FUNCTION BuiltInPayload built_in_payload(BuiltIn own, int slot) {
+    return own.lj[slot];
+}
+
+FUNCTION BuiltInSite built_in_site(BuiltInPayload payload) {
+    return lj_atom(payload);
+}
+
+FUNCTION bool built_in_is_full(BuiltInSite site) {
+    return HAS_LJ && is_marked(site.stored.y);
+}
+
+FUNCTION Interaction built_in_pair(BuiltIn own, real r2, real weights, bool are_full, BuiltInSite first,
+                                   BuiltInSite second) {
+    return pair_interaction(r2, weights, HAS_LJ && are_full, first, second, tables_of(own));
+}
+
+FUNCTION Tally add_listed(BuiltIn own, int index, bool wants_forces, GLOBAL const DeviceBox *RESTRICT box,
+                          GLOBAL const int *RESTRICT slots, GLOBAL const int *RESTRICT domains,
+                          GLOBAL ForceSum *sums) {
+    Tally tally = empty_tally();
+    const int2 atoms = own.exception_atoms[index];
+    const real4 exception = own.exceptions[index];
+    if (!is_own_pair(atoms, domains) ||
+        (!EWALD_SUM && !FULL_REACTION_FIELD && exception.x == 0 && exception.z == 0))
+        return tally;
+    const Vec apart = exception_vector(atoms, box, own.positions, own.corrections);
+    const real4 first = own.parameters[atoms.x], second = own.parameters[atoms.y];
+    const int first_slot = slots[atoms.x], second_slot = slots[atoms.y];
+    const Interaction pair =
+        exception_interaction(inner(apart, apart), exception, COULOMB_CONSTANT * first.x * second.x,
+                              first.w * second.w, tables_of(own));
+    const real strength = tally_pair(&tally, pair, apart, true);
+    if (wants_forces) {
+        add_force(sums, first_slot, times(apart, -strength));
+        add_force(sums, second_slot, times(apart, strength));
+    }
+    return tally;
+}

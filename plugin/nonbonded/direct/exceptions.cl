@@ -1,0 +1,21 @@
+// Exceptions work on the host's positions: they use raw differences unless they are periodic.
+#include "atoms/device_box.cl"
+
+FUNCTION Vec exception_vector(int2 atoms, GLOBAL const DeviceBox *RESTRICT box,
+                              GLOBAL const real4 *RESTRICT positions,
+                              GLOBAL const float4 *RESTRICT corrections) {
+    const MixedVec from = host_position(positions, corrections, atoms.x);
+    const MixedVec to = host_position(positions, corrections, atoms.y);
+    MixedVec difference = {to.x - from.x, to.y - from.y, to.z - from.z};
+#if PERIODIC_EXCEPTIONS
+    GLOBAL const MixedBox *exact = &box->exact;
+    const mixed c = rint(difference.z * exact->reciprocal[2][2]);
+    difference.z -= c * exact->vectors[2][2];
+    difference.y -= c * exact->vectors[2][1];
+    const mixed b = rint(difference.y * exact->reciprocal[1][1]);
+    difference.y -= b * exact->vectors[1][1];
+    difference.x -= c * exact->vectors[2][0] + b * exact->vectors[1][0];
+    difference.x -= rint(difference.x * exact->reciprocal[0][0]) * exact->vectors[0][0];
+#endif
+    return narrow(difference);
+}

@@ -1,0 +1,19 @@
+// Reciprocal space as a plain sum over waves.
+#pragma once
+
+#include "nonbonded/mesh/layout.h"
+#include "nonbonded/mesh/probe_atoms.h"
+#include "nonbonded/particles/particles.h"
+
+typedef struct Ewald Ewald;
+
+// On failure `*ewald` may be partly made, and is still to be destroyed.
+Status ewald_create(const Particles *particles, Ewald **ewald);
+void ewald_destroy(Ewald *ewald);
+
+Status ewald_evaluate(const Ewald *ewald, Chain *chain, bool forces, bool energy, Strain strain);
+const DeviceBuffer *ewald_energies(const Ewald *ewald);
+
+// As for a mesh.
+Status ewald_solve_probes(const Ewald *ewald, Chain *chain, ProbeAtoms probes);
+Status ewald_probe(const Ewald *ewald, Chain *chain, ProbeAtoms probes);

@@ -1,0 +1,40 @@
+// Sources and potentials at a few atoms.
+#include "nonbonded/mesh/stencil.cl"
+
+FUNCTION Stencil stencil_of_probe(int probe, MeshSize size, GLOBAL const DeviceBox *RESTRICT box,
+                                  GLOBAL const int *RESTRICT probes, GLOBAL const int *RESTRICT slots,
+                                  GLOBAL const real4 *RESTRICT sorted) {
+    return stencil_at(xyz(sorted[slots[probes[probe]]]), 0, size, box);
+}
+
+// A group takes a probe, and a thread its points.
+SIZED_KERNEL(BLOCK_SIZE, 1)
+void spread_probes(PARAMETERS(SPREAD_PROBES_ARGUMENTS)) {
+    const Stencil stencil = stencil_of_probe(GROUP_ID, size, box, probes, slots, sorted);
+    spread_to_mesh(sources, size, stencil, values[first + GROUP_ID] * scale, LOCAL_ID, BLOCK_SIZE);
+}
+
+SIZED_KERNEL(BLOCK_SIZE, 1)
+void read_potentials(PARAMETERS(READ_POTENTIALS_ARGUMENTS)) {
+    SHARED real rows[ORDER * ORDER];
+    if (state[STATE_NOT_FINITE])
+        return;
+    const Stencil stencil = stencil_of_probe(GROUP_ID, size, box, probes, slots, sorted);
+    if (LOCAL_ID < ORDER * ORDER) {
+        const Spline z = spline_at(stencil.offsets[2]);
+        const int row = modulo(stencil.first[0] + LOCAL_ID / ORDER, size.x) * size.y +
+                        modulo(stencil.first[1] + LOCAL_ID % ORDER, size.y);
+        real sum = 0;
+        UNROLL for (int k = 0; k < ORDER; k++) sum +=
+            z.weights[k] * potential[row * size.z + modulo(stencil.first[2] + k, size.z)];
+        rows[LOCAL_ID] = sum;
+    }
+    SYNC_GROUP();
+    if (LOCAL_ID > 0)
+        return;
+    const Spline x = spline_at(stencil.offsets[0]), y = spline_at(stencil.offsets[1]);
+    real sum = 0;
+    UNROLL for (int i = 0; i < ORDER * ORDER; i++) sum +=
+        x.weights[i / ORDER] * y.weights[i % ORDER] * rows[i];
+    values[first + GROUP_ID] = sum;
+}

@@ -1,0 +1,31 @@
+// From spread sources to the potential on the mesh: transform, influence function, inverse transform.
+#pragma once
+
+#include "kernel/stages.h"
+#include "nonbonded/mesh/layout.h"
+#include "runtime/fft_provider.h"
+
+typedef struct Solver {
+    const KernelConfig *config;
+    DeviceStream *stream; // that a library's transforms run on
+    MeshSize size;
+    bool is_fused;
+    DeviceBuffer sources; // integers, left cleared
+    DeviceBuffer influence, potential, energies;
+
+    DeviceProgram *program;
+    DeviceKernel *before, *solve, *after;
+    DeviceBuffer spectrum;
+    DeviceBuffer progress; // fused
+    DeviceTable circles;
+    FftProvider fft; // otherwise
+    FftPlan plan;
+} Solver;
+
+// `solver` starts zeroed, and is released whether or not this succeeds.
+Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft,
+                         DeviceStream *stream);
+void solver_release(Solver *solver);
+
+// `unit` is the value of a source of 1.
+Status solver_run(const Solver *solver, Chain *chain, float unit, bool energy);

@@ -1,0 +1,285 @@
+// Spreads sources to the mesh and gathers forces from it. A group takes one block of sorted atoms, whose
+// stencils it keeps in a tile of local memory. An atom that doesn't fit in the tile uses the mesh itself.
+#include "atoms/device_box.cl"
+#include "kernel/sums.cl"
+#include "nonbonded/mesh/arguments.h"
+#include "nonbonded/mesh/layout.h"
+#include "nonbonded/particles/particles.cl"
+
+#if DOUBLE_PRECISION
+typedef int64 TileSum;
+#define ADD_TO_TILE ATOMIC_ADD_LOCAL_64
+#define ROUND_TO_TILE(value) ((int64)rint(value))
+#else
+typedef int TileSum;
+#define ADD_TO_TILE ATOMIC_ADD
+#define ROUND_TO_TILE(value) ROUND_TO_INT(value)
+#endif
+
+typedef struct Stencil {
+    real source;
+    int first[3]; // the lowest point, not wrapped
+    real offsets[3];
+} Stencil;
+
+FUNCTION Stencil stencil_at(Vec position, real source, MeshSize size, GLOBAL const DeviceBox *RESTRICT box) {
+    const Vec s = fractional(box, position);
+    const real scaled[3] = {s.x * (real)size.x, s.y * (real)size.y, s.z * (real)size.z};
+    Stencil stencil;
+    stencil.source = source;
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        stencil.first[axis] = (int)floor(scaled[axis]);
+        stencil.offsets[axis] = scaled[axis] - floor(scaled[axis]);
+    }
+    return stencil;
+}
+
+FUNCTION Stencil stencil_of(int4 block, MeshSize size, GLOBAL const DeviceBox *RESTRICT box,
+                            GLOBAL const real4 *RESTRICT sorted, GLOBAL const real2 *RESTRICT lj) {
+    const int slot = block.z * CLUSTER_SIZE + min(LOCAL_ID, block.y - 1);
+    const real4 atom = sorted[slot];
+    return stencil_at(xyz(atom),
+                      LOCAL_ID >= block.y ? 0
+                      : DISPERSION        ? root_c6(lj[slot])
+                                          : atom.w,
+                      size, box);
+}
+
+// One step of the Cox-de Boor recursion, up to this order.
+FUNCTION void raise_spline(real *weights, int order, real offset) {
+    const real scale = 1 / (real)(order - 1);
+    UNROLL for (int i = ORDER - 1; i >= 0; i--) {
+        if (i >= order)
+            continue;
+        const real rising = i > 0 ? (offset + (real)(order - 1 - i)) * weights[i - 1] : 0;
+        weights[i] = scale * (i < order - 1 ? rising + ((real)(i + 1) - offset) * weights[i] : rising);
+    }
+}
+
+typedef struct Spline {
+    real weights[ORDER], slopes[ORDER];
+} Spline;
+
+FUNCTION void add_spline(real *weights, const real *spline, int order, real share) {
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        if (i < order && share != 0)
+            weights[i] += share * spline[i];
+    }
+}
+
+// The blend that model/ewald/window.h defines, with zeros from `order` on.
+FUNCTION void blend_splines(real *weights, int order, real offset) {
+    real spline[ORDER];
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        spline[i] = i == 0;
+        weights[i] = 0;
+    }
+    UNROLL for (int lower = 2; lower <= ORDER - 2; lower++) {
+        if (lower <= order - 2)
+            raise_spline(spline, lower, offset);
+    }
+    UNROLL for (int first = 0; first < 3; first++)
+        add_spline(weights + first, spline, order - 2, first == 1 ? BLEND_MIDDLE : BLEND_OUTER / 2);
+    raise_spline(spline, order - 1, offset);
+    UNROLL for (int first = 0; first < 2; first++)
+        add_spline(weights + first, spline, order - 1, BLEND_NEXT / 2);
+    raise_spline(spline, order, offset);
+    add_spline(weights, spline, order, BLEND_PLAIN);
+}
+
+// As for one B-spline, the slopes are the differences of the same blend of one order less.
+FUNCTION Spline spline_at(real offset) {
+    Spline spline;
+    real lower[ORDER];
+    blend_splines(lower, ORDER - 1, offset);
+    UNROLL for (int i = 0; i < ORDER; i++) spline.slopes[i] = (i > 0 ? lower[i - 1] : 0) - lower[i];
+    blend_splines(spline.weights, ORDER, offset);
+    return spline;
+}
+
+// For an index from 0 to below twice the size.
+FUNCTION int wrapped(int index, int size) {
+    return (int)min((uint)index, (uint)(index - size));
+}
+
+FUNCTION int modulo(int index, int size) {
+    return wrapped(index % size + size, size);
+}
+
+typedef struct Tile {
+    int first[3], start[3], size[3], volume; // `start` is `first`, wrapped
+    float per_row, per_plane;
+} Tile;
+
+// Around the group's stencils, as far as it fits. `limits` has six words.
+FUNCTION Tile place_tile(LOCAL int *limits, MeshSize size, Stencil stencil) {
+    const int sizes[3] = {size.x, size.y, size.z};
+    if (LOCAL_ID < 6)
+        limits[LOCAL_ID] = 0x7fffffff;
+    SYNC_GROUP();
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        ATOMIC_MIN(&limits[axis], stencil.first[axis]);
+        ATOMIC_MIN(&limits[3 + axis], -stencil.first[axis]);
+    }
+    SYNC_GROUP();
+    Tile tile;
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        tile.first[axis] = limits[axis];
+        tile.start[axis] = modulo(limits[axis], sizes[axis]);
+        tile.size[axis] = min(-limits[3 + axis] - limits[axis] + ORDER, min(sizes[axis] + 1, 64));
+    }
+    while (tile.size[0] * tile.size[1] * tile.size[2] > TILE_CAPACITY) {
+        const int longest = max(tile.size[0], max(tile.size[1], tile.size[2]));
+        UNROLL for (int axis = 0; axis < 3; axis++) tile.size[axis] -= tile.size[axis] == longest;
+    }
+    tile.volume = tile.size[0] * tile.size[1] * tile.size[2];
+    tile.per_row = 1.0f / (float)tile.size[2];
+    tile.per_plane = 1.0f / (float)(tile.size[1] * tile.size[2]);
+    return tile;
+}
+
+// The tile's index of the stencil's lowest point, or -1 if the stencil sticks out.
+FUNCTION int corner_in_tile(Tile tile, Stencil stencil) {
+    const int x = stencil.first[0] - tile.first[0], y = stencil.first[1] - tile.first[1];
+    const int z = stencil.first[2] - tile.first[2];
+    const bool fits = x + ORDER <= tile.size[0] && y + ORDER <= tile.size[1] && z + ORDER <= tile.size[2];
+    return fits ? (x * tile.size[1] + y) * tile.size[2] + z : -1;
+}
+
+FUNCTION int mesh_index_of_tile(MeshSize size, Tile tile, int index) {
+    const int x = small_quotient(index, tile.per_plane), row = small_quotient(index, tile.per_row);
+    const int y = row - x * tile.size[1], z = index - row * tile.size[2];
+    return (wrapped(tile.start[0] + x, size.x) * size.y + wrapped(tile.start[1] + y, size.y)) * size.z +
+           wrapped(tile.start[2] + z, size.z);
+}
+
+FUNCTION void spread_to_tile(LOCAL TileSum *corner, Tile tile, Stencil stencil, real source) {
+    const Spline x = spline_at(stencil.offsets[0]), y = spline_at(stencil.offsets[1]);
+    const Spline z = spline_at(stencil.offsets[2]);
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        UNROLL for (int j = 0; j < ORDER; j++) {
+            const real weight = source * x.weights[i] * y.weights[j];
+            LOCAL TileSum *row = corner + (i * tile.size[1] + j) * tile.size[2];
+            UNROLL for (int k = 0; k < ORDER; k++) ADD_TO_TILE(row + k, ROUND_TO_TILE(weight * z.weights[k]));
+        }
+    }
+}
+
+// The gradient of the potential, in mesh coordinates.
+FUNCTION Vec gather_from_tile(LOCAL const real *corner, Tile tile, Stencil stencil) {
+    const Spline x = spline_at(stencil.offsets[0]), y = spline_at(stencil.offsets[1]);
+    const Spline z = spline_at(stencil.offsets[2]);
+    Vec slope = vec(0, 0, 0);
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        Vec plane = vec(0, 0, 0);
+        UNROLL for (int j = 0; j < ORDER; j++) {
+            LOCAL const real *row = corner + (i * tile.size[1] + j) * tile.size[2];
+            real value = 0, z_slope = 0;
+            UNROLL for (int k = 0; k < ORDER; k++) {
+                value += row[k] * z.weights[k];
+                z_slope += row[k] * z.slopes[k];
+            }
+            plane = plus(plane, vec(value * y.weights[j], value * y.slopes[j], z_slope * y.weights[j]));
+        }
+        slope = plus(slope, vec(plane.x * x.slopes[i], plane.y * x.weights[i], plane.z * x.weights[i]));
+    }
+    return slope;
+}
+
+// The rare way, point by point, which is kept small rather than fast.
+typedef struct Point {
+    int index;
+    real weight;
+    Vec slope;
+} Point;
+
+FUNCTION Point stencil_point(MeshSize size, Stencil stencil, const Spline *splines, int point) {
+    const int i = point / (ORDER * ORDER), j = point / ORDER % ORDER, k = point % ORDER;
+    const real x = splines[0].weights[i], y = splines[1].weights[j], z = splines[2].weights[k];
+    const int row = modulo(stencil.first[0] + i, size.x) * size.y + modulo(stencil.first[1] + j, size.y);
+    const Point result = {
+        row * size.z + modulo(stencil.first[2] + k, size.z), x * y * z,
+        vec(splines[0].slopes[i] * y * z, x * splines[1].slopes[j] * z, x * y * splines[2].slopes[k])};
+    return result;
+}
+
+FUNCTION void spread_to_mesh(GLOBAL int64 *sources, MeshSize size, Stencil stencil, real source,
+                             int first_point, int step) {
+    const Spline splines[3] = {spline_at(stencil.offsets[0]), spline_at(stencil.offsets[1]),
+                               spline_at(stencil.offsets[2])};
+    NO_UNROLL for (int i = first_point; i < ORDER * ORDER * ORDER; i += step) {
+        const Point point = stencil_point(size, stencil, splines, i);
+        ATOMIC_ADD_64(sources + point.index, (int64)ROUND_TO_TILE(source * point.weight));
+    }
+}
+
+FUNCTION Vec gather_from_mesh(GLOBAL const real *RESTRICT potential, MeshSize size, Stencil stencil) {
+    const Spline splines[3] = {spline_at(stencil.offsets[0]), spline_at(stencil.offsets[1]),
+                               spline_at(stencil.offsets[2])};
+    Vec slope = vec(0, 0, 0);
+    _Pragma("unroll 4") for (int i = 0; i < ORDER * ORDER * ORDER; i++) {
+        const Point point = stencil_point(size, stencil, splines, i);
+        slope = plus_times(slope, point.slope, potential[point.index]);
+    }
+    return slope;
+}
+
+#define STENCIL_RESIDENT (DOUBLE_PRECISION ? 3 : 8)
+
+// `scale` turns sources into integers, whose sums don't depend on their order.
+SIZED_KERNEL(BLOCK_SIZE, STENCIL_RESIDENT)
+void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
+    SHARED TileSum sums[TILE_CAPACITY];
+    SHARED int limits[6];
+    const int4 block = blocks[GROUP_ID];
+    if (state[STATE_NOT_FINITE] || GROUP_ID >= (int)state[STATE_BLOCKS])
+        return;
+    const Stencil stencil = stencil_of(block, size, box, sorted, lj);
+    const Tile tile = place_tile(limits, size, stencil);
+    for (int i = LOCAL_ID; i < tile.volume; i += BLOCK_SIZE)
+        sums[i] = 0;
+    SYNC_GROUP();
+    const int corner = corner_in_tile(tile, stencil);
+    if (stencil.source != 0 && corner >= 0)
+        spread_to_tile(sums + corner, tile, stencil, stencil.source * scale);
+    else if (stencil.source != 0)
+        spread_to_mesh(sources, size, stencil, stencil.source * scale, 0, 1);
+    SYNC_GROUP();
+    for (int i = LOCAL_ID; i < tile.volume; i += BLOCK_SIZE)
+        if (sums[i] != 0)
+            ATOMIC_ADD_64(sources + mesh_index_of_tile(size, tile, i), (int64)sums[i]);
+}
+
+#define GATHER_BATCH 6 // loads in flight
+
+SIZED_KERNEL(BLOCK_SIZE, STENCIL_RESIDENT)
+void gather(PARAMETERS(GATHER_ARGUMENTS)) {
+    SHARED real values[TILE_CAPACITY];
+    SHARED int limits[6];
+    const int4 block = blocks[GROUP_ID];
+    if (state[STATE_NOT_FINITE] || GROUP_ID >= (int)state[STATE_BLOCKS])
+        return;
+    const Stencil stencil = stencil_of(block, size, box, sorted, lj);
+    const Tile tile = place_tile(limits, size, stencil);
+    for (int base = LOCAL_ID; base < tile.volume; base += GATHER_BATCH * BLOCK_SIZE) {
+        real loaded[GATHER_BATCH];
+        UNROLL for (int b = 0; b < GATHER_BATCH; b++) {
+            loaded[b] =
+                potential[mesh_index_of_tile(size, tile, min(base + b * BLOCK_SIZE, tile.volume - 1))];
+        }
+        UNROLL for (int b = 0; b < GATHER_BATCH; b++) {
+            if (base + b * BLOCK_SIZE < tile.volume)
+                values[base + b * BLOCK_SIZE] = loaded[b];
+        }
+    }
+    SYNC_GROUP();
+    if (stencil.source == 0)
+        return;
+    const int corner = corner_in_tile(tile, stencil);
+    const Vec slope = corner >= 0 ? gather_from_tile(values + corner, tile, stencil)
+                                  : gather_from_mesh(potential, size, stencil);
+    Vec gradient = times(box->reciprocal[0], slope.x * (real)size.x);
+    gradient = plus_times(gradient, box->reciprocal[1], slope.y * (real)size.y);
+    gradient = plus_times(gradient, box->reciprocal[2], slope.z * (real)size.z);
+    add_force(sums, block.z * CLUSTER_SIZE + LOCAL_ID, times(gradient, -stencil.source));
+}

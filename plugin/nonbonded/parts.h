@@ -1,0 +1,13 @@
+// What a NonbondedForce is made of on one device.
+#pragma once
+
+#include "nonbonded/mesh/reciprocal.h"
+#include "nonbonded/perturbed/perturbed.h"
+
+typedef struct Parts {
+    Particles particles;
+    Direct direct;
+    // On the first device alone.
+    Reciprocal reciprocal; // under an Ewald sum
+    Perturbed perturbed;   // ready once a coupling, a derivative or the energies of many states need it
+} Parts;

@@ -1,0 +1,29 @@
+// The formula that a pair pass computes. evaluators.cl says what its kernel code must define.
+#pragma once
+
+#include "kernel/program.h"
+#include "kernel/stages.h"
+
+// A pass has room for one of each, and computes both in one go.
+typedef enum EvaluatorKind { EVALUATOR_BUILT_IN, EVALUATOR_GENERATED, EVALUATOR_KINDS } EvaluatorKind;
+
+typedef struct Evaluator Evaluator;
+
+struct Evaluator {
+    EvaluatorKind kind;
+    void *owner;
+    // Adds its macros and code. `has_company` tells of another evaluator in the pass.
+    void (*write)(const Evaluator *evaluator, bool has_company, ProgramText *text);
+    // Sets `*place` to its arguments, and calls `then` while they are valid.
+    Status (*lend_arguments)(const Evaluator *evaluator, const Argument **place, Status (*then)(void *),
+                             void *job);
+    // What must come between the sort and the search; may be NULL.
+    Status (*add_stages)(const Evaluator *evaluator, Chain *chain);
+
+    const DeviceBuffer *sorted; // positions with its weights; NULL if it has none
+    int listed_count;           // terms that need no list, and share the pair kernel's launch
+    int derivative_count;
+    const int *derivative_columns; // among the host's
+
+    struct PairPass *pass; // that it is in, if any
+};
