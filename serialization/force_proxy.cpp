@@ -1,6 +1,8 @@
 // FastNonbondedForce in XML: this plugin's settings around a stock NonbondedForce in OpenMM's own format.
+#include "absorbed_node.h"
 #include "alchemy_nodes.h"
 #include "openmm/force/FastNonbondedForce.h"
+#include "openmm/force/later_edits.h"
 #include "openmm/support/error.h"
 #include "properties.h"
 
@@ -138,6 +140,7 @@ std::unique_ptr<NonbondedForce> read(const SerializationNode &node, bool withAlc
     } else if (holdsAlchemy(node)) {
         throw OpenMM::OpenMMException("it states version 1, which has no couplings");
     }
+    readAbsorbed(node, fast);
     return force;
 }
 
@@ -147,6 +150,7 @@ public:
 
     void serialize(const void *object, SerializationNode &node) const override {
         const auto &force = *static_cast<const FastNonbondedForce *>(object);
+        checkLaterEdits(force);
         const bool withAlchemy = usesAlchemy(force);
         node.setStringProperty("version", withAlchemy ? ALCHEMY_VERSION : PLAIN_VERSION);
         writeSettings(force, node);
@@ -154,6 +158,7 @@ public:
             writeTable(force, node);
         if (withAlchemy)
             writeAlchemy(force, node);
+        writeAbsorbed(force, node);
         for (const Count &count : COUNTS)
             node.setIntProperty(count.name, (force.*count.get)());
         writeBase(force, node.createChildNode(BASE_NODE), withAlchemy);

@@ -1,5 +1,5 @@
 target_sources(fastnb PRIVATE
-    absorption.cpp accelerate.cpp alchemical_forces.cpp force_list.cpp
+    absorption.cpp accelerate.cpp alchemical_forces.cpp fingerprint.cpp force_list.cpp provenance.cpp
     alchemy/absorb_soft_bonds.cpp alchemy/absorb_soft_pairs.cpp alchemy/recognize_soft_pairs.cpp
     alchemy/soft_core.cpp alchemy/soft_core_verifier.cpp alchemy/subsets.cpp
     check/force_subset.cpp check/reference_check.cpp

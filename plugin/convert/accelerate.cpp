@@ -2,7 +2,9 @@
 
 #include "convert/absorption.h"
 #include "convert/force_list.h"
+#include "convert/provenance.h"
 #include "openmm/force/additions.h"
+#include "openmm/force/later_edits.h"
 
 #include <openmm/ATMForce.h>
 #include <openmm/CustomCVForce.h>
@@ -78,17 +80,19 @@ Plan planConversions(OpenMM::System &system, const Absorption &absorption) {
 }
 
 ForceListChange planForceList(OpenMM::System &system, Absorption &absorption) {
-    std::vector<bool> leaves;
-    leaves.reserve(absorption.verdicts.size());
-    for (const Verdict &verdict : absorption.verdicts)
-        leaves.push_back(verdict.isAbsorbed);
+    Departures departures(system.getNumForces());
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (absorption.verdicts[i].isAbsorbed)
+            departures[i] =
+                std::make_shared<RetiredForce>(RetiredForce{&system, &system.getForce(i), nullptr});
+    noteAbsorbedTerms(system, departures, absorption);
     std::vector<std::unique_ptr<OpenMM::Force>> added;
     for (Host &host : absorption.hosts)
         if (host.original == nullptr)
             added.push_back(std::move(host.draft));
     for (auto &[group, marker] : absorption.groupMarkers)
         added.push_back(std::move(marker));
-    return {system, leaves, std::move(added)};
+    return {system, departures, std::move(added)};
 }
 
 // Makes `to` compute what `from` does, which began as a copy of it and is left empty.
@@ -102,6 +106,9 @@ void moveContents(FastNonbondedForce &from, FastNonbondedForce &to) {
 
 std::vector<Record> accelerate(OpenMM::System &system) {
     // Whatever can fail comes before the first change.
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (const auto *const force = dynamic_cast<const NonbondedForce *>(&system.getForce(i)))
+            checkLaterEdits(*force, system);
     Absorption absorption = planAbsorption(system);
     Plan plan = planConversions(system, absorption);
     ForceListChange change = planForceList(system, absorption);

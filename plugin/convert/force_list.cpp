@@ -11,7 +11,7 @@ namespace {
 
 struct Retirement {
     std::mutex mutex;
-    std::list<ForceListChange::Retired> forces;
+    std::list<std::shared_ptr<RetiredForce>> forces;
 };
 
 // Never destroyed: a System with static storage may outlive it otherwise.
@@ -22,13 +22,13 @@ Retirement &retirement() {
 
 } // namespace
 
-ForceListChange::ForceListChange(OpenMM::System &system, const std::vector<bool> &leaves,
+ForceListChange::ForceListChange(OpenMM::System &system, const Departures &departures,
                                  std::vector<std::unique_ptr<OpenMM::Force>> added)
     : system(system), added(std::move(added)) {
     retirement();
     for (int i = 0; i < system.getNumForces(); i++) {
-        if (leaves[i])
-            retired.push_back({&system, &system.getForce(i)});
+        if (departures[i])
+            retired.push_back(departures[i]);
         else
             forces.push_back(&system.getForce(i));
     }
@@ -38,6 +38,8 @@ ForceListChange::ForceListChange(OpenMM::System &system, const std::vector<bool>
 
 void ForceListChange::commit() {
     const std::lock_guard lock(retirement().mutex);
+    for (const auto &entry : retired)
+        entry->owner.reset(entry->force);
     retirement().forces.splice(retirement().forces.end(), retired);
     forceListOf(system).swap(forces);
     for (auto &force : added)
@@ -46,11 +48,7 @@ void ForceListChange::commit() {
 
 void releaseAbsorbed(const OpenMM::System *system) {
     const std::lock_guard lock(retirement().mutex);
-    retirement().forces.remove_if([&](const ForceListChange::Retired &entry) {
-        if (entry.system == system)
-            delete entry.force;
-        return entry.system == system;
-    });
+    retirement().forces.remove_if([&](const auto &entry) { return entry->system == system; });
 }
 
 } // namespace fastnb

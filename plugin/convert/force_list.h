@@ -9,27 +9,31 @@
 
 namespace fastnb {
 
+// A force that leaves a System. It lives on until releaseAbsorbed, since a variable or an earlier Context may
+// refer to it.
+struct RetiredForce {
+    const OpenMM::System *system;
+    OpenMM::Force *force;
+    std::unique_ptr<OpenMM::Force> owner; // of that force, once it has left
+};
+
+// One for each force of a System; null for those that stay.
+using Departures = std::vector<std::shared_ptr<RetiredForce>>;
+
 // A change to the list of forces, prepared so that making it can't fail.
 class ForceListChange {
 public:
     // The forces that stay keep their order, and the added ones follow.
-    ForceListChange(OpenMM::System &system, const std::vector<bool> &leaves,
+    ForceListChange(OpenMM::System &system, const Departures &departures,
                     std::vector<std::unique_ptr<OpenMM::Force>> added);
 
-    // Those that leave live on until releaseAbsorbed, since a variable or an earlier Context may refer to
-    // them.
     void commit();
-
-    struct Retired {
-        const OpenMM::System *system;
-        OpenMM::Force *force;
-    };
 
 private:
     OpenMM::System &system;
     std::vector<std::unique_ptr<OpenMM::Force>> added;
     std::vector<OpenMM::Force *> forces;
-    std::list<Retired> retired;
+    std::list<std::shared_ptr<RetiredForce>> retired;
 };
 
 // Deletes the forces that left the System at this address, which is not read.

@@ -14,11 +14,23 @@ SourceWeights model_source_weights(const Model *model, const Request *request) {
     return (SourceWeights){.charge_squared = has_field ? scale * model->reaction_field_c : 0};
 }
 
+double model_correction_times_volume(const Model *model) {
+    const Totals *totals = &model->cache->totals;
+    return totals->correction_is_pinned ? totals->pinned_correction : totals->dispersion_correction;
+}
+
+void model_pin_correction(Model *model, double times_volume) {
+    model->cache->totals.correction_is_pinned = true;
+    model->cache->totals.pinned_correction = times_volume;
+}
+
+void model_unpin_correction(Model *model) {
+    model->cache->totals.correction_is_pinned = false;
+}
+
 double model_dispersion_correction(const Model *model, const Request *request) {
     Totals *totals = &model->cache->totals;
-    if (!model->spec.use_dispersion_correction)
-        return 0;
-    double correction = request->direct ? totals->dispersion_correction : 0;
+    double correction = request->direct ? model_correction_times_volume(model) : 0;
     for (int core = 0; totals->soft.classes && core < model_core_count(model); core++)
         if (model_core_is_requested(model, request, core))
             correction += soft_correction_evaluate(&totals->soft, model, core)->energy;

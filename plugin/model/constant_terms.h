@@ -8,6 +8,11 @@
 double model_constant_energy(const Model *model, const Request *request);
 double model_dispersion_correction(const Model *model, const Request *request);
 
+// For a model without soft particles. A pinned value takes the place of its own, whatever the parameters.
+double model_correction_times_volume(const Model *model);
+void model_pin_correction(Model *model, double times_volume);
+void model_unpin_correction(Model *model);
+
 // Apart from the dispersion correction, those terms are these times sums over the particles.
 typedef struct SourceWeights {
     double charge_squared, net_charge_squared, dispersion_squared;

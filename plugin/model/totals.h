@@ -20,6 +20,8 @@ typedef struct Totals {
     PairCoefficients tail;
     double dispersion_correction; // without the soft particles, and times the volume
     SoftCorrection soft;          // zeroed unless there are soft particles and a correction
+    bool correction_is_pinned;
+    double pinned_correction; // takes the place of the model's own
 
     OffsetTable defaults; // the particles at the globals' defaults; its values hold within an update
     SourceSums fixed_sources;

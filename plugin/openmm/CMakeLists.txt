@@ -23,7 +23,8 @@ add_library(fastnb SHARED
     compat/version.cpp
     dispatch/context_record.cpp dispatch/derivative_names.cpp dispatch/reach.cpp
     dispatch/custom_dispatch.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/pair_forces.cpp
-    force/FastNonbondedForce.cpp force/additions.cpp force/alchemy_methods.cpp)
+    force/FastNonbondedForce.cpp force/absorbed_terms.cpp force/additions.cpp force/alchemy_methods.cpp
+    force/later_edits.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
 target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model fastnb_private_lists Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.
@@ -36,7 +37,8 @@ if(NOT SKBUILD)
 endif()
 
 # What the plugin libraries share.
-add_library(fastnb_force_model STATIC bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
+add_library(fastnb_force_model STATIC
+    bridge/correction_update.cpp bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
 target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_private_lists)
 
 add_subdirectory(custom)

@@ -94,11 +94,7 @@ void checkExceptions(const FastNonbondedForce &force) {
     const std::set<int> varying = exceptionsWithLennardJonesOffsets(force);
     for (int i = 0; i < force.getNumExceptions(); i++) {
         const ExceptionEntry entry(force, i);
-        if (entry.epsilon == 0 && varying.count(i) == 0)
-            continue;
-        const NamedCoupling *const coupling = couplingOf(force, entry.first, entry.second);
-        if (coupling != nullptr &&
-            (!coupling->globals[KNOB_SCALE].empty() || coupling->group != DIRECT_GROUP))
+        if ((entry.epsilon != 0 || varying.count(i) > 0) && isTakenOver(force, entry.first, entry.second))
             throw Refusal("the NonbondedForce's exception " + std::to_string(i) +
                           " has Lennard-Jones terms that a soft core would take over");
     }
@@ -180,6 +176,11 @@ const NamedCoupling *couplingOf(const FastNonbondedForce &force, int first, int 
         if (std::minmax(coupling.subset1, coupling.subset2) == std::minmax(subset1, subset2))
             return &coupling;
     return nullptr;
+}
+
+bool isTakenOver(const FastNonbondedForce &force, int first, int second) {
+    const NamedCoupling *const coupling = couplingOf(force, first, second);
+    return coupling != nullptr && (!coupling->globals[KNOB_SCALE].empty() || coupling->group != DIRECT_GROUP);
 }
 
 } // namespace fastnb

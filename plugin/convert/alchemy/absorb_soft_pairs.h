@@ -17,5 +17,7 @@ std::unique_ptr<FastNonbondedForce> mergeSoftPairs(const FastNonbondedForce &hos
 
 // Null if the two particles' subsets have none.
 const NamedCoupling *couplingOf(const FastNonbondedForce &force, int first, int second);
+// Whether a coupling scales an exception between the two, or moves it to another force group.
+bool isTakenOver(const FastNonbondedForce &force, int first, int second);
 
 } // namespace fastnb

@@ -31,6 +31,7 @@ void copyAdditions(const FastNonbondedForce &from, FastNonbondedForce &to) {
     additions.particleEndStates.clear();
     additions.exceptionEndStates.clear();
     additions.derivatives.clear();
+    additions.absorbed.reset();
     for (NamedCoupling &coupling : additions.couplings)
         coupling.group = DIRECT_GROUP;
     Additions &target = editAdditions(to);

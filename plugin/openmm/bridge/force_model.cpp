@@ -1,5 +1,6 @@
 #include "openmm/bridge/force_model.h"
 
+#include "openmm/bridge/correction_update.h"
 #include "openmm/force/additions.h"
 
 #include <algorithm>
@@ -41,7 +42,7 @@ Request toRequest(const OpenMM::Vec3 box[3], bool forces, bool energy, TermSelec
 }
 
 ForceModel::ForceModel(const OpenMM::System &system, const NonbondedForce &force, StockHabits habits)
-    : globalNames(distinctGlobalNames(force)), globalSources(globalNames.size()),
+    : system(system), globalNames(distinctGlobalNames(force)), globalSources(globalNames.size()),
       globalValues(globalNames.size()), changeReader(globalNames), revision(additionsOf(force).revision) {
     SpecReader reader(globalNames);
     ModelSpec spec = reader.readAll(system, force);
@@ -60,7 +61,10 @@ void ForceModel::update(const NonbondedForce &force, int firstParticle, int last
     ModelSpec spec = model->spec;
     const UpdateScope scope =
         changeReader.readChanges(force, {firstParticle, lastParticle + 1}, latest != revision, pool, spec);
+    checkCorrectionUpdate(force, *model);
+    const double earlierCorrection = model_correction_times_volume(model.get());
     check(model_update(model.get(), &spec, &scope));
+    updateCorrection(system, force, earlierCorrection, *model);
     revision = latest;
 }
 

@@ -49,6 +49,7 @@ public:
     void describe(Record &record) const;
 
 private:
+    const OpenMM::System &system;
     std::vector<std::string> globalNames;
     std::vector<const double *> globalSources; // in the Context
     std::vector<double> globalValues;

@@ -3,6 +3,7 @@
 #include "openmm/compat/inner_contexts.h"
 #include "openmm/dispatch/pair_forces.h"
 #include "openmm/force/additions.h"
+#include "openmm/force/later_edits.h"
 #include "openmm/support/error.h"
 
 #include <openmm/internal/CustomBondForceImpl.h>
@@ -121,6 +122,7 @@ void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedFor
         throw Error(FASTNB_INVALID,
                     "updateParametersInContext: this Context still has a Custom force that is no "
                     "longer in its System, as after accelerate; reinitialize it");
+    checkLaterUpdate(owner, firstParticle, lastParticle);
     if (updater)
         updater(owner, firstParticle, lastParticle);
     else

@@ -9,6 +9,8 @@ namespace fastnb {
 
 void FastNonbondedForceImpl::initialize(OpenMM::ContextImpl &context) {
     checkOpenMMVersion();
+    checkLaterEdits(getOwner(), context.getSystem());
+    groupMove = GroupMove(getOwner());
     NonbondedForceImpl::initialize(context);
 
     // On a platform that the plugin has not reached, stock's kernel knows only the base class.
@@ -17,6 +19,12 @@ void FastNonbondedForceImpl::initialize(OpenMM::ContextImpl &context) {
         throw Error(FASTNB_UNSUPPORTED, std::string(setting) + " is not available on the " +
                                             context.getPlatform().getName() +
                                             " platform, where the plugin is not installed");
+}
+
+double FastNonbondedForceImpl::calcForcesAndEnergy(OpenMM::ContextImpl &context, bool forces, bool energy,
+                                                   int groups) {
+    groupMove.check(groups);
+    return NonbondedForceImpl::calcForcesAndEnergy(context, forces, energy, groups);
 }
 
 OpenMM::ForceImpl *FastNonbondedForce::createImpl() const {

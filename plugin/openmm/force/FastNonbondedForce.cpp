@@ -61,7 +61,9 @@ FastNonbondedForce::MixingRule FastNonbondedForce::getMixingRule() const {
 
 void FastNonbondedForce::setMixingRule(MixingRule rule) {
     checkChoice("mixing rule", rule, PairTable);
-    editAdditions(*this).mixingRule = rule;
+    Additions &added = editAdditions(*this);
+    added.mixingRule = rule;
+    added.absorbed.reset();
 }
 
 int FastNonbondedForce::getNumTypes() const {

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct LennardJones {
     double sigma, epsilon;
 };
 
+struct AbsorbedTerms;
+
 struct Additions {
     FastNonbondedForce::MeshMethod meshMethod = FastNonbondedForce::Auto;
     FastNonbondedForce::MixingRule mixingRule = FastNonbondedForce::LorentzBerthelot;
@@ -41,6 +44,8 @@ struct Additions {
     std::vector<NamedCoupling> couplings;
     std::map<int, LennardJones> particleEndStates, exceptionEndStates;
     std::vector<std::string> derivatives;
+
+    std::shared_ptr<const AbsorbedTerms> absorbed; // null unless accelerate has put some there
 
     uint64_t revision = 0; // equal only where the contents are
 };
