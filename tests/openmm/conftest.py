@@ -16,6 +16,7 @@ FIXTURE_TARGETS = {
     # Each new kernel takes seconds to compile, so what does not depend on the precision runs in one.
     "mixed": [target for target in TARGETS if target.name == "Reference" or target.precision == "mixed"],
     "gpu": [target for target in TARGETS if target.precision == "mixed"],
+    "device": [target for target in TARGETS if target.is_gpu],
     "host": [target for target in TARGETS if not target.is_gpu],
     "cuda": [target for target in TARGETS if target.name == "CUDA-mixed"],
 }

@@ -1,0 +1,154 @@
+#include "openmm/custom/general_path.h"
+
+#include "openmm/custom/running_force.h"
+
+#include <openmm/NonbondedForce.h>
+
+#include <sstream>
+
+using OpenMM::ComputeContext;
+using OpenMM::ContextImpl;
+using OpenMM::CustomNonbondedForce;
+using OpenMM::OpenMMException;
+
+namespace fastnb {
+namespace {
+
+// What a model reads of a force and an update does not change, as text to compare.
+std::string fixedPartOf(const CustomNonbondedForce &force) {
+    std::ostringstream text;
+    text << std::hexfloat << force.getEnergyFunction() << ';' << force.getNonbondedMethod() << ';'
+         << force.getCutoffDistance() << ';' << force.getUseSwitchingFunction()
+         << force.getSwitchingDistance() << ';' << force.getUseLongRangeCorrection()
+         << force.getNumEnergyParameterDerivatives();
+    for (int i = 0; i < force.getNumPerParticleParameters(); i++)
+        text << ';' << force.getPerParticleParameterName(i);
+    for (int i = 0; i < force.getNumGlobalParameters(); i++)
+        text << ';' << force.getGlobalParameterName(i);
+    for (int i = 0; i < force.getNumComputedValues(); i++) {
+        std::string name, expression;
+        force.getComputedValueParameters(i, name, expression);
+        text << ';' << name << '=' << expression;
+    }
+    return text.str();
+}
+
+bool hasDirectSpace(const OpenMM::System &system) {
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (const auto *const nonbonded = dynamic_cast<const OpenMM::NonbondedForce *>(&system.getForce(i)))
+            if (nonbonded->getIncludeDirectSpace())
+                return true;
+    return false;
+}
+
+// Until it has an interaction with a cutoff, OpenMM does not wrap molecules. One is enough, and a force with
+// interaction groups registers none on stock either.
+void registerCutoff(ComputeContext &compute, const GeneralRequest &request) {
+    const CustomNonbondedForce &force = request.force;
+    if (force.getNonbondedMethod() == CustomNonbondedForce::NoCutoff || force.getNumInteractionGroups() > 0 ||
+        hasDirectSpace(request.context.getSystem()) || compute.getNonbondedUtilities().getUseCutoff())
+        return;
+    for (ComputeContext *const each : compute.getAllContexts())
+        each->getNonbondedUtilities().addInteraction(true, force.usesPeriodicBoundaryConditions(), false,
+                                                     force.getCutoffDistance(), {}, "", force.getForceGroup(),
+                                                     request.hostListInUse, true);
+}
+
+CustomSetting settingFor(const GeneralRequest &request) {
+    const CustomNonbondedForce &force = request.force;
+    const unsigned habits = habitsOf(request.context);
+    CustomSetting setting = {{request.context, force.usesPeriodicBoundaryConditions(),
+                              request.hostListInUse || (habits & USES_HOST_ORDER) != 0,
+                              (habits & MOVES_POSITIONS) != 0},
+                             force.getForceGroup(),
+                             std::make_shared<Topology>(force),
+                             periodicityOfTables(force),
+                             {}};
+    for (int i = 0; i < force.getNumEnergyParameterDerivatives(); i++)
+        setting.derivativeNames.push_back(force.getEnergyParameterDerivativeName(i));
+    return setting;
+}
+
+class GpuGeneralKernel final : public GeneralKernel {
+public:
+    explicit GpuGeneralKernel(const GeneralRequest &request)
+        : setting(settingFor(request)), fixedPart(fixedPartOf(request.force)),
+          particleCount(request.force.getNumParticles()) {
+        ComputeContext &compute = gpuPlatformsOf(request.context)[0].compute;
+        for (const std::string &name : setting.derivativeNames)
+            compute.addEnergyParameterDerivative(name);
+        registerCutoff(compute, request);
+        restrictSwaps(compute, setting.topology);
+    }
+
+    void activate(const CustomNonbondedForce &force) override {
+        running = std::make_unique<RunningForce>(setting, force);
+    }
+
+    bool fuseWith(FastKernel &kernel) override {
+        host = running->fuseWith(kernel) ? &kernel : nullptr;
+        return host != nullptr;
+    }
+
+    double evaluate(bool forces, bool energy) override {
+        evaluations += forces || energy;
+        return running->evaluate(forces, energy);
+    }
+
+    void update(const CustomNonbondedForce &force, int firstParticle, int lastParticle) override {
+        if (force.getNumParticles() != particleCount)
+            throw OpenMMException("updateParametersInContext: The number of particles has changed");
+        if (running->update(force, firstParticle, lastParticle))
+            return;
+        if (fixedPartOf(force) != fixedPart)
+            throw Error(FASTNB_INVALID,
+                        "updateParametersInContext: a table's size or range has changed, and so "
+                        "has more of the force than its parameters; reinitialize the Context");
+        activate(force);
+        if (host != nullptr)
+            fuseWith(*host);
+    }
+
+    bool canScanStates() const override { return running->hasMembers(); }
+    std::vector<double> energyDifferences(const StateTable &states) override {
+        return running->energyDifferences(states);
+    }
+    ForceAnalysis analyze() override { return running->analyze(); }
+
+    void describe(Record &record) override {
+        record.texts["path"] = running->hasMembers() ? "groups" : host != nullptr ? "fused" : "list";
+        record.numbers["evaluations"] = double(evaluations);
+    }
+
+private:
+    const CustomSetting setting;
+    const std::string fixedPart;
+    const int particleCount;
+    std::unique_ptr<RunningForce> running;
+    FastKernel *host = nullptr; // whoever replaces it calls fuseWith again
+    long long evaluations = 0;
+};
+
+std::optional<std::string> refusal(ContextImpl & /*context*/, const CustomNonbondedForce &force) {
+    if (force.getNonbondedMethod() != CustomNonbondedForce::NoCutoff && !(force.getCutoffDistance() > 0))
+        return "its cutoff is not positive";
+    try {
+        const InteractionGroups groups(force);
+        const CustomModel model(force, periodicityOfTables(force), groups, 1);
+        return std::nullopt;
+    } catch (const Error &error) {
+        return error.cause();
+    } catch (const std::exception &error) {
+        return error.what();
+    }
+}
+
+std::unique_ptr<GeneralKernel> createKernel(const GeneralRequest &request) {
+    return std::make_unique<GpuGeneralKernel>(request);
+}
+
+} // namespace
+
+const GeneralPath gpuGeneralPath = {refusal, createKernel};
+
+} // namespace fastnb

@@ -1,0 +1,54 @@
+// A Custom force on each of a Context's devices, for as long as its tables keep their shapes.
+#pragma once
+
+#include "openmm/custom/custom_model.h"
+#include "openmm/custom/topology.h"
+#include "openmm/dispatch/adapter.h"
+#include "openmm/gpu/gpu_runtime.h"
+
+namespace fastnb {
+
+// What is fixed when the Context is made.
+struct CustomSetting {
+    RuntimeRequest request;
+    int forceGroup;
+    std::shared_ptr<const Topology> topology;
+    std::vector<bool> tablesArePeriodic;
+    std::vector<std::string> derivativeNames;
+};
+
+// GeneralKernel describes its methods.
+class RunningForce {
+public:
+    RunningForce(const CustomSetting &setting, const OpenMM::CustomNonbondedForce &force);
+    RunningForce(const RunningForce &) = delete;
+    RunningForce &operator=(const RunningForce &) = delete;
+    ~RunningForce();
+
+    bool fuseWith(FastKernel &host);
+    double evaluate(bool wantsForces, bool wantsEnergy);
+    // False, with nothing changed, if a table has another shape.
+    bool update(const OpenMM::CustomNonbondedForce &force, int firstParticle, int lastParticle);
+    bool hasMembers() const { return !members.empty(); }
+    std::vector<double> energyDifferences(const StateTable &states);
+    ForceAnalysis analyze();
+
+private:
+    std::vector<int> chooseMembers(int particleCount) const;
+    void createOnDevices(int particleCount);
+    void sendTables();
+    void sendParticles(const OpenMM::CustomNonbondedForce &force, int first, int last);
+    void sendGlobals();
+    double volume() const;
+    double correctionAt(const std::vector<double> &values);
+
+    const CustomSetting &setting;
+    GpuRuntime::Member runtime;
+    CustomModel model;
+    const std::vector<int> members;
+    OnEachDevice<CustomPairs, custom_destroy> forces;
+    std::vector<double> globals; // as they were sent last
+    bool globalsAreStale = true;
+};
+
+} // namespace fastnb
