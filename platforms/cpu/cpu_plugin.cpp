@@ -81,6 +81,8 @@ public:
         stock->getLJPMEParameters(alpha, nx, ny, nz);
     }
 
+    bool usesHostList() const override { return model.get()->spec.method != METHOD_NO_CUTOFF; }
+
     void describe(Record &record) override {
         if (isAlchemical) {
             ReferenceKernel::describe(record);
@@ -108,6 +110,12 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 
 } // namespace
 
-const Adapter pluginAdapter = {"CPU", false, HOST_HOOKS<OpenMM::CpuKernelFactory>, createStock, createFast};
+const Adapter pluginAdapter = {
+    "CPU",
+    false,
+    HOST_HOOKS<OpenMM::CpuKernelFactory>,
+    createStock,
+    createFast,
+    createStockKernel<OpenMM::CpuKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
 
 } // namespace fastnb

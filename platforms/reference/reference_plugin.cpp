@@ -5,7 +5,12 @@
 
 namespace fastnb {
 
-const Adapter pluginAdapter = {"Reference", false, HOST_HOOKS<OpenMM::ReferenceKernelFactory>,
-                               createStockKernel<OpenMM::ReferenceKernelFactory>, createReferenceKernel};
+const Adapter pluginAdapter = {
+    "Reference",
+    false,
+    HOST_HOOKS<OpenMM::ReferenceKernelFactory>,
+    createStockKernel<OpenMM::ReferenceKernelFactory>,
+    createReferenceKernel,
+    createStockKernel<OpenMM::ReferenceKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
 
 } // namespace fastnb

@@ -13,12 +13,12 @@ function(fastnb_export_only target symbols)
 endfunction()
 
 # Reads OpenMM's private lists. The public library, the plugins and the canary tests each link it.
-add_library(fastnb_private_lists STATIC compat/nonbonded_lists.cpp compat/system_forces.cpp)
+add_library(fastnb_private_lists STATIC compat/changed_range.cpp compat/nonbonded_lists.cpp compat/system_forces.cpp)
 target_link_libraries(fastnb_private_lists PUBLIC OpenMM::OpenMM fastnb_base)
 
 # The public library. serialization/ and wrappers/ add their sources.
 add_library(fastnb SHARED
-    analysis/describe.cpp analysis/force_methods.cpp
+    analysis/describe.cpp analysis/explain.cpp analysis/force_methods.cpp analysis/inner_contexts.cpp
     analysis/pressure.cpp analysis/state_energies.cpp
     compat/version.cpp
     dispatch/context_record.cpp dispatch/derivative_names.cpp dispatch/reach.cpp

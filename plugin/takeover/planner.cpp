@@ -2,6 +2,7 @@
 
 #include "openmm/compat/force_name.h"
 #include "openmm/support/error.h"
+#include "takeover/accelerated_twin.h"
 #include "takeover/choice.h"
 #include "takeover/tuned_force.h"
 
@@ -138,6 +139,17 @@ private:
             giveOwnKernels(choice);
         }
         giveStockKernels(choice);
+        if (asked.takeover != Takeover::None)
+            keepTwinIfNeeded(choice, forces);
+    }
+
+    // An update of a FastNonbondedForce carries more than a copy could follow, and it has a virial anyway.
+    void keepTwinIfNeeded(const Choice &choice, std::vector<const Force *> forces) {
+        const auto isLeft = [&](const Force *force) { return choice.of(*force).route == Route::Stock; };
+        const auto isOurClass = [](const Force *force) { return isFast(*force); };
+        forces.erase(std::remove_if(forces.begin(), forces.end(), isOurClass), forces.end());
+        if (std::any_of(forces.begin(), forces.end(), isLeft))
+            twin = createTwin(context, forces);
     }
 
     // Returns the cause of a failure that OpenMM's kernels can make good, and throws any other.

@@ -9,7 +9,7 @@ target_compile_definitions(test_foreign_host PRIVATE REFERENCE_PLUGIN="$<TARGET_
 set_target_properties(test_foreign_host PROPERTIES CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
 add_dependencies(test_foreign_host fastnb_reference_plugin)
 
-foreach(canary nonbonded_lists rebuild_force system_forces)
+foreach(canary changed_range nonbonded_lists rebuild_force system_forces)
     fastnb_add_test(${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)
 endforeach()
 fastnb_add_test(compat_contexts compat/test_contexts.cpp LIBRARIES fastnb)

@@ -4,6 +4,7 @@
 #include "convert/force_list.h"
 #include "guard.h"
 #include "openmm/analysis/describe.h"
+#include "openmm/analysis/explain.h"
 #include "openmm/analysis/pressure.h"
 #include "takeover/install.h"
 #include "takeover/settings.h"
@@ -87,8 +88,17 @@ void fastnb_release_absorbed(const OpenMM_System *system) {
 }
 
 fastnb_status fastnb_enable(int always) {
+    return fastnb_enable_with(always != 0 ? FASTNB_ENABLE_ALWAYS : 0);
+}
+
+fastnb_status fastnb_enable_with(int options) {
     using fastnb::Takeover;
-    return guard([&] { fastnb::setTakeover(always != 0 ? Takeover::Always : Takeover::WhereFaster); });
+    return guard([&] {
+        if ((options & ~(FASTNB_ENABLE_ALWAYS | FASTNB_ENABLE_NO_ABSORB)) != 0)
+            throw fastnb::Error(FASTNB_INVALID, "unknown options: " + std::to_string(options));
+        fastnb::setTakeover((options & FASTNB_ENABLE_ALWAYS) != 0 ? Takeover::Always : Takeover::WhereFaster,
+                            (options & FASTNB_ENABLE_NO_ABSORB) == 0);
+    });
 }
 
 fastnb_status fastnb_disable() {
@@ -103,6 +113,13 @@ fastnb_status fastnb_describe(OpenMM_Context *context, fastnb_report **report) {
     return guard([&] {
         auto *&result = cleared(report, "report");
         result = new fastnb_report{fastnb::describe(unwrap<Context>(context, "context"))};
+    });
+}
+
+fastnb_status fastnb_explain(OpenMM_Context *context, fastnb_report **report) {
+    return guard([&] {
+        auto *&result = cleared(report, "report");
+        result = new fastnb_report{fastnb::explain(unwrap<Context>(context, "context"))};
     });
 }
 

@@ -143,6 +143,12 @@ fastnb_status fastnb_accelerate(OpenMM_System *system, fastnb_report **report);
 void fastnb_release_absorbed(const OpenMM_System *system);
 /* Stock forces run on this engine in Contexts made from now on: where it is faster, or always. */
 fastnb_status fastnb_enable(int always);
+typedef enum fastnb_enable_option {
+    FASTNB_ENABLE_ALWAYS = 1,
+    FASTNB_ENABLE_NO_ABSORB = 2 /* leaves each CustomNonbondedForce to OpenMM */
+} fastnb_enable_option;
+/* The same, with options that are combined with `|`. */
+fastnb_status fastnb_enable_with(int options);
 fastnb_status fastnb_disable(void);
 /* For a platform that was not registered when the plugin libraries were loaded. */
 fastnb_status fastnb_install(OpenMM_Platform *platform);
@@ -151,6 +157,8 @@ fastnb_status fastnb_install(OpenMM_Platform *platform);
 
 /* One record for each nonbonded force. */
 fastnb_status fastnb_describe(OpenMM_Context *context, fastnb_report **report);
+/* One record for each force, and a last one for the integrator: who computes it, and why. */
+fastnb_status fastnb_explain(OpenMM_Context *context, fastnb_report **report);
 /* While on, a GPU runs the stages in series and times them for fastnb_describe. */
 fastnb_status fastnb_time_stages(OpenMM_Context *context, int on);
 /* The molecular pressure tensor in bar, kinetic part included. Fails if a force that has no virial may act

@@ -39,8 +39,8 @@ bool engineIsOnReference() {
     system.addForce(force);
     force->addParticle(0, 1, 0);
     OpenMM::VerletIntegrator integrator(1);
-    const OpenMM::Context context(system, integrator, referencePlatform());
-    return findDispatcher([&](const Dispatcher &dispatcher) { return dispatcher.force == force; }) != nullptr;
+    OpenMM::Context context(system, integrator, referencePlatform());
+    return findDispatcher(implOf(context), *force) != nullptr;
 }
 
 // Every third particle lies in another periodic image, which shows who applies the box.

@@ -1,33 +1,11 @@
 #include "openmm/analysis/describe.h"
 
-#include "openmm/compat/inner_contexts.h"
-#include "openmm/dispatch/context_record.h"
-
-#include <openmm/internal/CustomCVForceImpl.h>
-#include <openmm/internal/NonbondedForceImpl.h>
-
-#include <algorithm>
+#include "openmm/analysis/inner_contexts.h"
 
 using OpenMM::ContextImpl;
 
 namespace fastnb {
 namespace {
-
-std::vector<ContextImpl *> innerContexts(OpenMM::ForceImpl &impl) {
-    if (auto *const variables = dynamic_cast<OpenMM::CustomCVForceImpl *>(&impl))
-        return {&implOf(variables->getInnerContext())};
-    std::vector<ContextImpl *> contexts;
-    if (const auto *const transfer = dynamic_cast<OpenMM::ATMForceImpl *>(&impl)) {
-        const auto isNewAndInner = [&](const Dispatcher &dispatcher) {
-            return isInside(dispatcher.context, *transfer) &&
-                   std::count(contexts.begin(), contexts.end(), &dispatcher.context) == 0;
-        };
-        while (const Dispatcher *const dispatcher = findDispatcher(isNewAndInner))
-            contexts.push_back(&dispatcher->context);
-        std::sort(contexts.begin(), contexts.end(), isEarlierState);
-    }
-    return contexts;
-}
 
 struct Found {
     int index; // in the outermost System, of the force or of the one that holds it
@@ -36,9 +14,9 @@ struct Found {
 };
 
 void collect(const RecordedForce &force, int index, std::vector<Found> &found) {
-    if (dynamic_cast<OpenMM::NonbondedForceImpl *>(&force.impl) != nullptr)
+    if (force.isNonbonded())
         found.push_back({index, force.name, force.dispatcher});
-    for (ContextImpl *const inner : innerContexts(force.impl)) {
+    for (ContextImpl *const inner : innerContextsOf(force)) {
         const auto record = recordOf(*inner);
         for (const RecordedForce &innerForce : record->forces)
             collect(innerForce, index, found);
@@ -65,8 +43,7 @@ std::vector<Record> describe(OpenMM::Context &context) {
             found.dispatcher->describe(record);
         } else {
             record.texts["engine"] = "openmm";
-            record.texts["reason"] =
-                "the plugin was not installed on the " + context.getPlatform().getName() + " platform";
+            record.texts["reason"] = absenceOfPlugin(implOf(context));
         }
     }
     return records;

@@ -2,9 +2,9 @@
 
 #include "openmm/bridge/core.h"
 #include "openmm/dispatch/context_record.h"
+#include "openmm/dispatch/pair_forces.h"
 
 #include <openmm/Integrator.h>
-#include <openmm/internal/NonbondedForceImpl.h>
 
 using OpenMM::ContextImpl;
 using OpenMM::Vec3;
@@ -44,20 +44,49 @@ void checkActsWithinMolecules(const RecordedForce &force, const MolecularState &
             refuse(force, status_message());
 }
 
-// Checks the other forces on the way.
-std::vector<const Dispatcher *> findNonbonded(ContextImpl &context, const ContextRecord &record, int groups,
-                                              const MolecularState &state) {
-    std::vector<const Dispatcher *> dispatchers;
-    for (const RecordedForce &force : record.forces) {
-        if ((force.presentGroups() & groups) == 0)
-            continue;
-        if (dynamic_cast<OpenMM::NonbondedForceImpl *>(&force.impl) != nullptr)
-            dispatchers.push_back(&findAnalyzer(context, force));
-        else
-            checkActsWithinMolecules(force, state);
+// Adds up the virial and the forces of all that acts between molecules.
+class Sum {
+public:
+    Sum(const MolecularState &state, int groups) : state(state), groups(groups), forces(state.atom_count) {}
+
+    // The twin stands in for the forces of which it has copies.
+    void addForcesOf(ContextImpl &context, Twin *twin) {
+        const auto record = recordOf(context);
+        bool needsTwin = false;
+        for (const RecordedForce &force : record->forces) {
+            if ((force.presentGroups() & groups) == 0)
+                continue;
+            if (twin != nullptr && twin->hasCopyOf(force.address))
+                needsTwin = true;
+            else if (force.isNonbonded())
+                add(findAnalyzer(context, force).analyze(groups));
+            else if (force.custom == nullptr || force.custom->assignment().route == Route::Stock)
+                checkActsWithinMolecules(force, state);
+            else if (force.custom->general() != nullptr) // an absorbed one is in its host's
+                add(force.custom->general()->analyze());
+        }
+        if (needsTwin)
+            addForcesOf(twin->follow(), nullptr);
     }
-    return dispatchers;
-}
+
+    void toPressure(double pressure[3][3]) {
+        check(pressure_tensor(&state, virial, coordinates(forces), pressure));
+    }
+
+private:
+    void add(const ForceAnalysis &analysis) {
+        for (int row = 0; row < 3; row++)
+            for (int column = 0; column < 3; column++)
+                virial[row][column] += analysis.virial[row][column];
+        for (size_t i = 0; i < forces.size(); i++)
+            forces[i] += analysis.forces[i];
+    }
+
+    const MolecularState &state;
+    const int groups;
+    double virial[3][3] = {};
+    std::vector<Vec3> forces;
+};
 
 } // namespace
 
@@ -65,25 +94,14 @@ void computePressureTensor(OpenMM::Context &context, double pressure[3][3]) {
     ContextImpl &impl = implOf(context);
     const auto record = recordOf(impl);
     if (!record->isComplete)
-        throw Error(FASTNB_UNSUPPORTED,
-                    "the Context has no pressure tensor, as the plugin was not installed on the " +
-                        impl.getPlatform().getName() + " platform when it was made");
+        throw Error(FASTNB_UNSUPPORTED, "the Context has no pressure tensor, as " + absenceOfPlugin(impl));
     if (!record->isPeriodic)
         throw Error(FASTNB_INVALID, "the pressure tensor needs a periodic System");
     const Snapshot snapshot(impl, *record);
-    const int groups = context.getIntegrator().getIntegrationForceGroups();
-
-    double virial[3][3] = {};
-    std::vector<Vec3> forces(snapshot.positions.size());
-    for (const Dispatcher *const dispatcher : findNonbonded(impl, *record, groups, snapshot.state)) {
-        const ForceAnalysis analysis = dispatcher->analyze(groups);
-        for (int row = 0; row < 3; row++)
-            for (int column = 0; column < 3; column++)
-                virial[row][column] += analysis.virial[row][column];
-        for (size_t i = 0; i < forces.size(); i++)
-            forces[i] += analysis.forces[i];
-    }
-    check(pressure_tensor(&snapshot.state, virial, coordinates(forces), pressure));
+    Sum sum(snapshot.state, context.getIntegrator().getIntegrationForceGroups());
+    const PairForces *const pairForces = PairForces::find(impl);
+    sum.addForcesOf(impl, pairForces == nullptr ? nullptr : pairForces->twin.get());
+    sum.toPressure(pressure);
 }
 
 } // namespace fastnb

@@ -55,31 +55,39 @@ private:
     Row home, present;
 };
 
-// Who depends on the states.
+// Who depends on the states. A scanner gives all states' energies at once.
 struct Cast {
-    std::vector<const Dispatcher *> scanners; // they give all states' energies at once
-    unsigned otherGroups = 0;                 // of the other forces that do
-    std::set<size_t> otherColumns;            // of the parameters that those have
+    std::vector<const Dispatcher *> scanners;
+    std::vector<const CustomDispatcher *> customScanners;
+    std::vector<const CustomDispatcher *> mutedCustoms; // those, and the ones that don't depend
+    unsigned otherGroups = 0;                           // of the other forces that do
+    std::set<size_t> otherColumns;                      // of the parameters that those have
 };
 
 Cast findCast(const ContextRecord &record, const std::vector<std::string> &names, int groups) {
     Cast cast;
     for (const RecordedForce &force : record.forces) {
+        const unsigned ownGroups = force.presentGroups() & groups;
+        std::set<size_t> columns;
+        for (size_t column = 0; column < names.size() && ownGroups != 0; column++)
+            if (force.mayDependOn(names[column]))
+                columns.insert(column);
+        GeneralKernel *const general = force.custom == nullptr ? nullptr : force.custom->general();
         if (force.dispatcher != nullptr && force.dispatcher->canAnalyze()) {
             cast.scanners.push_back(force.dispatcher);
-            continue;
+        } else if (general != nullptr && (columns.empty() || general->canScanStates())) {
+            cast.mutedCustoms.push_back(force.custom);
+            if (!columns.empty())
+                cast.customScanners.push_back(force.custom);
+        } else if (!columns.empty()) {
+            cast.otherGroups |= ownGroups;
+            cast.otherColumns.merge(columns);
         }
-        const unsigned ownGroups = force.presentGroups() & groups;
-        for (size_t column = 0; column < names.size() && ownGroups != 0; column++)
-            if (force.mayDependOn(names[column])) {
-                cast.otherGroups |= ownGroups;
-                cast.otherColumns.insert(column);
-            }
     }
     return cast;
 }
 
-// Leaves the scanners out of evaluations.
+// Leaves out of evaluations what this engine computes, but for the other forces.
 class Muting {
 public:
     explicit Muting(const Cast &cast) : cast(cast) { set(true); }
@@ -91,6 +99,8 @@ private:
     void set(bool muted) const {
         for (const Dispatcher *const scanner : cast.scanners)
             scanner->setMuted(muted);
+        for (const CustomDispatcher *const custom : cast.mutedCustoms)
+            custom->setMuted(muted);
     }
 
     const Cast &cast;
@@ -146,16 +156,20 @@ private:
             table.insert(table.end(), row.begin(), row.end());
             energies[state] = base;
         }
-        for (const Dispatcher *const scanner : cast.scanners) {
-            const Row differences =
-                scanner->energyDifferences(groups, {states.names, table.data(), open.size()});
-            for (size_t i = 0; i < open.size(); i++)
-                energies[open[i]] += differences[i];
-        }
+        const StateTable openStates = {states.names, table.data(), open.size()};
+        for (const Dispatcher *const scanner : cast.scanners)
+            add(scanner->energyDifferences(groups, openStates));
+        for (const CustomDispatcher *const scanner : cast.customScanners)
+            add(scanner->general()->energyDifferences(openStates));
         if (!cast.otherColumns.empty())
             addOtherForces();
         const auto isSettled = [&](size_t state) { return !cancels(base, energies[state]); };
         open.erase(std::remove_if(open.begin(), open.end(), isSettled), open.end());
+    }
+
+    void add(const std::vector<double> &differences) {
+        for (size_t i = 0; i < open.size(); i++)
+            energies[open[i]] += differences[i];
     }
 
     void addOtherForces() {

@@ -22,8 +22,10 @@ inline bool isInsideCustomCVForce(OpenMM::ContextImpl &context) {
            typeid(integrator) == typeid(OpenMM::VerletIntegrator) && integrator.getStepSize() == 1;
 }
 
-inline bool isInside(const OpenMM::ContextImpl &context, const OpenMM::ATMForceImpl &transfer) {
-    return bytesBetween(&transfer, &context.getSystem()) < sizeof transfer;
+// A Context that failed to initialize is never destroyed, and anything may now lie where its System was.
+inline bool isInside(OpenMM::ContextImpl &context, const OpenMM::ATMForceImpl &transfer) {
+    return bytesBetween(&transfer, &context.getSystem()) < sizeof transfer &&
+           bytesBetween(&transfer, &context.getIntegrator()) < sizeof transfer;
 }
 
 // Orders an ATMForce's two Contexts as its states.

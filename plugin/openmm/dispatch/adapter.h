@@ -52,6 +52,8 @@ public:
 
     // The record arrives with the engine and the reason for using it filled in.
     virtual void describe(Record &record) = 0;
+    // As one that has OpenMM's own kernel do some of its work.
+    virtual bool usesHostList() const { return false; }
     virtual void timeStages(bool /*on*/) {}
     // An evaluation apart from the Context's own.
     virtual ForceAnalysis analyze(OpenMM::ContextImpl &context, TermSelection selection) = 0;

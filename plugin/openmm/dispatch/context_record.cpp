@@ -4,10 +4,13 @@
 #include "openmm/compat/kernel_habits.h"
 #include "openmm/compat/last_impl.h"
 #include "openmm/dispatch/derivative_names.h"
+#include "openmm/dispatch/pair_forces.h"
 #include "openmm/support/error.h"
 
 #include <openmm/CustomBondForce.h>
 #include <openmm/System.h>
+
+#include <mutex>
 
 using OpenMM::ContextImpl;
 using OpenMM::Force;
@@ -37,7 +40,8 @@ ContextRecord recordNames(ContextImpl &context) {
         const auto *const nonbonded = dynamic_cast<const OpenMM::NonbondedForce *>(&force);
         record.forces.push_back({*impl, &force, typeid(force), nameOf(force),
                                  (habitsOf(*impl) & READS_OWNER) != 0,
-                                 nonbonded == nullptr ? nullptr : findDispatcher(context, *nonbonded)});
+                                 nonbonded == nullptr ? nullptr : findDispatcher(context, *nonbonded),
+                                 findCustomDispatcher(context, &force)});
     }
     return record;
 }
@@ -72,7 +76,23 @@ void recordParticles(const ContextImpl &context, ContextRecord &record) {
         }
 }
 
+struct Directory {
+    std::mutex mutex;
+    std::set<ContextImpl *> contexts;
+};
+
+// Never destroyed: a Context with static storage may outlive it otherwise.
+Directory &directory() {
+    static auto *const instance = new Directory;
+    return *instance;
+}
+
 struct Recorder : LastImpl {
+    ~Recorder() override {
+        const std::lock_guard lock(directory().mutex);
+        directory().contexts.erase(listed);
+    }
+
     void initialize(ContextImpl &context) override {
         record = std::make_shared<ContextRecord>(recordNames(context));
         record->isComplete = true;
@@ -86,9 +106,12 @@ struct Recorder : LastImpl {
             if (record->isPeriodic)
                 force.reach = reachOf(*force.address, record->molecules);
         }
+        const std::lock_guard lock(directory().mutex);
+        directory().contexts.insert(listed = &context);
     }
 
     std::shared_ptr<ContextRecord> record;
+    ContextImpl *listed = nullptr;
 };
 
 } // namespace
@@ -118,13 +141,26 @@ std::shared_ptr<const ContextRecord> recordOf(ContextImpl &context) {
     return std::make_shared<ContextRecord>(recordNames(context));
 }
 
+std::vector<ContextImpl *> findContexts(const std::function<bool(ContextImpl &)> &matches) {
+    const std::lock_guard lock(directory().mutex);
+    std::vector<ContextImpl *> found;
+    for (ContextImpl *const context : directory().contexts)
+        if (matches(*context))
+            found.push_back(context);
+    return found;
+}
+
+std::string absenceOfPlugin(ContextImpl &context) {
+    return "the plugin was not installed on the " + context.getPlatform().getName() + " platform";
+}
+
 const Dispatcher &findAnalyzer(ContextImpl &context, const RecordedForce &force) {
     if (force.dispatcher != nullptr && force.dispatcher->canAnalyze())
         return *force.dispatcher;
     const std::string cause =
         force.dispatcher != nullptr
-            ? "it runs on OpenMM's own kernel; convert it with accelerate before the Context is made"
-            : "the plugin is not installed on the " + context.getPlatform().getName() + " platform";
+            ? "it runs on OpenMM's own kernel; call enable or accelerate before the Context is made"
+            : absenceOfPlugin(context);
     throw Error(FASTNB_UNSUPPORTED,
                 "the force '" + force.name + "' has no virial or energy terms, as " + cause);
 }

@@ -2,8 +2,11 @@
 // removeForce deletes the Force, so a query reads this and never the System.
 #pragma once
 
+#include "openmm/dispatch/custom_dispatch.h"
 #include "openmm/dispatch/dispatch.h"
 #include "openmm/dispatch/reach.h"
+
+#include <openmm/internal/NonbondedForceImpl.h>
 
 #include <optional>
 #include <set>
@@ -17,11 +20,14 @@ struct RecordedForce {
     std::type_index type;
     std::string name;
     bool readsOwner;
-    const Dispatcher *dispatcher; // of a NonbondedForce, where the plugin is installed
-    unsigned groups = ALL_GROUPS; // a mask
+    // Of a NonbondedForce and of a CustomNonbondedForce, where the plugin is installed.
+    const Dispatcher *dispatcher;
+    const CustomDispatcher *custom;
+    unsigned groups = ALL_GROUPS;                                   // a mask
     std::optional<std::set<std::string>> parameters = std::nullopt; // that its energy may depend on
     Reach reach = {};
 
+    bool isNonbonded() const { return dynamic_cast<OpenMM::NonbondedForceImpl *>(&impl) != nullptr; }
     bool mayDependOn(const std::string &parameter) const {
         return !parameters || parameters->count(parameter) > 0;
     }
@@ -48,6 +54,12 @@ struct ContextRecord {
 void contextBegins(const Adapter &adapter, OpenMM::ContextImpl &context);
 
 std::shared_ptr<const ContextRecord> recordOf(OpenMM::ContextImpl &context);
+
+// Among all that exist and have a complete record.
+std::vector<OpenMM::ContextImpl *> findContexts(const std::function<bool(OpenMM::ContextImpl &)> &matches);
+
+// The reason why a pair force has no dispatcher.
+std::string absenceOfPlugin(OpenMM::ContextImpl &context);
 
 // The force's dispatcher. Throws unless it can analyze.
 const Dispatcher &findAnalyzer(OpenMM::ContextImpl &context, const RecordedForce &force);

@@ -1,5 +1,6 @@
 #include "openmm/dispatch/custom_dispatch.h"
 
+#include "openmm/compat/changed_range.h"
 #include "openmm/dispatch/pair_forces.h"
 
 using OpenMM::ContextImpl;
@@ -27,6 +28,10 @@ double CustomDispatcher::execute(ContextImpl &caller, bool forces, bool energy) 
 
 void CustomDispatcher::copyParametersToContext(ContextImpl &caller, const CustomNonbondedForce &owner,
                                                int firstParticle, int lastParticle) {
+    if (!tracksChanges(owner)) {
+        firstParticle = 0;
+        lastParticle = owner.getNumParticles() - 1;
+    }
     if (stockKernel) {
         stockKernel->copyParametersToContext(caller, owner, firstParticle, lastParticle);
     } else if (generalKernel) {
@@ -35,6 +40,8 @@ void CustomDispatcher::copyParametersToContext(ContextImpl &caller, const Custom
         const Updater update = hostUpdater; // the update may move the force, and reset that one
         update(owner, firstParticle, lastParticle);
     }
+    if (pairForces->twin)
+        pairForces->twin->update(owner, firstParticle, lastParticle);
 }
 
 void CustomDispatcher::useStock(std::unique_ptr<CalcCustomNonbondedForceKernel> kernel, Assignment why) {

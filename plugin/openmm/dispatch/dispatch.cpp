@@ -1,5 +1,6 @@
 #include "openmm/dispatch/dispatch.h"
 
+#include "openmm/compat/changed_range.h"
 #include "openmm/compat/inner_contexts.h"
 #include "openmm/dispatch/pair_forces.h"
 #include "openmm/force/additions.h"
@@ -10,7 +11,6 @@
 #include <openmm/internal/CustomNonbondedForceImpl.h>
 
 #include <algorithm>
-#include <mutex>
 #include <set>
 
 using OpenMM::ContextImpl;
@@ -18,18 +18,6 @@ using OpenMM::NonbondedForce;
 
 namespace fastnb {
 namespace {
-
-// OpenMM keeps a force's kernel private, so this is the only way back to it.
-struct Directory {
-    std::mutex mutex;
-    std::set<const Dispatcher *> dispatchers;
-};
-
-// Never destroyed: a Context with static storage may outlive it otherwise.
-Directory &directory() {
-    static auto *const instance = new Directory;
-    return *instance;
-}
 
 // Its terms may now be in a FastNonbondedForce too, and an update would count them twice.
 bool hasAbsorbedForce(ContextImpl &context) {
@@ -70,11 +58,6 @@ Dispatcher::Dispatcher(std::shared_ptr<PairForces> pairForces)
     : CalcNonbondedForceKernel(Name(), pairForces->context.getPlatform()), context(pairForces->context),
       pairForces(std::move(pairForces)) {}
 
-Dispatcher::~Dispatcher() {
-    const std::lock_guard lock(directory().mutex);
-    directory().dispatchers.erase(this);
-}
-
 void Dispatcher::initialize(const OpenMM::System & /*system*/, const NonbondedForce &owner) {
     // That tells its variables apart by their force groups.
     if (couplingGroupsOf(owner) != 0 && isInsideCustomCVForce(context))
@@ -88,8 +71,6 @@ void Dispatcher::initialize(const OpenMM::System & /*system*/, const NonbondedFo
     couplingGroups = couplingGroupsOf(owner);
     pairForces->nonbonded.push_back(this);
     pairForces->admit(owner);
-    const std::lock_guard lock(directory().mutex);
-    directory().dispatchers.insert(this);
 }
 
 void Dispatcher::useStock(std::unique_ptr<CalcNonbondedForceKernel> stock, Assignment why) {
@@ -122,12 +103,19 @@ void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedFor
         throw Error(FASTNB_INVALID,
                     "updateParametersInContext: this Context still has a Custom force that is no "
                     "longer in its System, as after accelerate; reinitialize it");
+    if (!tracksChanges(owner)) {
+        firstParticle = firstException = 0;
+        lastParticle = owner.getNumParticles() - 1;
+        lastException = owner.getNumExceptions() - 1;
+    }
     checkLaterUpdate(owner, firstParticle, lastParticle);
     if (updater)
         updater(owner, firstParticle, lastParticle);
     else
         kernel->copyParametersToContext(caller, owner, firstParticle, lastParticle, firstException,
                                         lastException);
+    if (pairForces->twin)
+        pairForces->twin->update(owner, firstParticle, lastParticle);
 }
 
 void Dispatcher::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
@@ -159,18 +147,12 @@ std::vector<double> Dispatcher::energyDifferences(int groups, const StateTable &
     return fastKernel->energyDifferences(context, selectionIn(groups), states);
 }
 
-const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches) {
-    const std::lock_guard lock(directory().mutex);
-    for (const Dispatcher *const dispatcher : directory().dispatchers)
-        if (matches(*dispatcher))
-            return dispatcher;
-    return nullptr;
-}
-
 const Dispatcher *findDispatcher(const ContextImpl &context, const NonbondedForce &force) {
-    return findDispatcher([&](const Dispatcher &dispatcher) {
-        return &dispatcher.context == &context && dispatcher.force == &force;
-    });
+    if (const PairForces *const pairForces = PairForces::find(context))
+        for (const Dispatcher *const dispatcher : pairForces->nonbonded)
+            if (dispatcher->force == &force)
+                return dispatcher;
+    return nullptr;
 }
 
 } // namespace fastnb

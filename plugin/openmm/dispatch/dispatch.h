@@ -19,7 +19,6 @@ public:
         std::function<void(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle)>;
 
     explicit Dispatcher(std::shared_ptr<PairForces> pairForces);
-    ~Dispatcher() override;
 
     void initialize(const OpenMM::System &system, const OpenMM::NonbondedForce &owner) override;
     double execute(OpenMM::ContextImpl &caller, bool forces, bool energy, bool direct,
@@ -38,6 +37,7 @@ public:
 
     const Assignment &assignment() const { return assigned; }
     FastKernel *ownKernel() const { return fastKernel; }
+    bool ownKernelUsesHostList() const { return fastKernel != nullptr && fastKernel->usesHostList(); }
     void describe(Record &record) const;
     void timeStages(bool on) const;
     bool canAnalyze() const { return fastKernel != nullptr; }
@@ -66,7 +66,6 @@ private:
 unsigned forceGroupsOf(const OpenMM::Force &force);
 
 // Among the initialized ones; null if there is none.
-const Dispatcher *findDispatcher(const std::function<bool(const Dispatcher &)> &matches);
 const Dispatcher *findDispatcher(const OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force);
 
 } // namespace fastnb

@@ -3,6 +3,7 @@
 
 #include "openmm/dispatch/custom_dispatch.h"
 #include "openmm/dispatch/dispatch.h"
+#include "openmm/dispatch/twin.h"
 
 namespace fastnb {
 
@@ -29,6 +30,7 @@ public:
     std::vector<Dispatcher *> nonbonded;
     std::vector<CustomDispatcher *> customs;
     bool hostListInUse = false; // by a force or an integrator that OpenMM computes
+    std::unique_ptr<Twin> twin; // where enable() has left a pair force to OpenMM
 };
 
 // Neither of these reads a force. The first gives null where the platform has no such dispatchers.

@@ -51,7 +51,7 @@ def test_amoeba_vdw_moves_positions(gpu, is_first):
     assert_always_matches(gpu, sample, repeats=40)
 
 
-def test_constant_potential_moves_positions(gpu):
+def test_constant_potential_moves_positions(cuda):
     """Its preconditioner does, in the first evaluation."""
     sample, electrodes = water(NonbondedForce.CutoffPeriodic), mm.ConstantPotentialForce()
     electrodes.setCutoffDistance(CUTOFF)
@@ -69,11 +69,11 @@ def test_constant_potential_moves_positions(gpu):
     expected = oracle.evaluate(start(REFERENCE, sample.system, sample.positions))
     fastnb.accelerate(sample.system)
     sample.system.addForce(electrodes)
-    context = start(gpu, sample.system, sample.positions)
+    context = start(cuda, sample.system, sample.positions)
     both = oracle.evaluate(context)
     other = oracle.evaluate(context, 1 << 1)
     assert_close(
-        oracle.Result(both.energy - other.energy, both.forces - other.forces), expected, gpu.tolerance
+        oracle.Result(both.energy - other.energy, both.forces - other.forces), expected, cuda.tolerance
     )
 
 
@@ -87,25 +87,27 @@ def test_amoeba_multipoles_keep_their_charges_beside_the_positions(gpu):
     assert_always_matches(gpu, sample, repeats=1)
 
 
-def test_a_force_on_the_worker_thread(gpu, monkeypatch):
+def test_a_force_on_the_worker_thread(cuda, monkeypatch):
     """It uploads its forces on OpenMM's current queue, which OpenMM's transform borrows."""
     monkeypatch.setenv("FASTNB_TUNING", "fused_size=0")
     sample = mixture()
     sample.force.setPMEParameters(3.285, 20, 20, 20)
     sample.system.addForce(mm.CustomVolumeForce("100*v"))
-    assert_always_matches(gpu, sample)
+    assert_always_matches(cuda, sample)
 
 
-def test_stock_pme_adds_forces_from_its_own_queue(gpu):
+def test_stock_pme_adds_forces_from_its_own_queue(cuda):
     sample = mixture()
     sample.force.setPMEParameters(3.285, 20, 20, 20)
     once = oracle.evaluate(start(REFERENCE, sample.system, sample.positions))
     second = NonbondedForce(sample.force)
     fastnb.accelerate(sample.system)
     sample.system.addForce(second)
-    context = start(gpu, sample.system, sample.positions)
+    context = start(cuda, sample.system, sample.positions)
     for _ in range(10):
-        assert_close(oracle.evaluate(context), oracle.Result(2 * once.energy, 2 * once.forces), gpu.tolerance)
+        assert_close(
+            oracle.evaluate(context), oracle.Result(2 * once.energy, 2 * once.forces), cuda.tolerance
+        )
     assert [record.engine for record in fastnb.describe(context)] == ["fastnb", "openmm"]
 
 

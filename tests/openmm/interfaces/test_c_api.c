@@ -332,6 +332,26 @@ static void test_enable(void) {
     check_engine_of_stock_force("fastnb");
     CHECK_SUCCEEDS(fastnb_enable(0));
     check_engine_of_stock_force("openmm");
+    CHECK_SUCCEEDS(fastnb_enable_with(FASTNB_ENABLE_ALWAYS | FASTNB_ENABLE_NO_ABSORB));
+    CHECK_STATUS(fastnb_enable_with(1 << 20), FASTNB_INVALID, "unknown options");
+    check_engine_of_stock_force("fastnb");
+}
+
+static void test_explain(void) {
+    Fixture fixture = set_up(OpenMM_NonbondedForce_create());
+    CHECK_SUCCEEDS(fastnb_force_convert(fixture.force));
+    CHECK_SUCCEEDS(start(&fixture));
+    OpenMM_System_removeForce(fixture.system, 0);
+    fastnb_report *report;
+    CHECK_SUCCEEDS(fastnb_explain(fixture.context, &report));
+    CHECK(fastnb_report_count(report) == 2);
+    CHECK(strcmp(fastnb_report_text(report, 0, "engine"), "fastnb") == 0);
+    CHECK(strcmp(fastnb_report_text(report, 1, "name"), "VerletIntegrator") == 0);
+    CHECK(fastnb_report_number(report, 1, "builds_host_list") == 0);
+    fastnb_report_destroy(report);
+    CHECK_STATUS(fastnb_explain(NULL, &report), FASTNB_INVALID, "'context' is NULL");
+    CHECK_STATUS(fastnb_explain(fixture.context, NULL), FASTNB_INVALID, "'report' is NULL");
+    tear_down(&fixture);
 }
 
 static void test_errors(void) {
@@ -395,6 +415,7 @@ int main(void) {
     test_end_states();
     test_derivative_names();
     test_state_energies();
+    test_explain();
     test_errors();
     test_null_arguments();
     test_enable();

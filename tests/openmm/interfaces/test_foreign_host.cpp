@@ -94,6 +94,29 @@ void testOtherSubclassIsLeft() {
           FASTNB_UNSUPPORTED);
 }
 
+// As when the allocator gives a new force the address of one that removeForce has deleted.
+void testUpdateFromANewForceAtTheSameAddress() {
+    const auto fill = [](FastNonbondedForce *force, double charge) {
+        force->addParticle(1, 1, 0);
+        force->addParticle(charge, 1, 0);
+    };
+    OpenMM::System system;
+    auto *force = new FastNonbondedForce;
+    fill(force, 1);
+    system.addForce(force);
+    system.addParticle(1);
+    system.addParticle(1);
+    OpenMM::VerletIntegrator integrator(0.001);
+    OpenMM::Context context(system, integrator, OpenMM::Platform::getPlatform("Reference"));
+    context.setPositions({{0, 0, 0}, {1, 0, 0}});
+    const double before = context.getState(OpenMM::State::Energy).getPotentialEnergy();
+    force->~FastNonbondedForce();
+    force = new (force) FastNonbondedForce;
+    fill(force, 3);
+    force->updateParametersInContext(context);
+    CHECK_CLOSE(context.getState(OpenMM::State::Energy).getPotentialEnergy(), 3 * before, 1e-9);
+}
+
 } // namespace
 
 // Takes the place of the library's own.
@@ -110,6 +133,7 @@ int main() try {
     testUnregisteredPlatform();
     testPlatformWithoutPlugin();
     testOtherSubclassIsLeft();
+    testUpdateFromANewForceAtTheSameAddress();
     return EXIT_SUCCESS;
 } catch (const std::exception &error) {
     FAIL("%s", error.what());

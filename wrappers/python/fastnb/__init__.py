@@ -3,6 +3,7 @@
 from ._accelerate import AccelerationReport, ForceOutcome, accelerate
 from ._describe import Description, Mesh, PairList, describe, time_stages
 from ._enable import disable, enable
+from ._explain import explain
 from ._force import EnergyTerms, FastNonbondedForce
 from ._pressure import PressureReporter, pressure_tensor
 from ._state_energies import state_energies
@@ -20,6 +21,7 @@ __all__ = [
     "describe",
     "disable",
     "enable",
+    "explain",
     "pressure_tensor",
     "state_energies",
     "time_stages",

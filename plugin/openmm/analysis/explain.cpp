@@ -1,0 +1,113 @@
+#include "openmm/analysis/explain.h"
+
+#include "openmm/analysis/inner_contexts.h"
+#include "openmm/dispatch/pair_forces.h"
+
+#include <openmm/Integrator.h>
+#include <openmm/internal/CustomNonbondedForceImpl.h>
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+
+using OpenMM::ContextImpl;
+
+namespace fastnb {
+namespace {
+
+constexpr const char *OURS = "fastnb", *STOCK = "openmm";
+constexpr const char *NEEDS_LIST = ", and it needs OpenMM's neighbour list";
+
+struct Verdict {
+    std::string engine, reason, advice;
+};
+
+void append(std::string &list, const std::string &item) {
+    if (list.find(item) == std::string::npos)
+        list += (list.empty() ? "" : "; ") + item;
+}
+
+std::optional<Verdict> ofPairForce(ContextImpl &context, const RecordedForce &force) {
+    if (force.dispatcher != nullptr) {
+        Record record;
+        force.dispatcher->describe(record);
+        return {{record.texts["engine"], record.texts["reason"], force.dispatcher->assignment().advice}};
+    }
+    if (force.custom != nullptr) {
+        const Assignment &assignment = force.custom->assignment();
+        return {{assignment.route == Route::Stock ? STOCK : OURS, assignment.reason, assignment.advice}};
+    }
+    if (force.isNonbonded() || dynamic_cast<OpenMM::CustomNonbondedForceImpl *>(&force.impl) != nullptr)
+        return {{STOCK, absenceOfPlugin(context), "load it first, and use the CUDA or the OpenCL platform"}};
+    return std::nullopt;
+}
+
+// Nothing for a force that neither is nor holds a pair force.
+std::optional<Verdict> ofPairForces(ContextImpl &context, const RecordedForce &force) {
+    const std::vector<ContextImpl *> contexts = innerContextsOf(force);
+    if (contexts.empty())
+        return ofPairForce(context, force);
+    // An ATMForce's second Context is like its first.
+    const auto record = recordOf(*contexts[0]);
+    Verdict all = {STOCK, "", ""};
+    for (const RecordedForce &inner : record->forces)
+        if (const auto verdict = ofPairForces(*contexts[0], inner)) {
+            if (verdict->engine == OURS)
+                all.engine = OURS;
+            append(all.reason, "it holds " + inner.name + ", which runs on " + verdict->engine + " (" +
+                                   verdict->reason + ")");
+            append(all.advice, verdict->advice);
+        }
+    return all.reason.empty() ? std::nullopt : std::optional(all);
+}
+
+Verdict ofForce(ContextImpl &context, const RecordedForce &force) {
+    const std::string reason = "fastnb computes only NonbondedForce and CustomNonbondedForce";
+    return ofPairForces(context, force)
+        .value_or(Verdict{STOCK, reason + (needsHostList(force.impl) ? NEEDS_LIST : ""), ""});
+}
+
+bool anyBuildsHostList(ContextImpl &context) {
+    bool builds = buildsHostList(context);
+    const auto record = recordOf(context);
+    for (const RecordedForce &force : record->forces) {
+        builds = builds || (force.isNonbonded() &&
+                            (force.dispatcher == nullptr || force.dispatcher->ownKernelUsesHostList()));
+        for (ContextImpl *const inner : innerContextsOf(force))
+            builds = builds || anyBuildsHostList(*inner);
+    }
+    return builds;
+}
+
+std::string classNameOf(const OpenMM::Integrator &integrator) {
+    const char *const mangled = typeid(integrator).name();
+    const std::unique_ptr<char, decltype(&std::free)> plain(
+        abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
+    const std::string name = plain ? plain.get() : mangled;
+    return name.substr(name.rfind(':') + 1);
+}
+
+Record toRecord(const std::string &name, const Verdict &verdict) {
+    return {
+        {{"name", name}, {"engine", verdict.engine}, {"reason", verdict.reason}, {"advice", verdict.advice}},
+        {}};
+}
+
+} // namespace
+
+std::vector<Record> explain(OpenMM::Context &context) {
+    ContextImpl &impl = implOf(context);
+    const auto record = recordOf(impl);
+    std::vector<Record> records;
+    for (const RecordedForce &force : record->forces)
+        records.push_back(toRecord(force.name, ofForce(impl, force)));
+
+    const OpenMM::Integrator &integrator = impl.getIntegrator();
+    const std::string reason = "fastnb has no integrator of its own";
+    records.push_back(toRecord(classNameOf(integrator),
+                               {STOCK, reason + (needsHostList(integrator) ? NEEDS_LIST : ""), ""}));
+    records.back().numbers["builds_host_list"] = anyBuildsHostList(impl) ? 1 : 0;
+    return records;
+}
+
+} // namespace fastnb

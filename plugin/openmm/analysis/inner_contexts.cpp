@@ -1,0 +1,25 @@
+#include "openmm/analysis/inner_contexts.h"
+
+#include "openmm/compat/inner_contexts.h"
+
+#include <openmm/internal/CustomCVForceImpl.h>
+
+#include <algorithm>
+
+using OpenMM::ContextImpl;
+
+namespace fastnb {
+
+std::vector<ContextImpl *> innerContextsOf(const RecordedForce &force) {
+    if (auto *const variables = dynamic_cast<OpenMM::CustomCVForceImpl *>(&force.impl))
+        return {&implOf(variables->getInnerContext())};
+    const auto *const transfer = dynamic_cast<OpenMM::ATMForceImpl *>(&force.impl);
+    if (transfer == nullptr)
+        return {};
+    std::vector<ContextImpl *> contexts =
+        findContexts([&](ContextImpl &context) { return isInside(context, *transfer); });
+    std::sort(contexts.begin(), contexts.end(), isEarlierState);
+    return contexts;
+}
+
+} // namespace fastnb
