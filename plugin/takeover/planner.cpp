@@ -3,6 +3,7 @@
 #include "openmm/compat/force_name.h"
 #include "openmm/support/error.h"
 #include "takeover/accelerated_twin.h"
+#include "takeover/bad_parameters.h"
 #include "takeover/choice.h"
 #include "takeover/tuned_force.h"
 
@@ -162,7 +163,10 @@ private:
         } catch (const Error &error) {
             // With the models made, only a setting of the user's can be invalid, and a FastNonbondedForce
             // would need the same device.
-            const bool isFatal = kernels && (error.status == FASTNB_INVALID || choice.hasFastForce());
+            const bool isFatal =
+                kernels ? error.status == FASTNB_INVALID || choice.hasFastForce()
+                        : std::any_of(nonbonded.begin(), nonbonded.end(),
+                                      [](const Dispatcher *each) { return hasBadParameter(*each->force); });
             if (isFatal || !choice.takesStockForces())
                 throw;
             return error.cause();

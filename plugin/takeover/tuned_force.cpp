@@ -49,6 +49,13 @@ void readyGeneralKernel(Guest &guest) {
     guest.isGeneralActive = true;
 }
 
+// These are the only settings that OpenMM reads at an update.
+bool changesCorrection(const NonbondedForce &before, const NonbondedForce &now) {
+    return (before.getUseDispersionCorrection() || now.getUseDispersionCorrection()) &&
+           !(endAlike(before, now) && before.getCutoffDistance() == now.getCutoffDistance() &&
+             before.getNonbondedMethod() == now.getNonbondedMethod());
+}
+
 // Null if those of these particles are the force's already.
 PairTerms updatedTerms(const FastNonbondedForce &terms, const NonbondedForce &force, int first, int last) {
     const ParticleRow *const before = particleRowsOf(terms), *const now = particleRowsOf(force);
@@ -149,6 +156,9 @@ void TunedForce::dropGuests(const std::vector<std::string> &refusals) {
 
 void TunedForce::updateHost(const NonbondedForce &force, int firstParticle, int lastParticle) {
     Edits edits(force, merged, pureExclusions);
+    if (!guests.empty() && changesCorrection(*ownTerms, force))
+        adopt(withoutGuests(*ownTerms,
+                            "the settings of the NonbondedForce's dispersion correction have changed"));
     const ParticleRow *const before = particleRowsOf(merged), *const now = particleRowsOf(force);
     for (int i = firstParticle; i <= lastParticle; i++) {
         const ParticleRow &terms = guests.empty() ? now[i] : before[i];
@@ -163,7 +173,7 @@ void TunedForce::updateHost(const NonbondedForce &force, int firstParticle, int 
         if (terms || (!guests.empty() && refusalOf([&] { checkTakesPairs(merged); })))
             mergeAgain(terms ? *terms : *ownTerms);
         else
-            send(firstParticle, lastParticle);
+            send(guests.empty() ? force : merged, firstParticle, lastParticle);
     } catch (...) {
         edits.exchange(merged);
         throw;
@@ -217,7 +227,7 @@ void TunedForce::adopt(const Merge &next) {
     writePairTerms(*next.terms, merged);
     try {
         if (endAlike(*before, merged))
-            send(0, merged.getNumParticles() - 1);
+            send(merged, 0, merged.getNumParticles() - 1);
         else
             remakeKernel();
     } catch (...) {
@@ -233,9 +243,9 @@ void TunedForce::adopt(const Merge &next) {
     needsFusing = true;
 }
 
-void TunedForce::send(int firstParticle, int lastParticle) {
+void TunedForce::send(const NonbondedForce &source, int firstParticle, int lastParticle) {
     try {
-        host.ownKernel()->copyParametersToContext(pairForces.context, merged, firstParticle, lastParticle, 0,
+        host.ownKernel()->copyParametersToContext(pairForces.context, source, firstParticle, lastParticle, 0,
                                                   merged.getNumExceptions() - 1);
     } catch (const Error &error) {
         // The model refuses a change of its layout, and stays as it was. A bad value fails there too.

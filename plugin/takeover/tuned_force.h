@@ -51,7 +51,7 @@ private:
                      int lastParticle);
     void mergeAgain(const FastNonbondedForce &terms);
     void adopt(const Merge &next);
-    void send(int firstParticle, int lastParticle);
+    void send(const OpenMM::NonbondedForce &source, int firstParticle, int lastParticle);
     void remakeKernel();
 
     void fuseIfNeeded();
