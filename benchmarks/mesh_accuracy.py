@@ -5,32 +5,18 @@ Everything runs in double precision on the Reference platform, with Coulomb term
 
 import argparse
 import math
-import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import openmm
-from numpy.typing import NDArray
-from openmm import app, unit
+from charge_samples import DODECAHEDRON, LATTICES, Array, Sample, lattice, lone_ion, solution
 
 import fastnb
 
-Array = NDArray[np.float64]
-
-SETTINGS = [(0.9, tolerance) for tolerance in (1e-3, 5e-4, 1e-4, 1e-5, 1e-6)] + [
-    (cutoff, 5e-4) for cutoff in (0.8, 1.2, 1.5)
-]
-
-
-@dataclass
-class Sample:
-    """Positions have the shape (snapshots, atoms, 3)."""
-
-    box: Array
-    charges: Array
-    positions: Array
-    exclusions: list[tuple[int, int]]
+SETTINGS = [(0.9, 1e-3), (0.9, 5e-4), (0.9, 1e-5), (1.2, 5e-4)]
+USUAL_SYSTEMS = ["water", "brine", "divalent", "ice", "NaCl", "ion"]
+JITTERS = (0.012, 0.003, 0)
 
 
 @dataclass
@@ -40,42 +26,10 @@ class Result:
     forces: Array
 
 
-def solution(box: Array, molarity: float, valence: int) -> Sample:
-    """TIP3P water as Modeller packs it, with ions in place of some molecules."""
-    random.seed(1)
-    force_field = app.ForceField("amber14/tip3p.xml")
-    modeller = app.Modeller(app.Topology(), [])
-    vectors = [openmm.Vec3(*vector) for vector in box]
-    modeller.addSolvent(force_field, boxVectors=vectors, ionicStrength=molarity * unit.molar)
-    system = force_field.createSystem(modeller.topology)
-    force = next(f for f in system.getForces() if isinstance(f, openmm.NonbondedForce))
-    charges = np.array([force.getParticleParameters(i)[0]._value for i in range(force.getNumParticles())])
-    charges[np.abs(charges) == 1] *= valence
-    exclusions = [tuple(force.getExceptionParameters(i)[:2]) for i in range(force.getNumExceptions())]
-    return Sample(box, charges, np.array([modeller.positions.value_in_unit(unit.nanometer)]), exclusions)
-
-
-def crystal(width: float, edge: float, cations: Array, shift: list[float]) -> Sample:
-    """Cubic cells with anions at `shift` from the cations, and thermal displacements of 0.015 nm."""
-    cells = round(width / edge)
-    sites = (np.array(list(np.ndindex(cells, cells, cells)))[:, None] + cations).reshape(-1, 3)
-    positions = edge * np.concatenate([sites, sites + shift])
-    positions += np.random.default_rng(1).normal(scale=0.015, size=positions.shape)
-    return Sample(cells * edge * np.eye(3), np.repeat([1.0, -1.0], len(sites)), positions[None], [])
-
-
-def lone_ion(width: float) -> Sample:
-    return Sample(width * np.eye(3), np.ones(1), width * np.random.default_rng(1).random((8, 1, 3)), [])
-
-
-DODECAHEDRON = np.array([[1.12, 0, 0], [0, 1.12, 0], [0.56, 0.56, 1.12 * math.sqrt(0.5)]])
-FACE_CENTRED = np.array([[0, 0, 0], [0, 0.5, 0.5], [0.5, 0, 0.5], [0.5, 0.5, 0]])
 SAMPLES: dict[str, Callable[[float], Sample]] = {
     "water": lambda width: solution(width * np.eye(3), 0, 1),
     "brine": lambda width: solution(width * DODECAHEDRON, 1, 1),
     "divalent": lambda width: solution(width * np.eye(3), 0.5, 2),
-    "NaCl": lambda width: crystal(width, 0.564, FACE_CENTRED, [0.5, 0, 0]),
-    "CsCl": lambda width: crystal(width, 0.412, np.zeros((1, 3)), [0.5, 0.5, 0.5]),
     "ion": lone_ion,
 }
 
@@ -135,9 +89,12 @@ def error_cells(sample: Sample, result: Result, exact: Result) -> list[str]:
     ]
 
 
-def table_row(name: str, cutoff: float, tolerance: float) -> list[str]:
+def table_row(name: str, cutoff: float, tolerance: float, jitter: float) -> list[str]:
     # Large enough that the mesh is above its minimum size, and small enough for stock's at tight tolerances.
-    sample = SAMPLES[name](max(5.2, 4.2 * cutoff) if tolerance >= 1e-4 else 3.6 * cutoff)
+    width = (4.8 if tolerance >= 1e-4 else 3.6) * cutoff
+    sample = (
+        SAMPLES[name](width) if name in SAMPLES else lattice(name, width, jitter, np.random.default_rng(1))
+    )
     exact = evaluate(sample, cutoff, tolerance / 1000, prolate=True)
     stock = error_cells(sample, evaluate(sample, cutoff, tolerance, prolate=False), exact)
     ours = error_cells(sample, evaluate(sample, cutoff, tolerance, prolate=True), exact)
@@ -146,12 +103,38 @@ def table_row(name: str, cutoff: float, tolerance: float) -> list[str]:
     ]
 
 
+def search_trial(name: str, jitter: float, rng: np.random.Generator) -> tuple[float, list[str]]:
+    """The ratio of the force errors for a lattice under random settings, and its cells in the table."""
+    cutoff, tolerance = rng.uniform(0.8, 1.1), rng.choice([1e-3, 5e-4, 5e-4, 1e-4])
+    sample = lattice(name, rng.uniform(4.2, 5) * cutoff, jitter, rng)
+    exact = evaluate(sample, cutoff, tolerance / 1000, prolate=True).forces
+    stock, ours = (rms_length(evaluate(sample, cutoff, tolerance, p).forces - exact) for p in (False, True))
+    return ours / stock, [f"{cutoff:.2f}", f"{tolerance:.0e}", f"{stock:.2g} / {ours:.2g}"]
+
+
+def search(trials: int) -> None:
+    print("| lattice | jitter | worst ratio | its cutoff | its tolerance | its force errors |")
+    print("|---" * 6 + "|")
+    rng = np.random.default_rng(1)
+    for name in LATTICES:
+        for jitter in JITTERS:
+            ratio, cells = max(search_trial(name, jitter, rng) for _ in range(trials))
+            print(f"| {name} | {jitter:g} | {ratio:.2f} | {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--systems", nargs="+", choices=SAMPLES, default=list(SAMPLES))
+    parser.add_argument("--systems", nargs="+", choices=[*SAMPLES, *LATTICES], default=USUAL_SYSTEMS)
+    parser.add_argument("--jitter", type=float, default=JITTERS[0], help="in nm; displaces a lattice's atoms")
     parser.add_argument("--tolerance", type=float, help="measure this one only, from 1e-7 up")
     parser.add_argument("--cutoff", type=float, help="in nm; measure this one only")
+    parser.add_argument(
+        "--search", type=int, metavar="TRIALS", help="give each lattice's worst trial instead"
+    )
     args = parser.parse_args()
+    if args.search:
+        search(args.search)
+        return
     settings = [(args.cutoff or 0.9, args.tolerance or 5e-4)] if args.cutoff or args.tolerance else SETTINGS
 
     print("Each pair is stock / prolate. Forces are in kJ/mol/nm, and energy errors are relative.\n")
@@ -159,7 +142,7 @@ def main() -> None:
     print("|---" * 8 + "|")
     for cutoff, tolerance in settings:
         for name in args.systems:
-            print(f"| {' | '.join(table_row(name, cutoff, tolerance))} |", flush=True)
+            print(f"| {' | '.join(table_row(name, cutoff, tolerance, args.jitter))} |", flush=True)
 
 
 if __name__ == "__main__":
