@@ -1,4 +1,5 @@
 // The plugin for OpenMM's CUDA platform.
+#include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
 
 extern "C" {
@@ -43,6 +44,7 @@ const Adapter pluginAdapter = {
     GPU_HOOKS<OpenMM::CudaKernelFactory, OpenMM::CudaPlatform>,
     createStockKernel<OpenMM::CudaKernelFactory>,
     createGpuKernel,
-    createStockKernel<OpenMM::CudaKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
+    createStockKernel<OpenMM::CudaKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
+    &gpuGeneralPath};
 
 } // namespace fastnb

@@ -1,4 +1,5 @@
 // The plugin for OpenMM's OpenCL platform.
+#include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
 
 extern "C" {
@@ -53,6 +54,7 @@ const Adapter pluginAdapter = {
     GPU_HOOKS<OpenMM::OpenCLKernelFactory, OpenMM::OpenCLPlatform>,
     createStockKernel<OpenMM::OpenCLKernelFactory>,
     createGpuKernel,
-    createStockKernel<OpenMM::OpenCLKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
+    createStockKernel<OpenMM::OpenCLKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
+    &gpuGeneralPath};
 
 } // namespace fastnb
