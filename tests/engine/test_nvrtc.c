@@ -2,6 +2,7 @@
 // nothing else. With a folder as its argument, it leaves the cubins there for a disassembler; a number after
 // it limits the cases.
 #include "cuda/cuda_compiler.h"
+#include "custom/custom_pairs.h"
 #include "nvidia/features.h"
 #include "rig_alchemy.h"
 #include "support/check.h"
@@ -174,6 +175,47 @@ static const struct {
     {75, PRECISION_SINGLE, METHOD_NO_CUTOFF, MESH_AUTO, 3, 2, {0}, false},
 };
 
+static const char GENERATED[] =
+    "FUNCTION void custom_particle(const real *parameters, GLOBAL const real *globals,"
+    "                              GLOBAL const real *tables, real *values) { values[0] = parameters[0]; }"
+    "FUNCTION CustomTerm custom_pair(real r2, real inverse, const real *first, const real *second,"
+    "                                GLOBAL const real *globals, GLOBAL const real *tables) {"
+    "    const real energy = first[0] * second[0] * inverse;"
+    "    const CustomTerm term = {globals[0] * energy, globals[0] * energy / r2, {energy}};"
+    "    return term;"
+    "}";
+
+// One force in the NonbondedForce's pass, one with a list of its own, and one with members.
+static void compile_generated_forces(void) {
+    const int before = programs, column = 1, member = 3;
+    capability = 90;
+    DeviceContext *context = NULL;
+    CHECK_OK(device_context_adopt(&COMPILER, 1, 1, &context));
+    TestSystem system = test_system_random(METHOD_CUTOFF_PERIODIC, test_box(BOX_CUBE, 6), ATOMS, 1);
+    Rig rig;
+    CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
+    CHECK_OK(runtime_open(rig.runtime, &rig.buffers, &(Evaluation){system.spec.default_box, true, true}));
+    CustomPairs *forces[3] = {0};
+    for (int i = 0; i < 3; i++) {
+        const CustomSpec spec = {GENERATED, 1, 1, 1, 1, &column, system.spec.cutoff,
+                                 rig.model->exclusion_starts, rig.model->exclusions, &member, i == 2};
+        bool is_fused = false;
+        CHECK_OK(custom_create(rig.runtime, &spec, &forces[i]));
+        CHECK_OK(custom_fuse(forces[i], rig.force, &is_fused));
+        CHECK(is_fused == (i == 0));
+        CHECK_OK(custom_select(forces[i]));
+    }
+    const Request request = whole_request(system.spec.default_box);
+    CHECK_OK(nonbonded_select(rig.force, &request, &rig.energy));
+    CHECK_OK(runtime_launch(rig.runtime));
+    CHECK(programs - before == 6);
+    for (int i = 0; i < 3; i++)
+        custom_destroy(forces[i]);
+    rig_close(&rig);
+    test_system_free(&system);
+    device_context_destroy(context);
+}
+
 int main(int argc, char **argv) {
     folder = argc > 1 ? argv[1] : NULL;
     const size_t cases = argc > 2 ? strtoul(argv[2], NULL, 10) : SIZE_MAX;
@@ -211,5 +253,7 @@ int main(int argc, char **argv) {
         test_system_free(&system);
         device_context_destroy(context);
     }
+    if (argc <= 2)
+        compile_generated_forces();
     return 0;
 }
