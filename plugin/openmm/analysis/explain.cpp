@@ -1,6 +1,7 @@
 #include "openmm/analysis/explain.h"
 
 #include "openmm/analysis/inner_contexts.h"
+#include "openmm/dispatch/general_kernel.h"
 #include "openmm/dispatch/pair_forces.h"
 
 #include <openmm/Integrator.h>
@@ -35,7 +36,9 @@ std::optional<Verdict> ofPairForce(ContextImpl &context, const RecordedForce &fo
     }
     if (force.custom != nullptr) {
         const Assignment &assignment = force.custom->assignment();
-        return {{assignment.route == Route::Stock ? STOCK : OURS, assignment.reason, assignment.advice}};
+        const GeneralKernel *const general = force.custom->general();
+        return {{assignment.route == Route::Stock ? STOCK : OURS,
+                 assignment.reason + (general != nullptr ? "; " + general->describe() : ""), assignment.advice}};
     }
     if (force.isNonbonded() || dynamic_cast<OpenMM::CustomNonbondedForceImpl *>(&force.impl) != nullptr)
         return {{STOCK, absenceOfPlugin(context), "load it first, and use the CUDA or the OpenCL platform"}};

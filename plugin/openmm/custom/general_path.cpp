@@ -90,10 +90,7 @@ public:
         return host != nullptr;
     }
 
-    double evaluate(bool forces, bool energy) override {
-        evaluations += forces || energy;
-        return running->evaluate(forces, energy);
-    }
+    double evaluate(bool forces, bool energy) override { return running->evaluate(forces, energy); }
 
     void update(const CustomNonbondedForce &force, int firstParticle, int lastParticle) override {
         if (force.getNumParticles() != particleCount)
@@ -115,9 +112,11 @@ public:
     }
     ForceAnalysis analyze() override { return running->analyze(); }
 
-    void describe(Record &record) override {
-        record.texts["path"] = running->hasMembers() ? "groups" : host != nullptr ? "fused" : "list";
-        record.numbers["evaluations"] = double(evaluations);
+    std::string describe() const override {
+        const std::string subject = "code generated from its expression runs ";
+        if (running->hasMembers())
+            return subject + "on the surroundings of " + std::to_string(running->memberCount()) + " particles";
+        return subject + (host != nullptr ? "in the NonbondedForce's pass" : "on a pair list of its own");
     }
 
 private:
@@ -126,7 +125,6 @@ private:
     const int particleCount;
     std::unique_ptr<RunningForce> running;
     FastKernel *host = nullptr; // whoever replaces it calls fuseWith again
-    long long evaluations = 0;
 };
 
 std::optional<std::string> refusal(ContextImpl & /*context*/, const CustomNonbondedForce &force) {

@@ -34,8 +34,8 @@ public:
     virtual std::vector<double> energyDifferences(const StateTable &states) = 0;
     // An evaluation apart from the Context's own. All of the energy counts as Lennard-Jones.
     virtual ForceAnalysis analyze() = 0;
-    // Sets the text "path": "list", "fused" or "groups". Sets the number "evaluations".
-    virtual void describe(Record &record) = 0;
+    // Where its pairs come from, for a user.
+    virtual std::string describe() const = 0;
 };
 
 struct GeneralRequest {

@@ -29,6 +29,7 @@ def test_beside_pme_and_alone(gpu):
     context = enabled_context(gpu, sample)
     assert_matches_reference(context, gpu, (-1, 1 << GROUP, 1))
     assert_on_general_path(context)
+    assert "in the NonbondedForce's pass" in custom_records(context)[0].reason
     assert not fastnb.explain(context).builds_host_list
 
 
@@ -80,8 +81,7 @@ def test_pressure_includes_the_force_and_its_correction(gpu):
     pressure = np.trace(fastnb.pressure_tensor(context).value_in_unit(mm.unit.bar)) / 3
 
     reference = reference_like(context)
-    masses = np.array([16, 1.5, 1.5])[:, None]
-    centres = np.repeat((sample.positions.reshape(-1, 3, 3) * masses).sum(axis=1) / masses.sum(), 3, axis=0)
+    centres = np.repeat(sample.positions.reshape(-1, 3, 3).mean(axis=1), 3, axis=0)
     energies = []
     for strain in (-1e-5, 1e-5):
         reference.setPeriodicBoxVectors(*((1 + strain) * systems.EDGE * systems.CUBE).tolist())

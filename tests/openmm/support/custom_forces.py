@@ -111,6 +111,7 @@ def assert_matches_reference(context, target, masks=(1 << GROUP,)):
         assert np.isfinite(expected.forces).all()
         assert_close(oracle.evaluate(context, mask), expected, target.tolerance)
         actual = derivatives_of(context, mask)
+        margin = target.tolerance * max(abs(expected.energy) / 10, 1)
+        # The Reference platform gives zero for each parameter whose derivative no force asks for.
         for name, value in derivatives_of(reference, mask).items():
-            margin = target.tolerance * max(abs(expected.energy) / 10, 1)
-            assert actual[name] == pytest.approx(value, rel=target.tolerance, abs=margin), name
+            assert actual.get(name, 0) == pytest.approx(value, rel=target.tolerance, abs=margin), name
