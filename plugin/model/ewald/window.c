@@ -17,7 +17,7 @@ void mesh_spline(int order, double fraction, double *weights, double *slopes) {
 }
 
 static void add_spline(int order, double share, double fraction, double *weights, double *slopes) {
-    double own_weights[MESH_MAX_ORDER], own_slopes[MESH_MAX_ORDER];
+    double own_weights[MESH_MAX_ORDER] = {0}, own_slopes[MESH_MAX_ORDER] = {0};
     if (share == 0)
         return;
     mesh_spline(order, fraction, own_weights, own_slopes);

@@ -42,8 +42,8 @@ InteractionGroups::InteractionGroups(const OpenMM::CustomNonbondedForce &force)
         throw Error(FASTNB_LIMIT, "its interaction groups divide the particles into more than " +
                                       std::to_string(MAX_CLASSES) + " classes");
 
-    counts = {{{{classCount, 0, 0}, {classCount, 0, 0}}},
-              std::vector<double>(classCount * classCount, !exist())};
+    counts.shape.axes.assign(2, {classCount, 0, 0});
+    counts.cells.assign(size_t(classCount) * classCount, !exist());
     isPaired.assign(classCount, !exist());
     for (size_t group = 0; group < sides.size(); group++) {
         for (size_t side = 0; side < 2; side++) {

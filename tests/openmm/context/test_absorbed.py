@@ -244,8 +244,11 @@ def test_update_that_turns_the_correction_on(gpu: Target) -> None:
 
 
 def test_update_may_move_an_offset(gpu: Target) -> None:
+    """Stock's GPU platforms allow that, though its Reference platform does not."""
     twins = Twins(gpu, with_offsets(mixture(NonbondedForce.CutoffPeriodic)))
     for context in (twins.context, twins.stock):
         context.setParameter("a", 0.75)
-    twins.update(0, lambda force: force.setParticleParameterOffset(0, "b", 6, 1, 0.01, 0.2))
+    twins.edit(0, lambda force: force.setParticleParameterOffset(0, "b", 6, 1, 0.01, 0.2))
+    twins.forces[0][0].updateParametersInContext(twins.context)
+    twins.stock.reinitialize(preserveState=True)
     twins.check()
