@@ -30,7 +30,7 @@ struct Copy {
 
 struct PrivateContext {
     OpenMM::System system;
-    OpenMM::VerletIntegrator integrator{1};
+    OpenMM::VerletIntegrator integrator{0.001}; // a step of 1 would pass for a CustomCVForce's Context
     std::unique_ptr<OpenMM::Context> context;
 };
 

@@ -22,6 +22,15 @@ def start(target, system, positions, groups=-1):
     return context
 
 
+def keep_molecules(system):
+    """In these samples, only bonds that accelerate absorbs would join some atoms."""
+    bonds = mm.HarmonicBondForce()
+    for force in system.getForces():
+        for index in range(force.getNumBonds() if isinstance(force, mm.CustomBondForce) else 0):
+            bonds.addBond(*force.getBondParameters(index)[:2], 0.15, 0)
+    system.addForce(bonds)
+
+
 def pressure_after_accelerate(context):
     system = mm.XmlSerializer.clone(context.getSystem())
     fastnb.accelerate(system)
@@ -54,6 +63,7 @@ def test_where_enable_stands_aside(mixed):
 @pytest.mark.parametrize("always", [False, True])
 def test_a_table_through_updates_and_edits(host, always):
     sample = chains(charges_force(), table_force(PLAIN), one_four_force())
+    keep_molecules(sample.system)
     charges, table = sample.system.getForces()[:2]
     fastnb.enable(always)
     context = start(host, sample.system, sample.positions)
@@ -75,6 +85,7 @@ def test_a_table_through_updates_and_edits(host, always):
 
 def test_soft_cores_and_the_integrators_groups():
     sample = alchemical()
+    keep_molecules(sample.system)
     fastnb.enable()
     for groups in (-1, 1):
         context = start(REFERENCE, sample.system, sample.positions, groups)
