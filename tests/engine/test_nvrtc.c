@@ -197,8 +197,17 @@ static void compile_generated_forces(void) {
     CHECK_OK(runtime_open(rig.runtime, &rig.buffers, &(Evaluation){system.spec.default_box, true, true}));
     CustomPairs *forces[3] = {0};
     for (int i = 0; i < 3; i++) {
-        const CustomSpec spec = {GENERATED, 1, 1, 1, 1, &column, system.spec.cutoff,
-                                 rig.model->exclusion_starts, rig.model->exclusions, &member, i == 2};
+        const CustomSpec spec = {GENERATED,
+                                 1,
+                                 1,
+                                 1,
+                                 1,
+                                 &column,
+                                 system.spec.cutoff,
+                                 rig.model->exclusion_starts,
+                                 rig.model->exclusions,
+                                 &member,
+                                 i == 2};
         bool is_fused = false;
         CHECK_OK(custom_create(rig.runtime, &spec, &forces[i]));
         CHECK_OK(custom_fuse(forces[i], rig.force, &is_fused));

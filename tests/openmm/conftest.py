@@ -18,6 +18,7 @@ FIXTURE_TARGETS = {
     "gpu": [target for target in TARGETS if target.precision == "mixed"],
     "device": [target for target in TARGETS if target.is_gpu],
     "host": [target for target in TARGETS if not target.is_gpu],
+    "opencl": [target for target in TARGETS if target.name == "OpenCL-mixed"],
     "cuda": [target for target in TARGETS if target.name == "CUDA-mixed"],
 }
 

@@ -38,7 +38,8 @@ std::optional<Verdict> ofPairForce(ContextImpl &context, const RecordedForce &fo
         const Assignment &assignment = force.custom->assignment();
         const GeneralKernel *const general = force.custom->general();
         return {{assignment.route == Route::Stock ? STOCK : OURS,
-                 assignment.reason + (general != nullptr ? "; " + general->describe() : ""), assignment.advice}};
+                 assignment.reason + (general != nullptr ? "; " + general->describe() : ""),
+                 assignment.advice}};
     }
     if (force.isNonbonded() || dynamic_cast<OpenMM::CustomNonbondedForceImpl *>(&force.impl) != nullptr)
         return {{STOCK, absenceOfPlugin(context), "load it first, and use the CUDA or the OpenCL platform"}};

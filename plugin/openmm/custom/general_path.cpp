@@ -115,7 +115,8 @@ public:
     std::string describe() const override {
         const std::string subject = "code generated from its expression runs ";
         if (running->hasMembers())
-            return subject + "on the surroundings of " + std::to_string(running->memberCount()) + " particles";
+            return subject + "on the surroundings of " + std::to_string(running->memberCount()) +
+                   " particles";
         return subject + (host != nullptr ? "in the NonbondedForce's pass" : "on a pair list of its own");
     }
 

@@ -1,5 +1,7 @@
 #include "openmm/gpu/force_info.h"
 
+#include "openmm/compat/kept_alive.h"
+
 #include <openmm/common/ComputeForceInfo.h>
 
 namespace fastnb {
@@ -34,18 +36,11 @@ private:
     const ModelSpec &spec;
 };
 
-// A listener is something that OpenMM does destroy properly.
-struct ModelKeeper : OpenMM::ComputeContext::ReorderListener {
-    explicit ModelKeeper(std::shared_ptr<const Model> model) : model(std::move(model)) {}
-    void execute() override {}
-    const std::shared_ptr<const Model> model;
-};
-
 } // namespace
 
 void addForceInfo(OpenMM::ComputeContext &compute, std::shared_ptr<const Model> model) {
     compute.addForce(new ForceInfo(*model));
-    compute.addReorderListener(new ModelKeeper(std::move(model)));
+    keepAlive(compute, std::move(model));
 }
 
 } // namespace fastnb

@@ -221,7 +221,7 @@ def test_switching_at_every_step_builds_no_more_lists(gpu: Target) -> None:
 
 def test_virial_and_energy_terms_have_the_soft_terms(mixed: Target) -> None:
     sample = corrected(mixture())
-    run, reference = AlchemicalRun(mixed, sample), AlchemicalRun(Target("Reference"), sample)
+    run, reference = (AlchemicalRun(each, sample, mesh=Fast.BSpline) for each in (mixed, Target("Reference")))
     force = Fast.cast(nonbonded(run.system))
     terms = force.getEnergyTerms(run.context)
     assert oracle.plain(terms.coulomb + terms.lennard_jones) == pytest.approx(

@@ -1,6 +1,8 @@
 // Canaries: each fails if OpenMM no longer does what a file of plugin/openmm/compat relies on.
 #include "openmm/compat/context_impl.h"
+#include "openmm/compat/force_name.h"
 #include "openmm/compat/inner_contexts.h"
+#include "openmm/compat/kept_alive.h"
 #include "openmm/compat/last_impl.h"
 #include "openmm/compat/stock_kernel.h"
 
@@ -137,6 +139,11 @@ void testLastImpl() {
     CANARY("last_impl.h", life.hasEnded);
 }
 
+void testSmallReliances() {
+    CANARY("kept_alive.h", std::has_virtual_destructor_v<ComputeContext::ReorderListener>);
+    CANARY("force_name.h", fastnb::nameOf(NonbondedForce()) == "NonbondedForce");
+}
+
 } // namespace
 
 int main() try {
@@ -144,6 +151,7 @@ int main() try {
     testCustomCVForce();
     testATMForce();
     testLastImpl();
+    testSmallReliances();
     return EXIT_SUCCESS;
 } catch (const std::exception &error) {
     FAIL("%s", error.what());

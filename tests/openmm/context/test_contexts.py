@@ -99,3 +99,26 @@ def test_deterministic_forces(cuda: Target, mesh: int) -> None:
         results.append(run.evaluate().forces)
     assert np.array_equal(*results)
     assert_close(run.evaluate(), oracle.converged(run.context), 1e-2)
+
+
+def test_opencl_forces_repeat(opencl: Target) -> None:
+    """As stock's do. That platform has no property to ask for it."""
+    runs = [Run(opencl, mixture()) for _ in range(3)]
+    for _ in range(2):
+        first, *others = (run.evaluate().forces for run in runs)
+        assert all(np.array_equal(first, other) for other in others)
+        for run in runs:
+            run.step(40)
+
+
+def test_a_charge_and_a_box_that_came_and_went(mixed: Target) -> None:
+    run = Run(mixed, mixture())
+    before, mesh, box = run.evaluate(), run.description.mesh, oracle.box_of(run.context)
+    charge, sigma, epsilon = run.force.getParticleParameters(0)
+    for value, scale in ((1e4, 5), (charge, 1)):
+        run.force.setParticleParameters(0, value, sigma, epsilon)
+        run.force.updateParametersInContext(run.context)
+        run.context.setPeriodicBoxVectors(*(scale * box).tolist())
+        after = run.evaluate()
+    assert run.description.mesh == mesh
+    assert_close(after, before, mixed.tolerance / 20)

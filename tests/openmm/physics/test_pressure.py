@@ -14,6 +14,7 @@ from systems import CUBE, EDGE, TRICLINIC, Array, Sample, mixture, particles
 from variants import CHARMM
 
 import fastnb
+from fastnb import FastNonbondedForce as Fast
 
 REFERENCE = Target("Reference")
 BAR = 0.0602214076  # kJ / (mol nm^3)
@@ -144,10 +145,10 @@ def test_on_device(gpu: Target, devices: int) -> None:
     if gpu.platform == "OpenCL":
         probe = Run(gpu, sample).context
         properties["OpenCLPlatformIndex"] = probe.getPlatform().getPropertyValue(probe, "OpenCLPlatformIndex")
-    run = Run(gpu, sample, **properties)
+    run = Run(gpu, sample, mesh=Fast.BSpline, **properties)  # whose polynomial is good to rounding
     heated(run)
     run.step(2)
-    reference = Run(REFERENCE, sample).context
+    reference = Run(REFERENCE, sample, mesh=Fast.BSpline).context
     reference.setState(run.context.getState(positions=True, velocities=True))
     assert_near(pressure_of(run.context), pressure_of(reference), 2e-4)
 

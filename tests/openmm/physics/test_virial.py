@@ -113,17 +113,22 @@ def test_lennard_jones_term_is_stock_without_charges(host: Target, method: str) 
     assert terms.sum() == pytest.approx(energy, rel=1e-4)
 
 
-@pytest.mark.parametrize("variant", [CHARMM, MARTINI], ids=["CHARMM", "Martini"])
-def test_on_device(gpu: Target, variant: Variant) -> None:
+@pytest.mark.parametrize(
+    ("variant", "mesh", "tolerance"),
+    [(CHARMM, Fast.BSpline, 2e-4), (CHARMM, Fast.Auto, 1e-3), (MARTINI, Fast.Auto, 2e-4)],
+    ids=["CHARMM", "CHARMM-prolate", "Martini"],
+)
+def test_on_device(gpu: Target, variant: Variant, mesh: int, tolerance: float) -> None:
+    """A device's polynomial for the prolate split has an error on the scale of the Ewald tolerance."""
     sample = variant.sample()
-    run = Run(gpu, sample)
+    run = Run(gpu, sample, mesh=mesh)
     run.step(2)
     before = run.evaluate()
     sample.positions = run.positions
-    reference = Run(REFERENCE, sample)
+    reference = Run(REFERENCE, sample, mesh=mesh)
     for analyze in (terms_of, virial_of):
         expected = analyze(reference)
-        np.testing.assert_allclose(analyze(run), expected, rtol=0, atol=2e-4 * np.abs(expected).max())
+        np.testing.assert_allclose(analyze(run), expected, rtol=0, atol=tolerance * np.abs(expected).max())
     assert_close(run.evaluate(), before, gpu.tolerance)
 
 

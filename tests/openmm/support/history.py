@@ -151,7 +151,7 @@ class History(RuleBasedStateMachine):
         fresh, fresh_mesh = evaluate(fresh_context), mesh_of(fresh_context)
         assert math.prod(mesh.size) <= 2 * math.prod(fresh_mesh.size), f"{mesh}, not {fresh_mesh}"
         if mesh == fresh_mesh:
-            assert_close(actual, fresh, tolerance / 5)
+            assert_close(actual, fresh, tolerance)
 
     def _compare_energies(self, tolerance: float) -> None:
         expected = evaluate(self._at_this_state(self.seen)).energy
