@@ -1,4 +1,4 @@
-"""Under `enable()` the pressure tensor is the one after `accelerate`, whichever kernels compute the forces."""
+"""Under `enable()` the pressure tensor is the one after `accelerate`, whoever computes the forces."""
 
 import numpy as np
 import openmm as mm
