@@ -4,10 +4,9 @@
 #include "convert/force_list.h"
 #include "openmm/compat/context_impl.h"
 #include "openmm/support/error.h"
+#include "openmm/support/private_integrator.h"
 #include "takeover/custom_copy.h"
 #include "takeover/edits.h"
-
-#include <openmm/VerletIntegrator.h>
 
 #include <algorithm>
 #include <optional>
@@ -30,7 +29,7 @@ struct Copy {
 
 struct PrivateContext {
     OpenMM::System system;
-    OpenMM::VerletIntegrator integrator{0.001}; // a step of 1 would pass for a CustomCVForce's Context
+    PrivateIntegrator integrator;
     std::unique_ptr<OpenMM::Context> context;
 };
 

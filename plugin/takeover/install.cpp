@@ -3,6 +3,7 @@
 #include "openmm/compat/version.h"
 #include "openmm/dispatch/context_record.h"
 #include "openmm/support/error.h"
+#include "takeover/announcement.h"
 #include "takeover/planner.h"
 
 using OpenMM::Platform;
@@ -31,6 +32,7 @@ public:
     OpenMM::KernelImpl *createKernelImpl(std::string /*name*/, const Platform & /*platform*/,
                                          OpenMM::ContextImpl &context) const override {
         contextBegins(adapter, context);
+        announceWhenComplete(context);
         return adapter.hooks.createStock(context).release();
     }
 

@@ -4,12 +4,12 @@
 #include "convert/symbolic/refusal.h"
 #include "openmm/dispatch/dispatch.h"
 #include "openmm/force/additions.h"
+#include "openmm/support/private_integrator.h"
 
 #include <openmm/Context.h>
 #include <openmm/Platform.h>
 #include <openmm/State.h>
 #include <openmm/System.h>
-#include <openmm/VerletIntegrator.h>
 
 #include <cmath>
 
@@ -38,7 +38,7 @@ bool engineIsOnReference() {
     auto *const force = new FastNonbondedForce;
     system.addForce(force);
     force->addParticle(0, 1, 0);
-    OpenMM::VerletIntegrator integrator(1);
+    PrivateIntegrator integrator;
     OpenMM::Context context(system, integrator, referencePlatform());
     return findDispatcher(implOf(context), *force) != nullptr;
 }
@@ -128,7 +128,7 @@ void checkOnReference(const CustomForces &customs, Selection selection, const Fa
         add(*before, BEFORE);
     add(after, AFTER);
 
-    OpenMM::VerletIntegrator integrator(1);
+    PrivateIntegrator integrator;
     OpenMM::Context context(system, integrator, referencePlatform());
     for (const Globals &state : statesToTry(after)) {
         for (const auto &[name, value] : state)
