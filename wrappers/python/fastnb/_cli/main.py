@@ -53,24 +53,33 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     command.add_argument("--plot", type=Path, metavar="FILE", help="draw them in a .png, .svg or .pdf file")
 
-    command = add_command("run", "Run an unmodified script on fastnb.")
-    command.usage = "%(prog)s [-h] [--always] [--no-absorb] script.py [ARG ...]"
+    command = add_command("run", "Run an unmodified script, module or command on fastnb.")
+    command.usage = "%(prog)s [-h] [--always] [--no-absorb] (script.py | -m MODULE | COMMAND) [ARG ...]"
     command.add_argument("--always", action="store_true", help="even where stock is expected to be faster")
     command.add_argument("--no-absorb", action="store_true", help="leave CustomNonbondedForce to OpenMM")
+    command.add_argument("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
     # One list, since argparse would drop a "--" between the script and its arguments.
     command.add_argument("argv", nargs=argparse.REMAINDER, metavar="script.py", help="and its arguments")
     return parser
 
 
+def _refuse(error: Exception) -> int:
+    print(f"fastnb: {one_line(error)}", file=sys.stderr)
+    return 2
+
+
 def main() -> int:
     options = _parser().parse_args()
     if options.command == "run":
-        # Outside the handler below: the script's exceptions are its own.
-        return run(options.argv, options.always, absorb=not options.no_absorb)
+        try:
+            run(options.argv, options.is_module, options.always, absorb=not options.no_absorb)
+        except UsageError as error:  # any other is the script's own
+            return _refuse(error)
+        return 0
     try:
         if options.command == "check":
             return check(options.systems or ["villin"], options.platform, options.precision)
-        from .bench import bench  # keeps tqdm out of the scripts that `run` starts
+        from .bench import bench  # only this command needs tqdm
 
         return bench(
             options.systems or DEFAULT_BENCHMARKS,
@@ -81,7 +90,6 @@ def main() -> int:
             options.plot,
         )
     except (UsageError, OSError, openmm.OpenMMException) as error:
-        print(f"fastnb: {one_line(error)}", file=sys.stderr)
-        return 2
+        return _refuse(error)
     except KeyboardInterrupt:
         return 130

@@ -1,57 +1,89 @@
-"""The `run` command."""
+"""The `run` command. It replaces this process by the job, in an environment that enables fastnb."""
 
+import os
+import shutil
+import signal
 import sys
+import sysconfig
+import tempfile
 from pathlib import Path
 
-import openmm
-
-from .._describe import describe
-from .._enable import enable
-from .hooks import absorb_custom_forces, after_each_context
+from .errors import UsageError
 from .script import execute_as_main
 
-
-class _Announcer:
-    """Says what runs where. A script may make thousands of Contexts, so nothing is said twice."""
-
-    def __init__(self) -> None:
-        self.said: set[str] = set()
-
-    def __call__(self, context: openmm.Context, absorbed: bool) -> None:
-        system = context.getSystem()
-        platform = context.getPlatform().getName()
-        custom = ", ".join(
-            force.getName() for force in system.getForces() if isinstance(force, openmm.CustomNonbondedForce)
-        )
-        for record in describe(context):
-            if record.engine == "fastnb":
-                message = f"accelerated {record.name} on {platform}"
-            else:
-                message = f"left {record.name} to OpenMM on {platform}: {record.reason}"
-            if custom:
-                message += f"; absorbed {custom}" if absorbed else f"; left {custom} to OpenMM"
-            if message not in self.said:
-                self.said.add(message)
-                print(f"fastnb: {message}", file=sys.stderr, flush=True)
+_STARTUP = Path(__file__).parent / "startup"
+_PACKAGE_PARENT = Path(__file__).parents[2]
 
 
-def run(argv: list[str], always: bool, absorb: bool) -> int:
+def _open_log() -> str:
+    """Where plugin/takeover/announcement.cpp notes what it has said. It vanishes however the job ends."""
+    descriptor, path = tempfile.mkstemp(prefix="fastnb-run-log-")
+    os.unlink(path)
+    os.set_inheritable(descriptor, True)
+    return f"/proc/{os.getpid()}/fd/{descriptor}"
+
+
+def _enable_in_environment(always: bool, absorb: bool) -> None:
+    os.environ["FASTNB_ENABLE"] = "always" if always else "1"
+    if not absorb:
+        os.environ["FASTNB_ABSORB"] = "0"
+    os.environ["_FASTNB_RUN_LOG"] = _open_log()
+    folders = [str(_STARTUP), os.environ.get("PYTHONPATH")]
+    if Path.cwd() == _PACKAGE_PARENT:  # `-m` looks there, but a script does not
+        folders.append(str(_PACKAGE_PARENT))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+
+def _python() -> list[str]:
+    """What stood before `-m fastnb`: the interpreter, its options, and a launcher such as `-m cProfile`."""
+    words = sys.orig_argv[1 : 1 - len(sys.argv)]
+    if words[-1:] == ["fastnb"]:
+        words.pop()
+    # What is left of -m, -mfastnb or -um.
+    options = words.pop().removesuffix("fastnb").removesuffix("m") if words else "-"
+    return [sys.executable, *words, *([] if options == "-" else [options])]
+
+
+def _is_program(path: Path) -> bool:
+    """Whether this is something other than Python source, which needs the system to start it."""
+    if not (path.is_file() and os.access(path, os.X_OK)) or path.suffix == ".py":
+        return False
+    with path.open("rb") as file:
+        line = file.readline(256)
+    return line.startswith(b"\x7fELF") or (line.startswith(b"#!") and b"python" not in line)
+
+
+def _find_program(name: str) -> str | None:
+    """None for a script. A file of that name comes first, then this Python's commands, then PATH's."""
+    path = Path(name)
+    if path.exists() and not path.is_dir():
+        if not os.access(path, os.R_OK):
+            raise UsageError(f"cannot read {name}: Permission denied")
+        return str(path.absolute()) if _is_program(path) else None
+    if program := shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name):
+        return program
+    cause = "Is a directory" if path.is_dir() else "No such file or directory"
+    raise UsageError(f"cannot read {name}: {cause}, and there is no such command")
+
+
+def _replace_process(command: list[str]) -> None:
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, which a program would inherit
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.execve(command[0], command, os.environ)
+    except OSError as error:
+        raise UsageError(f"cannot start {command[0]}: {error.strerror}") from None
+
+
+def run(argv: list[str], is_module: bool, always: bool, absorb: bool) -> None:
     argv = argv[1:] if argv[:1] == ["--"] else argv
     if not argv:
-        print("fastnb: run needs a script", file=sys.stderr)
-        return 2
-    try:
-        source = Path(argv[0]).read_bytes()
-    except OSError as error:
-        print(f"fastnb: cannot read {argv[0]}: {error.strerror}", file=sys.stderr)
-        return 2
-
-    enable(always)
-    if absorb:
-        absorb_custom_forces()
-    announcer = _Announcer()
-    after_each_context(announcer)
-    execute_as_main(source, argv)
-    if not announcer.said:
-        print("fastnb: accelerated nothing: this process ran no NonbondedForce", file=sys.stderr)
-    return 0
+        raise UsageError("run -m needs a module" if is_module else "run needs a script or a command")
+    program = None if is_module else _find_program(argv[0])
+    _enable_in_environment(always, absorb)
+    if program:
+        _replace_process([program, *argv[1:]])
+    elif sys.flags.ignore_environment or sys.flags.no_site:
+        execute_as_main(argv, is_module)  # a new Python with these options would not start the hook
+    else:
+        _replace_process([*_python(), *(["-m"] if is_module else []), *argv])
