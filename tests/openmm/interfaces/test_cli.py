@@ -16,7 +16,7 @@ from harness import Target, rms
 from systems import Sample
 
 import fastnb
-from fastnb._cli import accuracy, platforms
+from fastnb._cli import accuracy, check, platforms
 from fastnb._cli.accuracy import Result
 from fastnb._cli.main import main
 from fastnb._cli.verdict import SINGLE_ROUNDING, inaccuracy, inequality
@@ -68,6 +68,17 @@ def test_check_passes(command: Command, mixed: Target) -> None:
     difference, stock_error, error = errors_in(output, mixed.platform)
     assert difference < stock_error / 10
     assert 0 < error < 1.05 * stock_error + 0.02
+    assert "ok, with always=True" in output  # the box is too small for enable()
+    usual, forced = output.split("So the figures are of enable(always=True)")
+    assert "NonbondedForce runs on openmm: fastnb " in usual
+    assert "NonbondedForce runs on fastnb" in forced
+
+
+def test_check_judges_enable_where_that_takes_the_system(command: Command, gpu: Target) -> None:
+    status, output, _ = command("check", "water", "--platform", gpu.platform)
+    assert status == 0, output
+    assert "NonbondedForce runs on fastnb: fastnb is enabled" in output
+    assert "always" not in output
 
 
 @pytest.mark.parametrize("method", systems.METHODS)
@@ -123,6 +134,27 @@ def test_check_compares_the_same_meshes(command: Command, host: Target, explicit
     assert status == 0, output
 
 
+def test_check_judges_a_custom_force_alone(command: Command, mixed: Target) -> None:
+    sample = with_table(systems.water())
+    sample.system.removeForce(0)
+    save(sample)
+    status, output, _ = command("check", *FILES, "--platform", mixed.platform)
+    assert status == 0, output
+    assert ("CustomNonbondedForce runs on fastnb" in output) == mixed.is_gpu
+    assert ("ok, on OpenMM's own kernel" in output) != mixed.is_gpu
+
+
+def test_check_of_a_system_that_stock_refuses_on_a_gpu(command: Command, gpu: Target) -> None:
+    sample = with_table(systems.water(side=8))  # large enough for enable()
+    sample.system.getForce(1).addExclusion(0, 3)
+    with pytest.raises(mm.OpenMMException, match="identical"):
+        gpu.context(sample.system)
+    save(sample)
+    status, output, _ = command("check", *FILES, "--platform", gpu.platform)
+    assert status == 0, output
+    assert "CustomNonbondedForce runs on fastnb" in output
+
+
 def test_check_in_a_box_where_stock_misses_pairs(command: Command, host: Target) -> None:
     sample = systems.water(shape=1.06 * systems.DODECAHEDRON)
     sample.force.setCutoffDistance(0.56)  # the box is four cutoffs wide, and less than three thick
@@ -168,11 +200,12 @@ def test_check_compares_with_stock_when_fastnb_is_enabled(command: Command) -> N
 
 
 def test_check_fails_on_wrong_forces(command: Command, monkeypatch: pytest.MonkeyPatch) -> None:
-    def spoil(system: mm.System) -> fastnb.AccelerationReport:
-        systems.nonbonded(system).setParticleParameters(0, -0.83, *systems.OXYGEN[1:])
-        return fastnb.accelerate(system)
+    def spoil(context: mm.Context) -> Result:
+        result = accuracy.result_in(context)
+        result.forces[0] += 5 * (fastnb.describe(context)[0].engine == "fastnb")
+        return result
 
-    monkeypatch.setattr(accuracy, "accelerate", spoil)
+    monkeypatch.setattr(check, "result_in", spoil)
     status, output, _ = command(*CHECK)
     assert status == 1
     assert "FAULT: the force" in output
@@ -295,6 +328,10 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert force["engine"] == "fastnb"
     assert ("pairs" in force["stage_times"]) == mixed.is_gpu
     assert f"{row['ratio']:.2f}" in output
+    usual, forced = (row["explanation"][key]["forces"][0] for key in ("enable", "always"))
+    assert (usual["engine"], forced["engine"]) == ("openmm", "fastnb")  # the box is too small for enable()
+    assert usual["reason"] in output
+    assert "with always=True" in output
 
 
 def test_bench_plots_and_takes_compressed_files(command: Command) -> None:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import openmm
 
-from .._accelerate import accelerate
-from .._force import FastNonbondedForce
 from .errors import UsageError
 from .meshes import with_converged_sums
 from .platforms import REFERENCE, Target, loaded_platforms
-from .samples import Array, Configuration, Sample, all_forces, nonbonded_forces, plain
+from .samples import Array, Configuration, Sample, all_forces, plain
 
 
 @dataclass(frozen=True)
@@ -40,14 +38,6 @@ def still_context(system: openmm.System, configuration: Configuration, target: T
     context = target.context(system, openmm.VerletIntegrator(0.001))
     configuration.apply_to(context)
     return context
-
-
-def accelerated(original: openmm.System, name: str) -> openmm.System:
-    system = openmm.XmlSerializer.clone(original)
-    accelerate(system)
-    if not any(map(FastNonbondedForce.isinstance, nonbonded_forces(system.getForces()))):
-        raise UsageError(f"{name} has no force that fastnb computes")
-    return system
 
 
 def oracle_for(target: Target, system: openmm.System, box: Array) -> Target:

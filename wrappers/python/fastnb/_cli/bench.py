@@ -31,10 +31,11 @@ def _print_table(measurements: Sequence[Measurement]) -> None:
             f"{each.name:{width}}{each.particles:11}{each.step_fs:4g}"
             f"{each.stock.ns_per_day:10.2f}{each.fastnb.ns_per_day:10.2f}{each.ratio:8.2f}"
             f"{each.stock.force_error:9.3f}{each.fastnb.force_error:9.3f}"
+            f"{'  with always=True' if each.explanation.always else ''}"
         )
     print("Force errors are RMS against a converged sum, in kJ/mol/nm.")
     for each in measurements:
-        print(f"\n{each.name}:", *each.forces, sep="\n")
+        print(f"\n{each.name}. {each.explanation}", *each.forces, sep="\n")
 
 
 def bench(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import openmm
 
-from .._describe import describe
 from .._enable import disable
-from .accuracy import Result, accelerated, converged, oracle_for, result_in, rms, still_context
+from .accuracy import Result, converged, oracle_for, result_in, rms, still_context
+from .enabled import Decision, enabled, enabled_context, runs_engine
 from .errors import one_line
 from .meshes import with_explicit_meshes
 from .platforms import (
@@ -18,7 +18,7 @@ from .platforms import (
     require_usable,
     why_unusable,
 )
-from .samples import Sample, load_samples
+from .samples import Sample, load_samples, nonbonded_forces
 from .verdict import inaccuracy, inequality, rounding_between
 
 
@@ -28,34 +28,48 @@ class Comparison:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.explicit = with_explicit_meshes(sample)  # on these, fastnb computes stock's very sum
-        self.bspline = accelerated(self.explicit, sample.name)
-        self.default = accelerated(sample.system, sample.name)
         self.truth = converged(sample, sample.configuration)
+        self.decisions: dict[str, Decision] = {}  # by platform
 
-    def _evaluate(self, system: openmm.System, target: Target) -> tuple[Result, set[str]]:
-        """The result, and the engines that gave it."""
-        context = still_context(system, self.sample.configuration, target)
-        return result_in(context), {record.engine for record in describe(context)}
+    def _context(self, system: openmm.System, target: Target) -> openmm.Context:
+        return still_context(system, self.sample.configuration, target)
+
+    def _evaluate_enabled(self, target: Target) -> tuple[Result, Result, Decision]:
+        """With the System's own meshes, and with the explicit ones."""
+        context, decision = enabled_context(lambda: self._context(self.sample.system, target))
+        default = result_in(context)
+        del context
+        with enabled(always=decision.always is not None):
+            return default, result_in(self._context(self.explicit, target)), decision
+
+    def _evaluate_stock(self, target: Target) -> tuple[Result, Result, Target]:
+        """The same two, and the platform that gave them."""
+        system, box = self.sample.system, self.sample.configuration.box
+        oracle = oracle_for(target, system, box)
+        try:
+            default = result_in(self._context(system, oracle))
+        except openmm.OpenMMException:  # fastnb takes some Systems that only stock's Reference platform does
+            oracle = oracle_for(REFERENCE, system, box)
+            default = result_in(self._context(system, oracle))
+        return default, result_in(self._context(self.explicit, oracle)), oracle
 
     def passes_on(self, target: Target) -> bool:
         """Prints a row of the table."""
         system, box = self.sample.system, self.sample.configuration.box
-        oracle = oracle_for(target, system, box)
         try:
-            stock, _ = self._evaluate(system, oracle)
-            stock_bspline, _ = self._evaluate(self.explicit, oracle)
-            bspline, _ = self._evaluate(self.bspline, target)
-            default, engines = self._evaluate(self.default, target)
+            default, bspline, decision = self._evaluate_enabled(target)
+            stock, stock_bspline, oracle = self._evaluate_stock(target)
         except openmm.OpenMMException as error:
             print(f"  {target.platform:10}  FAULT: {one_line(error)}", flush=True)
             return False
+        self.decisions[target.platform] = decision
         fault = inequality(bspline, stock_bspline, rounding_between(target, oracle)) or inaccuracy(
             default, stock, self.truth, rounding_between(target, oracle_for(REFERENCE, system, box))
         )
-        verdict = "ok"
-        if "fastnb" not in engines:
+        verdict = "ok, with always=True" if decision.always else "ok"
+        if not runs_engine(decision.always or decision.enable):
             verdict = "ok, on OpenMM's own kernel"
-            if target.platform != "CPU":
+            if target.platform != "CPU" and list(nonbonded_forces(system.getForces())):
                 fault = "fastnb's engine did not run"
         print(
             f"  {target.platform:10}{rms(bspline.forces - stock_bspline.forces):18.1e}"
@@ -106,5 +120,7 @@ def check(systems: Sequence[str], platform: str | None, precision: str) -> int:
         print(f"{'':12}{'B-spline - stock':>18}{'stock error':>14}{'fastnb error':>14}", flush=True)
         for name in platforms:
             passed &= comparison.passes_on(Target(name, precision))
+        for name, decision in comparison.decisions.items():
+            print(f"\n{sample.name} on {name}. {decision}")
     print("\nPassed" if passed else "\nFAILED")
     return 0 if passed else 1

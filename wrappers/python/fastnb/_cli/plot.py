@@ -16,7 +16,8 @@ def draw(measurements: Sequence[Measurement], title: str, path: Path) -> None:
     fast = [each.fastnb.ns_per_day for each in measurements]
     axes.barh([row - 0.2 for row in rows], stock, height=0.4, color="0.7", label="stock OpenMM")
     bars = axes.barh([row + 0.2 for row in rows], fast, height=0.4, label="fastnb")
-    axes.bar_label(bars, [f"{each.ratio:.2f}×" for each in measurements], padding=3)
+    labels = [f"{each.ratio:.2f}×" + ("\nalways" if each.explanation.always else "") for each in measurements]
+    axes.bar_label(bars, labels, padding=3)
     axes.set_yticks(rows, [f"{each.name}\n{each.particles:,} particles" for each in measurements])
     axes.invert_yaxis()
     axes.margins(x=0.12)

@@ -16,6 +16,7 @@ from .files import read_xml
 
 Array = npt.NDArray[np.float64]
 
+_PAIR_FORCES = (openmm.NonbondedForce, openmm.CustomNonbondedForce)
 _AMBER = ("amber14-all.xml", "amber14/tip3p.xml")
 # A structure and its force field, among OpenMM's data files.
 BUILT_IN = {
@@ -81,7 +82,7 @@ def nonbonded_forces(forces: Sequence[openmm.Force]) -> Iterator[openmm.Nonbonde
 
 
 def _build(name: str) -> Sample:
-    from openmm import app  # slow, and `run` leaves it to the script
+    from openmm import app  # slow, and `run` does not need it
 
     structure, force_field = BUILT_IN[name]
     pdb = app.PDBFile(str(Path(app.__file__).parent / "data" / structure))
@@ -96,6 +97,8 @@ def _read(system_file: Path, state_file: Path) -> Sample:
     system, state = read_xml(system_file, "System"), read_xml(state_file, "State")
     if any(FastNonbondedForce.isinstance(force) for force in nonbonded_forces(system.getForces())):
         raise UsageError(f"{system_file} is accelerated already; save the System before fastnb.accelerate")
+    if not any(isinstance(force, _PAIR_FORCES) for force in all_forces(system.getForces())):
+        raise UsageError(f"{system_file} has no force that fastnb computes")
     if not state.getDataTypes() & openmm.State.Positions:
         raise UsageError(f"{state_file} has no positions; save context.getState(positions=True)")
     configuration = configuration_of(state)

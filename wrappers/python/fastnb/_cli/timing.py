@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import openmm
 
 from .._describe import Description, describe, time_stages
-from .accuracy import accelerated, converged, finite_result_in, result_in, rms
+from .accuracy import converged, finite_result_in, result_in, rms
+from .enabled import Decision, enabled_context
 from .platforms import Target
 from .samples import Sample, configuration_of
 
@@ -38,15 +39,26 @@ class Measurement:
     fastnb: EngineFigures
     ratio: float
     forces: list[Description]
+    explanation: Decision
+
+
+def _step_ps(sample: Sample) -> float:
+    return 0.002 if sample.system.getNumConstraints() else 0.0005
+
+
+def _context(sample: Sample, target: Target) -> openmm.Context:
+    integrator = openmm.LangevinMiddleIntegrator(_TEMPERATURE, 1, _step_ps(sample))
+    context = target.context(sample.system, integrator)
+    sample.configuration.apply_to(context)
+    finite_result_in(context, sample)
+    return context
 
 
 class _TimedRun:
-    def __init__(self, sample: Sample, system: openmm.System, target: Target, round_seconds: float) -> None:
+    def __init__(self, sample: Sample, context: openmm.Context, round_seconds: float) -> None:
         self.sample = sample
-        self.step_ps = 0.002 if system.getNumConstraints() else 0.0005
-        self.context = target.context(system, openmm.LangevinMiddleIntegrator(_TEMPERATURE, 1, self.step_ps))
-        sample.configuration.apply_to(self.context)
-        finite_result_in(self.context, sample)
+        self.step_ps = _step_ps(sample)
+        self.context = context
         self.context.setVelocitiesToTemperature(_TEMPERATURE, 1)
         self.us_per_step: list[float] = []
 
@@ -82,9 +94,10 @@ class _TimedRun:
 
 def measure(sample: Sample, target: Target, seconds: float, tick: Callable[[], object]) -> Measurement:
     """Calls `tick` TICKS times on the way."""
+    fast_context, decision = enabled_context(lambda: _context(sample, target))
     runs = []
-    for system in (sample.system, accelerated(sample.system, sample.name)):
-        runs.append(_TimedRun(sample, system, target, seconds / _ROUNDS))
+    for context in (_context(sample, target), fast_context):
+        runs.append(_TimedRun(sample, context, seconds / _ROUNDS))
         tick()
     for run in runs * _ROUNDS:
         run.time_round()
@@ -104,4 +117,5 @@ def measure(sample: Sample, target: Target, seconds: float, tick: Callable[[], o
         fastnb=fast,
         ratio=fast.ns_per_day / stock.ns_per_day,
         forces=run.describe_with_stages(),
+        explanation=decision,
     )
