@@ -167,6 +167,14 @@ def test_check_in_a_box_where_stock_misses_pairs(command: Command, host: Target)
     assert status == 0, output
 
 
+def test_check_in_a_box_where_stock_misses_pairs_on_a_gpu(command: Command, gpu: Target) -> None:
+    sample = systems.water(shape=systems.DODECAHEDRON, side=8)  # as small as a ligand's box in OpenFE
+    sample.force.setCutoffDistance(0.85)
+    save(sample)
+    status, output, _ = command("check", *FILES, "--platform", gpu.platform, "--precision", "double")
+    assert status == 0, output
+
+
 def test_check_says_that_the_cpu_platform_keeps_its_kernel(command: Command) -> None:
     status, output, _ = command("check", "water", "--platform", "CPU")
     assert status == 0

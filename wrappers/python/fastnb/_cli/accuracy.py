@@ -40,17 +40,21 @@ def still_context(system: openmm.System, configuration: Configuration, target: T
     return context
 
 
-def oracle_for(target: Target, system: openmm.System, box: Array) -> Target:
-    """`target`, unless stock is wrong there: Reference can miss pairs in a thin triclinic box."""
+def is_thin(system: openmm.System, box: Array) -> bool:
+    """In such a triclinic box stock can miss pairs: many on Reference, a few near the cutoff elsewhere."""
     cutoffs = [
         float(plain(force.getCutoffDistance()))
         for force in all_forces(system.getForces())
         if force.usesPeriodicBoundaryConditions() and hasattr(force, "getCutoffDistance")
     ]
-    # Its search takes each cell along y and z in one image only, and goes at most one box back along x.
+    # Reference's search takes each cell along y and z in one image, and goes at most one box back along x.
     room = min(box[1, 1] / 3, box[2, 2] / 3, (box[0, 0] - abs(box[1, 0]) - abs(box[2, 0])) / 1.5)
-    is_thin = np.tril(box, -1).any() and room <= max(cutoffs, default=-1)
-    if target.platform == "Reference" and is_thin and "CPU" in loaded_platforms():
+    return bool(np.tril(box, -1).any() and room <= max(cutoffs, default=-1))
+
+
+def oracle_for(target: Target, system: openmm.System, box: Array) -> Target:
+    """`target`, unless stock is far off there."""
+    if target.platform == "Reference" and is_thin(system, box) and "CPU" in loaded_platforms():
         return Target("CPU", "single")
     return target
 

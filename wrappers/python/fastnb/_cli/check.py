@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import openmm
 
 from .._enable import disable
-from .accuracy import Result, converged, oracle_for, result_in, rms, still_context
+from .accuracy import Result, converged, is_thin, oracle_for, result_in, rms, still_context
 from .enabled import Decision, enabled, enabled_context, runs_engine
 from .errors import one_line
 from .meshes import with_explicit_meshes
@@ -19,7 +19,7 @@ from .platforms import (
     why_unusable,
 )
 from .samples import Sample, load_samples, nonbonded_forces
-from .verdict import inaccuracy, inequality, rounding_between
+from .verdict import MISSED_PAIRS, inaccuracy, inequality, rounding_between
 
 
 class Comparison:
@@ -63,7 +63,8 @@ class Comparison:
             print(f"  {target.platform:10}  FAULT: {one_line(error)}", flush=True)
             return False
         self.decisions[target.platform] = decision
-        fault = inequality(bspline, stock_bspline, rounding_between(target, oracle)) or inaccuracy(
+        allowed = MISSED_PAIRS if is_thin(system, box) else rounding_between(target, oracle)
+        fault = inequality(bspline, stock_bspline, allowed) or inaccuracy(
             default, stock, self.truth, rounding_between(target, oracle_for(REFERENCE, system, box))
         )
         verdict = "ok, with always=True" if decision.always else "ok"

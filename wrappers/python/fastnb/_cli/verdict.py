@@ -8,6 +8,8 @@ from .platforms import Target
 # Rounding, relative to the RMS force.
 DOUBLE_ROUNDING = 1e-6
 SINGLE_ROUNDING = 5e-5
+# In its place where stock misses pairs. In a small dodecahedron of water, those make about 4e-5.
+MISSED_PAIRS = 2e-4
 # In kJ/mol/nm: two unit charges 1 nm apart. Rounding remains where the forces cancel.
 _LEAST_FORCE_SCALE = 139.0
 # Of the force errors. In a liquid it is about a half; ordered charges can come near this.
