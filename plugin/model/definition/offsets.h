@@ -28,5 +28,6 @@ const Parameters *offsets_find(const OffsetTable *table, int target);
 
 // For a walk over all indices in order, with `slot` starting at zero: the index's entry in `values`, or NULL.
 static inline const Parameters *offsets_next(const OffsetTable *table, int index, int *slot) {
+    // NOLINTNEXTLINE(modernize-use-nullptr): C reads this too
     return *slot < table->count && table->targets[*slot] == index ? &table->values[(*slot)++] : NULL;
 }

@@ -106,6 +106,7 @@ typedef struct UpdateScope {
 } UpdateScope;
 
 static inline UpdateScope whole_scope(const ModelSpec *spec) {
+    // NOLINTNEXTLINE(modernize-use-nullptr): C reads this too
     const UpdateScope scope = {{NULL, spec->particle_count}, {NULL, spec->exception_count}, true};
     return scope;
 }
