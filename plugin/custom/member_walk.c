@@ -109,15 +109,10 @@ Status member_walk_initialize(MemberWalk *walk, const Formula *formula, const in
 
 void member_walk_release(MemberWalk *walk) {
     runtime_remove(&walk->module);
-    DeviceBuffer *buffers[] = {&walk->members,
-                               &walk->derivatives,
-                               &walk->evaluation.energies,
-                               &walk->analysis.energies,
-                               &walk->state_globals,
-                               &walk->state_energies,
-                               NULL};
-    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
-        device_buffer_free(*buffer);
+    DeviceBuffer *buffers[] = {&walk->members,           &walk->derivatives,   &walk->evaluation.energies,
+                               &walk->analysis.energies, &walk->state_globals, &walk->state_energies};
+    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
+        device_buffer_free(buffers[i]);
     device_program_destroy(walk->evaluation.program);
     device_program_destroy(walk->analysis.program);
 }

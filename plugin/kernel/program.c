@@ -41,10 +41,16 @@ void define_int(ProgramText *text, const char *name, int value) {
     (void)fprintf(text->macros.file, "#define %s %d\n", name, value);
 }
 
-void define_real(ProgramText *text, const char *name, double value) {
+void define_reals(ProgramText *text, const char *name, const double *values, int count) {
     (void)fprintf(text->macros.file, "#define %s ", name);
-    write_real(text, value);
-    (void)fputs("\n", text->macros.file);
+    for (int i = 0; i < count; i++) {
+        write_real(text, values[i]);
+        (void)fputs(i + 1 < count ? ", " : "\n", text->macros.file);
+    }
+}
+
+void define_real(ProgramText *text, const char *name, double value) {
+    define_reals(text, name, &value, 1);
 }
 
 void define_polynomial(ProgramText *text, const char *name, const double *coefficients, int terms) {

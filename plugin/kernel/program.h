@@ -24,6 +24,8 @@ Status program_start(ProgramText *text, const KernelConfig *config);
 
 void define_int(ProgramText *text, const char *name, int value);
 void define_real(ProgramText *text, const char *name, double value);
+// With commas between them.
+void define_reals(ProgramText *text, const char *name, const double *values, int count);
 // A macro of `t`, in Horner's form.
 void define_polynomial(ProgramText *text, const char *name, const double *coefficients, int terms);
 

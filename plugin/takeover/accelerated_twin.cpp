@@ -22,6 +22,13 @@ namespace {
 
 // One of the two is set.
 struct Copy {
+    explicit Copy(const Force &force) : original(&force) {
+        if (const auto *const pairs = dynamic_cast<const CustomNonbondedForce *>(&force))
+            custom = copyOf(*pairs);
+        else
+            nonbonded = std::make_unique<NonbondedForce>(dynamic_cast<const NonbondedForce &>(force));
+    }
+
     const Force *original;
     std::unique_ptr<NonbondedForce> nonbonded;
     std::unique_ptr<CustomNonbondedForce> custom;
@@ -37,14 +44,8 @@ class AcceleratedTwin final : public Twin {
 public:
     AcceleratedTwin(ContextImpl &leader, const std::vector<const Force *> &forces) : leader(leader) {
         leader.getSystem().getDefaultPeriodicBoxVectors(defaultBox[0], defaultBox[1], defaultBox[2]);
-        for (const Force *const force : forces) {
-            if (const auto *const custom = dynamic_cast<const CustomNonbondedForce *>(force))
-                copies.push_back({force, nullptr, copyOf(*custom)});
-            else
-                copies.push_back(
-                    {force, std::make_unique<NonbondedForce>(static_cast<const NonbondedForce &>(*force)),
-                     nullptr});
-        }
+        for (const Force *const force : forces)
+            copies.emplace_back(*force);
     }
 
     bool hasCopyOf(const Force *force) const override {

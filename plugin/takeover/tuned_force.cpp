@@ -145,7 +145,10 @@ TunedForce::Merge TunedForce::merge(const FastNonbondedForce &terms) const {
 }
 
 TunedForce::Merge TunedForce::withoutGuests(const FastNonbondedForce &terms, const std::string &cause) const {
-    return {std::make_unique<FastNonbondedForce>(terms), std::vector<std::string>(guests.size(), cause)};
+    Merge result;
+    result.terms = std::make_unique<FastNonbondedForce>(terms);
+    result.refusals.assign(guests.size(), cause);
+    return result;
 }
 
 void TunedForce::dropGuests(const std::vector<std::string> &refusals) {

@@ -158,7 +158,23 @@ static void test_splines(void) {
 }
 
 // The weights sum to one, the slopes are theirs, and the transform is that of the weights.
+static void test_window_polynomials(int order) {
+    const WindowBlend blend = {0.07, -0.06, 0.08};
+    double coefficients[MESH_MAX_ORDER * MESH_MAX_ORDER], weights[MESH_MAX_ORDER], slopes[MESH_MAX_ORDER];
+    window_polynomials(order, &blend, coefficients);
+    for (int step = 0; step <= 7; step++) {
+        window_weights(order, &blend, step / 7.0, weights, slopes);
+        for (int i = 0; i < order; i++) {
+            double weight = 0;
+            for (int power = order - 1; power >= 0; power--)
+                weight = weight * (step / 7.0 - 0.5) + coefficients[i * order + power];
+            CHECK_CLOSE(weight, weights[i], 1e-14);
+        }
+    }
+}
+
 static void test_window(int order) {
+    test_window_polynomials(order);
     enum { STEPS = 400 };
     const WindowBlend blend = {0.07, -0.06, 0.08};
     const double phase = 4.5, shift = 1e-6;

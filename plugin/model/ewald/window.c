@@ -38,6 +38,25 @@ void window_weights(int order, const WindowBlend *blend, double fraction, double
                    slopes + first);
 }
 
+// Newton's interpolation, which is exact for them.
+void window_polynomials(int order, const WindowBlend *blend, double *coefficients) {
+    double nodes[MESH_MAX_ORDER] = {0}, values[MESH_MAX_ORDER][MESH_MAX_ORDER] = {0}, slopes[MESH_MAX_ORDER];
+    for (int node = 0; node < order; node++) {
+        nodes[node] = cos(M_PI * node / (order - 1)) / 2;
+        window_weights(order, blend, nodes[node] + 0.5, values[node], slopes);
+    }
+    for (int i = 0; i < order; i++, coefficients += order) {
+        for (int node = 0; node < order; node++)
+            coefficients[node] = values[node][i];
+        for (int level = 1; level < order; level++)
+            for (int n = order - 1; n >= level; n--)
+                coefficients[n] = (coefficients[n] - coefficients[n - 1]) / (nodes[n] - nodes[n - level]);
+        for (int level = order - 2; level >= 0; level--)
+            for (int n = level; n < order - 1; n++)
+                coefficients[n] -= nodes[level] * coefficients[n + 1];
+    }
+}
+
 double window_transform(int order, const WindowBlend *blend, double phase) {
     const double half = phase / 2, sinc = half == 0 ? 1 : sin(half) / half;
     return pow(sinc, order - 2) * (sinc * (window_plain_share(blend) * sinc + blend->next * cos(half)) +

@@ -22,5 +22,8 @@ static inline double window_plain_share(const WindowBlend *blend) {
 void mesh_spline(int order, double fraction, double *weights, double *slopes);
 void window_weights(int order, const WindowBlend *blend, double fraction, double *weights, double *slopes);
 
+// The same weights as polynomials in fraction - 1/2. Each has `order` coefficients, the constant one first.
+void window_polynomials(int order, const WindowBlend *blend, double *coefficients);
+
 // The Fourier transform, for a wave that advances by `phase` from one mesh point to the next.
 double window_transform(int order, const WindowBlend *blend, double phase);

@@ -30,10 +30,14 @@ static bool is_dispersion(const Mesh *mesh) {
 // Room for the stencils of a block that has spread a little, at the density that the grid was fitted to.
 static int tile_capacity(const Mesh *mesh, const Box *box) {
     const KernelConfig *config = mesh->atoms->config;
-    const double width = cbrt(BLOCK_SIZE / mesh->atoms->fit.density) + 0.15;
+    const double width = cbrt(BLOCK_SIZE / mesh->atoms->fit.density), spread = 0.15;
+    const Box reciprocal = box_reciprocal(box);
     double volume = 1;
-    for (int axis = 0; axis < 3; axis++)
-        volume *= width * mesh->plan.size[axis] / box_edge_length(box, axis) + mesh->plan.order;
+    for (int axis = 0; axis < 3; axis++) {
+        // The grid is cut by the box's diagonal, while atoms may drift straight across the mesh's planes.
+        const double share = width / box->vectors[axis][axis] + spread * box_edge_length(&reciprocal, axis);
+        volume *= share * mesh->plan.size[axis] + mesh->plan.order;
+    }
     const size_t bytes = device_type_bytes(config_real(config, 1));
     int capacity = SMALLEST_TILE;
     while (capacity < volume && 2 * (size_t)capacity * bytes < device_info(config->context)->local_bytes &&
@@ -81,10 +85,9 @@ Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
     mesh->tile_capacity = capacity;
     particles_define(mesh->particles, &text);
     define_int(&text, "ORDER", plan->order);
-    define_real(&text, "BLEND_PLAIN", window_plain_share(&plan->blend));
-    define_real(&text, "BLEND_NEXT", plan->blend.next);
-    define_real(&text, "BLEND_MIDDLE", plan->blend.middle);
-    define_real(&text, "BLEND_OUTER", plan->blend.outer);
+    double window[MESH_MAX_ORDER * MESH_MAX_ORDER];
+    window_polynomials(plan->order, &plan->blend, window);
+    define_reals(&text, "WINDOW", window, plan->order * plan->order);
     define_int(&text, "DISPERSION", is_dispersion(mesh));
     define_int(&text, "TILE_CAPACITY", capacity);
     program_include(&text, &nonbonded_mesh_probe_atoms_cl);

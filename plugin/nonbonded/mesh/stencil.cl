@@ -45,55 +45,24 @@ FUNCTION Stencil stencil_of(int4 block, MeshSize size, GLOBAL const DeviceBox *R
                       size, box);
 }
 
-// One step of the Cox-de Boor recursion, up to this order.
-FUNCTION void raise_spline(real *weights, int order, real offset) {
-    const real scale = 1 / (real)(order - 1);
-    UNROLL for (int i = ORDER - 1; i >= 0; i--) {
-        if (i >= order)
-            continue;
-        const real rising = i > 0 ? (offset + (real)(order - 1 - i)) * weights[i - 1] : 0;
-        weights[i] = scale * (i < order - 1 ? rising + ((real)(i + 1) - offset) * weights[i] : rising);
-    }
-}
-
 typedef struct Spline {
     real weights[ORDER], slopes[ORDER];
 } Spline;
 
-FUNCTION void add_spline(real *weights, const real *spline, int order, real share) {
-    UNROLL for (int i = 0; i < ORDER; i++) {
-        if (i < order && share != 0)
-            weights[i] += share * spline[i];
-    }
-}
-
-// The blend that model/ewald/window.h defines, with zeros from `order` on.
-FUNCTION void blend_splines(real *weights, int order, real offset) {
-    real spline[ORDER];
-    UNROLL for (int i = 0; i < ORDER; i++) {
-        spline[i] = i == 0;
-        weights[i] = 0;
-    }
-    UNROLL for (int lower = 2; lower <= ORDER - 2; lower++) {
-        if (lower <= order - 2)
-            raise_spline(spline, lower, offset);
-    }
-    UNROLL for (int first = 0; first < 3; first++)
-        add_spline(weights + first, spline, order - 2, first == 1 ? BLEND_MIDDLE : BLEND_OUTER / 2);
-    raise_spline(spline, order - 1, offset);
-    UNROLL for (int first = 0; first < 2; first++)
-        add_spline(weights + first, spline, order - 1, BLEND_NEXT / 2);
-    raise_spline(spline, order, offset);
-    add_spline(weights, spline, order, BLEND_PLAIN);
-}
-
-// As for one B-spline, the slopes are the differences of the same blend of one order less.
+// WINDOW has the coefficients of window_polynomials in model/ewald/window.h.
 FUNCTION Spline spline_at(real offset) {
+    const real window[ORDER * ORDER] = {WINDOW}, t = offset - REAL(0.5);
     Spline spline;
-    real lower[ORDER];
-    blend_splines(lower, ORDER - 1, offset);
-    UNROLL for (int i = 0; i < ORDER; i++) spline.slopes[i] = (i > 0 ? lower[i - 1] : 0) - lower[i];
-    blend_splines(spline.weights, ORDER, offset);
+    UNROLL for (int i = 0; i < ORDER; i++) {
+        real weight = window[i * ORDER + ORDER - 1], slope = (ORDER - 1) * weight;
+        UNROLL for (int power = ORDER - 2; power >= 0; power--) {
+            weight = fma(weight, t, window[i * ORDER + power]);
+            if (power > 0)
+                slope = fma(slope, t, (real)power * window[i * ORDER + power]);
+        }
+        spline.weights[i] = weight;
+        spline.slopes[i] = slope;
+    }
     return spline;
 }
 

@@ -30,11 +30,15 @@ bool holds(const System &system, const Force *address) {
     return false;
 }
 
+bool isLast(const OpenMM::ForceImpl &impl) {
+    return dynamic_cast<const LastImpl *>(&impl) != nullptr;
+}
+
 ContextRecord recordNames(ContextImpl &context) {
     ContextRecord record;
     record.particleCount = context.getSystem().getNumParticles();
     for (OpenMM::ForceImpl *const impl : context.getForceImpls()) {
-        if (dynamic_cast<LastImpl *>(impl) != nullptr)
+        if (isLast(*impl))
             continue;
         const Force &force = impl->getOwner();
         const auto *const nonbonded = dynamic_cast<const OpenMM::NonbondedForce *>(&force);

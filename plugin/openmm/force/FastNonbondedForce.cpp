@@ -9,8 +9,6 @@
 #include <new>
 #include <typeinfo>
 
-using OpenMM::NonbondedForce;
-
 namespace fastnb {
 namespace {
 

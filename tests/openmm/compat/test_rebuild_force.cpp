@@ -27,7 +27,7 @@ std::string xmlOf(const NonbondedForce &force) {
 
 } // namespace
 
-int main() {
+int main() try {
     const std::string longName(100, 'x'); // too long to live inside a string
     auto *const force = new NonbondedForce;
     force->setName(longName);
@@ -48,4 +48,6 @@ int main() {
     CHECK(&rebuilt.getGlobalParameterName(0) == global); // moved, and not copied
     CHECK(xmlOf(rebuilt) == before);
     delete &rebuilt;
+} catch (const std::exception &error) {
+    FAIL("%s", error.what());
 }

@@ -9,9 +9,11 @@ namespace {
 
 double integerPower(double base, int exponent) {
     double result = 1;
-    for (int rest = std::abs(exponent); rest > 0; rest /= 2, base *= base)
+    for (int rest = std::abs(exponent); rest > 0; rest /= 2) {
         if (rest % 2 == 1)
             result *= base;
+        base *= base;
+    }
     return exponent < 0 ? 1 / result : result;
 }
 
