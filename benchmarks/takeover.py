@@ -75,6 +75,12 @@ def with_table(side: int) -> Sample:
     return sample
 
 
+def with_custom(side: int) -> Sample:
+    sample = water(side, "CutoffPeriodic")
+    add_custom(sample.system, "p1*p2*exp(-10*r)", 0.9, np.ones(len(sample.positions)))
+    return sample
+
+
 def with_group(side: int) -> Sample:
     sample = water(side)
     count = len(sample.positions)
@@ -125,12 +131,13 @@ class Job:
 
 JOBS = [
     *(Job("PME", partial(water, side)) for side in (5, 6, 7, 8, 10)),
-    *(Job("plain cutoff", partial(water, side, "CutoffPeriodic")) for side in (5, 7, 9, 10, 12)),
+    *(Job("plain cutoff", partial(water, side, "CutoffPeriodic")) for side in (5, 7, 9, 10, 11)),
+    Job("plain cutoff and Custom", partial(with_custom, 9)),
     *(Job(method, partial(water, 10, method)) for method in ("NoCutoff", "Ewald")),
     Job("PME and a group", partial(with_group, 8)),
     Job("a group alone", partial(group_alone, 20)),
-    *(Job("dilute beads", partial(beads, side, 1.7)) for side in (13, 24)),
-    *(Job("dense beads", partial(beads, side, 0.75)) for side in (13, 24)),
+    *(Job("dilute beads", partial(beads, side, 1.7)) for side in (13, 18)),
+    *(Job("dense beads", partial(beads, side, 0.75)) for side in (13, 18)),
     Job("table on OpenMM's list", partial(with_table, 20), absorb=False),
     Job("hydrogen bonds", partial(with_hydrogen_bonds, 14)),
     Job("table", partial(with_table, 31)),

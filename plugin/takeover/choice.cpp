@@ -135,13 +135,18 @@ void Choice::standAsideIfSlower() {
     if (hasFastForce()) // the engine runs in any case
         return;
 
-    bool hasMesh = false, coversAllPairs = false;
+    int least = MIN_PARTICLES;
+    bool coversAllPairs = false;
     for (const auto &[force, assignment] : assignments) {
-        hasMesh = hasMesh || (assignment.route != Route::Stock && traitsOf(*force).hasMesh);
-        coversAllPairs =
-            coversAllPairs || (assignment.route != Route::Stock && traitsOf(*force).coversAllPairs);
+        const Traits traits = traitsOf(*force);
+        if (assignment.route == Route::Stock || !traits.coversAllPairs)
+            continue;
+        coversAllPairs = true;
+        if (traits.hasMesh)
+            least = std::min(least, MIN_PARTICLES_WITH_MESH);
+        if (assignment.route == Route::General)
+            least = std::min(least, MIN_PARTICLES_WITH_CUSTOM_PAIRS);
     }
-    const int least = hasMesh ? MIN_PARTICLES_WITH_MESH : MIN_PARTICLES_WITHOUT_MESH;
     if (context.getSystem().getNumParticles() < least)
         return standAside("fastnb may be no faster below " + std::to_string(least) + " particles",
                           ADVICE_ALWAYS);

@@ -4,9 +4,11 @@
 
 namespace fastnb {
 
-// Below these, launches take most of a step. Stock has more of them with a mesh, but fewer without.
+// Below these, launches take most of a step. Stock has more of them with a mesh. Without one it has fewer,
+// until it starts to keep a neighbour list, which it does sooner for a Custom force.
 constexpr int MIN_PARTICLES_WITH_MESH = 1500;
-constexpr int MIN_PARTICLES_WITHOUT_MESH = 2000;
+constexpr int MIN_PARTICLES_WITH_CUSTOM_PAIRS = 2001;
+constexpr int MIN_PARTICLES = 3001;
 
 // Where there are only interaction groups, stock builds no list and meets all their pairs in one launch.
 constexpr double MIN_PAIRS_IN_GROUPS_ALONE = 2e7;

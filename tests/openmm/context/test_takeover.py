@@ -68,8 +68,14 @@ def test_custom_forces_can_be_left(gpu: Target, by_variable: bool, monkeypatch: 
     assert fastnb.explain(context).builds_host_list
 
 
+@pytest.mark.parametrize(("side", "engine"), [(10, "openmm"), (11, "fastnb")])
+def test_plain_cutoff_is_taken_where_stock_keeps_a_list(gpu: Target, side: int, engine: str) -> None:
+    fastnb.enable()
+    assert engines(gpu.context(water(NonbondedForce.CutoffPeriodic, side=side).system)) == [engine]
+
+
 def test_small_interaction_group_alone_is_left(gpu: Target) -> None:
-    sample, custom = with_custom(side=9)
+    sample, custom = with_custom(side=11)
     custom.addInteractionGroup(range(3), range(3, 300))
     sample.system.removeForce(0)
     fastnb.enable()
