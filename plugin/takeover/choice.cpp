@@ -136,17 +136,20 @@ void Choice::standAsideIfSlower() {
         return;
 
     int least = MIN_PARTICLES;
-    bool coversAllPairs = false;
+    bool coversAllPairs = false, hasNonbonded = false;
     for (const auto &[force, assignment] : assignments) {
         const Traits traits = traitsOf(*force);
         if (assignment.route == Route::Stock || !traits.coversAllPairs)
             continue;
         coversAllPairs = true;
+        hasNonbonded = hasNonbonded || assignment.route == Route::Own;
         if (traits.hasMesh)
             least = std::min(least, MIN_PARTICLES_WITH_MESH);
         if (assignment.route == Route::General)
             least = std::min(least, MIN_PARTICLES_WITH_CUSTOM_PAIRS);
     }
+    if (!hasNonbonded && context.getPlatform().getName() == "OpenCL")
+        least = MIN_PARTICLES_WITH_CUSTOM_ALONE_ON_OPENCL;
     if (context.getSystem().getNumParticles() < least)
         return standAside("fastnb may be no faster below " + std::to_string(least) + " particles",
                           ADVICE_ALWAYS);

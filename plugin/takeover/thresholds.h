@@ -9,6 +9,8 @@ namespace fastnb {
 constexpr int MIN_PARTICLES_WITH_MESH = 1500;
 constexpr int MIN_PARTICLES_WITH_CUSTOM_PAIRS = 2001;
 constexpr int MIN_PARTICLES = 3001;
+// OpenCL has no graphs, and each Custom force with a list of its own takes three launches.
+constexpr int MIN_PARTICLES_WITH_CUSTOM_ALONE_ON_OPENCL = 6000;
 
 // Where there are only interaction groups, stock builds no list and meets all their pairs in one launch.
 constexpr double MIN_PAIRS_IN_GROUPS_ALONE = 2e7;

@@ -74,8 +74,17 @@ def test_plain_cutoff_is_taken_where_stock_keeps_a_list(gpu: Target, side: int, 
     assert engines(gpu.context(water(NonbondedForce.CutoffPeriodic, side=side).system)) == [engine]
 
 
+@pytest.mark.parametrize("side", [9, 13])
+def test_custom_force_alone(gpu: Target, side: int) -> None:
+    sample = with_custom(side)[0]
+    sample.system.removeForce(0)
+    fastnb.enable()
+    is_left = gpu.platform == "OpenCL" and side == 9
+    assert engines(gpu.context(sample.system)) == ["openmm" if is_left else "fastnb"]
+
+
 def test_small_interaction_group_alone_is_left(gpu: Target) -> None:
-    sample, custom = with_custom(side=11)
+    sample, custom = with_custom(side=13)
     custom.addInteractionGroup(range(3), range(3, 300))
     sample.system.removeForce(0)
     fastnb.enable()

@@ -54,10 +54,13 @@ def add_soft_core(sample: Sample) -> None:
     sample.system.addForce(soft)
 
 
+def has_spring(system: mm.System) -> bool:
+    return isinstance(system.getForce(system.getNumForces() - 1), mm.CustomBondForce)
+
+
 def toggle_spring(system: mm.System) -> None:
-    last = system.getNumForces() - 1
-    if isinstance(system.getForce(last), mm.CustomBondForce):
-        system.removeForce(last)
+    if has_spring(system):
+        system.removeForce(system.getNumForces() - 1)
         return
     spring = mm.CustomBondForce("1000*a*r^2")
     spring.addGlobalParameter("a", 0.25)
@@ -94,6 +97,8 @@ class History(RuleBasedStateMachine):
     def start(self, has_stocks_mesh: bool, period: int) -> None:
         """Results are compared after each `period` actions, so that changes also pile up unevaluated."""
         sample = with_offsets(mixture())
+        # Its change of sigma would make a clash at most values of `b`, and a GPU's forces saturate.
+        sample.force.setExceptionParameterOffset(2, "b", 402, 0.02, 0, 0)
         sample.force.addGlobalParameter("sterics", 1)
         sample.force.setUseDispersionCorrection(True)
         if has_stocks_mesh:
@@ -163,10 +168,12 @@ class History(RuleBasedStateMachine):
         if self.actions % self.period == 0:
             self._compare()
 
-    # Updates. One would also carry a pending change of the dispersion correction, in part.
+    # Updates. One would also carry a pending change of the dispersion correction, in part. An accelerated
+    # force refuses one after a Custom force has left the System, since it may have absorbed that force.
 
     def can_update(self) -> bool:
-        return toggle_correction not in self.pending
+        has_lost_spring = has_spring(self.seen) and toggle_spring in self.pending
+        return toggle_correction not in self.pending and not (self.accelerates and has_lost_spring)
 
     def _update(self, index: int, change: Callable[[mm.Force], object]) -> None:
         change(self.seen.getForce(index))
