@@ -131,6 +131,14 @@ def test_no_script(arguments: list[str], message: str) -> None:
     assert message in done.stderr
 
 
+def test_the_installed_command(tmp_path: Path) -> None:
+    command, script = tmp_path / "fastnb", tmp_path / "script.py"
+    command.write_text("from fastnb._cli.main import main\nraise SystemExit(main())")  # as pip writes it
+    script.write_text("import os, sys\nprint(os.environ['FASTNB_ENABLE'], sys.flags.optimize)")
+    assert python("-O", command, "run", script).stdout == "1 1\n"
+    assert re.fullmatch(r"fastnb [\d.]+, OpenMM 8\.\S+\n", python(command, "--version").stdout)
+
+
 def accelerated(target: Target) -> str:
     custom = "absorbed CustomNonbondedForce" if target.is_gpu else "left CustomNonbondedForce to OpenMM"
     return f"accelerated NonbondedForce on {target.platform}; {custom}"

@@ -10,6 +10,7 @@ import openmm
 from tqdm import tqdm
 
 from .._enable import disable
+from .._version import VERSION
 from .errors import UsageError
 from .platforms import Target, fastest_platform, plugin_failure, require_usable
 from .samples import load_samples
@@ -75,6 +76,7 @@ def bench(
     _print_table(measurements)
     if json_file:
         document = {
+            "fastnb": VERSION,
             "openmm": openmm.__version__,
             "platform": target.platform,
             "precision": precision if target.is_gpu else None,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import openmm
 
+from .._version import VERSION
 from .check import check
 from .errors import UsageError, one_line
 from .run import run
@@ -37,6 +38,9 @@ def _add_comparison_arguments(parser: argparse.ArgumentParser, systems: str, pla
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m fastnb", allow_abbrev=False)
+    parser.add_argument(
+        "--version", action="version", version=f"fastnb {VERSION}, OpenMM {openmm.__version__}"
+    )
     commands = parser.add_subparsers(dest="command", required=True)
 
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:

@@ -37,6 +37,8 @@ def _enable_in_environment(always: bool, absorb: bool) -> None:
 def _python() -> list[str]:
     """What stood before `-m fastnb`: the interpreter, its options, and a launcher such as `-m cProfile`."""
     words = sys.orig_argv[1 : 1 - len(sys.argv)]
+    if words[-1:] == sys.argv[:1]:  # the `fastnb` command
+        return [sys.executable, *words[:-1]]
     if words[-1:] == ["fastnb"]:
         words.pop()
     # What is left of -m, -mfastnb or -um.
