@@ -8,6 +8,8 @@ fastnb_add_test(foreign_host interfaces/test_foreign_host.cpp LIBRARIES fastnb)
 target_compile_definitions(test_foreign_host PRIVATE REFERENCE_PLUGIN="$<TARGET_FILE:fastnb_reference_plugin>")
 set_target_properties(test_foreign_host PROPERTIES CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
 add_dependencies(test_foreign_host fastnb_reference_plugin)
+set_property(TEST foreign_host APPEND PROPERTY
+    ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/interfaces/foreign_host.supp:fast_unwind_on_malloc=0)
 
 foreach(canary changed_range nonbonded_lists rebuild_force system_forces)
     fastnb_add_test(${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)

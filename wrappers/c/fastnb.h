@@ -6,7 +6,11 @@
 #include <fastnb_status.h>
 
 #ifdef __cplusplus
+/* As in C, an enumeration may hold any int. One that has no name is refused by the function that gets it. */
+#define FASTNB_ANY_INT : int
 extern "C" {
+#else
+#define FASTNB_ANY_INT
 #endif
 
 /* The message of this thread's latest failure. Valid until its next one. */
@@ -17,19 +21,19 @@ fastnb_status fastnb_check_openmm_version(void);
 
 /* The force. OpenMM_NonbondedForce_* and OpenMM_Force_* work on it, destruction included. */
 
-typedef enum fastnb_mesh_method {
+typedef enum fastnb_mesh_method FASTNB_ANY_INT {
     FASTNB_MESH_AUTO = 0,
     FASTNB_MESH_BSPLINE = 1,
     FASTNB_MESH_PROLATE = 2
 } fastnb_mesh_method;
 
-typedef enum fastnb_mixing_rule {
+typedef enum fastnb_mixing_rule FASTNB_ANY_INT {
     FASTNB_MIXING_LORENTZ_BERTHELOT = 0,
     FASTNB_MIXING_GEOMETRIC = 1,
     FASTNB_MIXING_PAIR_TABLE = 2
 } fastnb_mixing_rule;
 
-typedef enum fastnb_lj_modifier {
+typedef enum fastnb_lj_modifier FASTNB_ANY_INT {
     FASTNB_LJ_NO_MODIFIER = 0,
     FASTNB_LJ_POTENTIAL_SHIFT = 1,
     FASTNB_LJ_POTENTIAL_SWITCH = 2,
@@ -72,7 +76,10 @@ fastnb_status fastnb_force_get_virial(const OpenMM_NonbondedForce *force, OpenMM
 /* Free energies: more of the force's methods. A coupling's name that is NULL or empty stands for none. A name
  * that is returned is never NULL, and lives until the force is changed or destroyed. */
 
-typedef enum fastnb_soft_core { FASTNB_SOFT_CORE_BEUTLER = 0, FASTNB_SOFT_CORE_GAPSYS = 1 } fastnb_soft_core;
+typedef enum fastnb_soft_core FASTNB_ANY_INT {
+    FASTNB_SOFT_CORE_BEUTLER = 0,
+    FASTNB_SOFT_CORE_GAPSYS = 1
+} fastnb_soft_core;
 
 fastnb_status fastnb_force_get_particle_subset(const OpenMM_NonbondedForce *force, int particle, int *subset);
 fastnb_status fastnb_force_set_particle_subset(OpenMM_NonbondedForce *force, int particle, int subset);
@@ -143,7 +150,7 @@ fastnb_status fastnb_accelerate(OpenMM_System *system, fastnb_report **report);
 void fastnb_release_absorbed(const OpenMM_System *system);
 /* Stock forces run on this engine in Contexts made from now on: where it is faster, or always. */
 fastnb_status fastnb_enable(int always);
-typedef enum fastnb_enable_option {
+typedef enum fastnb_enable_option FASTNB_ANY_INT {
     FASTNB_ENABLE_ALWAYS = 1,
     FASTNB_ENABLE_NO_ABSORB = 2 /* leaves each CustomNonbondedForce to OpenMM */
 } fastnb_enable_option;
@@ -179,6 +186,7 @@ fastnb_status fastnb_context_get_state(const OpenMM_Context *context, int types,
 fastnb_status fastnb_integrator_step(OpenMM_Integrator *integrator, int steps);
 fastnb_status fastnb_force_update_parameters(OpenMM_NonbondedForce *force, OpenMM_Context *context);
 
+#undef FASTNB_ANY_INT
 #ifdef __cplusplus
 }
 #endif

@@ -14,20 +14,20 @@ namespace fastnb {
 // values of end states and the constants of soft cores.
 class FastNonbondedForce final : public OpenMM::NonbondedForce {
 public:
-    enum MeshMethod {
+    enum MeshMethod : int {
         Auto,    // the fastest that is at least as accurate as stock OpenMM
         BSpline, // OpenMM's own sum
         Prolate, // the prolate spheroidal split, on a coarser mesh
     };
 
-    enum MixingRule {
+    enum MixingRule : int {
         LorentzBerthelot, // stock OpenMM's
         Geometric,        // of sigma as well as epsilon
         PairTable,        // by the particles' types; their sigma and epsilon are ignored
     };
 
     // The switches start at getSwitchingDistance().
-    enum LJModifier {
+    enum LJModifier : int {
         NoModifier, // leaves it to getUseSwitchingFunction()
         PotentialShift,
         PotentialSwitch,
@@ -35,7 +35,7 @@ public:
         GromacsForceSwitch,
     };
 
-    enum SoftCoreFunction {
+    enum SoftCoreFunction : int {
         Beutler, // a softened distance
         Gapsys,  // a parabola at short distance
     };
