@@ -13,7 +13,8 @@ function(fastnb_export_only target symbols)
 endfunction()
 
 # Reads OpenMM's private lists. The public library, the plugins and the canary tests each link it.
-add_library(fastnb_private_lists STATIC compat/changed_range.cpp compat/nonbonded_lists.cpp compat/system_forces.cpp)
+add_library(fastnb_private_lists STATIC
+    compat/changed_range.cpp compat/nonbonded_lists.cpp compat/system_forces.cpp compat/tabulated_functions.cpp)
 target_link_libraries(fastnb_private_lists PUBLIC OpenMM::OpenMM fastnb_base)
 
 # The public library. serialization/ and wrappers/ add their sources.

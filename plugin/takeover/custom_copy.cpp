@@ -1,29 +1,16 @@
 #include "takeover/custom_copy.h"
 
+#include "openmm/compat/tabulated_functions.h"
 #include "takeover/edits.h"
 
 using OpenMM::CustomNonbondedForce;
-using OpenMM::TabulatedFunction;
 
 namespace fastnb {
 namespace {
 
-template <class Kind> void assignIfItIs(TabulatedFunction &to, const TabulatedFunction &from) {
-    if (auto *const target = dynamic_cast<Kind *>(&to))
-        *target = dynamic_cast<const Kind &>(from);
-}
-
-template <class... Kinds> void assignAs(TabulatedFunction &to, const TabulatedFunction &from) {
-    (assignIfItIs<Kinds>(to, from), ...);
-}
-
-// OpenMM's own copy of a table loses its periodicity and its count of updates.
 void assignTables(CustomNonbondedForce &to, const CustomNonbondedForce &from) {
-    using namespace OpenMM;
     for (int i = 0; i < to.getNumTabulatedFunctions(); i++)
-        assignAs<Continuous1DFunction, Continuous2DFunction, Continuous3DFunction, Discrete1DFunction,
-                 Discrete2DFunction, Discrete3DFunction>(to.getTabulatedFunction(i),
-                                                         from.getTabulatedFunction(i));
+        assignTable(to.getTabulatedFunction(i), from.getTabulatedFunction(i));
 }
 
 bool tablesDiffer(const CustomNonbondedForce &copy, const CustomNonbondedForce &force) {

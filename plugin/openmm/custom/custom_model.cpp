@@ -1,5 +1,6 @@
 #include "openmm/custom/custom_model.h"
 
+#include "openmm/compat/tabulated_functions.h"
 #include "openmm/support/error.h"
 
 #include <unordered_map>
@@ -21,7 +22,7 @@ Tables readTables(const CustomNonbondedForce &force, const std::vector<bool> &is
 std::vector<bool> periodicityOfTables(const CustomNonbondedForce &force) {
     std::vector<bool> isPeriodic(force.getNumTabulatedFunctions());
     for (size_t i = 0; i < isPeriodic.size(); i++)
-        isPeriodic[i] = force.getTabulatedFunction(int(i)).getPeriodic();
+        isPeriodic[i] = isPeriodicTable(force.getTabulatedFunction(int(i)));
     return isPeriodic;
 }
 
