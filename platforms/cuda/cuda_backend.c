@@ -74,6 +74,7 @@ static Status context_describe(DeviceContext *context) {
     info->local_bytes = (size_t)local_bytes;
     info->has_fp64 = info->has_int64_atomics = info->has_graphs = true;
     describe_nvidia_features(10 * major + minor, info);
+    info->has_vector_atomics = info->has_vector_atomics && cuda_compiler_has_vector_atomics();
 
     char compiler[256];
     TRY(cuda_compiler_describe(compiler, sizeof compiler));

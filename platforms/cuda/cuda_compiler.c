@@ -38,12 +38,17 @@ static Status choose_architecture(int capability, int *architecture) {
     return status;
 }
 
-static Status fail_with_log(nvrtcProgram program, nvrtcResult result) {
+// `log` is for free(), after a failure too.
+static Status take_log(nvrtcProgram program, char **log) {
     size_t bytes = 0;
-    char *log = NULL;
     TRY(CALL(nvrtcGetProgramLogSize, program, &bytes));
-    TRY(ALLOCATE(log, bytes + 1));
-    Status status = CALL(nvrtcGetProgramLog, program, log);
+    TRY(ALLOCATE(*log, bytes + 1));
+    return CALL(nvrtcGetProgramLog, program, *log);
+}
+
+static Status fail_with_log(nvrtcProgram program, nvrtcResult result) {
+    char *log = NULL;
+    Status status = take_log(program, &log);
     if (status == STATUS_OK) {
         status = check("nvrtcCompileProgram", result);
         status = status_fail(status, "%s\n%s", status_message(), log);
@@ -66,7 +71,8 @@ static Status take_binary(nvrtcProgram program, bool is_cubin, DeviceBinary *bin
     return status;
 }
 
-Status cuda_compile_text(const char *text, int capability, DeviceBinary *binary) {
+// With `report`, it gives that instead of `binary`.
+static Status compile(const char *text, int capability, DeviceBinary *binary, char **report) {
     *binary = (DeviceBinary){0};
     int architecture = 0;
     TRY(choose_architecture(capability, &architecture));
@@ -74,16 +80,25 @@ Status cuda_compile_text(const char *text, int capability, DeviceBinary *binary)
     char target[64];
     (void)snprintf(target, sizeof target, "--gpu-architecture=%s_%d", is_cubin ? "sm" : "compute",
                    architecture);
-    const char *options[1 + OPTION_COUNT] = {target};
+    const char *options[2 + OPTION_COUNT] = {target, [1 + OPTION_COUNT] = "--ptxas-options=-v"};
     memcpy(options + 1, OPTIONS, sizeof OPTIONS);
 
     nvrtcProgram program = NULL;
     TRY(CALL(nvrtcCreateProgram, &program, text, "fastnb.cu", 0, NULL, NULL));
-    const nvrtcResult result = nvrtcCompileProgram(program, 1 + OPTION_COUNT, options);
-    const Status status =
-        result == NVRTC_SUCCESS ? take_binary(program, is_cubin, binary) : fail_with_log(program, result);
+    const nvrtcResult result = nvrtcCompileProgram(program, 1 + OPTION_COUNT + (report != NULL), options);
+    Status status = result == NVRTC_SUCCESS ? STATUS_OK : fail_with_log(program, result);
+    if (status == STATUS_OK)
+        status = report ? take_log(program, report) : take_binary(program, is_cubin, binary);
     (void)nvrtcDestroyProgram(&program);
     return status;
+}
+
+Status cuda_compile_text(const char *text, int capability, DeviceBinary *binary) {
+    return compile(text, capability, binary, NULL);
+}
+
+Status cuda_report_resources(const char *text, int capability, char **report) {
+    return compile(text, capability, &(DeviceBinary){0}, report);
 }
 
 Status cuda_compile(const char *defines, const char *const *sources, size_t source_count, int capability,
@@ -103,4 +118,9 @@ Status cuda_compiler_describe(char *description, size_t size) {
     for (int i = 0; i < OPTION_COUNT && length < size; i++)
         length += (size_t)snprintf(description + length, size - length, " %s", OPTIONS[i]);
     return STATUS_OK;
+}
+
+bool cuda_compiler_has_vector_atomics(void) {
+    int major = 0, minor = 0;
+    return nvrtcVersion(&major, &minor) == NVRTC_SUCCESS && (major > 12 || (major == 12 && minor >= 1));
 }

@@ -41,6 +41,10 @@ const DeviceInfo *device_info(const DeviceContext *context) {
     return &context->info;
 }
 
+const char *device_toolchain(const DeviceContext *context) {
+    return context->toolchain;
+}
+
 size_t device_allocated_bytes(const DeviceContext *context) {
     return context->allocated_bytes;
 }

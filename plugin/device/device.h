@@ -28,7 +28,8 @@ typedef struct DeviceInfo {
     int subgroup_width;    // lanes that the hardware runs in step; 1 on a CPU
     int nvidia_capability; // 10 * major + minor on either backend; 0 for other vendors
     int max_group_size;
-    size_t local_bytes; // for one group
+    int max_resident_groups; // on a compute unit, however small they are; 0 if unknown
+    size_t local_bytes;      // for one group
     size_t max_buffer_bytes;
     bool has_fp64;
     bool has_int64_atomics;
@@ -44,6 +45,8 @@ Status device_context_adopt(const DeviceBackend *backend, DeviceHandle native_co
                             DeviceHandle native_device, DeviceContext **context);
 void device_context_destroy(DeviceContext *context);
 const DeviceInfo *device_info(const DeviceContext *context);
+// The device, its driver and its compiler, a line each.
+const char *device_toolchain(const DeviceContext *context);
 // Device memory that this context's own buffers and tables hold.
 size_t device_allocated_bytes(const DeviceContext *context);
 

@@ -17,6 +17,7 @@ typedef struct Tuning {
     int fused_size;      // the largest mesh axis for the fused transform
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;
+    int overlap; // 0: the lanes take turns on one stream
     int streams; // beside the host's. 1: one for the urgent lane; 2: one for each lane
 } Tuning;
 
@@ -33,6 +34,9 @@ typedef struct KernelConfig {
 
 // The tuning follows from the device. FASTNB_TUNING="name=value,..." overrides it, for tests and benchmarks.
 Status config_choose_tuning(KernelConfig *config, Repeatability repeatability);
+
+// As many of these teams as a compute unit can hold. A compiler ignores a bound that asks for more.
+int config_possible_teams(const KernelConfig *config, int teams);
 
 // How far a list for this cutoff reaches.
 static inline double config_list_radius(const KernelConfig *config, double cutoff) {

@@ -14,17 +14,21 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
     const bool is_double = precision == PRECISION_DOUBLE;
     const int gpu_lanes = device->subgroup_width > 32 ? 64 : 32;
     const int gpu_streams = device->has_graphs ? 2 : 1;
+    // From compute capability 10, the same kernel needs more registers.
+    const bool is_short_of_registers = device->nvidia_capability >= 100;
     return (Tuning){
         .lanes = device->is_cpu ? 1 : gpu_lanes,
         .warp_primitives = device->has_warp_primitives,
-        .resident_teams = is_double ? 12 : 28,
-        .generated_teams = is_double ? 12 : 24,
+        .resident_teams = is_double ? 12 : (is_short_of_registers ? 20 : 28),
+        .generated_teams = is_double ? 12 : (is_short_of_registers ? 20 : 24),
         .sums = (int)(repeatability == REPEATS_NOT ? fastest_sums(device, precision) : SUMS_INTEGER),
         .fused_phases = device->has_device_fence ? (device->has_graphs ? 1 : 2) : 0,
         .buffer_percent = 45,
         .pool_percent = 125,
         .fused_size = 96,
         .graphs = device->has_graphs,
+        // OpenCL leaves it undefined when two queues add to one buffer. NVIDIA's GPUs and CPUs get it right.
+        .overlap = device->nvidia_capability > 0 || device->is_cpu,
         .streams = gpu_streams,
     };
 }
@@ -74,6 +78,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},
         {"coulomb_table", &tuning->coulomb_table, 0, config->precision != PRECISION_DOUBLE},
         {"graphs", &tuning->graphs, 0, tuning->graphs},
+        {"overlap", &tuning->overlap, 0, tuning->overlap},
         {"streams", &tuning->streams, 1, 2},
         {0},
     };
@@ -83,4 +88,9 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         return status_fail(STATUS_INVALID, "FASTNB_TUNING: lanes must be 1, 32 or 64");
     tuning->warp_primitives &= tuning->lanes == 32;
     return STATUS_OK;
+}
+
+int config_possible_teams(const KernelConfig *config, int teams) {
+    const int most = device_info(config->context)->max_resident_groups;
+    return most > 0 && most < teams ? most : teams;
 }

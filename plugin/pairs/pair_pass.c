@@ -47,9 +47,10 @@ static Status compile(PairPass *pass, unsigned task) {
     const KernelConfig *config = atoms_of(pass)->config;
     const Tuning *tuning = &config->tuning;
     const bool is_analysis = (task & PASS_ANALYSIS) != 0, is_generated = evaluates(task, EVALUATOR_GENERATED);
-    const int search_teams =
-        config->precision == PRECISION_DOUBLE || is_analysis ? 12 : SEARCH_TEAMS_PER_UNIT;
-    const int pair_teams = is_generated ? tuning->generated_teams : tuning->resident_teams;
+    const int search_teams = config_possible_teams(
+        config, config->precision == PRECISION_DOUBLE || is_analysis ? 12 : SEARCH_TEAMS_PER_UNIT);
+    const int pair_teams =
+        config_possible_teams(config, is_generated ? tuning->generated_teams : tuning->resident_teams);
     const double cutoff = pass->module.cutoff;
     Evaluator *const *evaluators = pass->evaluators;
     ProgramText text;
@@ -171,7 +172,8 @@ static Status add_stages(Module *module, Chain *trunk) {
 
     const bool has_task = module->task != 0;
     const int pair_groups = atoms_cluster_bound(atoms);
-    const int most_teams = SEARCH_TEAMS_PER_UNIT * device_info(atoms->config->context)->compute_units;
+    const int most_teams = config_possible_teams(atoms->config, SEARCH_TEAMS_PER_UNIT) *
+                           device_info(atoms->config->context)->compute_units;
     TRY(launch(pass, &chain, kernels->search, (size_t)(pair_groups < most_teams ? pair_groups : most_teams),
                ARGUMENTS(SEARCH_ARGUMENTS)));
     if (!has_task)

@@ -91,9 +91,13 @@ static Status order(DeviceStream *earlier, DeviceEvent *event, DeviceStream *lat
     return device_stream_wait(later, event);
 }
 
+static bool runs_in_series(const Schedule *schedule) {
+    return schedule->is_timed || !schedule->config->tuning.overlap;
+}
+
 static DeviceStream *first_stream(const Schedule *schedule) {
-    return schedule->is_timed || schedule->config->tuning.streams == 2 ? schedule->own[LANE_URGENT]
-                                                                       : schedule->config->stream;
+    return runs_in_series(schedule) || schedule->config->tuning.streams == 2 ? schedule->own[LANE_URGENT]
+                                                                             : schedule->config->stream;
 }
 
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
@@ -114,7 +118,7 @@ Status schedule_open(Schedule *schedule, DeviceStream **stream) {
 }
 
 static DeviceStream *stream_of(const Schedule *schedule, Lane lane) {
-    if (schedule->is_timed || lane == LANE_URGENT)
+    if (runs_in_series(schedule) || lane == LANE_URGENT)
         return schedule->own[LANE_URGENT];
     if (!has_stream_for_each_lane(schedule->config))
         return schedule->config->stream;

@@ -12,7 +12,7 @@ static void info_is_consistent(const Fixture *fixture) {
     CHECK(!info->is_cpu || (info->subgroup_width == 1 && info->nvidia_capability == 0));
     CHECK(info->nvidia_capability == 0 || (info->subgroup_width == 32 && info->has_int64_atomics));
     CHECK(info->has_float_atomics == (info->nvidia_capability > 0));
-    CHECK(info->has_vector_atomics == (info->nvidia_capability >= 90));
+    CHECK(!info->has_vector_atomics || info->nvidia_capability >= 90);
     CHECK(strstr(fixture->context->toolchain, info->name));
 }
 

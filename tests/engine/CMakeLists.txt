@@ -11,11 +11,31 @@ if(FASTNB_SANITIZE)
     return()
 endif()
 
-if(FASTNB_HAVE_CUDA)
-    fastnb_add_test(engine_nvrtc test_nvrtc.c LIBRARIES fastnb_test_rig fastnb_cuda_compiler)
-    target_compile_options(test_engine_nvrtc PRIVATE -Wno-unused-parameter)
+add_library(fastnb_test_mock STATIC mock_device.c hot_kernels.c)
+target_include_directories(fastnb_test_mock PUBLIC ${PROJECT_SOURCE_DIR}/platforms)
+target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support)
+target_compile_options(fastnb_test_mock PUBLIC -Wno-unused-parameter)
+
+foreach(suite nvrtc spills_nvidia)
+    if(FASTNB_HAVE_CUDA)
+        fastnb_add_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_mock fastnb_cuda_compiler)
+    else()
+        fastnb_skip_test(engine_${suite} "built without CUDA")
+    endif()
+endforeach()
+
+# The device libraries are LLVM's bitcode, so they need the clang that made them.
+find_program(ROCM_CLANG NAMES clang-15 clang)
+find_path(ROCM_DEVICE_LIBRARIES opencl.bc PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
+if(TARGET fastnb_opencl_backend)
+    add_executable(test_engine_spills_amd test_spills_amd.c)
+    target_link_libraries(test_engine_spills_amd PRIVATE fastnb_test_mock fastnb_opencl_backend)
+endif()
+if(TARGET test_engine_spills_amd AND ROCM_CLANG AND ROCM_DEVICE_LIBRARIES)
+    fastnb_register_test(engine_spills_amd ""
+        $<TARGET_FILE:test_engine_spills_amd> ${ROCM_CLANG} ${ROCM_DEVICE_LIBRARIES})
 else()
-    fastnb_skip_test(engine_nvrtc "built without CUDA")
+    fastnb_skip_test(engine_spills_amd "no clang with ROCm device libraries")
 endif()
 
 # PoCL can't compile the kernels for teams of 32 and 64 lanes in bounded time. Oclgrind interprets them, and
