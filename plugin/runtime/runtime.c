@@ -321,6 +321,7 @@ Status runtime_report(Runtime *runtime, EngineReport *report) {
         .list_builds = runtime->readback.state[STATE_BUILDS],
         .list_overflows = runtime->readback.state[STATE_OVERFLOWS],
         .device_bytes = device_allocated_bytes(runtime->host.context),
+        .toolchain = device_toolchain(runtime->host.context),
         .timed_evaluations = schedule->timed_evaluations,
     };
     for (int kind = 0; kind < STAGE_COUNT && schedule->timed_evaluations > 0; kind++)

@@ -79,6 +79,7 @@ Status runtime_time_stages(Runtime *runtime, bool on);
 typedef struct EngineReport {
     long long list_builds, list_overflows;
     size_t device_bytes;
+    const char *toolchain; // lives as long as the DeviceContext
     long long timed_evaluations;
     double stage_microseconds[STAGE_COUNT]; // the mean over the timed evaluations
     // Of one force, in that force's report.

@@ -204,6 +204,7 @@ void GpuKernel::describe(Record &record) {
         report.list_entries += later.list_entries;
         report.list_capacity += later.list_capacity;
     }
+    record.texts["toolchain"] = report.toolchain;
     record.numbers["evaluations"] = double(report.evaluations);
     record.numbers["device_bytes"] = double(report.device_bytes);
     record.numbers["pair_list.builds"] = double(report.list_builds);

@@ -335,6 +335,7 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert 0 < fast["force_error"] < 1.5 * stock["force_error"] < 2
     assert force["engine"] == "fastnb"
     assert ("pairs" in force["stage_times"]) == mixed.is_gpu
+    assert (row["device"] in force["toolchain"]) == mixed.is_gpu
     assert f"{row['ratio']:.2f}" in output
     usual, forced = (row["explanation"][key]["forces"][0] for key in ("enable", "always"))
     assert (usual["engine"], forced["engine"]) == ("openmm", "fastnb")  # the box is too small for enable()

@@ -44,6 +44,7 @@ class Description:
     pair_list: PairList | None
     device_bytes: int
     stage_times: dict[str, float]
+    toolchain: str = ""
 
     def __str__(self) -> str:
         lines = [f"Force {self.index} ({self.name}) runs on {self.engine}: {self.reason}"]
@@ -97,6 +98,7 @@ def _description(record: Record) -> Description:
             for stage in _STAGES
             if record.has_number(f"stage_times.{stage}")
         },
+        toolchain=record.text("toolchain"),
     )
 
 
