@@ -1,4 +1,5 @@
 # Defines OpenMM::OpenMM, and OpenMM::CPU, OpenMM::OpenCL and OpenMM::CUDA where OpenMM has that platform.
+# Sets OPENMM_MINOR_VERSION, like 8.6.
 
 set(OPENMM_DIR "$ENV{OPENMM_DIR}" CACHE PATH "The folder with OpenMM's include/ and lib/; default: Python's OpenMM")
 if(NOT OPENMM_DIR)
@@ -6,10 +7,27 @@ if(NOT OPENMM_DIR)
     cmake_path(GET library_folder PARENT_PATH OPENMM_DIR)
 endif()
 if(NOT EXISTS ${OPENMM_DIR}/include/OpenMM.h OR NOT EXISTS ${OPENMM_DIR}/lib/libOpenMM.so)
-    message(FATAL_ERROR "OpenMM was not found in \"${OPENMM_DIR}\". Install OpenMM 8.6 for ${Python_EXECUTABLE}, "
+    message(FATAL_ERROR "OpenMM was not found in \"${OPENMM_DIR}\". Install OpenMM for ${Python_EXECUTABLE}, "
                         "or set OPENMM_DIR to the folder with its include/ and lib/.")
 endif()
-message(STATUS "OpenMM: ${OPENMM_DIR}")
+
+set(OPENMM_VERSION "" CACHE STRING "The version of that OpenMM, where this machine can't run it; default: ask it")
+if(NOT OPENMM_VERSION)
+    try_run(exit_code compiled SOURCES ${CMAKE_CURRENT_LIST_DIR}/print_openmm_version.c NO_CACHE
+        LINK_LIBRARIES ${OPENMM_DIR}/lib/libOpenMM.so LINK_OPTIONS -Wl,--allow-shlib-undefined
+        COMPILE_OUTPUT_VARIABLE log RUN_OUTPUT_VARIABLE OPENMM_VERSION)
+    if(NOT compiled OR NOT exit_code EQUAL 0)
+        message(FATAL_ERROR "The OpenMM in \"${OPENMM_DIR}\" does not run here. To build for it all the same, "
+                            "set OPENMM_VERSION.\n${log}\n${OPENMM_VERSION}")
+    endif()
+endif()
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" OPENMM_MINOR_VERSION "${OPENMM_VERSION}")
+file(STRINGS ${PROJECT_SOURCE_DIR}/release/openmm-versions.txt supported)
+if(NOT OPENMM_MINOR_VERSION IN_LIST supported)
+    list(JOIN supported ", " supported)
+    message(FATAL_ERROR "fastnb supports OpenMM ${supported}, but \"${OPENMM_DIR}\" has version ${OPENMM_VERSION}.")
+endif()
+message(STATUS "OpenMM ${OPENMM_VERSION}: ${OPENMM_DIR}")
 
 # So that the plugins land in OpenMM's plugin folder.
 if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)

@@ -1,10 +1,13 @@
 # shellcheck shell=bash
 # Sourced by the other scripts. Moves to the checkout, installs what is missing for a build, and sets $python
-# (which has OpenMM 8.6) and $build (the build folder). Python packages go into the checkout only.
+# (which has OpenMM) and $build (the build folder). Python packages go into the checkout only.
+# FASTNB_OPENMM=8.4 asks for that version of PyPI's OpenMM, in folders of its own.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+mapfile -t openmm_versions < release/openmm-versions.txt
+openmm_version=${FASTNB_OPENMM:-${openmm_versions[-1]}}
 
 # Other distributions are expected to have the same things already.
 install_debian_packages() {
@@ -29,6 +32,11 @@ driver_cuda_version() {
     { nvidia-smi 2> /dev/null || true; } | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9]*\.[0-9]*\).*/\1/p'
 }
 
+# CUDA 13 has dropped those, such as the V100 and the P100, whatever the driver supports.
+has_gpu_before_turing() {
+    nvidia-smi --query-gpu=compute_cap --format=csv,noheader | grep -qE '^([1-6]\.|7\.[0-2])'
+}
+
 set_up_system() {
     local packages=(g++ cmake ninja-build ocl-icd-opencl-dev)
     python3 -c 'import ensurepip' 2> /dev/null || packages+=(python3-venv)
@@ -40,8 +48,9 @@ set_up_system() {
 }
 
 conda_has_openmm() {
-    [[ -n ${CONDA_PREFIX:-} ]] &&
-        "$CONDA_PREFIX/bin/python" -c 'import openmm; assert openmm.__version__.startswith("8.6")' 2> /dev/null
+    [[ -n ${CONDA_PREFIX:-} && -z ${FASTNB_OPENMM:-} ]] &&
+        "$CONDA_PREFIX/bin/python" -c 'import openmm; print(*openmm.__version__.split(".")[:2], sep=".")' \
+            2> /dev/null | grep -qxFf release/openmm-versions.txt
 }
 
 set_up_python() {
@@ -51,17 +60,24 @@ set_up_python() {
         [[ -x ${python%/*}/pip ]] || "$CONDA_PREFIX/bin/python" -m venv --system-site-packages "$build/venv"
         return
     fi
+    local venv=.venv
     build=build
-    python=$PWD/.venv/bin/python
-    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+    if [[ -n ${FASTNB_OPENMM:-} ]]; then
+        build=build-openmm-$FASTNB_OPENMM
+        venv=$build/venv
+    fi
+    python=$PWD/$venv/bin/python
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
     # OpenMM compiles its kernels to PTX, which a driver older than NVRTC refuses.
     local major=${cuda_version%.*} next_minor=$((${cuda_version#*.} + 1))
-    if ((major >= 13)); then
-        install_python_packages 'openmm[cuda13]==8.6.*' "nvidia-cuda-nvrtc<$major.$next_minor"
+    if ((major >= 13)) && has_gpu_before_turing; then
+        install_python_packages "openmm[cuda12]==$openmm_version.*"
+    elif ((major >= 13)); then
+        install_python_packages "openmm[cuda13]==$openmm_version.*" "nvidia-cuda-nvrtc<$major.$next_minor"
     elif ((major == 12)); then
-        install_python_packages 'openmm[cuda12]==8.6.*' "nvidia-cuda-nvrtc-cu12<$major.$next_minor"
+        install_python_packages "openmm[cuda12]==$openmm_version.*" "nvidia-cuda-nvrtc-cu12<$major.$next_minor"
     else
-        install_python_packages 'openmm==8.6.*'
+        install_python_packages "openmm==$openmm_version.*"
     fi
 }
 
@@ -71,7 +87,7 @@ set_up_cuda_build() {
     read -r version plugins < <("$python" -c \
         'import openmm.version as v; print(v.short_version, v.openmm_library_path + "/plugins")')
     [[ -e $plugins/libOpenMMCUDA.so ]] || conda_has_openmm ||
-        install_python_packages --no-deps "openmm-cuda-13==$version"
+        install_python_packages --no-deps "openmm-cuda-13==$version.*"
     [[ -e /usr/local/cuda/include/nvrtc.h ]] || "$python" -c 'import nvidia' 2> /dev/null ||
         install_python_packages 'nvidia-cuda-runtime==13.*' 'nvidia-cuda-crt==13.*' 'nvidia-cuda-nvrtc==13.*'
 }

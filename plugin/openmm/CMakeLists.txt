@@ -1,7 +1,8 @@
 # The libraries are built where the Python package expects them. An installed OpenMM has the same layout.
 set(FASTNB_PACKAGE_DIR ${PROJECT_BINARY_DIR}/python/fastnb CACHE INTERNAL "")
+set(FASTNB_LIBRARY_DIR ${FASTNB_PACKAGE_DIR}/openmm-${OPENMM_MINOR_VERSION} CACHE INTERNAL "")
 if(SKBUILD)
-    set(FASTNB_LIBRARY_DESTINATION fastnb CACHE INTERNAL "")
+    set(FASTNB_LIBRARY_DESTINATION fastnb/openmm-${OPENMM_MINOR_VERSION} CACHE INTERNAL "")
 else()
     set(FASTNB_LIBRARY_DESTINATION lib CACHE INTERNAL "")
 endif()
@@ -30,7 +31,8 @@ target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/publi
 target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model fastnb_private_lists Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.
 set_target_properties(fastnb PROPERTIES
-    CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${FASTNB_PACKAGE_DIR} INSTALL_RPATH $ORIGIN)
+    CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${FASTNB_LIBRARY_DIR} INSTALL_RPATH $ORIGIN)
+set_source_files_properties(compat/version.cpp PROPERTIES COMPILE_DEFINITIONS BUILT_FOR="${OPENMM_MINOR_VERSION}")
 fastnb_export_only(fastnb library.map)
 install(TARGETS fastnb LIBRARY DESTINATION ${FASTNB_LIBRARY_DESTINATION})
 if(NOT SKBUILD)
@@ -57,7 +59,7 @@ function(fastnb_add_plugin platform source)
     add_library(${target} MODULE ${source})
     target_link_libraries(${target} PRIVATE fastnb_entry_points ${ARGN})
     set_target_properties(${target} PROPERTIES
-        LIBRARY_OUTPUT_DIRECTORY ${FASTNB_PACKAGE_DIR}/plugins INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
+        LIBRARY_OUTPUT_DIRECTORY ${FASTNB_LIBRARY_DIR}/plugins INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
     fastnb_export_only(${target} plugin.map)
     install(TARGETS ${target} LIBRARY DESTINATION ${FASTNB_LIBRARY_DESTINATION}/plugins)
     add_dependencies(fastnb_python ${target})

@@ -1,18 +1,19 @@
-set(plugin_folders "${OPENMM_DIR}/lib/plugins:${FASTNB_PACKAGE_DIR}/plugins")
+set(plugin_folders "${OPENMM_DIR}/lib/plugins:${FASTNB_LIBRARY_DIR}/plugins")
 
 fastnb_add_test(c_api interfaces/test_c_api.c LIBRARIES fastnb)
 target_compile_definitions(test_c_api PRIVATE PLUGIN_FOLDERS="${plugin_folders}")
 add_dependencies(test_c_api fastnb_python)
 
 fastnb_add_test(foreign_host interfaces/test_foreign_host.cpp LIBRARIES fastnb)
-target_compile_definitions(test_foreign_host PRIVATE REFERENCE_PLUGIN="$<TARGET_FILE:fastnb_reference_plugin>")
+target_compile_definitions(test_foreign_host PRIVATE
+    REFERENCE_PLUGIN="$<TARGET_FILE:fastnb_reference_plugin>" BUILT_FOR="${OPENMM_MINOR_VERSION}")
 set_target_properties(test_foreign_host PROPERTIES CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
 add_dependencies(test_foreign_host fastnb_reference_plugin)
 set_property(TEST foreign_host APPEND PROPERTY
     ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/interfaces/foreign_host.supp:fast_unwind_on_malloc=0)
 
 foreach(canary changed_range nonbonded_lists rebuild_force system_forces tabulated_functions)
-    fastnb_add_test(${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)
+    fastnb_add_test(compat_${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)
 endforeach()
 fastnb_add_test(compat_contexts compat/test_contexts.cpp LIBRARIES fastnb)
 

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import fastnb
+from fastnb._build import FOLDER
 
-PACKAGE = Path(fastnb.__file__).parent
 STRING = re.compile(r"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> ?>")
 
 
@@ -33,11 +33,11 @@ def python_names() -> set[str]:
 
 
 def test_the_library() -> None:
-    assert exported(PACKAGE / "libfastnb.so") == listed("exported_symbols.txt")
+    assert exported(FOLDER / "libfastnb.so") == listed("exported_symbols.txt")
 
 
 def test_the_plugins() -> None:
-    symbols = {frozenset(exported(plugin)) for plugin in (PACKAGE / "plugins").glob("*.so")}
+    symbols = {frozenset(exported(plugin)) for plugin in (FOLDER / "plugins").glob("*.so")}
     assert symbols == {frozenset({"registerPlatforms", "registerKernelFactories"})}
 
 

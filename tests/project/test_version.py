@@ -13,6 +13,7 @@ from fastnb._version import VERSION
     [
         ("pyproject.toml", r'^version = "(.*)"'),
         ("CMakeLists.txt", r"^project\(fastnb VERSION (\S+)"),
+        ("release/conda/recipe.yaml", r"^  version: (.*)"),
         ("CITATION.cff", r"^version: (.*)"),
     ],
 )

@@ -6,16 +6,14 @@
 
 namespace fastnb {
 
-static constexpr const char *SUPPORTED_VERSION = "8.6";
-
 bool isOpenMMVersionSupported() {
-    return (OpenMM::Platform::getOpenMMVersion() + ".").rfind(SUPPORTED_VERSION + std::string("."), 0) == 0;
+    return (OpenMM::Platform::getOpenMMVersion() + ".").rfind(BUILT_FOR ".", 0) == 0;
 }
 
 void checkOpenMMVersion() {
     if (!isOpenMMVersionSupported())
-        throw Error(FASTNB_WRONG_VERSION, std::string("this plugin needs OpenMM ") + SUPPORTED_VERSION +
-                                              ", but the loaded OpenMM is version " +
+        throw Error(FASTNB_WRONG_VERSION, "this plugin needs OpenMM " BUILT_FOR
+                                          ", but the loaded OpenMM is version " +
                                               OpenMM::Platform::getOpenMMVersion());
 }
 

@@ -13,7 +13,7 @@ using fastnb::FastNonbondedForce;
 namespace {
 
 std::string &reportedVersion() {
-    static std::string version = "8.6.2";
+    static std::string version = BUILT_FOR ".2";
     return version;
 }
 
@@ -64,7 +64,7 @@ void testOtherVersion(const char *version) {
     CHECK(fastnb_enable(0) == FASTNB_WRONG_VERSION);
     CHECK(contains(fastnb_error_message(), version));
     CHECK(contains(outcome(OpenMM::Platform::getPlatform("Reference"), FastNonbondedForce::Auto),
-                   "needs OpenMM 8.6"));
+                   "needs OpenMM " BUILT_FOR));
 }
 
 void testUnregisteredPlatform() {
@@ -125,10 +125,10 @@ const std::string &OpenMM::Platform::getOpenMMVersion() {
 }
 
 int main() try {
-    for (const char *version : {"8.5.1", "8.7", "8.60"})
+    for (const char *version : {"8.3.1", "8.7", BUILT_FOR "0"})
         testOtherVersion(version);
 
-    reportedVersion() = "8.6";
+    reportedVersion() = BUILT_FOR;
     OpenMM::Platform::loadPluginLibrary(REFERENCE_PLUGIN);
     testUnregisteredPlatform();
     testPlatformWithoutPlugin();

@@ -97,6 +97,9 @@ def test_against_barostat(barostat: Callable[[], mm.Force]) -> None:
     assert_near(diagonal if expected.ndim else diagonal.mean(), expected.ravel()[:3], 1e-3)
 
 
+@pytest.mark.skipif(
+    not hasattr(mm.MonteCarloFlexibleBarostat, "computeStressTensor"), reason="it came with OpenMM 8.6"
+)
 @pytest.mark.parametrize("periodic", [False, True])
 def test_against_stress_tensor_with_bonded_forces(periodic: bool) -> None:
     sample = smooth_sample(TRICLINIC)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import openmm as mm
@@ -14,6 +13,8 @@ from systems import Array, Sample, nonbonded
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
+from fastnb._build import plugin_path
+from fastnb._cli.platforms import why_unusable
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,7 @@ class Target:
 
     @cached_property
     def available(self) -> bool:
-        plugin = Path(fastnb.__file__).parent / "plugins" / f"libfastnb_{self.platform.lower()}_plugin.so"
-        try:
-            return plugin.exists() and len(mm.Platform.getPlatform(self.platform).getDevices()) > 0
-        except mm.OpenMMException:
-            return False
+        return plugin_path(self.platform).exists() and not why_unusable(self.platform)
 
     def context(
         self, system: mm.System, integrator: mm.Integrator | None = None, **properties: str

@@ -7,8 +7,14 @@ from harness import Target
 SUBSETS = {
     # For use between commits.
     "quick": (
-        ("test_physics.py", "test_updates.py", "test_accelerate.py", "test_history.py"),
-        ("test_method[", "test_offsets[", "test_update_parameters[", "test_path_matches_custom_forces["),
+        ("test_physics.py", "test_updates.py", "test_accelerate.py", "test_history.py", "/compat/"),
+        (
+            "/compat/",
+            "test_method[",
+            "test_offsets[",
+            "test_update_parameters[",
+            "test_path_matches_custom_forces[",
+        ),
     ),
     # Under ASan and UBSan: what goes through the adapter, the converter and the C API in many ways.
     "sanitize": (

@@ -3,17 +3,16 @@
 import ctypes
 import warnings
 from ctypes import POINTER, c_char_p, c_double, c_int, c_void_p
-from pathlib import Path
 from typing import Any
 
 import openmm
 
-_FOLDER = Path(__file__).parent
+from ._build import FOLDER, plugin_path
 
 Tensor = c_double * 3 * 3
 
 # The library finds OpenMM's among those that `import openmm` has loaded.
-library = ctypes.CDLL(str(_FOLDER / "libfastnb.so"))
+library = ctypes.CDLL(str(FOLDER / "libfastnb.so"))
 
 
 def _raise_on_failure(status: Any, *_: Any) -> Any:
@@ -38,7 +37,6 @@ _declare("report_text", c_char_p, c_void_p, c_int, c_char_p)
 _declare("report_number", c_double, c_void_p, c_int, c_char_p)
 _declare("report_destroy", None, c_void_p)
 _declare("release_absorbed", None, c_void_p)
-_declare_checked("check_openmm_version")
 _declare_checked("force_convert", c_void_p)
 for _setting, _kind in {
     "mesh_method": c_int,
@@ -105,7 +103,7 @@ def c_name(name: str) -> bytes:
 def _load_plugins() -> None:
     names = {openmm.Platform.getPlatform(i).getName() for i in range(openmm.Platform.getNumPlatforms())}
     for name in sorted(names):
-        plugin = _FOLDER / "plugins" / f"libfastnb_{name.lower()}_plugin.so"
+        plugin = plugin_path(name)
         if plugin.exists():
             try:
                 openmm.Platform.loadPluginLibrary(str(plugin))
@@ -113,8 +111,4 @@ def _load_plugins() -> None:
                 warnings.warn(f"fastnb is not available on the {name} platform: {error}", stacklevel=2)
 
 
-try:
-    library.fastnb_check_openmm_version()
-except openmm.OpenMMException as error:
-    raise ImportError(str(error)) from None
 _load_plugins()

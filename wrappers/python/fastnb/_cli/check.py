@@ -13,6 +13,7 @@ from .platforms import (
     REFERENCE,
     SUPPORTED,
     Target,
+    device_names,
     loaded_platforms,
     plugin_failure,
     require_usable,
@@ -92,10 +93,7 @@ def _list_platforms(wanted: Sequence[str]) -> tuple[list[str], bool]:
             status = f"FAULT: {failure}"
             sound &= platform not in wanted
         else:
-            devices = openmm.Platform.getPlatform(platform).getDevices()
-            status = ", ".join(
-                ["ready", *filter(None, (dict(device).get("DeviceName") for device in devices))]
-            )
+            status = ", ".join(["ready", *filter(None, device_names(platform))])
             ready.append(platform)
         print(f"  {platform:10}  {status}")
     failures = openmm.Platform.getPluginLoadFailures()

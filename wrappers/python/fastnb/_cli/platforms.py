@@ -2,14 +2,14 @@
 
 import ctypes
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
 
 import openmm
 
+from .._build import plugin_path
 from .errors import UsageError, one_line
 
 SUPPORTED = ("Reference", "CPU", "OpenCL", "CUDA")
-_PLUGINS = Path(__file__).parents[1] / "plugins"
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,27 @@ def loaded_platforms() -> list[str]:
     return [platform.getName() for platform in sorted(platforms, key=lambda platform: platform.getSpeed())]
 
 
+@cache
+def device_names(name: str) -> list[str]:
+    """The host's platforms have one device, whose name is empty."""
+    platform = openmm.Platform.getPlatform(name)
+    if hasattr(platform, "getDevices"):
+        return [dict(device).get("DeviceName", "") for device in platform.getDevices()]
+    # OpenMM 8.4 names only the device that it chooses for a Context.
+    if "DeviceName" not in platform.getPropertyNames():
+        return [""]
+    system = openmm.System()
+    system.addParticle(1)
+    context = openmm.Context(system, openmm.VerletIntegrator(1), platform)
+    return [platform.getPropertyValue(context, "DeviceName")]
+
+
 def why_unusable(platform: str) -> str | None:
     """A reason that is no fault of the installation."""
     if platform not in SUPPORTED:
         return "fastnb does not support it"
     try:
-        return None if openmm.Platform.getPlatform(platform).getDevices() else "it has no device"
+        return None if device_names(platform) else "it has no device"
     except openmm.OpenMMException as error:
         return f"it has no device: {one_line(error)}"
 
@@ -54,7 +69,7 @@ def why_unusable(platform: str) -> str | None:
 def plugin_failure(platform: str) -> str | None:
     """Why fastnb's plugin for a platform that OpenMM has loaded does not load."""
     try:
-        ctypes.CDLL(str(_PLUGINS / f"libfastnb_{platform.lower()}_plugin.so"))
+        ctypes.CDLL(str(plugin_path(platform)))
     except OSError as error:
         return f"fastnb's plugin did not load: {one_line(error)}"
     return None
