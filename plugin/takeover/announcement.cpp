@@ -27,7 +27,7 @@ bool addToLog(const std::string &log, const std::string &line) {
     std::error_code error;
     if (std::filesystem::read_symlink(log, error).string().find(LOG_NAME) == std::string::npos)
         return true;
-    const auto close = [](FILE *file) { std::fclose(file); };
+    const auto close = [](FILE *file) { (void)std::fclose(file); };
     const std::unique_ptr<FILE, decltype(close)> file(std::fopen(log.c_str(), "r+e"), close);
     if (!file)
         return true;
@@ -37,7 +37,7 @@ bool addToLog(const std::string &log, const std::string &line) {
         said += char(letter);
     if (said.find(line) != std::string::npos)
         return false;
-    std::fputs(line.c_str(), file.get());
+    (void)std::fputs(line.c_str(), file.get());
     return true;
 }
 
@@ -48,7 +48,7 @@ void sayOnce(const std::string &log, const std::string &message) {
     const std::string line = "fastnb: " + message + "\n";
     const std::lock_guard lock(mutex);
     if (said.insert(line).second && addToLog(log, line))
-        std::fputs(line.c_str(), stderr);
+        (void)std::fputs(line.c_str(), stderr);
 }
 
 struct Outcome {
