@@ -14,14 +14,15 @@ FORCES = {name for name, kind in vars(mm).items() if isinstance(kind, type) and 
 def test_each_kernel_exists():
     platform = mm.Platform.getPlatform("Reference")
     assert KERNELS
-    assert [name for name in KERNELS if not platform.supportsKernels([name])] == [], REVISE
+    missing = {name for name in KERNELS if not platform.supportsKernels([name])}
+    assert missing == (set() if "LCPOForce" in FORCES else {"CalcLCPOForce"}), REVISE
 
 
 def test_each_force_is_known():
     unknown = {name for name in FORCES if f"Calc{name}" not in KERNELS and not name.endswith("Barostat")}
     # These have a kernel of another name.
     others = {"Force", "AndersenThermostat", "CMMotionRemover", "CustomVolumeForce", "PythonForce"}
-    assert unknown == others, REVISE
+    assert unknown == others & FORCES, REVISE
 
 
 def test_each_force_with_derivatives_is_known():

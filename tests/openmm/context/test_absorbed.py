@@ -6,7 +6,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Target, assert_close
+from harness import Target, assert_close, skip_before_openmm_8_6
 from openmm import NonbondedForce
 from systems import CUTOFF, Sample, mixture, with_offsets
 
@@ -75,6 +75,8 @@ class Twins:
             change(forces[index])
 
     def update(self, index: int, change: Callable[[mm.Force], object] = lambda force: None) -> None:
+        if index > 0:
+            skip_before_openmm_8_6("stock frees this force's tables twice after an update")
         self.edit(index, change)
         for forces, context in zip(self.forces, (self.context, self.stock), strict=True):
             forces[index].updateParametersInContext(context)

@@ -220,7 +220,7 @@ def test_check_fails_on_wrong_forces(command: Command, monkeypatch: pytest.Monke
 
 
 def test_check_fails_without_the_plugin(command: Command, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(platforms, "_PLUGINS", Path.cwd())
+    monkeypatch.setattr(platforms, "plugin_path", lambda platform: Path.cwd() / "missing.so")
     status, output, _ = command(*CHECK)
     assert status == 1
     assert "FAULT: fastnb's plugin did not load" in output

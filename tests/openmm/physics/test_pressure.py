@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import openmm as mm
 import pytest
-from harness import Run, Target, integrator_keeping_forces
+from harness import Run, Target, integrator_keeping_forces, skip_before_openmm_8_6
 from openmm import NonbondedForce, app, unit
 from oracle import COULOMB
 from systems import CUBE, EDGE, TRICLINIC, Array, Sample, mixture, particles
@@ -88,6 +88,8 @@ def test_two_ions(host: Target) -> None:
     ids=["isotropic", "anisotropic", "membrane", "flexible"],
 )
 def test_against_barostat(barostat: Callable[[], mm.Force]) -> None:
+    if isinstance(barostat(), mm.MonteCarloFlexibleBarostat):
+        skip_before_openmm_8_6("this barostat's pressure may be wrong")
     sample = smooth_sample()
     index = sample.system.addForce(barostat())
     run = Run(REFERENCE, sample)
@@ -97,11 +99,9 @@ def test_against_barostat(barostat: Callable[[], mm.Force]) -> None:
     assert_near(diagonal if expected.ndim else diagonal.mean(), expected.ravel()[:3], 1e-3)
 
 
-@pytest.mark.skipif(
-    not hasattr(mm.MonteCarloFlexibleBarostat, "computeStressTensor"), reason="it came with OpenMM 8.6"
-)
 @pytest.mark.parametrize("periodic", [False, True])
 def test_against_stress_tensor_with_bonded_forces(periodic: bool) -> None:
+    skip_before_openmm_8_6("there is no computeStressTensor")
     sample = smooth_sample(TRICLINIC)
     system = sample.system
     index = system.addForce(mm.MonteCarloFlexibleBarostat(1, 300, 0))

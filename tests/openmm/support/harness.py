@@ -171,3 +171,8 @@ class Run:
     def assert_matches_brute_force(self) -> None:
         actual = self.evaluate()
         assert_matches(self.context, actual, oracle.brute_force(self.context), self.target.tolerance)
+
+
+def skip_before_openmm_8_6(reason: str) -> None:
+    if mm.__version__.startswith(("8.4", "8.5")):
+        pytest.skip(f"before OpenMM 8.6, {reason}")
