@@ -12,13 +12,15 @@ if(DEFINED ENV{CONDA_PREFIX})
 endif()
 list(APPEND cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
 
-find_path(CUDA_DRIVER_INCLUDE_DIR cuda.h HINTS ${cuda_roots} PATH_SUFFIXES include)
-find_path(CUDA_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include)
+# conda's builds confine searches to the folders of the package's own dependencies, and these are not among them.
+set(anywhere CMAKE_FIND_ROOT_PATH_BOTH)
+find_path(CUDA_DRIVER_INCLUDE_DIR cuda.h HINTS ${cuda_roots} PATH_SUFFIXES include ${anywhere})
+find_path(CUDA_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include ${anywhere})
 # OpenMM's CUDA headers need it, and the wheels keep it apart.
-find_path(CUDA_CRT_INCLUDE_DIR crt/host_defines.h HINTS ${cuda_roots} PATH_SUFFIXES include)
+find_path(CUDA_CRT_INCLUDE_DIR crt/host_defines.h HINTS ${cuda_roots} PATH_SUFFIXES include ${anywhere})
 find_library(CUDA_DRIVER_LIBRARY NAMES libcuda.so.1 cuda HINTS ${cuda_roots} PATH_SUFFIXES lib64/stubs lib/stubs)
 find_library(CUDA_NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12 NAMES_PER_DIR
-    HINTS ${CUDA_NVRTC_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+    HINTS ${CUDA_NVRTC_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib ${anywhere})
 
 if(NOT CUDA_DRIVER_INCLUDE_DIR OR NOT CUDA_CRT_INCLUDE_DIR OR NOT CUDA_NVRTC_INCLUDE_DIR OR NOT CUDA_NVRTC_LIBRARY)
     set(FASTNB_HAVE_CUDA FALSE)

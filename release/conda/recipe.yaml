@@ -49,6 +49,11 @@ requirements:
     from_package: [cuda-cudart-dev, cuda-nvrtc-dev, openmm, python]
 
 tests:
+  # A build leaves out a platform whose headers it does not find.
+  - package_contents:
+      files:
+        - "**/libfastnb_cuda_plugin.so"
+        - "**/libfastnb_opencl_plugin.so"
   - script:
       - python -W error::UserWarning tests/install/simulate.py
       - fastnb --version
