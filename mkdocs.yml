@@ -48,6 +48,7 @@ nav:
       - python.md
       - command-line.md
       - free-energy.md
+      - replicas.md
       - custom-forces.md
       - force-fields.md
       - troubleshooting.md

@@ -1,4 +1,4 @@
-target_sources(fastnb PRIVATE c/alchemy.cpp c/fastnb.cpp c/force.cpp)
+target_sources(fastnb PRIVATE c/alchemy.cpp c/fastnb.cpp c/force.cpp c/replicas.cpp)
 target_include_directories(fastnb PUBLIC c)
 
 file(GLOB package_files CONFIGURE_DEPENDS python/fastnb/*.py python/fastnb/py.typed)

@@ -108,7 +108,7 @@ Choice::Choice(const PairForces &pairForces, Settings settings, const std::vecto
                                                              static_cast<const NonbondedForce &>(*force));
     }
     if (settings.takeover == Takeover::WhereFaster && takesStockForces())
-        standAsideIfSlower();
+        standAsideIfSlower(settings.anySize);
 }
 
 bool Choice::takesStockForces() const {
@@ -129,10 +129,10 @@ void Choice::standAside(const std::string &reason, const std::string &advice) {
 }
 
 // Two neighbour lists cost more than this engine gains, so it takes all pair forces or none.
-void Choice::standAsideIfSlower() {
+void Choice::standAsideIfSlower(bool anySize) {
     if (const auto user = findHostListUser())
         return standAside(*user + " needs OpenMM's neighbour list anyway", ADVICE_ALWAYS);
-    if (hasFastForce()) // the engine runs in any case
+    if (anySize || hasFastForce()) // the engine runs in any case
         return;
 
     int least = MIN_PARTICLES;

@@ -25,7 +25,7 @@ public:
     void standAside(const std::string &reason, const std::string &advice = "");
 
 private:
-    void standAsideIfSlower();
+    void standAsideIfSlower(bool anySize);
     std::optional<std::string> findHostListUser() const;
 
     OpenMM::ContextImpl &context;

@@ -122,7 +122,7 @@ public:
     void admit(const Force &force) override {
         nameOf(force); // so that no other thread writes the name while the force is copied
         if (!settings) {
-            settings = currentSettings();
+            settings = currentSettings(context.getIntegrator());
             if (settings->takeover != Takeover::None)
                 awaited = findDispatchedForces(context);
         }

@@ -1,7 +1,9 @@
 #include "takeover/settings.h"
 
 #include "openmm/support/error.h"
+#include "openmm/support/side_table.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
@@ -11,6 +13,12 @@ namespace {
 
 std::mutex requestMutex;
 std::optional<Settings> requested;
+
+// Never destroyed: replicas with static storage may outlive it otherwise.
+SideTable<bool> &replicaMarks() {
+    static auto *const table = new SideTable<bool>;
+    return *table;
+}
 
 std::string variable(const char *name) {
     const char *const value = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
@@ -42,9 +50,18 @@ void setTakeover(Takeover takeover, bool absorb) {
     requested = {takeover, absorb};
 }
 
-Settings currentSettings() {
+void markAsReplica(const OpenMM::Integrator &integrator, bool isReplica) {
+    if (isReplica)
+        replicaMarks().edit(&integrator) = true;
+    else
+        replicaMarks().erase(&integrator);
+}
+
+Settings currentSettings(const OpenMM::Integrator &integrator) {
     const std::lock_guard lock(requestMutex);
     Settings settings = requested ? *requested : Settings{takeoverOfEnvironment(), true};
+    if (replicaMarks().read(&integrator))
+        settings = {std::max(settings.takeover, Takeover::WhereFaster), settings.absorb, true};
     settings.absorb = settings.takeover != Takeover::None && environmentAbsorbs() && settings.absorb;
     return settings;
 }

@@ -2,6 +2,7 @@
 #include "force_handle.h"
 #include "openmm/analysis/state_energies.h"
 #include "openmm/force/additions.h"
+#include "state_arguments.h"
 
 #include <algorithm>
 
@@ -18,12 +19,6 @@ const NamedCoupling &couplingOf(const OpenMM_NonbondedForce *force, int index) {
     const std::vector<NamedCoupling> &couplings = additionsOf(asFast(force)).couplings;
     checkIndex("coupling", index, int(couplings.size()));
     return couplings[index];
-}
-
-void checkCount(int count, const char *name) {
-    if (count < 0)
-        throw Error(FASTNB_INVALID,
-                    std::string("the argument '") + name + "' is negative: " + std::to_string(count));
 }
 
 } // namespace
@@ -183,20 +178,7 @@ fastnb_status fastnb_state_energies(OpenMM_Context *context, int name_count, con
                                     int state_count, const double *values, int groups, double *energies) {
     return guard([&] {
         auto &target = unwrap<OpenMM::Context>(context, "context");
-        checkCount(name_count, "name_count");
-        checkCount(state_count, "state_count");
-        if (name_count > 0)
-            required(names, "names");
-        if (state_count > 0)
-            required(energies, "energies");
-        if (name_count > 0 && state_count > 0)
-            required(values, "values");
-        std::vector<std::string> texts;
-        for (int i = 0; i < name_count; i++) {
-            if (names[i] == nullptr)
-                throw Error(FASTNB_INVALID, "name " + std::to_string(i) + " of 'names' is NULL");
-            texts.emplace_back(names[i]);
-        }
+        const auto texts = readStateArguments(name_count, names, state_count, values, energies);
         const std::vector<double> result = computeStateEnergies(target, texts, values, state_count, groups);
         std::copy(result.begin(), result.end(), energies);
     });

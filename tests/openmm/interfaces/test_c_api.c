@@ -337,6 +337,43 @@ static void test_enable(void) {
     check_engine_of_stock_force("fastnb");
 }
 
+static void test_replicas(void) {
+    Fixture fixture = set_up_offsets();
+    OpenMM_Platform *platform = OpenMM_Platform_getPlatformByName("Reference");
+    fastnb_replicas *replicas;
+    const char *const unpaired[] = {"Precision", NULL};
+    CHECK_STATUS(fastnb_replicas_create(fixture.system, fixture.integrator, 3, platform, unpaired, &replicas),
+                 FASTNB_INVALID, "'Precision' has no value");
+    CHECK(replicas == NULL);
+    CHECK_STATUS(fastnb_replicas_step(replicas, 1, NULL), FASTNB_INVALID, "'replicas' is NULL");
+    CHECK_SUCCEEDS(fastnb_replicas_create(fixture.system, fixture.integrator, 3, platform, NULL, &replicas));
+    CHECK_STATUS(fastnb_replicas_get(replicas, 3, &fixture.context), FASTNB_INVALID, "no replica 3");
+
+    Fixture each[3];
+    for (int i = 0; i < 3; i++) {
+        CHECK_SUCCEEDS(fastnb_replicas_get(replicas, i, &each[i].context));
+        place(&each[i], i + 1);
+    }
+    const char *const names[] = {"q", "p"};
+    const double values[] = {0, 0, 1, 0};
+    double energies[3][2];
+    CHECK_SUCCEEDS(fastnb_replicas_energies(replicas, 2, names, 2, values, -1, energies[0]));
+    for (int i = 0; i < 3; i++)
+        for (int state = 0; state < 2; state++)
+            CHECK_CLOSE(energies[i][state], -(state + 1) * COULOMB / (i + 1), 1e-9);
+
+    CHECK_SUCCEEDS(fastnb_replicas_step(replicas, 2, NULL));
+    place(&each[1], NAN);
+    int stopped[] = {1, 0, 0};
+    CHECK_STATUS(fastnb_replicas_step(replicas, 3, stopped), FASTNB_OPENMM, "replica 1 stopped");
+    CHECK(stopped[0] == 1 && stopped[1] == 1 && stopped[2] == 0);
+    CHECK(OpenMM_Context_getStepCount(each[0].context) == 2 &&
+          OpenMM_Context_getStepCount(each[2].context) == 5);
+    fastnb_replicas_destroy(replicas);
+    fastnb_replicas_destroy(NULL);
+    tear_down(&fixture);
+}
+
 static void test_explain(void) {
     Fixture fixture = set_up(OpenMM_NonbondedForce_create());
     CHECK_SUCCEEDS(fastnb_force_convert(fixture.force));
@@ -415,6 +452,7 @@ int main(void) {
     test_end_states();
     test_derivative_names();
     test_state_energies();
+    test_replicas();
     test_explain();
     test_errors();
     test_null_arguments();

@@ -343,6 +343,21 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert "with always=True" in output
 
 
+def test_bench_times_replicas(command: Command, mixed: Target) -> None:
+    options = (*FILES, f"--platform={mixed.platform}", "--seconds=0.01")
+    status, output, error = command("bench", *options, "--replicas=3", "--json=out.json")
+    assert (status, error) == (0, "")
+    (system,) = json.loads(Path("out.json").read_text())["systems"]
+    assert [row["count"] for row in system["replicas"]] == [1, 2, 3]
+    for row in system["replicas"]:
+        total = row["count"] * 2e-6 * 86400e6 / np.mean(row["each"]["us_per_step"])
+        assert f"{total:10.2f}{total / system['stock']['ns_per_day']:8.2f}" in output
+        assert 0 < row["each"]["force_error"] < 1.5 * system["stock"]["force_error"]
+    status, _, error = command("bench", *options, "--replicas=1000")
+    assert status == 2
+    assert "from 1 to 256" in error
+
+
 def test_bench_plots_and_takes_compressed_files(command: Command) -> None:
     pytest.importorskip("matplotlib")
     Path("state.xml.gz").write_bytes(gzip.compress(Path("state.xml").read_bytes()))

@@ -25,11 +25,18 @@ def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
     return done.stdout
 
 
+def script_of(page: str) -> str:
+    """A page's samples continue one another."""
+    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+
+
 @pytest.mark.parametrize("page", ["python.md", "free-energy.md", "troubleshooting.md"])
 def test_page(page: str) -> None:
-    """A page's samples continue one another."""
-    samples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert "runs on fastnb" in output_of("-c", "\n".join(samples))
+    assert "runs on fastnb" in output_of("-c", script_of(page))
+
+
+def test_replicas_page(gpu: Target) -> None:
+    assert "runs on fastnb" in output_of("-c", script_of("replicas.md"), platform=gpu.platform)
 
 
 def test_example() -> None:

@@ -22,6 +22,7 @@ SUBSETS = {
             "/alchemy/",
             "/context/",
             "/convert/",
+            "test_replicas.py",
             "test_bad_input.py",
             "test_serialization.py",
             "test_pressure.py",

@@ -6,6 +6,7 @@ from ._enable import disable, enable
 from ._explain import explain
 from ._force import EnergyTerms, FastNonbondedForce
 from ._pressure import PressureReporter, pressure_tensor
+from ._replicas import Replicas
 from ._state_energies import state_energies
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Mesh",
     "PairList",
     "PressureReporter",
+    "Replicas",
     "accelerate",
     "describe",
     "disable",

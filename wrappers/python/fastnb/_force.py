@@ -1,7 +1,6 @@
 """The force."""
 
 import builtins
-import operator
 from ctypes import byref, c_double, c_int
 from typing import Any, Final, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 import openmm
 from openmm import unit
 
-from ._library import Tensor, address, c_name, library
+from ._library import Tensor, address, as_int, c_name, library
 
 _C12, _C6, _C4 = (unit.kilojoule_per_mole * unit.nanometer**power for power in (12, 6, 4))
 
@@ -21,20 +20,12 @@ class EnergyTerms(NamedTuple):
     lennard_jones: unit.Quantity
 
 
-def _int(value: int) -> int:
-    """ctypes would cut off the high bits."""
-    number = operator.index(value)
-    if c_int(number).value != number:
-        raise OverflowError(f"{number} does not fit a C int")
-    return number
-
-
 def _float(value: float | unit.Quantity, expected: unit.Unit) -> float:
     return c_double(value.value_in_unit(expected) if isinstance(value, unit.Quantity) else value).value
 
 
 def _coupling(subset1: int, subset2: int, scale: str, interpolation: str, reversed: bool) -> tuple[Any, ...]:
-    return _int(subset1), _int(subset2), c_name(scale), c_name(interpolation), bool(reversed)
+    return as_int(subset1), as_int(subset2), c_name(scale), c_name(interpolation), bool(reversed)
 
 
 def _end_state(sigma: float | unit.Quantity, epsilon: float | unit.Quantity) -> tuple[float, float]:
@@ -101,7 +92,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
 
     def setMeshMethod(self, method: int) -> None:
         """Chooses how PME's reciprocal part is summed."""
-        library.fastnb_force_set_mesh_method(self._address(), _int(method))
+        library.fastnb_force_set_mesh_method(self._address(), as_int(method))
 
     def getMixingRule(self) -> int:
         """LorentzBerthelot, Geometric or PairTable."""
@@ -112,7 +103,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
 
         Any call makes the terms that `accelerate` has absorbed the force's own, so all setters act on them.
         """
-        library.fastnb_force_set_mixing_rule(self._address(), _int(rule))
+        library.fastnb_force_set_mixing_rule(self._address(), as_int(rule))
 
     def getNumTypes(self) -> int:
         """The number of types in the pair table."""
@@ -120,20 +111,22 @@ class FastNonbondedForce(openmm.NonbondedForce):
 
     def setNumTypes(self, count: int) -> None:
         """Resizes the pair table. The types that remain keep their pairs; new pairs are zero."""
-        library.fastnb_force_set_num_types(self._address(), _int(count))
+        library.fastnb_force_set_num_types(self._address(), as_int(count))
 
     def getParticleType(self, particle: int) -> int:
         """Zero until it is set."""
-        return self._get_int(library.fastnb_force_get_particle_type, _int(particle))
+        return self._get_int(library.fastnb_force_get_particle_type, as_int(particle))
 
     def setParticleType(self, particle: int, type: int) -> None:
         """Gives a particle one of the pair table's types."""
-        library.fastnb_force_set_particle_type(self._address(), _int(particle), _int(type))
+        library.fastnb_force_set_particle_type(self._address(), as_int(particle), as_int(type))
 
     def getTypePairParameters(self, type1: int, type2: int) -> list[unit.Quantity]:
         """c12, c6 and c4."""
         c12, c6, c4 = c_double(), c_double(), c_double()
-        library.fastnb_force_get_type_pair_parameters(self._address(), _int(type1), _int(type2), c12, c6, c4)
+        library.fastnb_force_get_type_pair_parameters(
+            self._address(), as_int(type1), as_int(type2), c12, c6, c4
+        )
         return [unit.Quantity(c12.value, _C12), unit.Quantity(c6.value, _C6), unit.Quantity(c4.value, _C4)]
 
     def setTypePairParameters(
@@ -146,7 +139,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
     ) -> None:
         """Gives two types, in either order, the energy c12 / r^12 - c6 / r^6 - c4 / r^4."""
         library.fastnb_force_set_type_pair_parameters(
-            self._address(), _int(type1), _int(type2), _float(c12, _C12), _float(c6, _C6), _float(c4, _C4)
+            self._address(), as_int(type1), as_int(type2), _float(c12, _C12), _float(c6, _C6), _float(c4, _C4)
         )
 
     def getLJModifier(self) -> int:
@@ -155,7 +148,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
 
     def setLJModifier(self, modifier: int) -> None:
         """The switches start at the switching distance. NoModifier leaves it to the switching function."""
-        library.fastnb_force_set_lj_modifier(self._address(), _int(modifier))
+        library.fastnb_force_set_lj_modifier(self._address(), as_int(modifier))
 
     def getLJCutoffDistance(self) -> unit.Quantity:
         """Zero stands for the cutoff distance."""
@@ -183,11 +176,11 @@ class FastNonbondedForce(openmm.NonbondedForce):
 
     def getParticleSubset(self, particle: int) -> int:
         """Zero until it is set."""
-        return self._get_int(library.fastnb_force_get_particle_subset, _int(particle))
+        return self._get_int(library.fastnb_force_get_particle_subset, as_int(particle))
 
     def setParticleSubset(self, particle: int, subset: int) -> None:
         """Puts a particle in one of the subsets 0 to 63, which couplings refer to."""
-        library.fastnb_force_set_particle_subset(self._address(), _int(particle), _int(subset))
+        library.fastnb_force_set_particle_subset(self._address(), as_int(particle), as_int(subset))
 
     def getNumCouplings(self) -> int:
         """The number of couplings between subsets."""
@@ -221,7 +214,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
     ) -> None:
         """Changes what `addCoupling` set. The coupling keeps its other settings."""
         library.fastnb_force_set_coupling_parameters(
-            self._address(), _int(index), *_coupling(subset1, subset2, scale, interpolation, reversed)
+            self._address(), as_int(index), *_coupling(subset1, subset2, scale, interpolation, reversed)
         )
 
     def getSoftCore(self, index: int) -> list[Any]:
@@ -233,7 +226,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
     ) -> None:
         """The energy goes as lambda^a and the softness as (1 - lambda)^b; c is Beutler's power of r."""
         numbers = (_float(number, unit.dimensionless) for number in (alpha, a, b, c))
-        library.fastnb_force_set_soft_core(self._address(), _int(index), _int(function), *numbers)
+        library.fastnb_force_set_soft_core(self._address(), as_int(index), as_int(function), *numbers)
 
     def getSoftCoreGlobals(self, index: int) -> list[str]:
         """The names for alpha, a, b and c; empty until they are set."""
@@ -242,23 +235,27 @@ class FastNonbondedForce(openmm.NonbondedForce):
     def setSoftCoreGlobals(self, index: int, alpha: str, a: str, b: str, c: str) -> None:
         """Names global parameters that stand in for a soft core's numbers. An empty name leaves one."""
         names = map(c_name, (alpha, a, b, c))
-        library.fastnb_force_set_soft_core_globals(self._address(), _int(index), *names)
+        library.fastnb_force_set_soft_core_globals(self._address(), as_int(index), *names)
 
     def getCouplingForceGroup(self, index: int) -> int:
         """-1, the default, stands for the force's own group."""
-        return self._get_int(library.fastnb_force_get_coupling_force_group, _int(index))
+        return self._get_int(library.fastnb_force_get_coupling_force_group, as_int(index))
 
     def setCouplingForceGroup(self, index: int, group: int) -> None:
         """Puts a coupling's terms in a force group of their own, or with -1 in the force's."""
-        library.fastnb_force_set_coupling_force_group(self._address(), _int(index), _int(group))
+        library.fastnb_force_set_coupling_force_group(self._address(), as_int(index), as_int(group))
 
     def getCouplingUsesDispersionCorrection(self, index: int) -> bool:
         """True unless it is set."""
-        return bool(self._get_int(library.fastnb_force_get_coupling_uses_dispersion_correction, _int(index)))
+        return bool(
+            self._get_int(library.fastnb_force_get_coupling_uses_dispersion_correction, as_int(index))
+        )
 
     def setCouplingUsesDispersionCorrection(self, index: int, use: bool) -> None:
         """False leaves a coupling's pairs out of the force's dispersion correction."""
-        library.fastnb_force_set_coupling_uses_dispersion_correction(self._address(), _int(index), bool(use))
+        library.fastnb_force_set_coupling_uses_dispersion_correction(
+            self._address(), as_int(index), bool(use)
+        )
 
     def getParticleEndState(self, particle: int) -> list[unit.Quantity]:
         """Sigma and epsilon. Until they are set, they follow the particle's own."""
@@ -269,7 +266,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
     ) -> None:
         """What a particle has where a coupling's interpolation parameter is 1."""
         library.fastnb_force_set_particle_end_state(
-            self._address(), _int(particle), *_end_state(sigma, epsilon)
+            self._address(), as_int(particle), *_end_state(sigma, epsilon)
         )
 
     def getExceptionEndState(self, exception: int) -> list[unit.Quantity]:
@@ -281,7 +278,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
     ) -> None:
         """What an exception has where its coupling's interpolation parameter is 1."""
         library.fastnb_force_set_exception_end_state(
-            self._address(), _int(exception), *_end_state(sigma, epsilon)
+            self._address(), as_int(exception), *_end_state(sigma, epsilon)
         )
 
     def getNumEnergyParameterDerivatives(self) -> int:
@@ -321,7 +318,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
     def _get_all(self, getter: Any, index: int) -> list[Any]:
         """What a getter leaves in the pointers that follow its force and index."""
         results = [pointer._type_() for pointer in getter.argtypes[2:]]
-        getter(self._address(), _int(index), *results)
+        getter(self._address(), as_int(index), *results)
         values = (result.value for result in results)
         return [value.decode() if builtins.isinstance(value, bytes) else value for value in values]
 

@@ -1,6 +1,7 @@
 """Loads the C library and its plugins, and turns its statuses into exceptions."""
 
 import ctypes
+import operator
 import warnings
 from ctypes import POINTER, c_char_p, c_double, c_int, c_void_p
 from typing import Any
@@ -20,8 +21,8 @@ def _raise_on_failure(status: Any, *_: Any) -> Any:
         raise openmm.OpenMMException(library.fastnb_error_message().decode(errors="replace"))
 
 
-def _declare(name: str, result: Any, *arguments: Any) -> Any:
-    function = getattr(library, f"fastnb_{name}")
+def _declare(name: str, result: Any, *arguments: Any, prefix: str = "fastnb") -> Any:
+    function = getattr(library, f"{prefix}_{name}")
     function.restype, function.argtypes = result, arguments
     return function
 
@@ -82,6 +83,14 @@ _declare_checked("explain", c_void_p, POINTER(c_void_p))
 _declare_checked("time_stages", c_void_p, c_int)
 _declare_checked("pressure_tensor", c_void_p, POINTER(Tensor))
 _declare_checked("state_energies", c_void_p, c_int, c_void_p, c_int, c_void_p, c_int, c_void_p)
+_declare_checked("replicas_create", c_void_p, c_void_p, c_int, c_void_p, c_void_p, POINTER(c_void_p))
+_declare_checked("replicas_get", c_void_p, c_int, POINTER(c_void_p))
+_declare_checked("replicas_step", c_void_p, c_int, POINTER(c_int))
+_declare("replicas_destroy", None, c_void_p)
+# From OpenMM's own C API.
+_declare("Context_getIntegrator", c_void_p, c_void_p, prefix="OpenMM")
+_declare("Context_destroy", None, c_void_p, prefix="OpenMM")
+_declare("Integrator_destroy", None, c_void_p, prefix="OpenMM")
 
 
 def address(wrapper: Any, kind: type) -> int:
@@ -89,6 +98,14 @@ def address(wrapper: Any, kind: type) -> int:
     if not isinstance(wrapper, kind):
         raise TypeError(f"expected an openmm.{kind.__name__}, not {type(wrapper).__name__}")
     return int(getattr(wrapper, "this"))  # noqa: B009
+
+
+def as_int(value: int) -> int:
+    """ctypes would cut off the high bits."""
+    number = operator.index(value)
+    if c_int(number).value != number:
+        raise OverflowError(f"{number} does not fit a C int")
+    return number
 
 
 def c_name(name: str) -> bytes:

@@ -14,11 +14,12 @@ from openmm import unit
 
 from ._library import address, c_name, library
 
-_Groups = int | set[int] | frozenset[int]
+Groups = int | set[int] | frozenset[int]
+States = Iterable[Mapping[str, float | unit.Quantity]]
 _GROUP_COUNT = 32
 
 
-def _mask(groups: _Groups) -> int:
+def _mask(groups: Groups) -> int:
     if isinstance(groups, (set, frozenset)):
         for group in groups:
             if not 0 <= operator.index(group) < _GROUP_COUNT:
@@ -47,9 +48,7 @@ def _number(value: Any, name: str, state: int) -> float:
         raise TypeError(f"{name!r} of state {state} must be a number, not {type(plain).__name__}") from None
 
 
-def state_energies(
-    context: openmm.Context, states: Iterable[Mapping[str, float | unit.Quantity]], groups: _Groups = -1
-) -> unit.Quantity:
+def state_energies(context: openmm.Context, states: States, groups: Groups = -1) -> unit.Quantity:
     """The potential energy of the Context's configuration at each of `states`, as an array.
 
     A state maps global parameters to values; those that it lacks keep the Context's. `groups` is a bit mask

@@ -14,12 +14,22 @@ from .._version import VERSION
 from .errors import UsageError
 from .platforms import Target, fastest_platform, plugin_failure, require_usable
 from .samples import load_samples
-from .timing import TICKS, Measurement, measure
+from .timing import Measurement, measure, tick_count
 
 
 def _require_writable(path: Path) -> None:
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise UsageError(f"cannot write {path}")
+
+
+def _print_replicas(measurement: Measurement) -> None:
+    print(f"\nReplicas of {measurement.name}. The ratio is that of their total ns/day to stock's.")
+    print(f"{'count':>7}{'ns/day each':>13}{'total':>10}{'ratio':>8}{'force error':>13}")
+    for row in measurement.replicas:
+        print(
+            f"{row.count:7}{row.each.ns_per_day:13.2f}{row.total_ns_per_day:10.2f}"
+            f"{row.total_ns_per_day / measurement.stock.ns_per_day:8.2f}{row.each.force_error:13.3f}"
+        )
 
 
 def _print_table(measurements: Sequence[Measurement]) -> None:
@@ -36,6 +46,8 @@ def _print_table(measurements: Sequence[Measurement]) -> None:
         )
     print("Force errors are RMS against a converged sum, in kJ/mol/nm.")
     for each in measurements:
+        if each.replicas:
+            _print_replicas(each)
         print(f"\n{each.name}. {each.explanation}", *each.forces, sep="\n")
 
 
@@ -44,6 +56,7 @@ def bench(
     platform: str | None,
     precision: str,
     seconds: float,
+    most_replicas: int,
     json_file: Path | None,
     plot_file: Path | None,
 ) -> int:
@@ -64,10 +77,11 @@ def bench(
 
     samples = load_samples(systems)
     measurements = []
-    with tqdm(total=TICKS * len(samples), disable=None, leave=False, bar_format="{l_bar}{bar}|") as progress:
+    ticks = tick_count(most_replicas) * len(samples)
+    with tqdm(total=ticks, disable=None, leave=False, bar_format="{l_bar}{bar}|") as progress:
         for sample in samples:
             progress.set_description(sample.name)
-            measurements.append(measure(sample, target, seconds, progress.update))
+            measurements.append(measure(sample, target, seconds, most_replicas, progress.update))
 
     title = f"{target.platform} platform"
     if target.is_gpu:

@@ -20,6 +20,12 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def _count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+    return int(text)
+
+
 def _add_comparison_arguments(parser: argparse.ArgumentParser, systems: str, platform: str) -> None:
     parser.add_argument(
         "systems",
@@ -53,6 +59,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_comparison_arguments(command, " ".join(DEFAULT_BENCHMARKS), "the fastest here")
     command.add_argument(
         "--seconds", type=_seconds, default=6, help="roughly how long to time each engine; default: 6"
+    )
+    command.add_argument(
+        "--replicas", type=_count, default=0, metavar="N", help="also time 1, 2, 4 and so on up to N replicas"
     )
     command.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     command.add_argument("--plot", type=Path, metavar="FILE", help="draw them in a .png, .svg or .pdf file")
@@ -90,6 +99,7 @@ def main() -> int:
             options.platform,
             options.precision,
             options.seconds,
+            options.replicas,
             options.json,
             options.plot,
         )

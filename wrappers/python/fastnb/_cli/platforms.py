@@ -27,9 +27,12 @@ class Target:
     def is_double(self) -> bool:
         return self.platform == "Reference" or (self.is_gpu and self.precision == "double")
 
+    @property
+    def properties(self) -> dict[str, str]:
+        return {"Precision": self.precision} if self.is_gpu else {}
+
     def context(self, system: openmm.System, integrator: openmm.Integrator) -> openmm.Context:
-        properties = {"Precision": self.precision} if self.is_gpu else {}
-        return openmm.Context(system, integrator, openmm.Platform.getPlatform(self.platform), properties)
+        return openmm.Context(system, integrator, openmm.Platform.getPlatform(self.platform), self.properties)
 
 
 REFERENCE = Target("Reference", "double")

@@ -1,0 +1,22 @@
+// OpenMM leaves a Drude integrator's hard wall out when it serializes one. The accessors are in the Drude
+// plugin's library, which this one does not link.
+#pragma once
+
+#include <openmm/DrudeIntegrator.h>
+#include <openmm/serialization/SerializationProxy.h>
+
+namespace fastnb {
+
+// Both are of one class.
+inline void copyDrudeWall(const OpenMM::Integrator &from, OpenMM::Integrator &to) {
+    using OpenMM::DrudeIntegrator;
+    struct Key : DrudeIntegrator {
+        using DrudeIntegrator::maxDrudeDistance;
+    };
+    const std::string &type = OpenMM::SerializationProxy::getProxy(typeid(from)).getTypeName();
+    if (type == "DrudeLangevinIntegrator" || type == "DrudeSCFIntegrator")
+        reinterpret_cast<DrudeIntegrator &>(to).*&Key::maxDrudeDistance =
+            reinterpret_cast<const DrudeIntegrator &>(from).*&Key::maxDrudeDistance;
+}
+
+} // namespace fastnb

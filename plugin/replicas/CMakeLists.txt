@@ -1,0 +1,1 @@
+target_sources(fastnb PRIVATE integrator_copies.cpp replicas.cpp)

@@ -1,0 +1,55 @@
+// Contexts of one System that share a device and advance together.
+#pragma once
+
+#include "openmm/support/private_integrator.h"
+
+#include <openmm/Context.h>
+#include <openmm/System.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace fastnb {
+
+class Replicas {
+public:
+    using Properties = std::map<std::string, std::string>;
+
+    // Each GPU Context starts a thread for every core.
+    static constexpr int MAX_COUNT = 256;
+
+    // `platform` is null for OpenMM's choice. The System must outlive this; the integrator need not.
+    Replicas(const OpenMM::System &system, const OpenMM::Integrator &integrator, int count,
+             OpenMM::Platform *platform, const Properties &properties);
+
+    int count() const { return int(replicas.size()); }
+    OpenMM::Context &context(int index) const;
+
+    // Advances each replica whose entry in `stopped` is 0. One that fails gets a 1 there. The others complete
+    // their steps before this throws.
+    void step(int steps, int *stopped);
+
+private:
+    class Replica {
+    public:
+        explicit Replica(std::unique_ptr<OpenMM::Integrator> copy);
+        Replica(const Replica &) = delete;
+        Replica &operator=(const Replica &) = delete;
+        ~Replica();
+
+        const std::unique_ptr<OpenMM::Integrator> integrator;
+        std::unique_ptr<OpenMM::Context> context;
+    };
+
+    // A linked Context borrows the device from another, which must outlive it and never be reinitialized. No
+    // replica could promise that.
+    OpenMM::System ownerSystem;
+    PrivateIntegrator ownerIntegrator;
+    std::unique_ptr<OpenMM::Context> owner;
+
+    std::vector<std::unique_ptr<Replica>> replicas;
+};
+
+} // namespace fastnb
