@@ -26,9 +26,9 @@ def at(system: mm.System, kelvin: float = 300, **options: object) -> object:
     return states.ThermodynamicState(system, kelvin * unit.kelvin, **options)
 
 
-def ions(count: int = 8) -> Sample:
-    positions = 0.9 * np.indices((2, 2, 2)).reshape(3, -1).T
-    return particles(mm.NonbondedForce.CutoffPeriodic, count // 2 * [(1, 0.3, 1), (-1, 0.3, 1)], positions)
+def ions() -> Sample:
+    positions = 0.4 * np.indices((2, 2, 2)).reshape(3, -1).T
+    return particles(mm.NonbondedForce.CutoffPeriodic, 4 * [(1, 0.3, 1), (-1, 0.3, 1)], positions)
 
 
 def alchemical_path() -> tuple[Sample, list[object]]:
@@ -79,9 +79,9 @@ def replicas_of(sampler: object) -> fastnb.Replicas | None:
 
 def stock_table(sampler: object, ensembles: Sequence[object], target: Target = REFERENCE) -> np.ndarray:
     contexts = run_on(target, multistate.MultiStateSampler()).energy_context_cache
-    return np.array(
-        [states.reduced_potential_at_states(each, ensembles, contexts) for each in sampler.sampler_states]
-    )
+    table = [states.reduced_potential_at_states(each, ensembles, contexts) for each in sampler.sampler_states]
+    assert np.abs(table).min() > 1
+    return np.array(table)
 
 
 def stored(sampler: object) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
