@@ -7,7 +7,14 @@ from harness import Target
 SUBSETS = {
     # For use between commits.
     "quick": (
-        ("test_physics.py", "test_updates.py", "test_accelerate.py", "test_history.py", "/compat/"),
+        (
+            "test_physics.py",
+            "test_updates.py",
+            "test_accelerate.py",
+            "test_history.py",
+            "/compat/",
+            "test_replicas.py",
+        ),
         (
             "/compat/",
             "test_method[",
