@@ -13,8 +13,7 @@ inline void copyDrudeWall(const OpenMM::Integrator &from, OpenMM::Integrator &to
     struct Key : DrudeIntegrator {
         using DrudeIntegrator::maxDrudeDistance;
     };
-    const std::string &type = OpenMM::SerializationProxy::getProxy(typeid(from)).getTypeName();
-    if (type == "DrudeLangevinIntegrator" || type == "DrudeSCFIntegrator")
+    if (OpenMM::SerializationProxy::getProxy(typeid(from)).getTypeName() == "DrudeLangevinIntegrator")
         reinterpret_cast<DrudeIntegrator &>(to).*&Key::maxDrudeDistance =
             reinterpret_cast<const DrudeIntegrator &>(from).*&Key::maxDrudeDistance;
 }

@@ -20,7 +20,6 @@ class _Share:
 
     def __init__(self, count: int) -> None:
         world = mpiplus.get_mpicomm()
-        self.count = count
         self.rank: int = 0 if world is None else world.rank
         self.ids = range(self.rank, count, 1 if world is None else world.size)  # as mpiplus deals them
         self.results: dict[int, Any] = {}
@@ -69,19 +68,18 @@ class ReplicasMixin(multistate.MultiStateSampler):
         super()._compute_energies()
 
     def _propagate_replica(self, replica_id: int) -> Any:
-        return self._fastnb_result(replica_id, super()._propagate_replica, self._fastnb_propagate)
+        return self._fastnb_result(replica_id, "move", super()._propagate_replica, self._fastnb_propagate)
 
     def _compute_replica_energies(self, replica_id: int) -> Any:
-        return self._fastnb_result(replica_id, super()._compute_replica_energies, self._fastnb_score)
+        return self._fastnb_result(replica_id, "score", super()._compute_replica_energies, self._fastnb_score)
 
-    def _fastnb_result(self, replica_id: int, inherited: Any, compute_share: Any) -> Any:
-        if self._fastnb_share is None or self._fastnb_share.count != self.n_replicas:
+    def _fastnb_result(self, replica_id: int, work: str, inherited: Any, compute_share: Any) -> Any:
+        if self._fastnb_share is None or self._fastnb_share.ids.stop != self.n_replicas:
             self._fastnb_share = _Share(self.n_replicas)
         share = self._fastnb_share
         if self._fastnb_round_begins:
             self._fastnb_round_begins, share.results = False, {}
             if inherited.__func__ is not getattr(multistate.MultiStateSampler, inherited.__name__):
-                work = "move" if inherited.__name__ == "_propagate_replica" else "score"
                 share.report(work, f"the sampler has its own {inherited.__name__}")
             elif replicas := share.prepare(
                 self._thermodynamic_states, self._mcmc_moves, self.sampler_context_cache
