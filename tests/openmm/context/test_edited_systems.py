@@ -7,13 +7,12 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Target
+from harness import REFERENCE
 from systems import CUBE, EDGE, mixture, nonbonded, with_offsets
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
 
-REFERENCE = Target("Reference")
 STATES = [{"a": 0.0, "k": 1.0}, {"a": 1.0, "k": 30.0}]
 SPRING, ANGLE = 1, 2
 

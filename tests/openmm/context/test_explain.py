@@ -3,12 +3,10 @@
 import openmm as mm
 import pytest
 from convert_forms import PLAIN, chains, charges_force, table_force
-from harness import Target
+from harness import REFERENCE
 from systems import water
 
 import fastnb
-
-REFERENCE = Target("Reference")
 
 
 def with_table():

@@ -6,14 +6,12 @@ The races show only on a device whose queues run side by side.
 import openmm as mm
 import oracle
 import pytest
-from harness import Target, assert_close
+from harness import REFERENCE, assert_close
 from openmm import NonbondedForce
 from systems import CUTOFF, mixture, water
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
-
-REFERENCE = Target("Reference")
 
 
 def start(target, system, positions):

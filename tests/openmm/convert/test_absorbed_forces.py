@@ -7,8 +7,8 @@ import openmm as mm
 import oracle
 import pytest
 from absorbed_forms import FORMS
-from convert_checks import REFERENCE
 from convert_forms import PLAIN, chains, charges_force, one_four_force, table_force
+from harness import REFERENCE
 from openmm import XmlSerializer
 
 import fastnb

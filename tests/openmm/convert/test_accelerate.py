@@ -5,14 +5,12 @@ import gc
 import openmm as mm
 import oracle
 import pytest
-from harness import Target, assert_close
+from harness import REFERENCE, assert_close
 from openmm import NonbondedForce, XmlSerializer
 from systems import mixture, with_offsets
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
-
-REFERENCE = Target("Reference")
 
 
 def test_new_force() -> None:

@@ -8,7 +8,6 @@ import openmm as mm
 import oracle
 import pytest
 from convert_checks import (
-    REFERENCE,
     accelerate_and_compare,
     assert_all_absorbed,
     assert_left,
@@ -26,7 +25,7 @@ from convert_forms import (
     table_force,
 )
 from convert_inputs import CHARGES, CUTOFF, EDGE, SWITCH
-from harness import Target
+from harness import REFERENCE, Target
 from systems import Sample
 
 import fastnb

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import openmm as mm
 import oracle
 import pytest
-from convert_checks import REFERENCE, fast_forces
+from convert_checks import fast_forces
 from convert_soft_cores import SOLUTE, assert_absorbed, assert_same_along, base, report_on, stock_context
-from harness import Run, Target
+from harness import REFERENCE, Run, Target
 from openmm import unit
 from systems import Sample
 

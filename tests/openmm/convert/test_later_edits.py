@@ -11,14 +11,13 @@ import openmm as mm
 import oracle
 import pytest
 from absorbed_forms import FORMS
-from harness import Target, rms
+from harness import REFERENCE, Target, rms
 from openmm import NonbondedForce
 from systems import Sample
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
 
-REFERENCE = Target("Reference")
 REMEDY = "before accelerate, or call enable"
 
 ALL = set(FORMS)

@@ -6,8 +6,8 @@ import openmm as mm
 import oracle
 import pytest
 from absorbed_forms import FORMS
-from convert_checks import REFERENCE
 from convert_inputs import CHAIN, TYPES
+from harness import REFERENCE
 from openmm import app
 
 import fastnb

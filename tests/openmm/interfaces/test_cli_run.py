@@ -8,12 +8,11 @@ import venv
 from pathlib import Path
 
 import pytest
-from harness import Target
+from harness import REFERENCE, Target
 
 import fastnb
 
 RUN = ("-m", "fastnb", "run")
-REFERENCE = Target("Reference")
 
 # Water whose Lennard-Jones terms are in a table, as CHARMM's are, with a restraint.
 PRELUDE = """
@@ -65,7 +64,7 @@ def charmm_script(folder: Path, body: str, target: Target = REFERENCE) -> Path:
     prelude = PRELUDE.format(
         tests=str(Path(__file__).parents[1] / "support"),
         platform=target.platform,
-        properties={"Precision": target.precision} if target.is_gpu else {},
+        properties=target.properties,
     )
     script = folder / "script.py"
     script.write_text(prelude + body)

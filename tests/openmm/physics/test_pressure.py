@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import openmm as mm
 import pytest
-from harness import Run, Target, integrator_keeping_forces, skip_before_openmm_8_6
+from harness import REFERENCE, Run, Target, integrator_keeping_forces, skip_before_openmm_8_6
 from openmm import NonbondedForce, app, unit
 from oracle import COULOMB
 from systems import CUBE, EDGE, TRICLINIC, Array, Sample, mixture, particles
@@ -16,7 +16,6 @@ from variants import CHARMM
 import fastnb
 from fastnb import FastNonbondedForce as Fast
 
-REFERENCE = Target("Reference")
 BAR = 0.0602214076  # kJ / (mol nm^3)
 
 

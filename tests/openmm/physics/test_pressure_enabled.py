@@ -5,12 +5,10 @@ import openmm as mm
 import pytest
 from convert_forms import PLAIN, chains, charges_force, one_four_force, table_force
 from convert_soft_cores import alchemical
-from harness import Target
+from harness import REFERENCE
 from systems import mixture, with_offsets
 
 import fastnb
-
-REFERENCE = Target("Reference")
 
 
 def start(target, system, positions, groups=-1):

@@ -8,14 +8,12 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close, assert_matches
+from harness import REFERENCE, Run, Target, assert_close, assert_matches
 from openmm import unit
 from systems import Sample
 from variants import CHARMM, MARTINI, MIXING_RULES, MODIFIERS, Variant, custom_system
 
 from fastnb import FastNonbondedForce as Fast
-
-REFERENCE = Target("Reference")
 
 VARIANTS = [
     *(Variant("PME", mixing, modifier) for mixing, modifier in product(MIXING_RULES, MODIFIERS)),

@@ -6,15 +6,13 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close
+from harness import REFERENCE, Run, Target, assert_close
 from openmm import NonbondedForce
 from oracle import COULOMB, plain
 from systems import METHODS, TRICLINIC, Array, mixture, particles, with_offsets
 from variants import CHARMM, MARTINI, MODIFIERS, Variant
 
 from fastnb import FastNonbondedForce as Fast
-
-REFERENCE = Target("Reference")
 
 
 def terms_of(run: Run) -> Array:

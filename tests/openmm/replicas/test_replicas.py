@@ -16,12 +16,10 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Target, assert_matches
+from harness import REFERENCE, Target, assert_matches
 from systems import Sample, mixture, particles, water, with_offsets
 
 import fastnb
-
-REFERENCE = Target("Reference")
 
 
 def langevin(seed: int = 0) -> mm.Integrator:
@@ -35,7 +33,7 @@ def determinism(target: Target) -> dict[str, str]:
 
 
 def started(target: Target, sample: Sample, integrator: mm.Integrator, count: int = 3) -> fastnb.Replicas:
-    properties = determinism(target) | ({"Precision": target.precision} if target.precision else {})
+    properties = determinism(target) | target.properties
     platform = mm.Platform.getPlatform(target.platform)
     replicas = fastnb.Replicas(sample.system, integrator, count, platform, properties)
     for replica in replicas:

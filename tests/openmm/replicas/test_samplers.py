@@ -7,7 +7,7 @@ import numpy as np
 import openmm as mm
 import pytest
 from convert_soft_cores import SOLUTE, base
-from harness import Target
+from harness import REFERENCE, Target
 from openmm import unit
 from systems import Sample, particles
 
@@ -18,7 +18,6 @@ from openmmtools import alchemy, cache, mcmc, multistate, states
 
 from fastnb import samplers
 
-REFERENCE = Target("Reference")
 STEPS = 3
 
 
@@ -47,8 +46,7 @@ def move(**options: object) -> object:
 
 
 def run_on(target: Target, sampler: object) -> object:
-    properties = {"Precision": target.precision} if target.precision else None
-    contexts = cache.ContextCache(mm.Platform.getPlatform(target.platform), properties)
+    contexts = cache.ContextCache(mm.Platform.getPlatform(target.platform), target.properties or None)
     sampler.sampler_context_cache = sampler.energy_context_cache = contexts
     return sampler
 

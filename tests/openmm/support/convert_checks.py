@@ -3,13 +3,11 @@
 import numpy as np
 import openmm as mm
 import oracle
-from harness import Target, assert_close, rms
+from harness import REFERENCE, Target, assert_close, rms
 from systems import Sample
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
-
-REFERENCE = Target("Reference")
 
 
 def fast_forces(system: mm.System) -> list[Fast]:

@@ -6,8 +6,8 @@ import numpy as np
 import openmm as mm
 import oracle
 import systems
-from convert_checks import REFERENCE, fast_forces
-from harness import Run, Target, assert_close, rms
+from convert_checks import fast_forces
+from harness import REFERENCE, Run, Target, assert_close, rms
 from systems import Sample
 
 import fastnb

@@ -34,6 +34,10 @@ class Target:
     def tolerance(self) -> float:
         return 1e-6 if self.platform == "Reference" or self.precision == "double" else 1e-4
 
+    @property
+    def properties(self) -> dict[str, str]:
+        return {"Precision": self.precision} if self.precision else {}
+
     @cached_property
     def available(self) -> bool:
         return plugin_path(self.platform).exists() and not why_unusable(self.platform)
@@ -41,13 +45,14 @@ class Target:
     def context(
         self, system: mm.System, integrator: mm.Integrator | None = None, **properties: str
     ) -> mm.Context:
-        properties |= {"Precision": self.precision} if self.precision else {}
+        properties |= self.properties
         integrator = integrator or mm.VerletIntegrator(0.001)
         return mm.Context(system, integrator, mm.Platform.getPlatform(self.platform), properties)
 
 
+REFERENCE = Target("Reference")
 TARGETS = [
-    Target("Reference"),
+    REFERENCE,
     Target("CPU"),
     *(Target(name, precision) for name in ("OpenCL", "CUDA") for precision in ("single", "mixed", "double")),
 ]

@@ -8,7 +8,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Target, assert_as_accurate, assert_close
+from harness import REFERENCE, Target, assert_as_accurate, assert_close
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from oracle import box_of, evaluate, plain, positions_of
@@ -16,7 +16,6 @@ from systems import CUTOFF, EDGE, Array, Sample, mixture, nonbonded, with_offset
 
 import fastnb
 
-REFERENCE = Target("Reference")
 SOLUTE = range(450, 453)
 PLAIN_WATERS = slice(160, 216)  # molecules that may trade places
 MESH_ERROR = 50  # kJ/mol; the energy of this lattice is off by about 20 in stock
