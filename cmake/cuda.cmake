@@ -34,6 +34,8 @@ set(is_executable $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
 add_library(CUDA::nvrtc INTERFACE IMPORTED)
 target_include_directories(CUDA::nvrtc INTERFACE ${CUDA_NVRTC_INCLUDE_DIR})
 target_link_libraries(CUDA::nvrtc INTERFACE $<${is_executable}:${CUDA_NVRTC_LIBRARY}>)
+# Its functions are looked up by name, so the linker sees no use of it.
+target_link_options(CUDA::nvrtc INTERFACE $<${is_executable}:LINKER:--no-as-needed>)
 
 add_library(CUDA::driver INTERFACE IMPORTED)
 target_include_directories(CUDA::driver INTERFACE ${CUDA_DRIVER_INCLUDE_DIR} ${CUDA_CRT_INCLUDE_DIR})

@@ -7,6 +7,11 @@
 #include <cuda.h>
 #include <stdio.h>
 
+// CUDA 13's header redirects this name to a function that drivers before 12.8 lack.
+#undef cuEventElapsedTime
+// NOLINTNEXTLINE(readability-redundant-declaration)
+CUresult CUDAAPI cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
+
 _Static_assert(sizeof(DeviceHandle) == sizeof(CUdeviceptr),
                "a buffer's handle is passed as a kernel's pointer");
 

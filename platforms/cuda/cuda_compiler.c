@@ -1,9 +1,9 @@
 #include "cuda/cuda_compiler.h"
 
 #include "base/memory.h"
+#include "cuda/nvrtc_functions.h"
 #include "device/program_text.h"
 
-#include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +15,10 @@ static Status check(const char *operation, nvrtcResult result) {
     if (result == NVRTC_SUCCESS)
         return STATUS_OK;
     return status_fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? STATUS_NO_MEMORY : STATUS_DEVICE,
-                       "%s failed: %s", operation, nvrtcGetErrorString(result));
+                       "%s failed: %s", operation, nvrtc.nvrtcGetErrorString(result));
 }
 
-#define CALL(function, ...) check(#function, function(__VA_ARGS__))
+#define CALL(function, ...) check(#function, nvrtc.function(__VA_ARGS__))
 
 // The newest architecture that NVRTC knows and the device can run.
 static Status choose_architecture(int capability, int *architecture) {
@@ -74,6 +74,7 @@ static Status take_binary(nvrtcProgram program, bool is_cubin, DeviceBinary *bin
 // With `report`, it gives that instead of `binary`.
 static Status compile(const char *text, int capability, DeviceBinary *binary, char **report) {
     *binary = (DeviceBinary){0};
+    TRY(nvrtc_find_functions());
     int architecture = 0;
     TRY(choose_architecture(capability, &architecture));
     const bool is_cubin = architecture == capability;
@@ -85,11 +86,12 @@ static Status compile(const char *text, int capability, DeviceBinary *binary, ch
 
     nvrtcProgram program = NULL;
     TRY(CALL(nvrtcCreateProgram, &program, text, "fastnb.cu", 0, NULL, NULL));
-    const nvrtcResult result = nvrtcCompileProgram(program, 1 + OPTION_COUNT + (report != NULL), options);
+    const nvrtcResult result =
+        nvrtc.nvrtcCompileProgram(program, 1 + OPTION_COUNT + (report != NULL), options);
     Status status = result == NVRTC_SUCCESS ? STATUS_OK : fail_with_log(program, result);
     if (status == STATUS_OK)
         status = report ? take_log(program, report) : take_binary(program, is_cubin, binary);
-    (void)nvrtcDestroyProgram(&program);
+    (void)nvrtc.nvrtcDestroyProgram(&program);
     return status;
 }
 
@@ -111,9 +113,14 @@ Status cuda_compile(const char *defines, const char *const *sources, size_t sour
     return status;
 }
 
+static Status get_version(int *major, int *minor) {
+    TRY(nvrtc_find_functions());
+    return CALL(nvrtcVersion, major, minor);
+}
+
 Status cuda_compiler_describe(char *description, size_t size) {
     int major = 0, minor = 0;
-    TRY(CALL(nvrtcVersion, &major, &minor));
+    TRY(get_version(&major, &minor));
     size_t length = (size_t)snprintf(description, size, "NVRTC %d.%d", major, minor);
     for (int i = 0; i < OPTION_COUNT && length < size; i++)
         length += (size_t)snprintf(description + length, size - length, " %s", OPTIONS[i]);
@@ -122,5 +129,5 @@ Status cuda_compiler_describe(char *description, size_t size) {
 
 bool cuda_compiler_has_vector_atomics(void) {
     int major = 0, minor = 0;
-    return nvrtcVersion(&major, &minor) == NVRTC_SUCCESS && (major > 12 || (major == 12 && minor >= 1));
+    return get_version(&major, &minor) == STATUS_OK && (major > 12 || (major == 12 && minor >= 1));
 }
