@@ -2,7 +2,7 @@
 // registries, depending on the order in which plugins were found, and all that they held then seems lost.
 #include <stdlib.h>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 void __lsan_do_leak_check(void);
 
 __attribute__((constructor)) static void check_for_leaks_at_exit(void) {
