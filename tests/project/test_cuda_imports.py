@@ -14,7 +14,8 @@ def imports():
     plugin = plugin_path("CUDA")
     if not plugin.exists():
         pytest.skip("built without CUDA")
-    return subprocess.check_output(["nm", "--dynamic", "--undefined-only", "-j", plugin], text=True).split()
+    rows = subprocess.check_output(["nm", "--dynamic", "--undefined-only", plugin], text=True)
+    return [row.split()[-1] for row in rows.splitlines()]
 
 
 def test_the_oldest_driver_has_every_function(imports):
