@@ -80,3 +80,17 @@ function(fastnb_add_pytest name)
             ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0:detect_leaks=0 PYTEST_ADDOPTS=--capture=sys)
     endif()
 endfunction()
+
+# Parsing these is nearly half of an unoptimized build. The plain build goes without, so that it notices a missing
+# #include, and because clang-tidy can't read GCC's precompiled headers.
+option(FASTNB_TEST_PRECOMPILE "Precompile the C++ library's headers" ${FASTNB_SANITIZE})
+function(fastnb_precompile_headers)
+    set(headers algorithm array cmath functional map memory mutex optional set sstream string vector)
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    foreach(target fastnb fastnb_custom_model)
+        target_precompile_headers(${target} PRIVATE ${headers})
+    endforeach()
+endfunction()
+if(FASTNB_TEST_PRECOMPILE)
+    cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL fastnb_precompile_headers)
+endif()
