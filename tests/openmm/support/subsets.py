@@ -38,7 +38,26 @@ SUBSETS = {
     ),
 }
 
+# What a subset leaves out of the above on the host platforms. The plain suite runs all of it.
+LEFT_OUT = {
+    "sanitize": (
+        # The GPU platforms' part has it.
+        "test_history.py",
+        # Long runs of OpenMM's own code. The isotropic barostat stays.
+        "test_barostat[Reference-anisotropic",
+        "test_barostat[Reference-membrane",
+        "test_barostat[Reference-flexible",
+        "test_minimizer[",
+        "test_other_forces.py::test_custom_nonbonded[",
+        "test_other_forces.py::test_virtual_sites[",
+        # Each edit still runs on the other forms.
+        *(f"test_setter[{form}-" for form in ("geometric", "summed", "switch", "force-switch", "short")),
+    ),
+}
+
 
 def is_in(subset: str, item: pytest.Item, target: Target) -> bool:
+    if not target.is_gpu and any(part in item.nodeid for part in LEFT_OUT.get(subset, ())):
+        return False
     on_the_host, on_a_gpu = SUBSETS[subset]
     return any(part in item.nodeid for part in (on_a_gpu if target.is_gpu else on_the_host))
