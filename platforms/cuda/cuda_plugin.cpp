@@ -1,6 +1,7 @@
 // The plugin for OpenMM's CUDA platform.
 #include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
+#include "openmm/step/step_path.h"
 
 extern "C" {
 #include "cuda/cuda_backend.h"
@@ -45,6 +46,8 @@ const Adapter pluginAdapter = {
     createStockKernel<OpenMM::CudaKernelFactory>,
     createGpuKernel,
     createStockKernel<OpenMM::CudaKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
-    &gpuGeneralPath};
+    &gpuGeneralPath,
+    createNamedStockKernel<OpenMM::CudaKernelFactory>,
+    createGpuStepPath};
 
 } // namespace fastnb

@@ -20,6 +20,9 @@
 #define SYNC_GROUP() __syncthreads()
 #define SYNC_GROUP_GLOBAL() __syncthreads()
 
+// CUDA 13 deprecates double4 for types that CUDA 12 lacks.
+#pragma nv_diag_suppress 1444
+
 typedef unsigned char uchar;
 typedef unsigned int uint;
 typedef long long int64;

@@ -1,6 +1,7 @@
 // The plugin for OpenMM's OpenCL platform.
 #include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
+#include "openmm/step/step_path.h"
 
 extern "C" {
 #include "opencl/opencl_backend.h"
@@ -55,6 +56,8 @@ const Adapter pluginAdapter = {
     createStockKernel<OpenMM::OpenCLKernelFactory>,
     createGpuKernel,
     createStockKernel<OpenMM::OpenCLKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
-    &gpuGeneralPath};
+    &gpuGeneralPath,
+    createNamedStockKernel<OpenMM::OpenCLKernelFactory>,
+    createGpuStepPath};
 
 } // namespace fastnb

@@ -168,10 +168,7 @@ size_t atoms_slot_groups(const Atoms *atoms) {
 Status atoms_set_box(const Atoms *atoms, Chain *chain, const Box *box, bool rebuild) {
     const Box vectors = atoms->config->is_periodic ? *box : UNIT_BOX;
     Box both[2] = {vectors, box_reciprocal(&vectors)};
-    if (atoms->config->precision == PRECISION_SINGLE)
-        narrow_in_place(both, 18);
-    const DeviceArgument exact = {.value = both,
-                                  .bytes = 18 * device_type_bytes(config_mixed(atoms->config))};
+    const DeviceArgument exact = as_mixed(atoms->config, both, 18);
     return LAUNCH(chain, atoms->sorter->set_box, 1, 1, SET_BOX_ARGUMENTS);
 }
 

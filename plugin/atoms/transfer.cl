@@ -1,6 +1,7 @@
 // The box and parameters from the host program, and forces and energies to it.
 #include "atoms/arguments.h"
 #include "atoms/device_box.cl"
+#include "atoms/evaluation_end.cl"
 #include "atoms/payload.cl"
 #include "kernel/sums.cl"
 
@@ -85,7 +86,7 @@ FUNCTION int64 to_host_force(real force) {
     return (int64)(limited(force, REAL(-2e9), REAL(2e9)) * FIXED_POINT_SCALE);
 }
 
-// Ends an evaluation, and leaves the sums and the state ready for the next.
+// Leaves the sums and the state ready for the next evaluation.
 SIZED_KERNEL(ATOM_GROUP, 8)
 void export_forces(PARAMETERS(EXPORT_FORCES_ARGUMENTS)) {
     const int atom = GLOBAL_ID;
@@ -95,12 +96,8 @@ void export_forces(PARAMETERS(EXPORT_FORCES_ARGUMENTS)) {
         ATOMIC_ADD_64(forces + atom + plane, to_host_force(force.y));
         ATOMIC_ADD_64(forces + atom + 2 * plane, to_host_force(force.z));
     }
-    if (atom == 0) {
-        state[STATE_REBUILD] = state[STATE_OVERFLOW] | state[STATE_NOT_FINITE];
-        state[STATE_OVERFLOWS] += state[STATE_OVERFLOW];
-        state[STATE_WAS_NOT_FINITE] = state[STATE_NOT_FINITE];
-        state[STATE_NOT_FINITE] = state[STATE_RANKS_TAKEN] = state[STATE_MAX_DRIFT] = 0;
-    }
+    if (atom == 0)
+        end_evaluation(state);
 }
 
 SIZED_KERNEL(ATOM_GROUP, 8)

@@ -16,6 +16,7 @@ Status argument_check(const KernelConfig *config, const Argument *argument) {
         {"int", {DEVICE_INT32, 1}},        {"int2", {DEVICE_INT32, 2}},
         {"int4", {DEVICE_INT32, 4}},       {"uint", {DEVICE_UINT32, 1}},
         {"int64", {DEVICE_INT64, 1}},      {"ForceSum", config_force_sum(config)},
+        {"mixed4", config_mixed4(config)}, {"uint4", {DEVICE_UINT32, 4}},
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strcmp(known[i].name, argument->type) == 0 &&

@@ -1,5 +1,8 @@
 #include "kernel/config.h"
 
+#include "base/memory.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 DeviceType config_real(const KernelConfig *config, int width) {
@@ -8,6 +11,10 @@ DeviceType config_real(const KernelConfig *config, int width) {
 
 DeviceType config_mixed(const KernelConfig *config) {
     return (DeviceType){config->precision == PRECISION_SINGLE ? DEVICE_FLOAT : DEVICE_DOUBLE, 1};
+}
+
+DeviceType config_mixed4(const KernelConfig *config) {
+    return (DeviceType){config_mixed(config).scalar, 4};
 }
 
 DeviceType config_force_sum(const KernelConfig *config) {
@@ -55,6 +62,26 @@ Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *
     if (buffer->type.scalar == DEVICE_FLOAT)
         widen_in_place(values, buffer->size * (size_t)buffer->type.width);
     return STATUS_OK;
+}
+
+Status upload_reals(const DeviceBuffer *buffer, DeviceStream *stream, size_t first, size_t count,
+                    const void *doubles) {
+    const DeviceCopy copy = {.stream = stream, .type = buffer->type, .offset = first, .count = count};
+    if (buffer->type.scalar == DEVICE_DOUBLE)
+        return device_copy_to(buffer, doubles, copy);
+    const size_t scalars = count * (size_t)buffer->type.width;
+    double *values = NULL;
+    TRY(memory_duplicate(&values, doubles, scalars, sizeof *values));
+    narrow_in_place(values, scalars);
+    const Status status = device_copy_to(buffer, values, copy);
+    free(values);
+    return status;
+}
+
+DeviceArgument as_mixed(const KernelConfig *config, void *values, size_t count) {
+    if (config->precision == PRECISION_SINGLE)
+        narrow_in_place(values, count);
+    return (DeviceArgument){.value = values, .bytes = count * device_type_bytes(config_mixed(config))};
 }
 
 Status config_create_table(const KernelConfig *config, int width, size_t size, double *values,

@@ -32,6 +32,8 @@ typedef struct KernelConfig {
     Tuning tuning;
 } KernelConfig;
 
+typedef struct Chain Chain; // see stages.h
+
 // The tuning follows from the device. FASTNB_TUNING="name=value,..." overrides it, for tests and benchmarks.
 Status config_choose_tuning(KernelConfig *config, Repeatability repeatability);
 
@@ -45,6 +47,7 @@ static inline double config_list_radius(const KernelConfig *config, double cutof
 
 DeviceType config_real(const KernelConfig *config, int width);
 DeviceType config_mixed(const KernelConfig *config);
+DeviceType config_mixed4(const KernelConfig *config);
 DeviceType config_force_sum(const KernelConfig *config);
 
 // Zeroed, in order on the host's stream.
@@ -56,6 +59,12 @@ Status config_create_table(const KernelConfig *config, int width, size_t size, d
 
 // All of a buffer of floats or doubles. Waits for `stream`.
 Status download_reals(const DeviceBuffer *buffer, DeviceStream *stream, double *values);
+
+// To some elements of such a buffer. Waits for `stream`.
+Status upload_reals(const DeviceBuffer *buffer, DeviceStream *stream, size_t first, size_t count,
+                    const void *doubles);
+// A kernel's argument of this many `mixed` values. It lies in `values`, which it may overwrite.
+DeviceArgument as_mixed(const KernelConfig *config, void *values, size_t count);
 
 // Leaves as many floats at the start; and the other way round.
 void narrow_in_place(void *doubles, size_t count);

@@ -27,6 +27,8 @@ static Status add_stage(Chain *chain, size_t bytes, Stage **stage) {
     (*stage)->after = chain->last;
     (*stage)->lane = chain->lane;
     (*stage)->kind = chain->kind;
+    (*stage)->joins = chain->joins;
+    chain->joins = false;
     StageList *list = chain->list;
     *(list->last ? &list->last->next : &list->first) = *stage;
     chain->last = list->last = *stage;

@@ -9,7 +9,8 @@ typedef enum Lane {
     LANE_TRUNK,  // what all others start from
     LANE_URGENT, // a series of short kernels, which must not queue behind a long one
     LANE_BULK,
-    LANE_SIDE, // short, and beside the others where streams are cheap
+    LANE_SIDE,  // short, and beside the others where streams are cheap
+    LANE_EARLY, // the same, for work that needs no sort
     LANE_COUNT,
 } Lane;
 
@@ -25,6 +26,7 @@ typedef struct Stage {
     struct Stage *next, *after;
     Lane lane;
     StageKind kind;
+    bool joins;        // follows every stage before it
     DeviceEvent *done; // recorded after it, if the list's owner has made one
 
     Status (*call)(const void *argument);
@@ -45,21 +47,22 @@ void stage_list_release(StageList *list);
 
 // Adds stages to a list, each after the one before. A copy of a chain branches off from it. Without a list,
 // the work goes to `stream` at once.
-typedef struct Chain {
+struct Chain {
     const KernelConfig *config;
     DeviceStream *stream;
     StageList *list;
     Stage *last;
     Lane lane;
     StageKind kind;
-} Chain;
+    bool joins; // for the next stage
+};
 
 static inline Chain chain_now(const KernelConfig *config, DeviceStream *stream) {
     return (Chain){.config = config, .stream = stream};
 }
 
 static inline Chain chain_branch(const Chain *from, Lane lane, StageKind kind) {
-    return (Chain){from->config, from->stream, from->list, from->last, lane, kind};
+    return (Chain){from->config, from->stream, from->list, from->last, lane, kind, false};
 }
 
 Status chain_launch(Chain *chain, Launch launch);

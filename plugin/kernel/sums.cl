@@ -15,10 +15,12 @@ FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, Vec force) {
 #endif
 }
 
-FUNCTION Vec take_force(GLOBAL ForceSum *sums, int slot) {
-    const Vec force = xyz(sums[slot]);
+FUNCTION Vec peek_force(GLOBAL const ForceSum *sums, int slot) {
+    return xyz(sums[slot]);
+}
+
+FUNCTION void clear_force(GLOBAL ForceSum *sums, int slot) {
     sums[slot] = MAKE(float4, 0.0f, 0.0f, 0.0f, 0.0f);
-    return force;
 }
 
 #else
@@ -44,15 +46,24 @@ FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, Vec force) {
     ATOMIC_ADD_64(sum + 2, (int64)force.z);
 }
 
-FUNCTION Vec take_force(GLOBAL ForceSum *sums, int slot) {
+FUNCTION Vec peek_force(GLOBAL const ForceSum *sums, int slot) {
     const ForceSum sum = sums[slot];
-    const ForceSum zero = {{0, 0, 0}, {0, 0, 0}};
-    sums[slot] = zero;
     return plus_times(vec((real)sum.coarse[0], (real)sum.coarse[1], (real)sum.coarse[2]),
                       vec((real)sum.fine[0], (real)sum.fine[1], (real)sum.fine[2]), 1 / FIXED_POINT_SCALE);
 }
 
+FUNCTION void clear_force(GLOBAL ForceSum *sums, int slot) {
+    const ForceSum zero = {{0, 0, 0}, {0, 0, 0}};
+    sums[slot] = zero;
+}
+
 #endif
+
+FUNCTION Vec take_force(GLOBAL ForceSum *sums, int slot) {
+    const Vec force = peek_force(sums, slot);
+    clear_force(sums, slot);
+    return force;
+}
 
 FUNCTION void add_unless_zero(GLOBAL ForceSum *sums, int slot, Vec value) {
     if (value.x != 0 || value.y != 0 || value.z != 0)

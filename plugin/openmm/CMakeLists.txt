@@ -25,6 +25,7 @@ add_library(fastnb SHARED
     compat/version.cpp
     dispatch/context_record.cpp dispatch/derivative_names.cpp dispatch/reach.cpp
     dispatch/custom_dispatch.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/pair_forces.cpp
+    dispatch/step_dispatch.cpp
     force/FastNonbondedForce.cpp force/absorbed_terms.cpp force/additions.cpp force/alchemy_methods.cpp
     force/later_edits.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
@@ -47,9 +48,11 @@ target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_priva
 add_subdirectory(custom)
 
 add_library(fastnb_gpu_kernel STATIC
-    gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp gpu/gpu_runtime.cpp
-    gpu/host_fft.cpp)
+    gpu/device_link.cpp gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp
+    gpu/gpu_runtime.cpp gpu/host_fft.cpp)
 target_link_libraries(fastnb_gpu_kernel PUBLIC fastnb_force_model fastnb_custom)
+
+add_subdirectory(step)
 
 # fastnb_add_plugin(<platform> <source> <library>...)
 #

@@ -84,6 +84,19 @@ Status runtime_begin_rows(Runtime *runtime);
 Status runtime_prepare(Runtime *runtime, DeviceStream **stream);
 // The import, the sort and every module's stages.
 Status runtime_add_stages(Runtime *runtime, Chain *trunk);
+// What makes an evaluation a whole step.
+typedef struct StepStages {
+    unsigned kind; // not zero; a plan is replayed for the same kind and tasks
+    // Work that needs no sort. The chain has its lane's stream, for calls.
+    Status (*add_early)(void *argument, Chain *chain);
+    // One stage, which follows all others, takes the atoms' sums and ends the evaluation.
+    Status (*add_last)(void *argument, const Atoms *atoms, Chain *chain);
+    void *argument;
+} StepStages;
+
+// In the place of runtime_launch and runtime_finish, for an evaluation of forces alone that has a task.
+Status runtime_step(Runtime *runtime, const StepStages *stages);
+
 // Waits for the present state, and plans ahead from it. Fails for non-finite coordinates.
 Status runtime_inspect(Runtime *runtime);
 

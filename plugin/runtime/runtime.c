@@ -225,19 +225,26 @@ static Status plan_stages(void *runtime, Chain *trunk) {
     return runtime_add_stages(runtime, trunk);
 }
 
-Status runtime_launch(Runtime *runtime) {
+bool runtime_has_task(const Runtime *runtime) {
+    for (const Module *module = runtime->modules; module; module = module->next)
+        if (module->task != 0)
+            return true;
+    return false;
+}
+
+static Status launch(Runtime *runtime, unsigned step_kind, StageWriter *write, void *argument) {
     size_t count = 1;
-    bool has_task = false;
-    for (const Module *module = runtime->modules; module; module = module->next) {
+    for (const Module *module = runtime->modules; module; module = module->next)
         runtime->tasks[count++] = module->task;
-        has_task |= module->task != 0;
-    }
-    if (!has_task)
-        return STATUS_OK;
-    runtime->tasks[0] = (unsigned)runtime->evaluation.forces | (unsigned)runtime->evaluation.energy << 1;
+    runtime->tasks[0] =
+        (unsigned)runtime->evaluation.forces | (unsigned)runtime->evaluation.energy << 1 | step_kind << 2;
     DeviceStream *stream = NULL;
     TRY(runtime_prepare(runtime, &stream));
-    return schedule_run(&runtime->schedule, (PlanKey){runtime->tasks, count}, plan_stages, runtime);
+    return schedule_run(&runtime->schedule, (PlanKey){runtime->tasks, count}, write, argument);
+}
+
+Status runtime_launch(Runtime *runtime) {
+    return runtime_has_task(runtime) ? launch(runtime, 0, plan_stages, runtime) : STATUS_OK;
 }
 
 bool runtime_is_launched(const Runtime *runtime) {
@@ -288,26 +295,64 @@ static Status export_forces(void *argument, Chain *chain) {
     return atoms_export_forces(&runtime->atoms, chain, &runtime->buffers.forces);
 }
 
+static Status end_evaluation(Runtime *runtime) {
+    Chain host = chain_now(&runtime->config, runtime->host.stream);
+    FOR_MODULES(runtime, export_sums, module, &host);
+    runtime->is_launched = false;
+    return STATUS_OK;
+}
+
+static Status digest_now_and_then(Runtime *runtime) {
+    bool is_new = false;
+    TRY(state_readback_step(&runtime->readback, &is_new));
+    return is_new ? digest(runtime, runtime->readback.state) : STATUS_OK;
+}
+
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     *repeat = false;
     if (!runtime->is_launched)
         return STATUS_OK;
     TRY(schedule_close(&runtime->schedule, export_forces, runtime));
-    Chain host = chain_now(&runtime->config, runtime->host.stream);
-    FOR_MODULES(runtime, export_sums, module, &host);
-    runtime->is_launched = false;
-
+    TRY(end_evaluation(runtime));
     const Repeatability repeatability = runtime->host.repeatability;
-    if (!inspect && !runtime->evaluation.energy && repeatability != REPEATS_ALWAYS) {
-        bool is_new = false;
-        TRY(state_readback_step(&runtime->readback, &is_new));
-        return is_new ? digest(runtime, runtime->readback.state) : STATUS_OK;
-    }
+    if (!inspect && !runtime->evaluation.energy && repeatability != REPEATS_ALWAYS)
+        return digest_now_and_then(runtime);
     TRY(runtime_inspect(runtime));
     // Which clusters found room in a full list is a matter of timing, and it shows in the last bits.
     const uint32_t *state = runtime->readback.state;
     *repeat = repeatability != REPEATS_NOT && state[STATE_OVERFLOW] && runtime->needs_refit;
     return STATUS_OK;
+}
+
+bool runtime_can_step(const Runtime *runtime) {
+    return runtime->host.repeatability != REPEATS_ALWAYS && !runtime->schedule.is_timed &&
+           runtime->host.other_domains == 0;
+}
+
+typedef struct StepPlan {
+    Runtime *runtime;
+    const StepStages *stages;
+} StepPlan;
+
+// The early stages are listed late, so that they hold nothing up where their lane has no stream of its own.
+static Status plan_step(void *argument, Chain *trunk) {
+    const StepPlan *plan = argument;
+    Chain early = chain_branch(trunk, LANE_EARLY, STAGE_COPIES);
+    early.stream = schedule_stream_of(&plan->runtime->schedule, LANE_EARLY);
+    TRY(runtime_add_stages(plan->runtime, trunk));
+    TRY(plan->stages->add_early(plan->stages->argument, &early));
+    trunk->joins = true;
+    return plan->stages->add_last(plan->stages->argument, &plan->runtime->atoms, trunk);
+}
+
+Status runtime_step(Runtime *runtime, const StepStages *stages) {
+    runtime->schedule.is_stepping = true;
+    const Status status = launch(runtime, stages->kind, plan_step, &(StepPlan){runtime, stages});
+    runtime->schedule.is_stepping = false;
+    TRY(status);
+    TRY(schedule_join(&runtime->schedule));
+    TRY(end_evaluation(runtime));
+    return digest_now_and_then(runtime);
 }
 
 Status runtime_time_stages(Runtime *runtime, bool on) {

@@ -56,6 +56,10 @@ typedef struct Evaluation {
 // Starts with no term selected. Drops an evaluation that the host has given up on.
 Status runtime_open(Runtime *runtime, const HostBuffers *buffers, const Evaluation *evaluation);
 
+bool runtime_has_task(const Runtime *runtime);
+// Whether an evaluation may be part of a whole step (step/whole_step.h), which is never timed or repeated.
+bool runtime_can_step(const Runtime *runtime);
+
 // Starts the selected terms on the runtime's own streams, after what is on the host's stream.
 Status runtime_launch(Runtime *runtime);
 

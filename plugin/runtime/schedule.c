@@ -26,7 +26,9 @@ Status schedule_initialize(Schedule *schedule, const KernelConfig *config) {
     if (has_stream_for_each_lane(config)) {
         TRY(device_stream_create(config->context, DEVICE_PRIORITY_NORMAL, &schedule->own[LANE_BULK]));
         TRY(device_stream_create(config->context, DEVICE_PRIORITY_HIGH, &schedule->own[LANE_SIDE]));
+        TRY(device_stream_create(config->context, DEVICE_PRIORITY_NORMAL, &schedule->own[LANE_EARLY]));
     }
+    TRY(device_event_create(config->context, false, &schedule->started));
     TRY(device_event_create(config->context, false, &schedule->rows_read));
     TRY(device_event_create(config->context, false, &schedule->host_ready));
     TRY(device_event_create(config->context, false, &schedule->branch_done));
@@ -54,7 +56,7 @@ void schedule_release(Schedule *schedule) {
     destroy_plans(schedule);
     DeviceEvent *const events[] = {schedule->host_ready, schedule->branch_done, schedule->done,
                                    schedule->rows_read,  schedule->marks[0],    schedule->marks[1],
-                                   schedule->marks[2]};
+                                   schedule->marks[2],   schedule->started};
     for (size_t i = 0; i < sizeof events / sizeof(DeviceEvent *); i++)
         device_event_destroy(events[i]);
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
@@ -95,13 +97,18 @@ static bool runs_in_series(const Schedule *schedule) {
     return schedule->is_timed || !schedule->config->tuning.overlap;
 }
 
+// A whole step has none of the host's work to run beside, and on the host's stream it needs no events.
 static DeviceStream *first_stream(const Schedule *schedule) {
+    if (schedule->is_stepping && schedule->config->tuning.graphs)
+        return schedule->config->stream;
     return runs_in_series(schedule) || schedule->config->tuning.streams == 2 ? schedule->own[LANE_URGENT]
                                                                              : schedule->config->stream;
 }
 
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
     *stream = first_stream(schedule);
+    if (schedule->has_stepped)
+        return order(schedule->config->stream, schedule->host_ready, *stream);
     return schedule->is_reading_rows ? device_stream_wait(*stream, schedule->rows_read) : STATUS_OK;
 }
 
@@ -114,10 +121,11 @@ Status schedule_note_host_reads(Schedule *schedule) {
 Status schedule_open(Schedule *schedule, DeviceStream **stream) {
     *stream = first_stream(schedule);
     schedule->is_reading_rows = false;
+    schedule->has_stepped = schedule->is_stepping;
     return order(schedule->config->stream, schedule->host_ready, *stream);
 }
 
-static DeviceStream *stream_of(const Schedule *schedule, Lane lane) {
+DeviceStream *schedule_stream_of(const Schedule *schedule, Lane lane) {
     if (runs_in_series(schedule) || lane == LANE_URGENT)
         return schedule->own[LANE_URGENT];
     if (!has_stream_for_each_lane(schedule->config))
@@ -129,7 +137,7 @@ static DeviceStream *stream_of(const Schedule *schedule, Lane lane) {
 static Status place_stages(Plan *plan) {
     const Schedule *schedule = plan->schedule;
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
-        plan->streams[lane] = stream_of(schedule, lane);
+        plan->streams[lane] = schedule_stream_of(schedule, lane);
     for (Stage *stage = plan->stages.first; stage; stage = stage->next) {
         Stage *before = stage->after;
         plan->uses[stage->lane] = true;
@@ -141,20 +149,32 @@ static Status place_stages(Plan *plan) {
     return STATUS_OK;
 }
 
+static Status join_lanes(const Plan *plan, Lane first) {
+    for (Lane lane = first; lane < LANE_COUNT; lane++)
+        if (plan->uses[lane])
+            TRY(order(plan->streams[lane], plan->schedule->branch_done, plan->streams[LANE_TRUNK]));
+    return STATUS_OK;
+}
+
+static bool ends_joined(const Plan *plan) {
+    return plan->stages.last && plan->stages.last->joins;
+}
+
 static Status replay(void *argument) {
     const Plan *plan = argument;
+    if (plan->uses[LANE_EARLY])
+        TRY(order(plan->streams[LANE_TRUNK], plan->schedule->started, plan->streams[LANE_EARLY]));
     for (const Stage *stage = plan->stages.first; stage; stage = stage->next) {
         DeviceStream *stream = plan->streams[stage->lane];
-        if (stage->after && plan->streams[stage->after->lane] != stream)
+        if (stage->joins)
+            TRY(join_lanes(plan, LANE_URGENT));
+        else if (stage->after && plan->streams[stage->after->lane] != stream)
             TRY(device_stream_wait(stream, stage->after->done));
         TRY(stage_run(stage, stream));
         if (stage->done)
             TRY(device_event_record(stage->done, stream));
     }
-    for (Lane lane = LANE_BULK; lane < LANE_COUNT; lane++)
-        if (plan->uses[lane])
-            TRY(order(plan->streams[lane], plan->schedule->branch_done, plan->streams[LANE_TRUNK]));
-    return STATUS_OK;
+    return ends_joined(plan) ? STATUS_OK : join_lanes(plan, LANE_BULK);
 }
 
 static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
@@ -194,7 +214,7 @@ Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *a
     schedule->unjoined = first_stream(schedule);
     if (plan->graph)
         return device_graph_launch(plan->graph, schedule->unjoined);
-    if (plan->uses[LANE_URGENT])
+    if (plan->uses[LANE_URGENT] && !ends_joined(plan))
         schedule->unjoined = plan->streams[LANE_URGENT];
     if (schedule->is_timed)
         TRY(device_event_record(schedule->marks[0], schedule->unjoined));

@@ -9,9 +9,10 @@ typedef struct Plan Plan;
 typedef struct Schedule {
     const KernelConfig *config;
     DeviceStream *own[LANE_COUNT]; // the urgent lane always has one, which the trunk shares
-    DeviceEvent *host_ready, *branch_done, *done, *rows_read;
-    bool is_reading_rows;   // the host's stream may still be
-    DeviceStream *unjoined; // what the host's stream has yet to wait for
+    DeviceEvent *host_ready, *started, *branch_done, *done, *rows_read;
+    bool is_reading_rows;          // the host's stream may still be
+    DeviceStream *unjoined;        // what the host's stream has yet to wait for
+    bool is_stepping, has_stepped; // whether the present and the latest evaluation are part of a whole step
 
     Plan *plans, *latest;
     long long generation; // plans of an earlier one are stale
@@ -36,6 +37,8 @@ Status schedule_open_early(Schedule *schedule, DeviceStream **stream);
 Status schedule_note_host_reads(Schedule *schedule);
 // Gives the stream that the evaluation starts on, ordered after the host's.
 Status schedule_open(Schedule *schedule, DeviceStream **stream);
+
+DeviceStream *schedule_stream_of(const Schedule *schedule, Lane lane);
 
 typedef struct PlanKey {
     const unsigned *words;

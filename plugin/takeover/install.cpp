@@ -2,9 +2,11 @@
 
 #include "openmm/compat/version.h"
 #include "openmm/dispatch/context_record.h"
+#include "openmm/dispatch/step_dispatch.h"
 #include "openmm/support/error.h"
 #include "takeover/announcement.h"
 #include "takeover/planner.h"
+#include "takeover/step_choice.h"
 
 using OpenMM::Platform;
 
@@ -24,16 +26,32 @@ private:
     const Adapter &adapter;
 };
 
-// Each Context asks for this kernel first, and gets stock's.
+class StepFactory : public OpenMM::KernelFactory {
+public:
+    explicit StepFactory(const Adapter &adapter) : adapter(adapter) {}
+
+    OpenMM::KernelImpl *createKernelImpl(std::string name, const Platform & /*platform*/,
+                                         OpenMM::ContextImpl &context) const override {
+        OpenMM::KernelImpl *const own = createStepKernel(name, context);
+        return own != nullptr ? own : adapter.createNamedStock(name, context);
+    }
+
+private:
+    const Adapter &adapter;
+};
+
+// Each Context asks for this kernel first.
 class WatchingFactory : public OpenMM::KernelFactory {
 public:
     explicit WatchingFactory(const Adapter &adapter) : adapter(adapter) {}
 
-    OpenMM::KernelImpl *createKernelImpl(std::string /*name*/, const Platform & /*platform*/,
+    OpenMM::KernelImpl *createKernelImpl(std::string name, const Platform & /*platform*/,
                                          OpenMM::ContextImpl &context) const override {
         contextBegins(adapter, context);
+        chooseStepPath(adapter, context);
         announceWhenComplete(context);
-        return adapter.hooks.createStock(context).release();
+        OpenMM::KernelImpl *const own = createStepKernel(name, context);
+        return own != nullptr ? own : adapter.hooks.createStock(context).release();
     }
 
 private:
@@ -61,6 +79,9 @@ void install(Platform &platform) {
     if (adapter.createStockCustom != nullptr)
         platform.registerKernelFactory(CustomDispatcher::Name(),
                                        new DispatchingFactory<CustomDispatcher>(adapter));
+    if (adapter.createStepPath != nullptr)
+        for (const std::string &name : stepKernelNames())
+            platform.registerKernelFactory(name, new StepFactory(adapter));
 }
 
 void registerAdapter(const Adapter &adapter) {

@@ -13,6 +13,7 @@ namespace {
 
 std::mutex requestMutex;
 std::optional<Settings> requested;
+bool wantsWholeStep = true;
 
 // Never destroyed: replicas with static storage may outlive it otherwise.
 SideTable<bool> &replicaMarks() {
@@ -45,9 +46,20 @@ bool environmentAbsorbs() {
 
 } // namespace
 
-void setTakeover(Takeover takeover, bool absorb) {
+void setTakeover(Takeover takeover, bool absorb, bool wholeStep) {
     const std::lock_guard lock(requestMutex);
     requested = {takeover, absorb};
+    wantsWholeStep = wholeStep;
+}
+
+StepMode currentStepMode() {
+    const std::string value = variable("FASTNB_WHOLE_STEP");
+    if (!value.empty() && value != "0" && value != "1" && value != "stock-noise")
+        throw Error(FASTNB_INVALID, "FASTNB_WHOLE_STEP is \"" + value + "\"; it must be 0, 1 or stock-noise");
+    const std::lock_guard lock(requestMutex);
+    if (!wantsWholeStep || value == "0")
+        return StepMode::Stock;
+    return value == "stock-noise" ? StepMode::OwnWithStockNoise : StepMode::Own;
 }
 
 void markAsReplica(const OpenMM::Integrator &integrator, bool isReplica) {

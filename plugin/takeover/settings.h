@@ -14,8 +14,14 @@ struct Settings {
     bool anySize = false; // whether small Systems are taken too
 };
 
-// Overrides FASTNB_ENABLE. FASTNB_ABSORB=0 still holds.
-void setTakeover(Takeover takeover, bool absorb = true);
+// Overrides FASTNB_ENABLE. FASTNB_ABSORB=0 and FASTNB_WHOLE_STEP=0 still hold.
+void setTakeover(Takeover takeover, bool absorb = true, bool wholeStep = true);
+
+// Who does the rest of a step, where the pair forces are asked for. The last is for comparing trajectories.
+enum class StepMode { Stock, Own, OwnWithStockNoise };
+
+// Throws if FASTNB_WHOLE_STEP has an unknown value.
+StepMode currentStepMode();
 
 // A replica's Context needs no enable(). Its integrator identifies it, since that survives reinitialize.
 void markAsReplica(const OpenMM::Integrator &integrator, bool isReplica);

@@ -13,7 +13,7 @@ endif()
 
 add_library(fastnb_test_mock STATIC mock_device.c hot_kernels.c)
 target_include_directories(fastnb_test_mock PUBLIC ${PROJECT_SOURCE_DIR}/platforms)
-target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support)
+target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support fastnb_step)
 target_compile_options(fastnb_test_mock PUBLIC -Wno-unused-parameter)
 
 foreach(suite nvrtc spills_nvidia)

@@ -1,7 +1,11 @@
 #include "hot_kernels.h"
 
+#include "runtime/module.h"
+#include "step/scaling.h"
+#include "step/whole_step.h"
+
 static const char *const HOT[] = {"search_pairs",   "direct_forces", "spread",      "gather",
-                                  "transform_mesh", "solve_mesh",    "restore_mesh"};
+                                  "transform_mesh", "solve_mesh",    "restore_mesh", "add_bonded", "run_move"};
 // The bounds that are fastest on an H100 spill a word or two.
 enum { HOT_COUNT = sizeof HOT / sizeof *HOT, HARMLESS_BYTES = 16 };
 
@@ -16,12 +20,39 @@ void note_spills(const char *kernel, long bytes) {
         }
 }
 
+// Those of a step beside the pair forces, for rigid water with a site.
+static void compile_step(const KernelConfig *config) {
+    const double masses[] = {16, 1, 1, 0};
+    const Constraint constraints[] = {{{0, 1}, 0.1}, {{0, 2}, 0.1}, {{1, 2}, 0.16}};
+    const AverageSite site = {3, 3, {0, 1, 2}, {0.8, 0.1, 0.1}};
+    Bundles bundles = {0};
+    CHECK_OK(bundles_find(&(Topology){4, 3, 1, masses, constraints, &site, false}, &bundles));
+    Stepper *stepper = NULL;
+    Move *move = NULL;
+    CHECK_OK(stepper_create(config, &bundles, &stepper));
+    CHECK_OK(move_create(stepper, &LANGEVIN_MIDDLE_MOVE, &move));
+    CHECK_OK(move_run(&(MoveRequest){.move = move, .flags = REMOVES_DRIFT}));
+
+    const BondedTable table = {1, 1, &(BondedAtoms){{0, 1, -1, -1}, 0, 1, 0}, &(BondedTerm){{0}}};
+    Bonded *bonded = NULL;
+    CHECK_OK(bonded_create(config, &(BondedHost){0}, &table, &bonded));
+    Scaling *scaling = NULL;
+    CHECK_OK(scaling_create(config, &(HostState){0}, &(Molecules){1, (int[]){0, 1}, (int[]){0}}, &scaling));
+
+    scaling_destroy(scaling);
+    bonded_destroy(bonded);
+    move_destroy(move);
+    stepper_destroy(stepper);
+    bundles_release(&bundles);
+}
+
 void check_hot_kernels(DeviceContext *context) {
     TestSystem system = test_system_random(METHOD_PME, test_box(BOX_CUBE, 6), 20000, 1);
     system.spec.mesh_method = MESH_PROLATE;
     Rig rig;
     hot_seen = 0;
     mock_evaluate(&rig, context, &system, PRECISION_MIXED);
+    compile_step(&rig.runtime->config);
     CHECK(hot_seen == HOT_COUNT);
     rig_close(&rig);
     test_system_free(&system);

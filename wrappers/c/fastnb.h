@@ -172,7 +172,8 @@ void fastnb_release_absorbed(const OpenMM_System *system);
 fastnb_status fastnb_enable(int always);
 typedef enum fastnb_enable_option FASTNB_ANY_INT {
     FASTNB_ENABLE_ALWAYS = 1,
-    FASTNB_ENABLE_NO_ABSORB = 2 /* leaves each CustomNonbondedForce to OpenMM */
+    FASTNB_ENABLE_NO_ABSORB = 2,    /* leaves each CustomNonbondedForce to OpenMM */
+    FASTNB_ENABLE_NO_WHOLE_STEP = 4 /* leaves the integrator, the barostat and the bonded terms to OpenMM */
 } fastnb_enable_option;
 /* The same, with options that are combined with `|`. */
 fastnb_status fastnb_enable_with(int options);

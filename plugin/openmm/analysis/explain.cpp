@@ -3,6 +3,7 @@
 #include "openmm/analysis/inner_contexts.h"
 #include "openmm/dispatch/general_kernel.h"
 #include "openmm/dispatch/pair_forces.h"
+#include "openmm/dispatch/step_dispatch.h"
 
 #include <openmm/Integrator.h>
 #include <openmm/internal/CustomNonbondedForceImpl.h>
@@ -65,10 +66,16 @@ std::optional<Verdict> ofPairForces(ContextImpl &context, const RecordedForce &f
     return all.reason.empty() ? std::nullopt : std::optional(all);
 }
 
+Verdict toVerdict(const Assignment &assignment, bool needsList) {
+    return {assignment.route == Route::Stock ? STOCK : OURS,
+            assignment.reason + (needsList ? NEEDS_LIST : ""), assignment.advice};
+}
+
 Verdict ofForce(ContextImpl &context, const RecordedForce &force) {
-    const std::string reason = "fastnb computes only NonbondedForce and CustomNonbondedForce";
+    const Assignment unknown = {Route::Stock, "fastnb has no kernel for this force", ""};
     return ofPairForces(context, force)
-        .value_or(Verdict{STOCK, reason + (needsHostList(force.impl) ? NEEDS_LIST : ""), ""});
+        .value_or(
+            toVerdict(stepAssignmentOf(context, force.address).value_or(unknown), needsHostList(force.impl)));
 }
 
 bool anyBuildsHostList(ContextImpl &context) {
@@ -107,9 +114,8 @@ std::vector<Record> explain(OpenMM::Context &context) {
         records.push_back(toRecord(force.name, ofForce(impl, force)));
 
     const OpenMM::Integrator &integrator = impl.getIntegrator();
-    const std::string reason = "fastnb has no integrator of its own";
     records.push_back(toRecord(classNameOf(integrator),
-                               {STOCK, reason + (needsHostList(integrator) ? NEEDS_LIST : ""), ""}));
+                               toVerdict(integratorAssignmentOf(impl), needsHostList(integrator))));
     records.back().numbers["builds_host_list"] = anyBuildsHostList(impl) ? 1 : 0;
     return records;
 }

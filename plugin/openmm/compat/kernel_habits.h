@@ -14,11 +14,15 @@
 namespace fastnb {
 
 enum Habit : unsigned {
-    USES_HOST_LIST = 1,  // OpenMM's neighbour list
-    USES_HOST_ORDER = 2, // its own search is slow unless OpenMM reorders the atoms often
-    MOVES_POSITIONS = 4, // on the device, during an evaluation
-    TAKES_CHARGES = 8,   // keeps its own in the positions' fourth component, without asking
-    READS_OWNER = 16,    // reads its Force in each evaluation
+    USES_HOST_LIST = 1,      // OpenMM's neighbour list
+    USES_HOST_ORDER = 2,     // its own search is slow unless OpenMM reorders the atoms often
+    MOVES_POSITIONS = 4,     // on the device, during an evaluation
+    TAKES_CHARGES = 8,       // keeps its own in the positions' fourth component, without asking
+    READS_OWNER = 16,        // reads its Force in each evaluation
+    CHANGES_VELOCITIES = 32, // between steps, and may use OpenMM's random numbers
+    // At most one of these. A force with neither may launch kernels of its own in an evaluation.
+    IN_HOST_BONDED = 64, // all its terms are in OpenMM's one bonded kernel
+    HAS_NO_TERMS = 128,
 };
 
 struct KernelHabits {
@@ -27,44 +31,44 @@ struct KernelHabits {
 };
 
 constexpr KernelHabits KNOWN_KERNELS[] = {
-    {"ApplyAndersenThermostat", 0},
-    {"ApplyMonteCarloBarostat", 0},
+    {"ApplyAndersenThermostat", CHANGES_VELOCITIES | HAS_NO_TERMS},
+    {"ApplyMonteCarloBarostat", HAS_NO_TERMS},
     {"CalcAmoebaGeneralizedKirkwoodForce", READS_OWNER},
     {"CalcAmoebaMultipoleForce", USES_HOST_LIST | TAKES_CHARGES | READS_OWNER},
     {"CalcAmoebaTorsionTorsionForce", READS_OWNER},
     {"CalcAmoebaVdwForce", USES_HOST_ORDER | MOVES_POSITIONS | READS_OWNER},
     {"CalcAmoebaWcaDispersionForce", READS_OWNER},
     {"CalcATMForce", READS_OWNER},
-    {"CalcCMAPTorsionForce", 0},
+    {"CalcCMAPTorsionForce", IN_HOST_BONDED},
     {"CalcConstantPotentialForce", USES_HOST_LIST | MOVES_POSITIONS},
-    {"CalcCustomAngleForce", 0},
-    {"CalcCustomBondForce", 0},
+    {"CalcCustomAngleForce", IN_HOST_BONDED},
+    {"CalcCustomBondForce", IN_HOST_BONDED},
     {"CalcCustomCentroidBondForce", 0},
-    {"CalcCustomCompoundBondForce", 0},
+    {"CalcCustomCompoundBondForce", IN_HOST_BONDED},
     {"CalcCustomCPPForce", READS_OWNER},
     {"CalcCustomCVForce", 0},
-    {"CalcCustomExternalForce", 0},
+    {"CalcCustomExternalForce", IN_HOST_BONDED},
     {"CalcCustomGBForce", USES_HOST_LIST},
     {"CalcCustomHbondForce", USES_HOST_ORDER},
     {"CalcCustomManyParticleForce", USES_HOST_ORDER},
     {"CalcCustomNonbondedForce", USES_HOST_LIST},
-    {"CalcCustomTorsionForce", 0},
+    {"CalcCustomTorsionForce", IN_HOST_BONDED},
     {"CalcDrudeForce", READS_OWNER},
     {"CalcGayBerneForce", USES_HOST_ORDER},
     {"CalcGBSAOBCForce", USES_HOST_LIST},
-    {"CalcHarmonicAngleForce", 0},
-    {"CalcHarmonicBondForce", 0},
+    {"CalcHarmonicAngleForce", IN_HOST_BONDED},
+    {"CalcHarmonicBondForce", IN_HOST_BONDED},
     {"CalcHippoNonbondedForce", USES_HOST_LIST | READS_OWNER},
     {"CalcLCPOForce", USES_HOST_ORDER},
     {"CalcNonbondedForce", 0}, // it uses the list only if it stays with OpenMM
     {"CalcOrientationRestraintForce", 0},
-    {"CalcPeriodicTorsionForce", 0},
-    {"CalcRBTorsionForce", 0},
+    {"CalcPeriodicTorsionForce", IN_HOST_BONDED},
+    {"CalcRBTorsionForce", IN_HOST_BONDED},
     {"CalcRGForce", 0},
     {"CalcRMSDForce", 0},
-    {"RemoveCMMotion", 0},
+    {"RemoveCMMotion", HAS_NO_TERMS},
 };
-constexpr unsigned UNKNOWN_KERNELS_HABITS = MOVES_POSITIONS | READS_OWNER;
+constexpr unsigned UNKNOWN_KERNELS_HABITS = MOVES_POSITIONS | READS_OWNER | CHANGES_VELOCITIES;
 
 // None of these reads a Force.
 inline unsigned habitsOf(OpenMM::ForceImpl &impl) {

@@ -20,7 +20,7 @@ public:
     }
 
     const OpenMM::Force &getOwner() const final { return owner; }
-    void updateContextState(OpenMM::ContextImpl & /*context*/, bool & /*forcesInvalid*/) final {}
+    void updateContextState(OpenMM::ContextImpl & /*context*/, bool & /*forcesInvalid*/) override {}
     double calcForcesAndEnergy(OpenMM::ContextImpl & /*context*/, bool /*forces*/, bool /*energy*/,
                                int /*groups*/) final {
         return 0;

@@ -8,10 +8,16 @@
 
 namespace fastnb {
 
+// The caller owns it.
+template <class StockFactory>
+OpenMM::KernelImpl *createNamedStockKernel(const std::string &name, OpenMM::ContextImpl &context) {
+    return StockFactory().createKernelImpl(name, context.getPlatform(), context);
+}
+
 template <class StockFactory, class Kernel = OpenMM::CalcNonbondedForceKernel>
 std::unique_ptr<Kernel> createStockKernel(OpenMM::ContextImpl &context) {
-    return std::unique_ptr<Kernel>(static_cast<Kernel *>(
-        StockFactory().createKernelImpl(Kernel::Name(), context.getPlatform(), context)));
+    return std::unique_ptr<Kernel>(
+        static_cast<Kernel *>(createNamedStockKernel<StockFactory>(Kernel::Name(), context)));
 }
 
 } // namespace fastnb

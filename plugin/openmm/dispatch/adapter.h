@@ -91,6 +91,8 @@ constexpr ContextHooks GPU_HOOKS = {HOST_HOOKS<StockFactory>.createStock,
                                     addDerivativeColumn<typename Platform::PlatformData>};
 
 struct GeneralPath;
+class StepPath;
+struct StepRequest;
 
 struct Adapter {
     const char *platformName;
@@ -102,6 +104,9 @@ struct Adapter {
     std::unique_ptr<OpenMM::CalcCustomNonbondedForceKernel> (*createStockCustom)(
         OpenMM::ContextImpl &context) = nullptr;
     const GeneralPath *general = nullptr;
+    // For the rest of a step, likewise. The second gives null for a Context on several devices.
+    OpenMM::KernelImpl *(*createNamedStock)(const std::string &name, OpenMM::ContextImpl &context) = nullptr;
+    std::shared_ptr<StepPath> (*createStepPath)(const StepRequest &request) = nullptr;
 };
 
 // Each plugin library defines its own.

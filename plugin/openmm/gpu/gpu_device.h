@@ -1,7 +1,7 @@
 // The runtime on one device of an OpenMM Context.
 #pragma once
 
-#include "openmm/gpu/gpu_platform.h"
+#include "openmm/gpu/device_link.h"
 #include "openmm/gpu/host_fft.h"
 
 #include <openmm/common/ContextSelector.h>
@@ -34,12 +34,9 @@ public:
     Owned<float, std::free> downloadPositions();
 
 private:
-    void release();
-
     const GpuPlatform platform;
+    const std::shared_ptr<DeviceLink> link;
     HostFft fft;
-    Owned<DeviceContext, device_context_destroy> device;
-    Owned<DeviceStream, device_stream_destroy> stream;
     Owned<Runtime, runtime_destroy> ownRuntime;
     HostBuffers buffers = {};
 };

@@ -125,6 +125,8 @@ void GpuRuntime::select(Member &member, bool forces, bool energy, bool hasPairs,
         onDevice(i);
     }
     member.hasSelected = true;
+    if (progress[0].evaluation == heldEvaluation)
+        return;
     const auto evaluated = unsigned(context.getLastForceGroups());
     if (std::any_of(members.begin(), members.end(), [&](const Member *other) {
             return !other->hasSelected && (!other->groups || (*other->groups & evaluated) != 0);
@@ -159,6 +161,29 @@ void GpuRuntime::finish(size_t device) {
         host.setForcesValid(false);
     if (device == 0 && hasResults)
         needsInspection = false;
+}
+
+std::shared_ptr<GpuRuntime> GpuRuntime::readyToStep(ComputeContext &compute) {
+    std::shared_ptr<GpuRuntime> sole;
+    for (const auto *const listener : compute.getReorderListeners()) {
+        const auto *const own = dynamic_cast<const Listener *>(listener);
+        auto runtime = own != nullptr ? own->runtime.lock() : nullptr;
+        if (runtime && std::exchange(sole, std::move(runtime)))
+            return nullptr;
+    }
+    if (!sole || sole->needsInspection || sole->reorderClock.positionsWereSet())
+        return nullptr;
+    return runtime_can_step(sole->ownDevices[0]->runtime()) ? sole : nullptr;
+}
+
+bool GpuRuntime::holdsTerms() const {
+    return progress[0].evaluation == heldEvaluation && runtime_has_task(ownDevices[0]->runtime());
+}
+
+Runtime *GpuRuntime::releaseHeld() {
+    reorderClock.endEvaluation();
+    progress[0].evaluation.reset();
+    return ownDevices[0]->runtime();
 }
 
 // The other devices get positions only in an evaluation, so the first does all of this.

@@ -40,6 +40,15 @@ public:
     // particle.
     std::vector<OpenMM::Vec3> analyze(const std::function<void(GpuDevice &device, double *forces)> &run);
 
+    // For a whole step, which takes the place of an evaluation's launch and finish. Null unless the Context
+    // has just one runtime, and the next evaluation may be part of a step.
+    static std::shared_ptr<GpuRuntime> readyToStep(OpenMM::ComputeContext &compute);
+    // Once OpenMM has counted the evaluation. The forces then select their terms and launch nothing.
+    void holdLaunch() { heldEvaluation = compute().getComputeForceCount(); }
+    bool holdsTerms() const;
+    // Gives the runtime for the step to run on.
+    Runtime *releaseHeld();
+
     void timeStages(bool on);
     std::optional<std::string> describeDomains() const;
 
@@ -72,6 +81,7 @@ private:
         bool isLaunched = false, inspects = false;
     };
     std::vector<Progress> progress;
+    std::optional<int> heldEvaluation;
     bool needsInspection = true, hasDomains = false;
 };
 

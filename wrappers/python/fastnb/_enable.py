@@ -2,15 +2,17 @@
 
 from ._library import library
 
-_ALWAYS, _NO_ABSORB = 1, 2
+_ALWAYS, _NO_ABSORB, _NO_WHOLE_STEP = 1, 2, 4
 
 
-def enable(always: bool = False, absorb: bool = True) -> None:
+def enable(always: bool = False, absorb: bool = True, whole_step: bool = True) -> None:
     """In Contexts made from now on, run pair forces on this engine where it is faster, or always.
 
     With `absorb=False`, or FASTNB_ABSORB=0, each CustomNonbondedForce is left to OpenMM.
+    With `whole_step=False`, or FASTNB_WHOLE_STEP=0, so are the integrator, the barostat and the bonded terms.
     """
-    library.fastnb_enable_with((_ALWAYS if always else 0) | (0 if absorb else _NO_ABSORB))
+    options = {_ALWAYS: always, _NO_ABSORB: not absorb, _NO_WHOLE_STEP: not whole_step}
+    library.fastnb_enable_with(sum(option for option, is_set in options.items() if is_set))
 
 
 def disable() -> None:

@@ -19,6 +19,7 @@ const std::map<Op, std::string> PATTERNS = {{Op::SquaredDistance, "r2"},
                                             {Op::Reciprocal, "REAL(1.0) / $0"},
                                             {Op::Sqrt, "sqrt($0)"},
                                             {Op::InverseRoot, "inverse_root($0)"},
+                                            {Op::Exp, "exp($0)"},
                                             {Op::Exp2, "exp2($0)"},
                                             {Op::Log, "log($0)"},
                                             {Op::Log2, "log2($0)"},
@@ -54,7 +55,7 @@ bool isLiteral(const Node &node) {
 std::string literal(double value) {
     char digits[32];
     const auto written = std::to_chars(digits, digits + sizeof digits, value, std::chars_format::scientific);
-    return "REAL(" + std::string(digits, written.ptr) + ")";
+    return "(" + std::string(digits, written.ptr) + ")";
 }
 
 // A spline's coefficients are named in fours, so that the compiler may load them at once.
@@ -70,13 +71,13 @@ std::string loadPattern(int start, int cellSize) {
 std::string Statements::nameOf(NodeId id) {
     const Node node = graph[id];
     if (isLiteral(node))
-        return literal(node.value);
+        return type.literal + literal(node.value);
     if (names.count(id) == 0) {
         std::string expression = input(id);
         if (expression.empty())
             expression = expressionOf(node);
         const std::string name = "t" + std::to_string(names.size());
-        write("const real " + name + " = " + expression + ";");
+        write("const " + std::string(type.name) + " " + name + " = " + expression + ";");
         names[id] = name;
     }
     return names[id];

@@ -1,0 +1,145 @@
+#include "openmm/step/barostat.h"
+
+#include "openmm/compat/barostat_kernel.h"
+
+#include <openmm/MonteCarloAnisotropicBarostat.h>
+#include <openmm/MonteCarloBarostat.h>
+#include <openmm/MonteCarloFlexibleBarostat.h>
+#include <openmm/MonteCarloMembraneBarostat.h>
+#include <openmm/common/CommonKernels.h>
+
+#include <numeric>
+
+using OpenMM::ContextImpl;
+using OpenMM::Vec3;
+
+namespace fastnb {
+namespace {
+
+bool isKnown(const OpenMM::Force &force) {
+    const std::type_info &type = typeid(force);
+    return type == typeid(OpenMM::MonteCarloBarostat) ||
+           type == typeid(OpenMM::MonteCarloAnisotropicBarostat) ||
+           type == typeid(OpenMM::MonteCarloMembraneBarostat) ||
+           type == typeid(OpenMM::MonteCarloFlexibleBarostat);
+}
+
+class StateKernel : public OpenMM::CommonUpdateStateDataKernel {
+public:
+    explicit StateKernel(std::shared_ptr<Unwrapping> given)
+        : CommonUpdateStateDataKernel(Name(), given->device.context.getPlatform(), given->device.compute()),
+          unwrapping(std::move(given)) {}
+
+    void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
+        OpenMM::ComputeContext &compute = unwrapping->device.compute();
+        const bool fits = compute.getBoxIsTriclinic() || (b[0] == 0 && c[0] == 0 && c[1] == 0);
+        if (fits && unwrapping->isDone())
+            compute.setPeriodicBoxVectors(a, b, c);
+        else
+            CommonUpdateStateDataKernel::setPeriodicBoxVectors(context, a, b, c);
+    }
+
+private:
+    const std::shared_ptr<Unwrapping> unwrapping;
+};
+
+class BarostatKernel : public ShearingBarostatKernel {
+public:
+    explicit BarostatKernel(std::shared_ptr<Unwrapping> given)
+        : ShearingBarostatKernel(given->device.context.getPlatform()), unwrapping(std::move(given)),
+          device(unwrapping->device), scaling(device) {}
+
+    void initialize(const OpenMM::System &system, const OpenMM::Force &force, int count,
+                    bool rigid) override {
+        components = count;
+        isRigid = rigid;
+        isOwn = isKnown(force);
+        if (isOwn) {
+            device.assignments[&force] = {Route::Own, "fastnb scales the molecules of each trial", ""};
+            return;
+        }
+        stock = device.createStock<ApplyMonteCarloBarostatKernel>();
+        stock->initialize(system, force, components, isRigid);
+    }
+
+    void saveCoordinates(ContextImpl &context) override {
+        if (!isOwn)
+            return stock->saveCoordinates(context);
+        // Unwrapping may bring on a reorder, which wraps again; but not twice running.
+        while (!unwrapping->isDone()) {
+            const long long reorders = device.reorders();
+            Vec3 a, b, c;
+            context.getPeriodicBoxVectors(a, b, c);
+            context.setPeriodicBoxVectors(a, b, c);
+            unwrapping->reorders = reorders;
+        }
+        if (scaling.get() == nullptr)
+            createScaling(context);
+        device.call(scaling_save, scaling.get());
+    }
+
+    void restoreCoordinates(ContextImpl &context) override {
+        if (!isOwn)
+            return stock->restoreCoordinates(context);
+        if (!unwrapping->isDone())
+            throw Error(FASTNB_UNSUPPORTED, "a force reordered the atoms during a barostat's trial; run with "
+                                            "FASTNB_WHOLE_STEP=0");
+        device.call(scaling_restore, scaling.get());
+    }
+
+    // Only for the pressure. OpenMM's kernel learns the molecules when it first saves them.
+    void computeKineticEnergy(ContextImpl &context, std::vector<double> &energies) override {
+        if (!stock) {
+            auto made = device.createStock<ApplyMonteCarloBarostatKernel>();
+            made->initialize(context.getSystem(), OpenMM::MonteCarloBarostat(1, 1), components, isRigid);
+            made->saveCoordinates(context);
+            stock = std::move(made);
+        }
+        stock->computeKineticEnergy(context, energies);
+    }
+
+private:
+    void scale(ContextImpl &context, const Scales &scales) override {
+        if (!isOwn)
+            return passOn(*stock, context, scales);
+        const double strain[] = {scales[0] - 1, scales[1] - 1, scales[2] - 1,
+                                 scales[3],     scales[4],     scales[5]};
+        device.call(scaling_apply, scaling.get(), strain);
+    }
+
+    void createScaling(const ContextImpl &context) {
+        std::vector<int> starts = {0}, atoms;
+        if (isRigid)
+            for (const std::vector<int> &molecule : context.getMolecules()) {
+                atoms.insert(atoms.end(), molecule.begin(), molecule.end());
+                starts.push_back(int(atoms.size()));
+            }
+        else {
+            starts.resize(device.compute().getNumAtoms() + 1);
+            std::iota(starts.begin(), starts.end(), 0);
+            atoms = starts;
+        }
+        const Molecules molecules = {int(starts.size()) - 1, starts.data(), atoms.data()};
+        const HostState host = device.hostState();
+        scaling.create(scaling_create, device.config(), &host, &molecules);
+    }
+
+    const std::shared_ptr<Unwrapping> unwrapping;
+    StepDevice &device;
+    OnDevice<Scaling, scaling_destroy> scaling;
+    std::unique_ptr<ApplyMonteCarloBarostatKernel> stock;
+    int components = 1;
+    bool isRigid = true, isOwn = false;
+};
+
+} // namespace
+
+OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Unwrapping> unwrapping) {
+    return new BarostatKernel(std::move(unwrapping));
+}
+
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Unwrapping> unwrapping) {
+    return new StateKernel(std::move(unwrapping));
+}
+
+} // namespace fastnb

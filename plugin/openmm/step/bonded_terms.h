@@ -1,0 +1,32 @@
+// The harmonic bonds, harmonic angles and periodic torsions of a Context, from all its forces together.
+#pragma once
+
+#include "openmm/step/step_device.h"
+
+namespace fastnb {
+
+class BondedTerms {
+public:
+    explicit BondedTerms(StepDevice &device) : device(device), onDevice(device) {}
+
+    // For one of the three kinds of force; null for any other name. The kernel keeps `terms` alive.
+    static OpenMM::KernelImpl *createKernel(const std::string &name, std::shared_ptr<BondedTerms> terms);
+
+    // Null unless one of this mask of force groups has a term.
+    Bonded *in(unsigned groups);
+
+private:
+    template <class Kind> class Kernel;
+
+    // Gives each term its place. Those of one dihedral lie together.
+    std::vector<int> add(const std::vector<std::array<int, 4>> &atoms, int group);
+    void send(size_t first, size_t count) const;
+
+    StepDevice &device;
+    std::vector<BondedAtoms> interactions;
+    std::vector<BondedTerm> terms;
+    unsigned usedGroups = 0;
+    OnDevice<Bonded, bonded_destroy> onDevice;
+};
+
+} // namespace fastnb

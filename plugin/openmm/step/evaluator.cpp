@@ -1,0 +1,174 @@
+#include "openmm/step/evaluator.h"
+
+#include "openmm/compat/force_name.h"
+#include "openmm/compat/last_impl.h"
+
+#include <openmm/common/BondedUtilities.h>
+
+#include <algorithm>
+#include <utility>
+
+using OpenMM::ContextImpl;
+using OpenMM::ContextSelector;
+
+namespace fastnb {
+namespace {
+
+constexpr size_t MOST_KINDS = 64;
+
+bool isPairForce(OpenMM::ForceImpl &impl) {
+    const std::vector<std::string> names = impl.getKernelNames();
+    return names == std::vector{OpenMM::CalcNonbondedForceKernel::Name()} ||
+           names == std::vector{OpenMM::CalcCustomNonbondedForceKernel::Name()};
+}
+
+bool isEmpty(const OpenMM::Force &force) {
+    const auto *const bonds = dynamic_cast<const OpenMM::CustomBondForce *>(&force);
+    return bonds != nullptr && bonds->getNumBonds() == 0;
+}
+
+bool areSame(const WholeStep &a, const WholeStep &b) {
+    return a.request.move == b.request.move && a.request.flags == b.request.flags &&
+           a.request.noise_offset == b.request.noise_offset &&
+           a.request.kept.native == b.request.kept.native && a.groups == b.groups && a.noise == b.noise;
+}
+
+} // namespace
+
+class Evaluator::Kernel : public OpenMM::CalcForcesAndEnergyKernel {
+public:
+    explicit Kernel(std::shared_ptr<Evaluator> evaluator)
+        : CalcForcesAndEnergyKernel(Name(), evaluator->device.context.getPlatform()),
+          self(std::move(evaluator)), stock(self->device.createStock<CalcForcesAndEnergyKernel>()) {}
+
+    void initialize(const OpenMM::System &system) override { stock->initialize(system); }
+
+    void beginComputation(ContextImpl &context, bool forces, bool energy, int groups) override {
+        self->evaluations++;
+        if (!self->beginHeld(forces, energy, groups))
+            beginStock(context, forces, energy, groups);
+    }
+
+    double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,
+                             bool &valid) override {
+        if (self->holder && self->holder->holdsTerms())
+            return 0;
+        if (std::exchange(self->holder, nullptr)) // no pair force is in these groups, and nothing has run yet
+            beginStock(context, forces, energy, groups);
+        if (Bonded *const terms = forces || energy ? self->bonded.in(unsigned(groups)) : nullptr)
+            self->device.call(bonded_evaluate, terms, unsigned(groups), forces, energy);
+        return stock->finishComputation(context, forces, energy, groups, valid);
+    }
+
+private:
+    void beginStock(ContextImpl &context, bool forces, bool energy, int groups) {
+        self->hostForcesAreClear = false;
+        stock->beginComputation(context, forces, energy, groups);
+    }
+
+    const std::shared_ptr<Evaluator> self;
+    const std::unique_ptr<CalcForcesAndEnergyKernel> stock;
+};
+
+OpenMM::KernelImpl *Evaluator::createKernel(std::shared_ptr<Evaluator> evaluator) {
+    return new Kernel(std::move(evaluator));
+}
+
+void Evaluator::surveyForces() {
+    for (OpenMM::ForceImpl *const impl : device.context.getForceImpls()) {
+        const unsigned habits = habitsOf(*impl);
+        if (dynamic_cast<LastImpl *>(impl) != nullptr || (habits & HAS_NO_TERMS) != 0 || isPairForce(*impl))
+            continue;
+        const OpenMM::Force &force = impl->getOwner();
+        const auto assigned = device.assignments.find(&force);
+        if ((habits & IN_HOST_BONDED) == 0)
+            foreignForce = nameOf(force);
+        else if (!isEmpty(force) &&
+                 (assigned == device.assignments.end() || assigned->second.route == Route::Stock)) {
+            hostGroups |= 1U << force.getForceGroup();
+            periodicHostGroups |= force.usesPeriodicBoundaryConditions() ? 1U << force.getForceGroup() : 0;
+        }
+    }
+}
+
+std::string Evaluator::obstacle() const {
+    if (!foreignForce.empty())
+        return foreignForce + " launches work of its own";
+    if (!pairsAreOwn())
+        return "no pair force, or not every one, runs on fastnb";
+    return device.platform.repeatability == REPEATS_ALWAYS ? "DeterministicForces is set" : "";
+}
+
+// Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
+bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
+    holder = nullptr;
+    if (!std::exchange(moveIsNext, false) || !forces || energy || !foreignForce.empty() || !pairsAreOwn())
+        return false;
+    OpenMM::ComputeContext &compute = device.compute();
+    holder = GpuRuntime::readyToStep(compute);
+    if (!holder)
+        return false;
+    heldGroups = unsigned(groups);
+    compute.setForcesValid(true);
+    compute.setComputeForceCount(compute.getComputeForceCount() + 1);
+    holder->holdLaunch();
+    return true;
+}
+
+Status Evaluator::enqueueHostTerms(void *argument, DeviceStream *stream) {
+    const Evaluator &self = *static_cast<Evaluator *>(argument);
+    OpenMM::ComputeContext &compute = self.device.compute();
+    const OpenMM::ComputeQueue previous = compute.getCurrentQueue();
+    Status status = STATUS_OK;
+    try {
+        compute.setCurrentQueue(self.device.platform.wrapStream(device_stream_native(stream)));
+        compute.getBondedUtilities().computeInteractions(int(self.heldGroups));
+    } catch (const std::exception &error) {
+        status = status_fail(STATUS_DEVICE, "OpenMM's bonded kernel failed: %s", error.what());
+    }
+    compute.setCurrentQueue(previous);
+    return status;
+}
+
+WholeStep &Evaluator::remember(const WholeStep &step, unsigned &kind) {
+    auto found = std::find_if(steps.begin(), steps.end(),
+                              [&](const WholeStep &known) { return areSame(known, step); });
+    if (found == steps.end()) {
+        if (steps.size() == MOST_KINDS) {
+            firstKind += MOST_KINDS;
+            steps.clear();
+        }
+        found = steps.insert(steps.end(), step);
+    }
+    kind = firstKind + unsigned(found - steps.begin());
+    return *found;
+}
+
+void Evaluator::runWith(Stepper *stepper, MoveRequest request) {
+    const std::shared_ptr<GpuRuntime> runtime = std::exchange(holder, nullptr);
+    if (!runtime) {
+        request.flags |= FROM_HOST;
+        return device.call(move_run, &request);
+    }
+    OpenMM::ComputeContext &compute = device.compute();
+    const ContextSelector selector(compute);
+    WholeStep step = {stepper, request, bonded.in(heldGroups), heldGroups, {}, stepper->host.noise.native,
+                      nullptr};
+    const bool hasHostTerms = (heldGroups & hostGroups) != 0;
+    const bool usesHostForces = hasHostTerms || whole_step_uses_host_forces(step.bonded);
+    step.request.flags |= FROM_ENGINE | (usesHostForces ? FROM_HOST : 0);
+    if (usesHostForces && !std::exchange(hostForcesAreClear, false))
+        compute.clearBuffer(compute.getLongForceBuffer());
+    if (hasHostTerms)
+        compute.updateGlobalParamValues();
+    if ((heldGroups & periodicHostGroups) != 0)
+        compute.getBondedUtilities().computeInteractions(int(heldGroups));
+    else if (hasHostTerms)
+        step.host_terms = {enqueueHostTerms, this};
+    unsigned kind = 0;
+    WholeStep &lasting = remember(step, kind);
+    check(whole_step_run(&lasting, kind, runtime->releaseHeld()));
+    hostForcesAreClear = hostForcesAreClear || usesHostForces;
+}
+
+} // namespace fastnb

@@ -1,0 +1,56 @@
+// Stands round each of a Context's evaluations. It adds our bonded terms; and where a move is about to take
+// the forces, it holds the evaluation back, so that both run as one plan.
+#pragma once
+
+#include "openmm/gpu/gpu_runtime.h"
+#include "openmm/step/bonded_terms.h"
+
+#include <deque>
+
+namespace fastnb {
+
+class Evaluator {
+public:
+    Evaluator(StepDevice &device, BondedTerms &bonded, std::function<bool()> pairsAreOwn)
+        : device(device), bonded(bonded), pairsAreOwn(std::move(pairsAreOwn)) {}
+
+    // The kernel keeps `evaluator` alive.
+    static OpenMM::KernelImpl *createKernel(std::shared_ptr<Evaluator> evaluator);
+
+    // Once they are all initialized.
+    void surveyForces();
+    // What keeps evaluations from being held in this Context; empty for nothing.
+    std::string obstacle() const;
+
+    // Nothing but `runWith` will read the next evaluation's forces.
+    void expectMove() { moveIsNext = true; }
+    // Runs the move on the forces of the latest evaluation.
+    void runWith(Stepper *stepper, MoveRequest request);
+
+    long long count() const { return evaluations; }
+
+private:
+    class Kernel;
+
+    bool beginHeld(bool forces, bool energy, int groups);
+    WholeStep &remember(const WholeStep &step, unsigned &kind);
+    static Status enqueueHostTerms(void *argument, DeviceStream *stream);
+
+    StepDevice &device;
+    BondedTerms &bonded;
+    const std::function<bool()> pairsAreOwn;
+
+    std::string foreignForce;
+    // Masks of the groups with terms in OpenMM's bonded kernel, and with some that need the box. That kernel
+    // takes the box by value, so a graph can't hold it then.
+    unsigned hostGroups = 0, periodicHostGroups = 0;
+
+    bool moveIsNext = false, hostForcesAreClear = false;
+    long long evaluations = 0;
+    std::shared_ptr<GpuRuntime> holder; // of the latest evaluation, if that is held
+    unsigned heldGroups = 0;
+    std::deque<WholeStep> steps; // that the runtime may have plans for
+    unsigned firstKind = 1;
+};
+
+} // namespace fastnb

@@ -1,0 +1,314 @@
+#include "openmm/step/script/interpreter.h"
+
+#include "openmm/step/script/script.h"
+
+#include <openmm/common/IntegrationUtilities.h>
+#include <openmm/reference/SimTKOpenMMUtilities.h>
+
+using OpenMM::ContextImpl;
+using OpenMM::CustomIntegrator;
+using OpenMM::CustomIntegratorUtilities;
+using OpenMM::IntegrateCustomStepKernel;
+using OpenMM::SimTKOpenMMUtilities;
+using OpenMM::Vec3;
+
+namespace fastnb {
+namespace {
+
+bool holds(CustomIntegratorUtilities::Comparison comparison, double left, double right) {
+    switch (comparison) {
+    case CustomIntegratorUtilities::EQUAL:
+        return left == right;
+    case CustomIntegratorUtilities::LESS_THAN:
+        return left < right;
+    case CustomIntegratorUtilities::GREATER_THAN:
+        return left > right;
+    case CustomIntegratorUtilities::NOT_EQUAL:
+        return left != right;
+    case CustomIntegratorUtilities::LESS_THAN_OR_EQUAL:
+        return left <= right;
+    default:
+        return left >= right;
+    }
+}
+
+struct LoadedMove {
+    LoadedMove(Mover &mover, WrittenMove given)
+        : written(std::move(given)),
+          program(mover, {WrittenMove::FUNCTION, written.text.c_str(), 1 + int(written.values.results.size()),
+                          written.draws, written.readsForces, written.changesVelocities, written.sums}) {}
+
+    const WrittenMove written;
+    Mover::Program program;
+};
+
+WrittenMove emptyMove(const Graph &graph, bool readsForces) {
+    WrittenMove move = MoveWriter(graph).finish();
+    move.readsForces = readsForces;
+    return move;
+}
+
+class Interpreter : public IntegrateCustomStepKernel {
+public:
+    Interpreter(std::shared_ptr<Mover> given, const CustomIntegrator &integrator)
+        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), mover(std::move(given)),
+          device(mover->device), script(device.context, integrator, mover->leavesSites()),
+          globals(script.vocabulary.firstParameter + script.vocabulary.parameterNames.size()),
+          keeper(*mover, emptyMove(script.vocabulary.graph, true)),
+          idler(*mover, emptyMove(script.vocabulary.graph, false)) {
+        for (size_t i = 0; i < script.instructions.size(); i++)
+            if (script.instructions[i].kind == Instruction::Kind::Move)
+                moves.try_emplace(i, *mover, std::move(script.instructions[i].move));
+        loadKineticEnergy(integrator);
+    }
+
+    size_t moveCount() const { return moves.size(); }
+
+    void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
+        mover->initialize(integrator.getRandomNumberSeed());
+        atomCount = system.getNumParticles();
+        variables.emplace(device, atomCount * integrator.getNumPerDofVariables());
+        SimTKOpenMMUtilities::setRandomNumberSeed(integrator.getRandomNumberSeed());
+    }
+
+    void execute(ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) override {
+        readSettings(context, integrator);
+        // Another integrator of a CompoundIntegrator may have been at work.
+        forcesAreValid = forcesAreValid && progressAfterStep == progress();
+        for (size_t next = 0; next < script.instructions.size();)
+            next = perform(next, context, integrator, forcesAreValid);
+        if (mover->isDriftDue())
+            run(idler, Forces::None);
+        writeParameters(context);
+        mover->endStep(integrator.getStepSize());
+        forcesAreValid = forcesAreValid && !device.compute().getAtomsWereReordered();
+        progressAfterStep = progress();
+    }
+
+    // OpenMM has just evaluated the forces, if the expression needs them. It then calls them valid, which
+    // ours are not.
+    double computeKineticEnergy(ContextImpl &context, CustomIntegrator &integrator,
+                                bool &forcesAreValid) override {
+        forcesAreValid = false;
+        readSettings(context, integrator);
+        if (integrator.getKineticEnergyExpression() != kineticExpression)
+            loadKineticEnergy(integrator);
+        run(*kinetic, kinetic->written.readsForces ? Forces::InHostBuffer : Forces::None);
+        return kinetic->program.sum();
+    }
+
+    void getGlobalVariables(ContextImpl & /*context*/, std::vector<double> &values) const override {
+        values.assign(globals.begin() + FIRST_GLOBAL_VARIABLE,
+                      globals.begin() + script.vocabulary.firstParameter);
+    }
+
+    void setGlobalVariables(ContextImpl & /*context*/, const std::vector<double> &values) override {
+        std::copy(values.begin(), values.end(), globals.begin() + FIRST_GLOBAL_VARIABLE);
+    }
+
+    void getPerDofVariable(ContextImpl & /*context*/, int variable,
+                           std::vector<Vec3> &values) const override {
+        values = variables->download(variable * atomCount, atomCount);
+    }
+
+    void setPerDofVariable(ContextImpl & /*context*/, int variable,
+                           const std::vector<Vec3> &values) override {
+        if (values.size() != atomCount)
+            throw Error(FASTNB_INVALID, "a per-DOF variable has " + std::to_string(values.size()) +
+                                            " values for " + std::to_string(atomCount) + " particles");
+        variables->upload(variable * atomCount, values);
+    }
+
+private:
+    // Of one mask of force groups, at the present positions and parameters.
+    struct Known {
+        std::optional<DeviceVectors> forces;
+        bool hasForces = false;
+        std::optional<double> energy;
+    };
+
+    std::pair<long long, long long> progress() const { return {mover->evaluator.count(), mover->steps()}; }
+
+    void loadKineticEnergy(const CustomIntegrator &integrator) {
+        kinetic.emplace(*mover, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
+        kineticExpression = integrator.getKineticEnergyExpression();
+    }
+
+    void setGlobal(int slot, double value, CustomIntegrator &integrator) {
+        globals[slot] = value;
+        if (slot != STEP_SIZE)
+            return;
+        integrator.setStepSize(value);
+        const OpenMM::ContextSelector selector(device.compute());
+        device.compute().getIntegrationUtilities().setNextStepSize(value);
+    }
+
+    void readSettings(ContextImpl &context, CustomIntegrator &integrator) {
+        setGlobal(STEP_SIZE, integrator.getStepSize(), integrator);
+        threshold = constraint_threshold(device.config()->precision, integrator.getConstraintTolerance());
+        double *value = globals.data() + script.vocabulary.firstParameter;
+        for (const std::string &name : script.vocabulary.parameterNames)
+            *value++ = context.getParameter(name);
+    }
+
+    void writeParameters(ContextImpl &context) const {
+        if (!script.setsParameters)
+            return;
+        const double *value = globals.data() + script.vocabulary.firstParameter;
+        for (const std::string &name : script.vocabulary.parameterNames)
+            if (const double wanted = *value++; wanted != context.getParameter(name))
+                context.setParameter(name, wanted);
+    }
+
+    void run(LoadedMove &move, Forces forces, const DeviceBuffer &kept = {}) {
+        std::vector<double> values =
+            move.written.values.evaluate({globals.data(), nullptr, nullptr, nullptr});
+        values.insert(values.begin(), threshold);
+        move.program.run(values.data(), forces, kept, variables->buffer);
+    }
+
+    // Evaluates what is not known, and says where a move finds the forces.
+    std::pair<Forces, DeviceBuffer> supply(const Needs &needs, ContextImpl &context, int integrated,
+                                           bool &areValid) {
+        if (!needs.forces && !needs.energy)
+            return {Forces::None, {}};
+        if (!areValid)
+            for (auto &[groups, stale] : known) {
+                stale.hasForces = false;
+                stale.energy.reset();
+            }
+        const int groups = needs.group < 0 ? integrated : int(1U << needs.group);
+        Known &now = known[groups];
+        const bool isKnown = (now.hasForces || !needs.forces) && (now.energy || !needs.energy);
+        const bool forces = needs.forces || needs.both, energy = needs.energy || needs.both;
+        if (forces && !now.forces)
+            now.forces.emplace(device, atomCount);
+        if (!isKnown) {
+            writeParameters(context);
+            if (!energy)
+                mover->expectMove();
+            const double value = context.calcForcesAndEnergy(forces, energy, groups);
+            now.energy = energy ? value : now.energy;
+            now.hasForces = now.hasForces || forces;
+            areValid = true;
+            if (forces && !needs.forces)
+                run(keeper, Forces::Latest, now.forces->buffer);
+        }
+        globals[ENERGY] = now.energy.value_or(0);
+        if (!needs.forces)
+            return {Forces::None, {}};
+        return {isKnown ? Forces::Kept : Forces::Latest, now.forces->buffer};
+    }
+
+    // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
+    // them.
+    std::vector<double> evaluate(const Instruction &instruction) {
+        globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
+        globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
+        return instruction.expressions.evaluate({globals.data(), nullptr, nullptr, nullptr});
+    }
+
+    // Gives the next one's place.
+    size_t perform(size_t place, ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) {
+        const Instruction &instruction = script.instructions[place];
+        const auto [forces, kept] =
+            supply(instruction.needs, context, integrator.getIntegrationForceGroups(), forcesAreValid);
+        forcesAreValid = forcesAreValid && !instruction.invalidatesForces;
+        switch (instruction.kind) {
+        case Instruction::Kind::Move:
+            run(moves.at(place), forces, kept);
+            if (instruction.placesSites)
+                mover->placeLeftSites();
+            if (instruction.target >= 0)
+                setGlobal(instruction.target, moves.at(place).program.sum(), integrator);
+            break;
+        case Instruction::Kind::Global:
+            setGlobal(instruction.target, evaluate(instruction)[0], integrator);
+            break;
+        case Instruction::Kind::UpdateState:
+            writeParameters(context);
+            if (context.updateContextState())
+                forcesAreValid = false;
+            break;
+        case Instruction::Kind::Condition:
+            if (const std::vector<double> sides = evaluate(instruction);
+                holds(instruction.comparison, sides[0], sides[1]))
+                break;
+            [[fallthrough]];
+        case Instruction::Kind::Jump:
+            return instruction.jump;
+        }
+        return place + 1;
+    }
+
+    const std::shared_ptr<Mover> mover;
+    StepDevice &device;
+    Script script;
+    std::vector<double> globals;
+    size_t atomCount = 0;
+    double threshold = 0;
+    std::optional<DeviceVectors> variables;
+    std::map<int, Known> known;
+    std::map<size_t, LoadedMove> moves; // by the place of their instruction
+    LoadedMove keeper, idler;           // which only keep the forces, and remove the drift
+    std::optional<LoadedMove> kinetic;
+    std::string kineticExpression;
+    std::pair<long long, long long> progressAfterStep = {-1, -1};
+};
+
+class CustomKernel : public IntegrateCustomStepKernel {
+public:
+    explicit CustomKernel(std::shared_ptr<Mover> given)
+        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), mover(std::move(given)) {}
+
+    void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
+        mover->device.assignments[&integrator] = choose(integrator);
+        if (!chosen)
+            chosen = mover->device.createStock<IntegrateCustomStepKernel>();
+        chosen->initialize(system, integrator);
+    }
+
+    void execute(ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) override {
+        chosen->execute(context, integrator, forcesAreValid);
+    }
+    double computeKineticEnergy(ContextImpl &context, CustomIntegrator &integrator,
+                                bool &forcesAreValid) override {
+        return chosen->computeKineticEnergy(context, integrator, forcesAreValid);
+    }
+    void getGlobalVariables(ContextImpl &context, std::vector<double> &values) const override {
+        chosen->getGlobalVariables(context, values);
+    }
+    void setGlobalVariables(ContextImpl &context, const std::vector<double> &values) override {
+        chosen->setGlobalVariables(context, values);
+    }
+    void getPerDofVariable(ContextImpl &context, int variable, std::vector<Vec3> &values) const override {
+        chosen->getPerDofVariable(context, variable, values);
+    }
+    void setPerDofVariable(ContextImpl &context, int variable, const std::vector<Vec3> &values) override {
+        chosen->setPerDofVariable(context, variable, values);
+    }
+
+private:
+    // What is wrong with an integrator, OpenMM's kernel reports in its own time.
+    Assignment choose(const CustomIntegrator &integrator) try {
+        auto own = std::make_unique<Interpreter>(mover, integrator);
+        const std::string count = std::to_string(own->moveCount());
+        chosen = std::move(own);
+        return {Route::Own, "generated kernels, " + count + " in all, move the atoms", ""};
+    } catch (const Error &error) {
+        return {Route::Stock, error.cause(), ""};
+    } catch (const std::exception &error) {
+        return {Route::Stock, error.what(), ""};
+    }
+
+    const std::shared_ptr<Mover> mover;
+    std::unique_ptr<IntegrateCustomStepKernel> chosen;
+};
+
+} // namespace
+
+OpenMM::KernelImpl *createCustomKernel(const std::shared_ptr<Mover> &mover) {
+    return new CustomKernel(mover);
+}
+
+} // namespace fastnb

@@ -1,0 +1,44 @@
+// A CustomIntegrator's computations as instructions for the host, with each run of per-atom work as one move.
+#pragma once
+
+#include "openmm/step/script/move_writer.h"
+
+#include <openmm/internal/CustomIntegratorUtilities.h>
+
+namespace fastnb {
+
+// What an instruction needs from an evaluation.
+struct Needs {
+    bool forces = false, energy = false;
+    bool both = false; // because a later instruction will want the other
+    int group = -1;    // for all that are integrated
+};
+
+struct Instruction {
+    enum class Kind { Move, Global, UpdateState, Condition, Jump };
+
+    explicit Instruction(Kind kind, Needs needs = {}) : kind(kind), needs(needs) {}
+
+    Kind kind;
+    Needs needs;
+    bool invalidatesForces = false, placesSites = false;
+    WrittenMove move;
+    Routine expressions; // a global's value, or the two sides of a condition
+    OpenMM::CustomIntegratorUtilities::Comparison comparison = OpenMM::CustomIntegratorUtilities::EQUAL;
+    int target = -1; // the global that it sets, or sums to
+    size_t jump = 0; // where it goes on, unless it is a condition that holds
+};
+
+struct Script {
+    // Throws, with the reason, for an integrator that it can't express. With `leavesSites`, a move ends
+    // wherever the host must place the virtual sites.
+    Script(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator, bool leavesSites);
+
+    WrittenMove writeKineticEnergy(const std::string &expression);
+
+    Vocabulary vocabulary;
+    std::vector<Instruction> instructions;
+    bool setsParameters = false;
+};
+
+} // namespace fastnb

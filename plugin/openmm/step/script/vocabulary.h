@@ -1,0 +1,45 @@
+// The names that a CustomIntegrator's expressions may use, and those expressions as a graph. No name of the
+// user's is in that.
+#pragma once
+
+#include "openmm/custom/formula/translation.h"
+
+#include <lepton/ExpressionTreeNode.h>
+#include <openmm/CustomIntegrator.h>
+
+namespace fastnb {
+
+// The index of an Op::Global. The integrator's own variables follow these, and then the Context's parameters.
+enum GlobalSlot { STEP_SIZE, GLOBAL_UNIFORM, GLOBAL_GAUSSIAN, ENERGY, FIRST_GLOBAL_VARIABLE };
+
+// The index of an Op::First is three times one of these, plus an axis. The per-DOF variables follow them.
+enum Quantity { POSITION, VELOCITY, FORCE, MASS, INVERSE_MASS, GAUSSIAN, UNIFORM, FIRST_VARIABLE };
+
+using Triple = std::array<NodeId, 3>;
+
+class Vocabulary {
+public:
+    Vocabulary(const OpenMM::CustomIntegrator &integrator, const std::map<std::string, double> &parameters);
+
+    // Each throws for what it does not know.
+    NodeId readGlobal(const Lepton::ExpressionTreeNode &tree);
+    Triple readPerDof(const Lepton::ExpressionTreeNode &tree);
+    int globalTarget(const std::string &name) const { return globalTargets[name]; }
+    int perDofTarget(const std::string &name) const { return perDofTargets[name]; }
+
+    Graph graph;
+    std::vector<std::string> parameterNames;
+    int firstParameter;
+
+private:
+    void defineGlobal(const std::string &name, int slot, bool isTarget);
+    void definePerDof(const std::string &name, int quantity, bool isTarget);
+    Triple callFunction(const std::string &name, const std::vector<Triple> &arguments);
+    NodeId quotient(NodeId numerator, NodeId denominator);
+
+    Names<NodeId> globals;
+    Names<Triple> perDofs;
+    Names<int> globalTargets, perDofTargets;
+};
+
+} // namespace fastnb

@@ -1,0 +1,71 @@
+#include "openmm/step/step_device.h"
+
+#include <openmm/common/IntegrationUtilities.h>
+
+namespace fastnb {
+namespace {
+
+struct ReorderCounter : OpenMM::ComputeContext::ReorderListener {
+    explicit ReorderCounter(std::shared_ptr<long long> count) : count(std::move(count)) {}
+    void execute() override { ++*count; }
+    const std::shared_ptr<long long> count;
+};
+
+} // namespace
+
+StepDevice::StepDevice(OpenMM::ContextImpl &context, const GpuPlatform &platform)
+    : context(context), platform(platform) {
+    compute().addReorderListener(new ReorderCounter(reorderCount));
+}
+
+const KernelConfig *StepDevice::config() {
+    if (!link) {
+        auto found = DeviceLink::of(platform);
+        ownConfig = {found->context(), found->stream(), found->precision(), false, 0, 1, {}};
+        check(config_choose_tuning(&ownConfig, platform.repeatability));
+        link = std::move(found);
+    }
+    return &ownConfig;
+}
+
+HostBuffers StepDevice::hostBuffers() {
+    config();
+    return link->hostBuffers();
+}
+
+HostState StepDevice::hostState() {
+    const HostBuffers buffers = hostBuffers();
+    return {buffers.positions,
+            buffers.corrections,
+            buffers.forces,
+            link->borrow(compute().getVelm(), config_mixed4(config())),
+            link->borrow(compute().getAtomIndexArray(), {DEVICE_INT32, 1}),
+            {}};
+}
+
+DeviceBuffer StepDevice::hostNoise() {
+    config();
+    return link->borrow(compute().getIntegrationUtilities().getRandom(), {DEVICE_FLOAT, 4});
+}
+
+void DeviceVectors::upload(size_t first, const std::vector<OpenMM::Vec3> &vectors) const {
+    std::vector<std::array<double, 4>> rows;
+    rows.reserve(vectors.size());
+    for (const OpenMM::Vec3 &vector : vectors)
+        rows.push_back({vector[0], vector[1], vector[2], 0});
+    device.call(upload_reals, &buffer, device.config()->stream, first, rows.size(), rows.data());
+}
+
+std::vector<OpenMM::Vec3> DeviceVectors::download(size_t first, size_t count) const {
+    std::vector<double> rows(4 * count);
+    const DeviceCopy copy = {device.config()->stream, buffer.type, first, count, false, nullptr, nullptr};
+    device.call(device_copy_from, &buffer, rows.data(), copy);
+    if (buffer.type.scalar == DEVICE_FLOAT)
+        widen_in_place(rows.data(), rows.size());
+    std::vector<OpenMM::Vec3> vectors(count);
+    for (size_t i = 0; i < count; i++)
+        vectors[i] = {rows[4 * i], rows[4 * i + 1], rows[4 * i + 2]};
+    return vectors;
+}
+
+} // namespace fastnb

@@ -1,0 +1,114 @@
+#include "openmm/step/step_path.h"
+
+#include "openmm/step/barostat.h"
+#include "openmm/step/integrators.h"
+#include "openmm/step/script/interpreter.h"
+
+#include <openmm/LangevinIntegrator.h>
+
+namespace fastnb {
+namespace {
+
+class GpuStepPath : public StepPath, public std::enable_shared_from_this<GpuStepPath> {
+public:
+    GpuStepPath(const StepRequest &request, const GpuPlatform &platform)
+        : device(request.context, platform), bonded(device), evaluator(device, bonded, request.pairsAreOwn),
+          mover(device, evaluator, request.usesStockNoise) {}
+
+    OpenMM::KernelImpl *createKernel(const std::string &name) override {
+        if (name == OpenMM::CalcForcesAndEnergyKernel::Name())
+            return Evaluator::createKernel(share(evaluator));
+        if (name == OpenMM::UpdateStateDataKernel::Name())
+            return createStateKernel(share(unwrapping));
+        if (name == OpenMM::ApplyMonteCarloBarostatKernel::Name())
+            return createBarostatKernel(share(unwrapping));
+        if (name == OpenMM::RemoveCMMotionKernel::Name())
+            return createDriftKernel(share(mover), [this] { return isOwn(activeIntegrator()); });
+        if (name == OpenMM::IntegrateLangevinMiddleStepKernel::Name())
+            return canMove() ? createLangevinMiddleKernel(share(mover)) : nullptr;
+        if (name == OpenMM::IntegrateVerletStepKernel::Name())
+            return canMove() ? createVerletKernel(share(mover)) : nullptr;
+        if (name == OpenMM::IntegrateCustomStepKernel::Name())
+            return canMove() ? createCustomKernel(share(mover)) : nullptr;
+        return BondedTerms::createKernel(name, share(bonded));
+    }
+
+    void forcesAreInitialized() override {
+        evaluator.surveyForces();
+        for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
+            if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr)
+                driftRemovers.push_back(&impl->getOwner());
+    }
+
+    // These integrators go on with an evaluation, and then their kernel.
+    void stateWasUpdated() override {
+        const OpenMM::Integrator &integrator = activeIntegrator();
+        if (isOwn(integrator) && dynamic_cast<const OpenMM::CustomIntegrator *>(&integrator) == nullptr)
+            mover.expectMove();
+    }
+
+    std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
+        if (std::count(driftRemovers.begin(), driftRemovers.end(), force) > 0)
+            return isOwn(activeIntegrator()) && mover.canDeferDrift()
+                       ? Assignment{Route::Own, "it is part of the integrator's kernel", ""}
+                       : Assignment{Route::Stock, "OpenMM or another plugin changes the velocities too", ""};
+        const auto found = device.assignments.find(force);
+        return found == device.assignments.end() ? std::nullopt : std::optional(found->second);
+    }
+
+    Assignment assignmentOfIntegrator() const override {
+        const auto found = device.assignments.find(&activeIntegrator());
+        if (found == device.assignments.end())
+            return {Route::Stock, refusal.empty() ? "fastnb has no kernel for this integrator" : refusal, ""};
+        Assignment assignment = found->second;
+        if (assignment.route == Route::Stock)
+            return assignment;
+        const std::string obstacle =
+            mover.leavesSites() ? "OpenMM places the virtual sites" : evaluator.obstacle();
+        assignment.reason +=
+            obstacle.empty() ? ", in one launch with the forces" : ", after the forces, since " + obstacle;
+        return assignment;
+    }
+
+private:
+    template <class Part> std::shared_ptr<Part> share(Part &part) { return {shared_from_this(), &part}; }
+
+    bool canMove() {
+        refusal = mover.refusal();
+        return refusal.empty();
+    }
+
+    const OpenMM::Integrator &activeIntegrator() const {
+        const OpenMM::Integrator *integrator = &device.context.getIntegrator();
+        while (const auto *const compound = dynamic_cast<const OpenMM::CompoundIntegrator *>(integrator))
+            integrator = &compound->getIntegrator(compound->getCurrentIntegrator());
+        return *integrator;
+    }
+
+    // A subclass in C++ could do anything between the parts of a step.
+    bool isOwn(const OpenMM::Integrator &integrator) const {
+        const auto found = device.assignments.find(&integrator);
+        const std::type_info &type = typeid(integrator);
+        return found != device.assignments.end() && found->second.route == Route::Own &&
+               (type == typeid(OpenMM::LangevinMiddleIntegrator) ||
+                type == typeid(OpenMM::LangevinIntegrator) || type == typeid(OpenMM::VerletIntegrator) ||
+                type == typeid(OpenMM::CustomIntegrator));
+    }
+
+    StepDevice device;
+    BondedTerms bonded;
+    Evaluator evaluator;
+    Mover mover;
+    Unwrapping unwrapping = {device, std::nullopt};
+    std::vector<const OpenMM::Force *> driftRemovers;
+    std::string refusal;
+};
+
+} // namespace
+
+std::shared_ptr<StepPath> createGpuStepPath(const StepRequest &request) {
+    const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
+    return platforms.size() == 1 ? std::make_shared<GpuStepPath>(request, platforms[0]) : nullptr;
+}
+
+} // namespace fastnb

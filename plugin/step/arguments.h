@@ -1,0 +1,53 @@
+// The arguments of this folder's kernels; see kernel/arguments.h.
+#pragma once
+
+#define MOVE_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, flags, (int)request->flags)                                                                \
+    X(VALUE, int, atom_count, stepper->atom_count)                                                           \
+    X(VALUE, int, plane, (int)(host->forces.size / 3))                                                       \
+    X(VALUE, int, bonded_atoms, (int)engine->bonded.size)                                                    \
+    X(VALUE, int, noise_offset, request->noise_offset)                                                       \
+    X(READ, mixed, values, move->values)                                                                     \
+    X(READ, int4, members, stepper->members)                                                                 \
+    X(READ, mixed4, squares, stepper->squares)                                                               \
+    X(READ, int, sites, stepper->sites)                                                                      \
+    X(READ, mixed4, weights, stepper->weights)                                                               \
+    X(READ, int, particles, host->particles)                                                                 \
+    X(WRITE, real4, positions, host->positions)                                                              \
+    X(WRITE, float4, corrections, host->corrections)                                                         \
+    X(WRITE, mixed4, velocities, host->velocities)                                                           \
+    X(WRITE, int64, forces, host->forces)                                                                    \
+    X(SHARE, float4, host_noise, host->noise)                                                                \
+    X(SHARE, uint4, noise_states, stepper->noise_states)                                                     \
+    X(SHARE, int64, momentum, stepper->momentum)                                                             \
+    X(READ, int, slots, engine->slots)                                                                       \
+    X(WRITE, ForceSum, sums, engine->sums)                                                                   \
+    X(WRITE, ForceSum, bonded_sums, engine->bonded)                                                          \
+    X(WRITE, uint, state, engine->state)                                                                     \
+    X(WRITE, mixed4, kept, request->kept)                                                                    \
+    X(WRITE, mixed4, variables, request->variables)                                                          \
+    X(WRITE, mixed, partial_sums, stepper->partial_sums)
+
+#define MOMENTUM_ARGUMENTS(X)                                                                                \
+    X(VALUE, int, atom_count, stepper->atom_count)                                                           \
+    X(BYTES, mixed, total_mass, as_mixed(&stepper->config, &total_mass, 1))                                  \
+    X(READ, mixed4, velocities, stepper->host.velocities)                                                    \
+    X(SHARE, int64, momentum, stepper->momentum)
+
+#define SCALE_ARGUMENTS(X)                                                                                   \
+    X(VALUE, int, large_count, scaling->large_count)                                                         \
+    X(VALUE, int, count, (int)scaling->starts.size - 1)                                                      \
+    X(BYTES, Strain, strain, strain)                                                                         \
+    X(READ, int, starts, scaling->starts)                                                                    \
+    X(READ, int, atoms, scaling->atoms)                                                                      \
+    X(SHARE, real4, positions, host->positions)                                                              \
+    X(SHARE, float4, corrections, host->corrections)
+
+#define COPY_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, count, (int)from->positions.size)                                                          \
+    X(READ, real4, positions, from->positions)                                                               \
+    X(READ, float4, corrections, from->corrections)                                                          \
+    X(READ, int64, forces, from->forces)                                                                     \
+    X(WRITE, real4, new_positions, to->positions)                                                            \
+    X(WRITE, float4, new_corrections, to->corrections)                                                       \
+    X(WRITE, int64, new_forces, to->forces)

@@ -1,0 +1,182 @@
+#include "step/bundles.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_PARTNERS = BUNDLE_ATOMS - 1, UNPLACED = -1 };
+
+// The least sine of a triangle's largest angle. The equations of a straight one are singular.
+static const double LEAST_SINE = 0.1;
+
+typedef struct Node {
+    int degree, partners[MAX_PARTNERS];
+    double lengths[MAX_PARTNERS];
+    int head; // the first atom of its bundle
+    const AverageSite *carried;
+    bool is_site;
+} Node;
+
+static Status refuse(int atom) {
+    return status_fail(STATUS_UNSUPPORTED,
+                       "the constraints of particle %d form neither a triangle nor a centre with up to three "
+                       "others, as with AllBonds or HAngles",
+                       atom);
+}
+
+// Zero if they are not joined.
+static double length_between(const Node *node, int partner) {
+    for (int i = 0; i < node->degree; i++)
+        if (node->partners[i] == partner)
+            return node->lengths[i];
+    return 0;
+}
+
+static Status join(const Topology *topology, const Constraint *constraint, Node *nodes) {
+    const int *atoms = constraint->atoms;
+    const bool is_fixed = topology->masses[atoms[0]] == 0, is_other_fixed = topology->masses[atoms[1]] == 0;
+    if (is_fixed && is_other_fixed)
+        return STATUS_OK;
+    if (is_fixed || is_other_fixed || atoms[0] == atoms[1] || !(constraint->length > 0) ||
+        length_between(&nodes[atoms[0]], atoms[1]) != 0)
+        return status_fail(STATUS_UNSUPPORTED,
+                           "the constraint between particles %d and %d is repeated or cannot be met",
+                           atoms[0], atoms[1]);
+    for (int end = 0; end < 2; end++) {
+        Node *node = &nodes[atoms[end]];
+        if (node->degree == MAX_PARTNERS)
+            return refuse(atoms[end]);
+        node->partners[node->degree] = atoms[1 - end];
+        node->lengths[node->degree++] = constraint->length;
+    }
+    return STATUS_OK;
+}
+
+static bool is_triangle(const Node *nodes, const Node *node) {
+    return node->degree == 2 && nodes[node->partners[0]].degree == 2 &&
+           nodes[node->partners[1]].degree == 2 &&
+           length_between(&nodes[node->partners[0]], node->partners[1]) != 0;
+}
+
+static bool is_centre(const Node *nodes, const Node *node) {
+    for (int i = 0; i < node->degree; i++)
+        if (nodes[node->partners[i]].degree != 1)
+            return false;
+    return true;
+}
+
+static bool is_straight(const Node *nodes, const Node *node) {
+    const double a = node->lengths[0], b = node->lengths[1],
+                 c = length_between(&nodes[node->partners[0]], node->partners[1]);
+    const double shorter_two = a * b * c / fmax(a, fmax(b, c));
+    const double area_times_4 = sqrt((a + b + c) * (b + c - a) * (a + c - b) * (a + b - c));
+    return !(area_times_4 > 2 * shorter_two * LEAST_SINE);
+}
+
+static Status find_heads(const Topology *topology, Node *nodes) {
+    for (int i = 0; i < topology->constraint_count; i++)
+        TRY(join(topology, &topology->constraints[i], nodes));
+    for (int atom = 0; atom < topology->atom_count; atom++)
+        nodes[atom].head = UNPLACED;
+    for (int atom = 0; atom < topology->atom_count; atom++) {
+        Node *node = &nodes[atom];
+        if (node->head != UNPLACED || !(is_triangle(nodes, node) || is_centre(nodes, node)))
+            continue;
+        if (is_triangle(nodes, node) && is_straight(nodes, node))
+            return status_fail(STATUS_UNSUPPORTED, "the rigid triangle of particle %d is nearly a line",
+                               atom);
+        node->head = atom;
+        for (int i = 0; i < node->degree; i++)
+            nodes[node->partners[i]].head = atom;
+    }
+    for (int atom = 0; atom < topology->atom_count; atom++)
+        if (nodes[atom].head == UNPLACED)
+            return refuse(atom);
+    return STATUS_OK;
+}
+
+// Whether every site has found a bundle of its own that holds all its parents.
+static bool attach_sites(const Topology *topology, Node *nodes) {
+    for (int i = 0; i < topology->site_count; i++)
+        nodes[topology->sites[i].atom].is_site = true;
+    for (int i = 0; i < topology->site_count; i++) {
+        const AverageSite *site = &topology->sites[i];
+        const int head = nodes[site->parents[0]].head;
+        for (int parent = 0; parent < site->parent_count; parent++)
+            if (nodes[site->parents[parent]].head != head || nodes[site->parents[parent]].is_site)
+                return false;
+        if (nodes[head].carried)
+            return false;
+        nodes[head].carried = site;
+    }
+    return !topology->has_other_sites;
+}
+
+static void fill(const Node *nodes, int head, Bundles *bundles, int index) {
+    const Node *node = &nodes[head];
+    int *members = bundles->members[index];
+    members[0] = head;
+    for (int i = 0; i < node->degree; i++) {
+        members[1 + i] = node->partners[i];
+        bundles->squares[index][i] = node->lengths[i] * node->lengths[i];
+    }
+    if (is_triangle(nodes, node)) {
+        members[3] = TRIANGLE;
+        bundles->squares[index][2] = pow(length_between(&nodes[members[1]], members[2]), 2);
+    }
+    const AverageSite *site = bundles->has_sites ? node->carried : NULL;
+    if (!site)
+        return;
+    bundles->sites[index] = site->atom;
+    for (int parent = 0; parent < site->parent_count; parent++)
+        for (int k = 0; k < BUNDLE_ATOMS; k++)
+            if (members[k] == site->parents[parent])
+                bundles->weights[index][k] += site->weights[parent];
+}
+
+static bool leads_bundle(const Node *nodes, int atom, const Bundles *bundles) {
+    return nodes[atom].head == atom && !(bundles->has_sites && nodes[atom].is_site);
+}
+
+static Status divide(const Topology *topology, Node *nodes, Bundles *bundles) {
+    TRY(find_heads(topology, nodes));
+    bundles->leaves_sites = !attach_sites(topology, nodes);
+    bundles->has_sites = topology->site_count > 0 && !bundles->leaves_sites;
+    bundles->atom_count = topology->atom_count;
+    int count = 0;
+    for (int atom = 0; atom < topology->atom_count; atom++) {
+        count += leads_bundle(nodes, atom, bundles);
+        bundles->total_mass += topology->masses[atom];
+    }
+    bundles->count = (count + MOVE_GROUP - 1) / MOVE_GROUP * MOVE_GROUP;
+    TRY(ALLOCATE(bundles->members, bundles->count));
+    TRY(ALLOCATE(bundles->squares, bundles->count));
+    TRY(ALLOCATE(bundles->sites, bundles->count));
+    TRY(ALLOCATE(bundles->weights, bundles->count));
+    for (int index = 0; index < bundles->count; index++) {
+        bundles->sites[index] = NO_ATOM;
+        for (int k = 0; k < BUNDLE_ATOMS; k++)
+            bundles->members[index][k] = NO_ATOM;
+    }
+    for (int atom = 0, index = 0; atom < topology->atom_count; atom++)
+        if (leads_bundle(nodes, atom, bundles))
+            fill(nodes, atom, bundles, index++);
+    return STATUS_OK;
+}
+
+Status bundles_find(const Topology *topology, Bundles *bundles) {
+    Node *nodes = NULL;
+    TRY(ALLOCATE(nodes, topology->atom_count));
+    const Status status = divide(topology, nodes, bundles);
+    free(nodes);
+    return status;
+}
+
+void bundles_release(Bundles *bundles) {
+    free((void *)bundles->members);
+    free((void *)bundles->squares);
+    free(bundles->sites);
+    free((void *)bundles->weights);
+    *bundles = (Bundles){0};
+}

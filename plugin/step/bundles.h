@@ -1,0 +1,44 @@
+// Divides the atoms into bundles, each of which one thread can move by itself: a free atom, a centre with up
+// to three atoms constrained to it, or a rigid triangle. A bundle may also carry a virtual site.
+#pragma once
+
+#include "base/status.h"
+#include "step/layout.h"
+
+#include <stdbool.h>
+
+typedef struct Constraint {
+    int atoms[2];
+    double length;
+} Constraint;
+
+// A weighted sum of positions.
+typedef struct AverageSite {
+    int atom, parent_count, parents[3];
+    double weights[3];
+} AverageSite;
+
+typedef struct Topology {
+    int atom_count, constraint_count, site_count;
+    const double *masses;
+    const Constraint *constraints;
+    const AverageSite *sites;
+    bool has_other_sites;
+} Topology;
+
+typedef struct Bundles {
+    int atom_count;
+    double total_mass;
+    int count;                    // a multiple of MOVE_GROUP, with empty ones at the end
+    int (*members)[BUNDLE_ATOMS]; // NO_ATOM for none; see also TRIANGLE
+    double (*squares)[4];         // of the lengths, in the order of constraints.cl
+    // Either the bundles carry all sites, or they carry none, and the host must place them.
+    bool has_sites, leaves_sites;
+    int *sites;
+    double (*weights)[BUNDLE_ATOMS];
+} Bundles;
+
+// Gives STATUS_UNSUPPORTED, with the reason, for constraints that form no such bundles. `bundles` starts
+// zeroed, and is released whether or not this succeeds.
+Status bundles_find(const Topology *topology, Bundles *bundles);
+void bundles_release(Bundles *bundles);

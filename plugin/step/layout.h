@@ -1,0 +1,25 @@
+// What the host and the kernels both know about a move. Compiled as C and as kernel source.
+#pragma once
+
+#define MOVE_GROUP 64
+#define TOTAL_GROUP 128 // of the kernels that sum over atoms
+#define BUNDLE_ATOMS 4
+#define NO_ATOM (-1)
+
+// In the place of the fourth atom: the third constraint joins the second and the third atom.
+#define TRIANGLE (-2)
+
+// A NaN's bits, so none of the host's random numbers.
+#define NOISE_TAG 0x7fc0fa57u
+
+// What one launch of a move does beside its own code.
+enum {
+    // The force is the sum of these.
+    FROM_HOST = 1,
+    FROM_ENGINE = 2, // also takes the bonded sums, passes the sites' forces on, and ends the evaluation
+    FROM_KEPT = 4,
+
+    KEEPS_FORCES = 8,
+    REMOVES_DRIFT = 16, // of the centre of mass, before anything else
+    HOST_NOISE = 32,
+};

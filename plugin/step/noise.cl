@@ -1,0 +1,69 @@
+// Random numbers from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). A number depends only on the key,
+// the count of moves that have drawn, the user's index of the atom, and which draw of the move it is.
+#include "step/bundle.cl"
+
+// A state is the tag, the key, and the low and the high half of the count. Each group has a copy, so that
+// none waits for another; the one in the host's buffer is for checkpoints.
+FUNCTION void advance_noise(Move move, uint4 state) {
+    state.z++;
+    state.w += state.z == 0;
+    move.noise_states[GROUP_ID] = state;
+    if (GROUP_ID == 0)
+        *(GLOBAL uint4 *)move.host_noise = state;
+}
+
+FUNCTION uint4 philox(uint4 counter, uint key, uint second_key) {
+    UNROLL for (int round = 0; round < 10; round++) {
+        const uint64 first = (uint64)0xD2511F53u * counter.x, second = (uint64)0xCD9E8D57u * counter.z;
+        counter = MAKE(uint4, (uint)(second >> 32) ^ counter.y ^ key, (uint)second,
+                       (uint)(first >> 32) ^ counter.w ^ second_key, (uint)first);
+        key += 0x9E3779B9u;
+        second_key += 0xBB67AE85u;
+    }
+    return counter;
+}
+
+FUNCTION uint4 random_bits(Move move, const Bundle *bundle, int k, int draw) {
+    const uint4 state = bundle->noise_state;
+    return philox(MAKE(uint4, (uint)move.particles[bundle->atom[k]], (uint)draw, state.z, state.w), state.y,
+                  state.x);
+}
+
+FUNCTION Wide host_gaussian(Move move, const Bundle *bundle, int k, int draw) {
+    const float4 numbers = move.host_noise[move.noise_offset + draw * move.atom_count + bundle->atom[k]];
+    return wide(numbers.x, numbers.y, numbers.z);
+}
+
+// Above 0, and up to 1.
+FUNCTION float fraction_of(uint bits) {
+    return ((float)bits + 0.5f) * 0x1p-32f;
+}
+
+// By Box and Muller's method.
+FUNCTION Wide gaussian(Move move, const Bundle *bundle, int k, int draw) {
+    if (move.flags & HOST_NOISE)
+        return host_gaussian(move, bundle, k, draw);
+    const uint4 bits = random_bits(move, bundle, k, draw);
+    const float first = sqrt(-2 * log(fraction_of(bits.x))), second = sqrt(-2 * log(fraction_of(bits.z)));
+    const float half_turns = 2 * fraction_of(bits.y);
+    return wide(first * cospi(half_turns), first * sinpi(half_turns),
+                second * cospi(2 * fraction_of(bits.w)));
+}
+
+#if IS_GENERATED
+
+FUNCTION float normal_quantile(mixed value) {
+    return fmin(0.5f * erfc(-0.70710678f * (float)value), 0x1.fffffep-1f);
+}
+
+// From 0, and below 1.
+FUNCTION Wide uniform(Move move, const Bundle *bundle, int k, int draw) {
+    if (move.flags & HOST_NOISE) {
+        const Wide normal = host_gaussian(move, bundle, k, draw);
+        return wide(normal_quantile(normal.x), normal_quantile(normal.y), normal_quantile(normal.z));
+    }
+    const uint4 bits = random_bits(move, bundle, k, draw);
+    return wide_times(wide((mixed)(bits.x >> 8), (mixed)(bits.y >> 8), (mixed)(bits.z >> 8)), 0x1p-24f);
+}
+
+#endif

@@ -1,0 +1,43 @@
+// A barostat's trial: moves each molecule with its centre, and saves and restores what that changes.
+#include "step/arguments.h"
+#include "step/wide.cl"
+
+typedef struct Strain {
+    mixed xx, yy, zz, xy, xz, yz;
+} Strain;
+
+// The large molecules come first and have a group each. The others have a thread each.
+SIZED_KERNEL(TOTAL_GROUP, 1)
+void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
+    SHARED Wide scratch[TOTAL_GROUP];
+    const bool is_large = GROUP_ID < large_count;
+    const int molecule = is_large ? GROUP_ID : GLOBAL_ID - large_count * (TOTAL_GROUP - 1);
+    const int begin = starts[min(molecule, count)], end = starts[min(molecule + 1, count)];
+    const int first = begin + (is_large ? LOCAL_ID : 0), stride = is_large ? TOTAL_GROUP : 1;
+    Wide sum = wide(0, 0, 0);
+    for (int i = first; i < end; i += stride)
+        sum = wide_plus(sum, corrected(positions[atoms[i]], corrections, atoms[i]));
+    const Wide total = group_total(scratch, TOTAL_GROUP, sum);
+    const Wide centre = wide_times(is_large ? total : sum, 1 / (mixed)max(end - begin, 1));
+    const Wide shift = wide(wide_inner(centre, wide(strain.xx, strain.xy, strain.xz)),
+                            centre.y * strain.yy + centre.z * strain.yz, centre.z * strain.zz);
+    for (int i = first; i < end; i += stride) {
+        const int atom = atoms[i];
+        const real4 position = positions[atom];
+        store_position(positions, corrections, atom, wide_plus(corrected(position, corrections, atom), shift),
+                       position.w);
+    }
+}
+
+SIZED_KERNEL(TOTAL_GROUP, 1)
+void copy_state(PARAMETERS(COPY_ARGUMENTS)) {
+    const int atom = GLOBAL_ID;
+    if (atom >= count)
+        return;
+    new_positions[atom] = positions[atom];
+#if MIXED_PRECISION
+    new_corrections[atom] = corrections[atom];
+#endif
+    for (int axis = 0; axis < 3; axis++)
+        new_forces[atom + axis * count] = forces[atom + axis * count];
+}

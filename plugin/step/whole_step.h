@@ -1,0 +1,31 @@
+// An evaluation and the move that takes its forces, as one plan of the runtime:
+//
+//     { import, sort, { pairs | mesh } | bonded terms, the host's terms, momentum } -> move
+#pragma once
+
+#include "bonded/bonded.h"
+#include "runtime/runtime.h"
+#include "step/move.h"
+
+// Terms that the host program computes, and adds to its own forces. Those must start as zero, and end so.
+typedef struct HostTerms {
+    Status (*enqueue)(void *argument, DeviceStream *stream); // NULL for none; it may be recorded and replayed
+    void *argument;
+} HostTerms;
+
+typedef struct WholeStep {
+    Stepper *stepper;
+    MoveRequest request;
+    Bonded *bonded; // may be NULL
+    unsigned groups;
+    HostTerms host_terms;
+    DeviceHandle noise;         // the stepper's host noise, which may move
+    DeviceStream *early_stream; // for whole_step_run's own use
+} WholeStep;
+
+// Whether the step needs FROM_HOST for the sake of these.
+bool whole_step_uses_host_forces(const Bonded *bonded);
+
+// In the place of runtime_launch and runtime_finish. A plan is replayed for the same `kind` and tasks, so the
+// same kind must always come with the same step, which must stay where it is.
+Status whole_step_run(WholeStep *step, unsigned kind, Runtime *runtime);

@@ -1,0 +1,141 @@
+"""Bonds, angles and torsions against OpenMM's Reference platform."""
+
+import molecules
+import numpy as np
+import openmm as mm
+import oracle
+import pytest
+from harness import REFERENCE, assert_close
+from systems import Sample
+from twins import Twins, langevin
+
+import fastnb
+
+KINDS = (mm.HarmonicBondForce, mm.HarmonicAngleForce, mm.PeriodicTorsionForce)
+
+
+def tangle(periodic=False):
+    """Random terms on random atoms, two forces of each kind, each force in a group of its own."""
+    random, system = np.random.default_rng(4), mm.System()
+    for _ in range(60):
+        system.addParticle(10)
+    for group in (0, 1, 2, 3, 4, 31):
+        force = KINDS[group % 3 if group < 31 else 2]()
+        for _ in range(300):
+            atoms = random.choice(8 if group == 31 else 60, 4, replace=False).tolist()
+            if isinstance(force, mm.HarmonicBondForce):
+                force.addBond(*atoms[:2], random.uniform(0, 1), random.uniform(0, 100))
+            elif isinstance(force, mm.HarmonicAngleForce):
+                force.addAngle(*atoms[:3], random.uniform(0, np.pi), random.uniform(0, 50))
+            else:
+                force.addTorsion(
+                    *atoms, int(random.integers(1, 13)), random.uniform(-7, 7), random.uniform(-5, 5)
+                )
+        force.setForceGroup(group)
+        force.setUsesPeriodicBoundaryConditions(periodic and group < 3)
+        system.addForce(force)
+    return Sample(system, random.uniform(0, 2, (60, 3)))
+
+
+def own_context(target, sample):
+    fastnb.enable(always=True)
+    context = target.context(sample.system)
+    context.setPositions(sample.positions)
+    return context
+
+
+def assert_matches_reference(target, context, groups=-1):
+    fastnb.disable()
+    reference = REFERENCE.context(context.getSystem())
+    reference.setPositions(oracle.positions_of(context))
+    assert_close(oracle.evaluate(context, groups), oracle.evaluate(reference, groups), target.tolerance)
+
+
+def test_each_group_matches(device):
+    context = own_context(device, tangle())
+    assert {force.engine for force in fastnb.explain(context).forces} == {"fastnb"}
+    for groups in (-1, 1, 2, 4, 8 | 16, -(2**31)):
+        assert_matches_reference(device, context, groups)
+    assert oracle.evaluate(context, 1 << 9).energy == 0
+
+
+def test_periodic_terms_are_left_to_openmm(gpu):
+    context = own_context(gpu, tangle(periodic=True))
+    assert [force.engine for force in fastnb.explain(context).forces] == 3 * ["openmm"] + 3 * ["fastnb"]
+    assert_matches_reference(gpu, context)
+
+
+def test_straight_angles_and_bonds_of_no_length_are_finite(gpu):
+    system, bonds, angles = mm.System(), mm.HarmonicBondForce(), mm.HarmonicAngleForce()
+    for _ in range(4):
+        system.addParticle(10)
+    bonds.addBond(0, 3, 0, 1000)
+    angles.addAngle(0, 1, 2, np.pi, 500)
+    system.addForce(bonds)
+    system.addForce(angles)
+    for height in (0, 1e-5):
+        positions = np.array([[0, 0, 0], [0.125, 0, 0], [0.25, height, 0], [0, 0, 0]])
+        result = oracle.evaluate(own_context(gpu, Sample(system, positions)))
+        assert result.forces[2, 1] == pytest.approx(-500 * height / 0.125**2, rel=0.01)
+        assert result.energy == pytest.approx(250 * (height / 0.125) ** 2, rel=0.02, abs=1e-10)
+
+
+def test_updates_reach_the_device_before_and_after_the_first_evaluation(gpu):
+    context = own_context(gpu, tangle())
+    bonds, angles, *_, torsions = context.getSystem().getForces()
+    for index in (0, 299, 17):
+        bonds.setBondParameters(index, *bonds.getBondParameters(index)[:2], 3, 2000)
+        angles.setAngleParameters(index, *angles.getAngleParameters(index)[:3], 0.1, 3000)
+        torsions.setTorsionParameters(index, *torsions.getTorsionParameters(index)[:4], 5, 1, 400)
+        for force in (bonds, angles, torsions):
+            force.updateParametersInContext(context)
+        assert_matches_reference(gpu, context)
+
+
+def test_an_update_of_atoms_or_of_the_count_is_refused_and_changes_nothing(gpu):
+    context = own_context(gpu, tangle())
+    bonds, before = context.getSystem().getForce(0), oracle.evaluate(context)
+    bonds.setBondParameters(0, *bonds.getBondParameters(0)[:2], 3, 2000)
+    bonds.setBondParameters(1, 58, 59, 3, 2000)
+    with pytest.raises(mm.OpenMMException, match="the particles of bond 1 have changed"):
+        bonds.updateParametersInContext(context)
+    bonds.addBond(0, 1, 1, 1)
+    with pytest.raises(mm.OpenMMException, match="The number of bonds has changed"):
+        bonds.updateParametersInContext(context)
+    assert_close(oracle.evaluate(context), before, 1e-6)
+
+
+def test_an_update_reaches_a_running_step(gpu):
+    sample = molecules.solution()
+    twins = Twins(gpu, sample, langevin)
+    twins.assert_follows(3)
+    bonds = molecules.force_of(sample.system, mm.HarmonicBondForce)
+    bonds.setBondParameters(2, *bonds.getBondParameters(2)[:2], 0.17, 1e5)
+    for context in twins:
+        bonds.updateParametersInContext(context)
+    twins.assert_follows(3)
+
+
+def test_molecules_whose_terms_come_to_differ_are_not_swapped(gpu):
+    """OpenMM reorders at the 251st step, and would swap these otherwise equal dimers."""
+    random, bonds, pairs, system = (
+        np.random.default_rng(5),
+        mm.HarmonicBondForce(),
+        mm.NonbondedForce(),
+        mm.System(),
+    )
+    pairs.setNonbondedMethod(mm.NonbondedForce.CutoffPeriodic)
+    for atom in range(200):
+        system.addParticle(10)
+        pairs.addParticle(0, 0.1, 0)
+        if atom % 2:
+            bonds.addBond(atom - 1, atom, 0.1, 100)
+    system.addForce(bonds)
+    system.addForce(pairs)
+    context = own_context(gpu, Sample(system, random.uniform(0, 2, (200, 3))))
+    for index in range(100):
+        bonds.setBondParameters(index, 2 * index, 2 * index + 1, 0.1, 100 + 10 * (index % 7))
+    bonds.updateParametersInContext(context)
+    context.setStepCount(4750)
+    context.getIntegrator().step(260)
+    assert_matches_reference(gpu, context)

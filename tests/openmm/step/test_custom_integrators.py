@@ -1,0 +1,193 @@
+"""A CustomIntegrator's generated kernels follow OpenMM's interpreter, given the same noise."""
+
+import molecules
+import numpy as np
+import openmm as mm
+import pytest
+from twins import FUSED, Twins, assert_same_state, kinetic_energy, motion, start
+
+import fastnb
+
+
+def custom(*computations, kinetic=None, per_dof=("x1",), **global_variables):
+    """Each computation is "variable = expression", "variable += expression" for a sum, or a method's name."""
+    integrator = mm.CustomIntegrator(0.002)
+    integrator.setRandomNumberSeed(7)
+    for name in per_dof:
+        integrator.addPerDofVariable(name, 0.25)
+    for name, value in global_variables.items():
+        integrator.addGlobalVariable(name, value)
+    for text in computations:
+        word, _, rest = text.partition(" ")
+        if word in ("if", "while"):
+            (integrator.beginIfBlock if word == "if" else integrator.beginWhileBlock)(rest)
+        elif not rest:
+            getattr(integrator, word)()
+        elif rest.startswith("+="):
+            integrator.addComputeSum(word, rest[2:])
+        elif word in ("x", "v", *per_dof):
+            integrator.addComputePerDof(word, rest[1:])
+        else:
+            integrator.addComputeGlobal(word, rest[1:])
+    if kinetic:
+        integrator.setKineticEnergyExpression(kinetic)
+    return integrator
+
+
+KICK = ("v = v + dt/2*f/m", "addConstrainVelocities")
+DRIFT = (
+    "x = x + dt/2*v",
+    "x1 = x",
+    "addConstrainPositions",
+    "v = v + (x-x1)/(dt/2)",
+    "addConstrainVelocities",
+)
+
+
+def splitting():
+    """As openmmtools writes "V R O R V"."""
+    return custom(
+        "addUpdateContextState",
+        *("if changed = 1", "sigma = sqrt(kT/m)", "changed = 0", "endBlock"),
+        *(*KICK, *DRIFT, "v = a*v + sqrt(1-a^2)*sigma*gaussian", "addConstrainVelocities", *DRIFT, *KICK),
+        per_dof=("x1", "sigma"),
+        changed=1,
+        kT=2.5,
+        a=0.98,
+    )
+
+
+def assert_same_variables(twins, tolerance=1e-5):
+    own, stock = (context.getIntegrator() for context in twins)
+    for index in range(stock.getNumGlobalVariables()):
+        assert own.getGlobalVariable(index) == pytest.approx(stock.getGlobalVariable(index), rel=tolerance)
+    for index in range(stock.getNumPerDofVariables()):
+        actual, expected = (np.array(each.getPerDofVariable(index)) for each in (own, stock))
+        np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance)
+
+
+def test_a_splitting_follows_stock(device):
+    twins = Twins(device, molecules.solution(), splitting)
+    twins.assert_follows(6, f"3 in all, move the atoms, {FUSED}")
+    for context in twins:
+        context.getIntegrator().setGlobalVariableByName("kT", 8)
+        context.getIntegrator().setGlobalVariableByName("changed", 1)
+        context.getIntegrator().setStepSize(0.001)
+    twins.assert_follows(6)
+    assert_same_variables(twins, 3e-4 if device.precision == "single" else 1e-5)
+
+
+def test_a_step_takes_one_evaluation_and_sees_every_change(gpu):
+    twins = Twins(gpu, molecules.with_restraints(molecules.solution()), splitting)
+    twins.assert_follows(2)
+    before = fastnb.describe(twins.own)[0].evaluations
+    twins.own.getIntegrator().step(10)
+    assert fastnb.describe(twins.own)[0].evaluations - before == 11
+    twins.stock.getIntegrator().step(10)
+    positions = motion(twins.stock)[0] + 0.02
+    for change in (
+        lambda context: context.setParameter("spring", 20000),
+        lambda context: context.getState(forces=True, groups=0),
+        lambda context: context.setPositions(positions),
+    ):
+        for context in twins:
+            context.getIntegrator().step(1)
+            change(context)
+        twins.assert_follows(1)
+
+
+@pytest.mark.parametrize("out_of_plane", [False, True])
+def test_sites_follow_the_constrained_positions(gpu, out_of_plane):
+    sample = molecules.with_sites(molecules.solution(), out_of_plane)
+    Twins(gpu, sample, splitting).assert_follows(6, "move the atoms")
+
+
+def test_multiple_time_steps_keep_each_groups_forces(gpu):
+    sample = molecules.solution()
+    sample.force.setReciprocalSpaceForceGroup(1)
+    molecules.force_of(sample.system, mm.HarmonicBondForce).setForceGroup(2)
+    Twins(gpu, sample, lambda: mm.MTSIntegrator(0.004, [(1, 1), (0, 2), (2, 4)])).assert_follows(4)
+
+
+def test_sums_energies_loops_and_parameters(gpu):
+    def make():
+        return custom(
+            *("before = energy", "count = 0", "while count < 2", "count = count + 1"),
+            *(KICK[0], *DRIFT, "endBlock"),
+            *("twice += m*v*v", "if twice > 100", "spring = spring * 1.5", "dt = dt * 0.9", "endBlock"),
+            *("work = work + energy - before", "addUpdateContextState"),
+            kinetic="m*(v + dt*f/m/2)^2/2",
+            before=0,
+            count=0,
+            twice=0,
+            work=1e5,
+        )
+
+    twins = Twins(gpu, molecules.with_restraints(molecules.solution()), make)
+    twins.assert_follows(3)
+    twins.assert_follows(2)
+    assert_same_variables(twins)
+    assert twins.own.getParameter("spring") == twins.stock.getParameter("spring") == 500 * 1.5**5
+    assert twins.own.getIntegrator().getStepSize() == twins.stock.getIntegrator().getStepSize()
+
+
+def test_functions_and_names_that_look_like_code(gpu):
+    def make():
+        return custom(
+            "result = cross(x, v) + dot(x, bundle) * vector(_y(x), _z(v), 3) + exp(-x^2) / (1 + abs(v))^3",
+            "k = select(step(v), erf(x), min(x, 1e-60)) + (1 + x^2)^-0.5 + m^10 / 1e12 + atan2(v, move) * 1e60 / big",
+            per_dof=("bundle", "result", "k"),
+            move=2,
+            big=1e60,
+        )
+
+    twins = Twins(gpu, molecules.solution(), make)
+    values = np.random.default_rng(1).normal(size=(len(motion(twins.own)[0]), 3))
+    for context in twins:
+        context.getIntegrator().setPerDofVariableByName("bundle", values)
+    twins.assert_follows(1)
+    assert_same_variables(twins)
+
+
+def test_a_new_kinetic_energy_expression_is_used(gpu):
+    context = start(gpu, molecules.solution(), splitting())
+    usual = kinetic_energy(context)
+    context.getIntegrator().setKineticEnergyExpression("m*v*v")
+    assert kinetic_energy(context) == pytest.approx(2 * usual)
+
+
+def with_table():
+    integrator = custom("v = table(v)")
+    integrator.addTabulatedFunction("table", mm.Continuous1DFunction([-9, 0, 9], -20, 20))
+    return integrator
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (with_table, "tabulated function"),
+        (lambda: custom("slope = deriv(energy, spring)", slope=0), "the function 'deriv'"),
+        (
+            lambda: custom(DRIFT[0], "a = a + 1", "addConstrainPositions", a=0),
+            "positions and their constraints",
+        ),
+    ],
+)
+def test_what_it_cannot_express_is_left_to_openmm(gpu, make, reason):
+    Twins(gpu, molecules.with_restraints(molecules.solution()), make).assert_follows(1, reason, "openmm")
+
+
+def test_a_faulty_expression_is_reported_as_in_stock(gpu):
+    with pytest.raises(mm.OpenMMException, match="nknown variable"):
+        start(gpu, molecules.solution(), custom("v = nonsense")).getIntegrator().step(1)
+
+
+def test_checkpoints_carry_the_variables_both_ways(gpu):
+    twins = Twins(gpu, molecules.solution(), splitting)
+    for source, destination in (list(twins), list(twins)[::-1]):
+        source.getIntegrator().setGlobalVariableByName("a", 0.9)
+        source.getIntegrator().step(3)
+        destination.loadCheckpoint(source.createCheckpoint())
+        assert_same_state(gpu, destination, source)
+        assert_same_variables(twins, 1e-12)
+        twins.assert_follows(3)

@@ -1,0 +1,107 @@
+"""fastnb's own random numbers, and what checkpoints do with them."""
+
+import molecules
+import numpy as np
+import openmm as mm
+import pytest
+from scipy import stats
+from systems import Sample
+from twins import assert_same_state, langevin, motion, start
+
+import fastnb
+
+KT, MASS, COUNT = 300 * 0.008314462618, 4.0, 3000
+
+
+def gas():
+    system = mm.System()
+    for _ in range(COUNT):
+        system.addParticle(MASS)
+    return Sample(system, np.zeros((COUNT, 3)))
+
+
+def forgetful(seed=7):
+    """Each step draws new velocities."""
+    integrator = langevin(seed)
+    integrator.setFriction(1e6)
+    return integrator
+
+
+def draw(context):
+    context.getIntegrator().step(1)
+    assert fastnb.explain(context).integrator.engine == "fastnb"
+    return motion(context)[1] / (KT / MASS) ** 0.5
+
+
+def assert_independent(columns):
+    correlations = np.corrcoef(columns) - np.eye(len(columns))
+    assert np.abs(correlations).max() < 5 / len(columns[0]) ** 0.5
+
+
+def test_the_numbers_are_normal_and_independent(device):
+    context = start(device, gas(), forgetful())
+    numbers = np.array([draw(context) for _ in range(20)])
+    assert stats.kstest(numbers.ravel(), "norm").pvalue > 1e-4
+    assert numbers.var() == pytest.approx(1, abs=0.015)
+    assert_independent(numbers.transpose(0, 2, 1).reshape(-1, COUNT))
+    assert_independent([numbers[:, :-1].ravel(), numbers[:, 1:].ravel()])
+    assert_independent(numbers.reshape(-1, 3).T ** 2)
+
+
+def test_a_seed_repeats_and_nothing_else_does(gpu):
+    first, same, *others = (draw(start(gpu, gas(), forgetful(seed))).ravel() for seed in (7, 7, 8, 0, 0))
+    assert np.array_equal(first, same)
+    context = start(gpu, gas(), forgetful())
+    draw(context)
+    context.setStepCount(0)
+    context.setTime(0)
+    assert_independent([first, *others, draw(context).ravel()])
+
+
+def test_each_computation_of_a_custom_integrator_draws_anew(gpu):
+    integrator = mm.CustomIntegrator(0.001)
+    for name, expression in zip("abcd", ("gaussian", "gaussian", "uniform", "uniform")):
+        integrator.addPerDofVariable(name, 0)
+        integrator.addComputePerDof(name, expression)
+    context, columns = start(gpu, gas(), integrator), []
+    for _ in range(2):
+        integrator.step(1)
+        columns += [np.ravel(integrator.getPerDofVariable(index)) for index in range(4)]
+    assert fastnb.explain(context).integrator.engine == "fastnb"
+    assert_independent(columns)
+    for column, law in zip(columns, 2 * ["norm", "norm", "uniform", "uniform"]):
+        assert stats.kstest(column, law).pvalue > 1e-6
+
+
+@pytest.mark.parametrize("steps", [0, 5])
+def test_a_checkpoint_carries_the_noise(gpu, steps):
+    context = start(gpu, gas(), forgetful(0))
+    context.getIntegrator().step(steps)
+    checkpoint, expected = context.createCheckpoint(), [draw(context) for _ in range(6)]
+    for reader in (context, start(gpu, gas(), forgetful(3))):
+        reader.loadCheckpoint(checkpoint)
+        first = draw(reader)
+        reader.reinitialize(preserveState=True)
+        np.testing.assert_allclose([first, *(draw(reader) for _ in range(5))], expected, atol=1e-6)
+
+
+def test_checkpoints_move_between_us_and_stock_without_repeating_noise(gpu):
+    own, stock = (start(gpu, gas(), forgetful(), whole_step) for whole_step in (True, False))
+    drawn = []
+    for source, destination in 2 * [(own, stock), (stock, own)]:
+        for _ in range(5):
+            source.getIntegrator().step(1)
+            drawn.append(motion(source)[1].ravel())
+        destination.loadCheckpoint(source.createCheckpoint())
+        assert_same_state(gpu, destination, source)
+    assert_independent(drawn)
+
+
+def test_a_run_from_a_checkpoint_repeats(gpu):
+    context = start(gpu, molecules.solution(), langevin())
+    context.getIntegrator().step(3)
+    other = start(gpu, molecules.solution(), langevin(9))
+    other.loadCheckpoint(context.createCheckpoint())
+    for each in (context, other):
+        each.getIntegrator().step(10)
+    assert_same_state(gpu, other, context)
