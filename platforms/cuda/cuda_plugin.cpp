@@ -1,4 +1,5 @@
 // The plugin for OpenMM's CUDA platform.
+#include "openmm/compat/kept_alive.h"
 #include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
 #include "openmm/step/step_path.h"
@@ -10,6 +11,7 @@ extern "C" {
 #include <CudaContext.h>
 #include <CudaKernelFactory.h>
 #include <CudaQueue.h>
+#include <openmm/common/ContextSelector.h>
 
 using OpenMM::CudaContext;
 
@@ -26,16 +28,47 @@ OpenMM::ComputeQueue wrapStream(DeviceHandle stream) {
     return std::make_shared<OpenMM::CudaQueue>(reinterpret_cast<CUstream>(stream));
 }
 
+// The stream is a blocking one, and so in order with the null stream. OpenMM's copies still use that.
+class OwnStream {
+public:
+    explicit OwnStream(OpenMM::ComputeContext &compute) : compute(compute) {
+        const OpenMM::ContextSelector selector(compute);
+        const CUresult result = cuStreamCreateWithPriority(&stream, CU_STREAM_DEFAULT, 0);
+        if (result != CUDA_SUCCESS)
+            throw Error(FASTNB_DEVICE, "a replica got no stream: " + CudaContext::getErrorString(result));
+        compute.setCurrentQueue(std::make_shared<OpenMM::CudaQueue>(stream));
+    }
+    OwnStream(const OwnStream &) = delete;
+    OwnStream &operator=(const OwnStream &) = delete;
+
+    // OpenMM has made the device current.
+    ~OwnStream() {
+        cuStreamSynchronize(stream);
+        compute.restoreDefaultQueue();
+        cuStreamDestroy(stream);
+    }
+
+private:
+    OpenMM::ComputeContext &compute;
+    CUstream stream = nullptr;
+};
+
+void useOwnStream(OpenMM::ComputeContext &compute) {
+    keepAlive(compute, std::make_shared<OwnStream>(compute));
+}
+
 } // namespace
 
 std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
     auto &data = *static_cast<OpenMM::CudaPlatform::PlatformData *>(context.getPlatformData());
     std::vector<GpuPlatform> devices;
+    devices.reserve(data.contexts.size());
     for (CudaContext *const compute : data.contexts)
         devices.push_back({*compute, cuda_backend, reinterpret_cast<DeviceHandle>(compute->getContext()),
                            static_cast<DeviceHandle>(compute->getDevice()),
                            reinterpret_cast<DeviceHandle>(compute->getCurrentStream()), LARGEST_FFT_FACTOR,
-                           data.deterministicForces ? REPEATS_ALWAYS : REPEATS_NOT, nativeArray, wrapStream});
+                           data.deterministicForces ? REPEATS_ALWAYS : REPEATS_NOT, nativeArray, wrapStream,
+                           useOwnStream});
     return devices;
 }
 

@@ -42,6 +42,7 @@ OpenMM::ComputeQueue wrapStream(DeviceHandle stream) {
 std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
     auto &data = *static_cast<OpenMM::OpenCLPlatform::PlatformData *>(context.getPlatformData());
     std::vector<GpuPlatform> devices;
+    devices.reserve(data.contexts.size());
     for (OpenCLContext *const compute : data.contexts)
         devices.push_back({*compute, opencl_backend, native(compute->getContext()),
                            native(compute->getDevice()), native(compute->getQueue()), LARGEST_FFT_FACTOR,

@@ -92,9 +92,11 @@ void export_forces(PARAMETERS(EXPORT_FORCES_ARGUMENTS)) {
     const int atom = GLOBAL_ID;
     if (atom < atom_count) {
         const Vec force = take_force(sums, slots[atom]);
-        ATOMIC_ADD_64(forces + atom, to_host_force(force.x));
-        ATOMIC_ADD_64(forces + atom + plane, to_host_force(force.y));
-        ATOMIC_ADD_64(forces + atom + 2 * plane, to_host_force(force.z));
+        if (force.x != 0 || force.y != 0 || force.z != 0) { // as it is not after the energy alone
+            ATOMIC_ADD_64(forces + atom, to_host_force(force.x));
+            ATOMIC_ADD_64(forces + atom + plane, to_host_force(force.y));
+            ATOMIC_ADD_64(forces + atom + 2 * plane, to_host_force(force.z));
+        }
     }
     if (atom == 0)
         end_evaluation(state);

@@ -1,6 +1,7 @@
 #include "replicas/replicas.h"
 
 #include "openmm/compat/context_impl.h"
+#include "openmm/dispatch/step_dispatch.h"
 #include "openmm/support/error.h"
 #include "replicas/integrator_copies.h"
 #include "takeover/settings.h"
@@ -122,8 +123,16 @@ void Replicas::step(int steps, int *stopped) {
             }
         }
     };
-    for (int left = steps; left > 0; left -= STEPS_IN_TURN)
-        inTurn([&](Context &context) { takeTurn(context, std::min(left, STEPS_IN_TURN)); });
+    for (int done = 0, length = 0; done < steps; done += length) {
+        // A trial that opens a turn waits for little of its own, while the others' turns keep the device
+        // busy.
+        length = std::min(steps - done, STEPS_IN_TURN - done % STEPS_IN_TURN);
+        inTurn([&](Context &context) {
+            if (const int before = stepsBeforeTrial(implOf(context)).value_or(0); before > 0)
+                length = std::min(length, before);
+        });
+        inTurn([&](Context &context) { takeTurn(context, length); });
+    }
     inTurn(checkPositions);
     failures.throwIfAny();
 }

@@ -34,6 +34,11 @@
     X(READ, mixed4, velocities, stepper->host.velocities)                                                    \
     X(SHARE, int64, momentum, stepper->momentum)
 
+#define TOTAL_ARGUMENTS(X)                                                                                   \
+    X(VALUE, int, count, (int)total->values.size)                                                            \
+    X(READ, mixed, values, total->values)                                                                    \
+    X(WRITE, mixed, partial_sums, total->partial_sums)
+
 #define SCALE_ARGUMENTS(X)                                                                                   \
     X(VALUE, int, large_count, scaling->large_count)                                                         \
     X(VALUE, int, count, (int)scaling->starts.size - 1)                                                      \

@@ -3,6 +3,7 @@
 
 #define MOVE_GROUP 64
 #define TOTAL_GROUP 128 // of the kernels that sum over atoms
+#define TOTAL_ITEMS 4   // for each of their threads
 #define BUNDLE_ATOMS 4
 #define NO_ATOM (-1)
 

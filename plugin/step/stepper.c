@@ -4,13 +4,14 @@
 #include "kernel/program.h"
 #include "kernel/stages.h"
 #include "step/arguments.h"
+#include "step/total.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-extern const KernelFile step_momentum_cl;
+extern const KernelFile step_totals_cl;
 
-enum { MOMENTUM_WORDS = 7, MOMENTUM_ATOMS_A_THREAD = 4 };
+enum { MOMENTUM_WORDS = 7 };
 
 static Status create_table(const KernelConfig *config, size_t rows, const void *values, DeviceBuffer *table) {
     TRY(config_allocate(config, config_mixed4(config), rows, table));
@@ -65,10 +66,10 @@ Status stepper_add_momentum(Stepper *stepper, Chain *chain) {
         ProgramText text;
         TRY(program_start(&text, &stepper->config));
         const KernelName kernels[] = {{"sum_momentum", &stepper->sum_momentum}, {0}};
-        TRY(program_compile(&text, &step_momentum_cl, kernels, &stepper->program));
+        TRY(program_compile(&text, &step_totals_cl, kernels, &stepper->program));
     }
     double total_mass = stepper->total_mass > 0 ? stepper->total_mass : 1;
-    const size_t groups = groups_for((size_t)stepper->atom_count, TOTAL_GROUP * MOMENTUM_ATOMS_A_THREAD);
+    const size_t groups = groups_for((size_t)stepper->atom_count, TOTAL_GROUP * TOTAL_ITEMS);
     return LAUNCH(chain, stepper->sum_momentum, groups, TOTAL_GROUP, MOMENTUM_ARGUMENTS);
 }
 
@@ -105,10 +106,5 @@ Status stepper_seed_noise(Stepper *stepper, int element) {
 }
 
 Status stepper_download_sum(Stepper *stepper, double *sum) {
-    double *sums = stepper->arrived_sums.data;
-    TRY(download_reals(&stepper->partial_sums, stepper->config.stream, sums));
-    *sum = 0;
-    for (size_t group = 0; group < stepper->partial_sums.size; group++)
-        *sum += sums[group];
-    return STATUS_OK;
+    return download_sum(&stepper->partial_sums, stepper->config.stream, &stepper->arrived_sums, sum);
 }

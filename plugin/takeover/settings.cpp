@@ -62,17 +62,21 @@ StepMode currentStepMode() {
     return value == "stock-noise" ? StepMode::OwnWithStockNoise : StepMode::Own;
 }
 
-void markAsReplica(const OpenMM::Integrator &integrator, bool isReplica) {
-    if (isReplica)
+void markAsReplica(const OpenMM::Integrator &integrator, bool isMarked) {
+    if (isMarked)
         replicaMarks().edit(&integrator) = true;
     else
         replicaMarks().erase(&integrator);
 }
 
+bool isReplica(const OpenMM::Integrator &integrator) {
+    return replicaMarks().read(&integrator);
+}
+
 Settings currentSettings(const OpenMM::Integrator &integrator) {
     const std::lock_guard lock(requestMutex);
     Settings settings = requested ? *requested : Settings{takeoverOfEnvironment(), true};
-    if (replicaMarks().read(&integrator))
+    if (isReplica(integrator))
         settings = {std::max(settings.takeover, Takeover::WhereFaster), settings.absorb, true};
     settings.absorb = settings.takeover != Takeover::None && environmentAbsorbs() && settings.absorb;
     return settings;

@@ -24,7 +24,8 @@ enum class StepMode { Stock, Own, OwnWithStockNoise };
 StepMode currentStepMode();
 
 // A replica's Context needs no enable(). Its integrator identifies it, since that survives reinitialize.
-void markAsReplica(const OpenMM::Integrator &integrator, bool isReplica);
+void markAsReplica(const OpenMM::Integrator &integrator, bool isMarked);
+bool isReplica(const OpenMM::Integrator &integrator);
 
 // For the Context of this integrator. Throws if a variable that counts has an unknown value.
 Settings currentSettings(const OpenMM::Integrator &integrator);

@@ -54,13 +54,13 @@ std::vector<std::string> stepKernelNames() {
             OpenMM::ApplyMonteCarloBarostatKernel::Name()};
 }
 
-void attachStepPath(const Adapter &adapter, ContextImpl &context, bool usesStockNoise) {
+void attachStepPath(const Adapter &adapter, ContextImpl &context, bool usesStockNoise, bool sharesDevice) {
     const auto pairsAreOwn = [&context] {
         const PairForces *const forces = PairForces::find(context);
         return forces != nullptr && areOwn(*forces);
     };
     auto holder = std::make_unique<Holder>();
-    holder->path = adapter.createStepPath({context, usesStockNoise, pairsAreOwn});
+    holder->path = adapter.createStepPath({context, usesStockNoise, sharesDevice, pairsAreOwn});
     holder->reason = "the Context runs on several devices";
     LastImpl::append(context, std::move(holder));
 }
@@ -74,6 +74,11 @@ void leaveStepToStock(ContextImpl &context, const std::string &reason) {
 OpenMM::KernelImpl *createStepKernel(const std::string &name, ContextImpl &context) {
     const Holder *const holder = holderOf(context);
     return holder != nullptr && holder->path ? holder->path->createKernel(name) : nullptr;
+}
+
+std::optional<int> stepsBeforeTrial(ContextImpl &context) {
+    const Holder *const holder = holderOf(context);
+    return holder != nullptr && holder->path ? holder->path->stepsBeforeTrial() : std::nullopt;
 }
 
 std::optional<Assignment> stepAssignmentOf(ContextImpl &context, const OpenMM::Force *force) {

@@ -8,7 +8,9 @@
 #include <openmm/MonteCarloMembraneBarostat.h>
 #include <openmm/common/CommonKernels.h>
 
+#include <climits>
 #include <numeric>
+#include <utility>
 
 using OpenMM::ContextImpl;
 using OpenMM::Vec3;
@@ -26,28 +28,28 @@ bool isKnown(const OpenMM::Force &force) {
 
 class StateKernel : public OpenMM::CommonUpdateStateDataKernel {
 public:
-    explicit StateKernel(std::shared_ptr<Unwrapping> given)
+    explicit StateKernel(std::shared_ptr<Trials> given)
         : CommonUpdateStateDataKernel(Name(), given->device.context.getPlatform(), given->device.compute()),
-          unwrapping(std::move(given)) {}
+          trials(std::move(given)) {}
 
     void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
-        OpenMM::ComputeContext &compute = unwrapping->device.compute();
+        OpenMM::ComputeContext &compute = trials->device.compute();
         const bool fits = compute.getBoxIsTriclinic() || (b[0] == 0 && c[0] == 0 && c[1] == 0);
-        if (fits && unwrapping->isDone())
+        if (fits && trials->isUnwrapped())
             compute.setPeriodicBoxVectors(a, b, c);
         else
             CommonUpdateStateDataKernel::setPeriodicBoxVectors(context, a, b, c);
     }
 
 private:
-    const std::shared_ptr<Unwrapping> unwrapping;
+    const std::shared_ptr<Trials> trials;
 };
 
 class BarostatKernel : public ShearingBarostatKernel {
 public:
-    explicit BarostatKernel(std::shared_ptr<Unwrapping> given)
-        : ShearingBarostatKernel(given->device.context.getPlatform()), unwrapping(std::move(given)),
-          device(unwrapping->device), scaling(device) {}
+    explicit BarostatKernel(std::shared_ptr<Trials> given)
+        : ShearingBarostatKernel(given->device.context.getPlatform()), trials(std::move(given)),
+          device(trials->device), scaling(device) {}
 
     void initialize(const OpenMM::System &system, const OpenMM::Force &force, int count,
                     bool rigid) override {
@@ -65,14 +67,8 @@ public:
     void saveCoordinates(ContextImpl &context) override {
         if (!isOwn)
             return stock->saveCoordinates(context);
-        // Unwrapping may bring on a reorder, which wraps again; but not twice running.
-        while (!unwrapping->isDone()) {
-            const long long reorders = device.reorders();
-            Vec3 a, b, c;
-            context.getPeriodicBoxVectors(a, b, c);
-            context.setPeriodicBoxVectors(a, b, c);
-            unwrapping->reorders = reorders;
-        }
+        trials->countTrial();
+        trials->unwrap();
         if (scaling.get() == nullptr)
             createScaling(context);
         device.call(scaling_save, scaling.get());
@@ -81,7 +77,7 @@ public:
     void restoreCoordinates(ContextImpl &context) override {
         if (!isOwn)
             return stock->restoreCoordinates(context);
-        if (!unwrapping->isDone())
+        if (!trials->isUnwrapped())
             throw Error(FASTNB_UNSUPPORTED, "a force reordered the atoms during a barostat's trial; run with "
                                             "FASTNB_WHOLE_STEP=0");
         device.call(scaling_restore, scaling.get());
@@ -124,7 +120,7 @@ private:
         scaling.create(scaling_create, device.config(), &host, &molecules);
     }
 
-    const std::shared_ptr<Unwrapping> unwrapping;
+    const std::shared_ptr<Trials> trials;
     StepDevice &device;
     OnDevice<Scaling, scaling_destroy> scaling;
     std::unique_ptr<ApplyMonteCarloBarostatKernel> stock;
@@ -134,12 +130,32 @@ private:
 
 } // namespace
 
-OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Unwrapping> unwrapping) {
-    return new BarostatKernel(std::move(unwrapping));
+// It may bring on a reorder, which wraps again; but not twice running.
+void Trials::unwrap() {
+    while (!isUnwrapped()) {
+        const long long reorders = device.reorders();
+        Vec3 a, b, c;
+        device.context.getPeriodicBoxVectors(a, b, c);
+        device.context.setPeriodicBoxVectors(a, b, c);
+        reordersWhenUnwrapped = reorders;
+    }
 }
 
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Unwrapping> unwrapping) {
-    return new StateKernel(std::move(unwrapping));
+void Trials::countTrial() {
+    period = updates - std::exchange(updatesAtTrial, updates);
+}
+
+std::optional<int> Trials::updatesBeforeNext() const {
+    const long long left = updatesAtTrial + period - updates;
+    return period > 0 && left >= 0 ? std::optional(int(std::min<long long>(left, INT_MAX))) : std::nullopt;
+}
+
+OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Trials> trials) {
+    return new BarostatKernel(std::move(trials));
+}
+
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials) {
+    return new StateKernel(std::move(trials));
 }
 
 } // namespace fastnb

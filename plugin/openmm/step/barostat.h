@@ -5,17 +5,30 @@
 
 namespace fastnb {
 
-// OpenMM wraps molecules into the box when it reorders them, and undoes that through the host before the box
-// changes. It looks at every atom to find out, which a trial can do without.
-struct Unwrapping {
-    StepDevice &device;
-    std::optional<long long> reorders; // when nothing was last known to be wrapped
+// What a Context knows of its barostat's trials.
+class Trials {
+public:
+    explicit Trials(StepDevice &device) : device(device) {}
 
-    bool isDone() const { return reorders == device.reorders(); }
+    // OpenMM wraps molecules into the box when it reorders them, and undoes that through the host before the
+    // box changes. It looks at every atom to find out, which a trial can do without.
+    bool isUnwrapped() const { return reordersWhenUnwrapped == device.reorders(); }
+    void unwrap();
+
+    // The barostat's own counter is private, but its trials show how often they come.
+    void countUpdate() { updates++; }
+    void countTrial();
+    std::optional<int> updatesBeforeNext() const;
+
+    StepDevice &device;
+
+private:
+    std::optional<long long> reordersWhenUnwrapped;
+    long long updates = 0, updatesAtTrial = -1, period = 0;
 };
 
-// Each keeps `unwrapping` and its device alive.
-OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Unwrapping> unwrapping);
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Unwrapping> unwrapping);
+// Each keeps `trials` and its device alive.
+OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Trials> trials);
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials);
 
 } // namespace fastnb

@@ -57,7 +57,10 @@ public:
             beginStock(context, forces, energy, groups);
         if (Bonded *const terms = forces || energy ? self->bonded.in(unsigned(groups)) : nullptr)
             self->device.call(bonded_evaluate, terms, unsigned(groups), forces, energy);
-        return stock->finishComputation(context, forces, energy, groups, valid);
+        if (!energy || !self->knowsAllForces())
+            return stock->finishComputation(context, forces, energy, groups, valid);
+        stock->finishComputation(context, forces, false, groups, valid);
+        return self->sumEnergy();
     }
 
 private:
@@ -99,10 +102,21 @@ std::string Evaluator::obstacle() const {
     return device.platform.repeatability == REPEATS_ALWAYS ? "DeterministicForces is set" : "";
 }
 
+// OpenMM's own sum waits for the whole device, and so for every replica on it.
+double Evaluator::sumEnergy() {
+    if (energySum.get() == nullptr) {
+        const DeviceBuffer energies = device.hostBuffers().energy;
+        energySum.create(total_create, device.config(), &energies);
+    }
+    double sum = 0;
+    device.call(total_download, energySum.get(), &sum);
+    return sum;
+}
+
 // Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
 bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
     holder = nullptr;
-    if (!std::exchange(moveIsNext, false) || !forces || energy || !foreignForce.empty() || !pairsAreOwn())
+    if (!std::exchange(moveIsNext, false) || !forces || energy || !knowsAllForces())
         return false;
     OpenMM::ComputeContext &compute = device.compute();
     holder = GpuRuntime::readyToStep(compute);

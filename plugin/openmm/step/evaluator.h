@@ -12,7 +12,7 @@ namespace fastnb {
 class Evaluator {
 public:
     Evaluator(StepDevice &device, BondedTerms &bonded, std::function<bool()> pairsAreOwn)
-        : device(device), bonded(bonded), pairsAreOwn(std::move(pairsAreOwn)) {}
+        : device(device), bonded(bonded), pairsAreOwn(std::move(pairsAreOwn)), energySum(device) {}
 
     // The kernel keeps `evaluator` alive.
     static OpenMM::KernelImpl *createKernel(std::shared_ptr<Evaluator> evaluator);
@@ -32,6 +32,8 @@ public:
 private:
     class Kernel;
 
+    bool knowsAllForces() const { return foreignForce.empty() && pairsAreOwn(); }
+    double sumEnergy();
     bool beginHeld(bool forces, bool energy, int groups);
     WholeStep &remember(const WholeStep &step, unsigned &kind);
     static Status enqueueHostTerms(void *argument, DeviceStream *stream);
@@ -39,6 +41,7 @@ private:
     StepDevice &device;
     BondedTerms &bonded;
     const std::function<bool()> pairsAreOwn;
+    OnDevice<Total, total_destroy> energySum;
 
     std::string foreignForce;
     // Masks of the groups with terms in OpenMM's bonded kernel, and with some that need the box. That kernel

@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "step/scaling.h"
+#include "step/total.h"
 #include "step/whole_step.h"
 }
 

@@ -11,17 +11,17 @@ namespace {
 
 class GpuStepPath : public StepPath, public std::enable_shared_from_this<GpuStepPath> {
 public:
-    GpuStepPath(const StepRequest &request, const GpuPlatform &platform)
-        : device(request.context, platform), bonded(device), evaluator(device, bonded, request.pairsAreOwn),
-          mover(device, evaluator, request.usesStockNoise) {}
+    GpuStepPath(const StepRequest &request, const GpuPlatform &platform, bool overlaps)
+        : overlaps(overlaps), device(request.context, platform), bonded(device),
+          evaluator(device, bonded, request.pairsAreOwn), mover(device, evaluator, request.usesStockNoise) {}
 
     OpenMM::KernelImpl *createKernel(const std::string &name) override {
         if (name == OpenMM::CalcForcesAndEnergyKernel::Name())
             return Evaluator::createKernel(share(evaluator));
         if (name == OpenMM::UpdateStateDataKernel::Name())
-            return createStateKernel(share(unwrapping));
+            return createStateKernel(share(trials));
         if (name == OpenMM::ApplyMonteCarloBarostatKernel::Name())
-            return createBarostatKernel(share(unwrapping));
+            return createBarostatKernel(share(trials));
         if (name == OpenMM::RemoveCMMotionKernel::Name())
             return createDriftKernel(share(mover), [this] { return isOwn(activeIntegrator()); });
         if (name == OpenMM::IntegrateLangevinMiddleStepKernel::Name())
@@ -42,9 +42,14 @@ public:
 
     // These integrators go on with an evaluation, and then their kernel.
     void stateWasUpdated() override {
+        trials.countUpdate();
         const OpenMM::Integrator &integrator = activeIntegrator();
         if (isOwn(integrator) && dynamic_cast<const OpenMM::CustomIntegrator *>(&integrator) == nullptr)
             mover.expectMove();
+    }
+
+    std::optional<int> stepsBeforeTrial() const override {
+        return overlaps ? trials.updatesBeforeNext() : std::nullopt;
     }
 
     std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
@@ -95,11 +100,12 @@ private:
                 type == typeid(OpenMM::CustomIntegrator));
     }
 
+    const bool overlaps;
     StepDevice device;
     BondedTerms bonded;
     Evaluator evaluator;
     Mover mover;
-    Unwrapping unwrapping = {device, std::nullopt};
+    Trials trials{device};
     std::vector<const OpenMM::Force *> driftRemovers;
     std::string refusal;
 };
@@ -108,7 +114,12 @@ private:
 
 std::shared_ptr<StepPath> createGpuStepPath(const StepRequest &request) {
     const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
-    return platforms.size() == 1 ? std::make_shared<GpuStepPath>(request, platforms[0]) : nullptr;
+    if (platforms.size() > 1)
+        return nullptr;
+    const bool overlaps = request.sharesDevice && platforms[0].useOwnStream != nullptr;
+    if (overlaps)
+        platforms[0].useOwnStream(platforms[0].compute);
+    return std::make_shared<GpuStepPath>(request, gpuPlatformsOf(request.context)[0], overlaps);
 }
 
 } // namespace fastnb

@@ -4,6 +4,7 @@ import molecules
 import numpy as np
 import openmm as mm
 import pytest
+from harness import REFERENCE
 from twins import FUSED, Twins, assert_same_state, kinetic_energy, motion, start
 
 import fastnb
@@ -141,12 +142,14 @@ def test_functions_and_names_that_look_like_code(gpu):
             big=1e60,
         )
 
-    twins = Twins(gpu, molecules.solution(), make)
-    values = np.random.default_rng(1).normal(size=(len(motion(twins.own)[0]), 3))
-    for context in twins:
+    own, reference = (start(target, molecules.solution(), make()) for target in (gpu, REFERENCE))
+    reference.setVelocities(motion(own)[1])
+    values = np.random.default_rng(1).normal(size=motion(own)[0].shape)
+    for context in (own, reference):
         context.getIntegrator().setPerDofVariableByName("bundle", values)
-    twins.assert_follows(1)
-    assert_same_variables(twins)
+        context.getIntegrator().step(1)
+    assert fastnb.explain(own).integrator.engine == "fastnb"
+    assert_same_variables((own, reference), 1e-9)
 
 
 def test_a_new_kinetic_energy_expression_is_used(gpu):
@@ -179,7 +182,7 @@ def test_what_it_cannot_express_is_left_to_openmm(gpu, make, reason):
 
 def test_a_faulty_expression_is_reported_as_in_stock(gpu):
     with pytest.raises(mm.OpenMMException, match="nknown variable"):
-        start(gpu, molecules.solution(), custom("v = nonsense")).getIntegrator().step(1)
+        kinetic_energy(start(gpu, molecules.solution(), custom("v = nonsense")))
 
 
 def test_checkpoints_carry_the_variables_both_ways(gpu):
