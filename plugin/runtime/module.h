@@ -60,7 +60,7 @@ struct Runtime {
     bool needs_grid, needs_refit, needs_sort;
 
     // The runtime's own.
-    bool needs_box, is_launched;
+    bool needs_box, is_launched, is_exported;
     unsigned *tasks; // a plan's key: the evaluation's kind, then each module's task
     DeviceBuffer no_corrections, apart_sums, apart_forces;
 };

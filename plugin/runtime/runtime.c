@@ -211,6 +211,7 @@ Status runtime_prepare(Runtime *runtime, DeviceStream **stream) {
     }
     runtime->needs_box = runtime->needs_sort = false;
     runtime->is_launched = true;
+    runtime->is_exported = false;
     FOR_MODULES(runtime, follow_box, module, &now);
     return STATUS_OK;
 }
@@ -295,11 +296,18 @@ static Status export_forces(void *argument, Chain *chain) {
     return atoms_export_forces(&runtime->atoms, chain, &runtime->buffers.forces);
 }
 
-static Status end_evaluation(Runtime *runtime) {
+static Status export_sums(Runtime *runtime) {
     Chain host = chain_now(&runtime->config, runtime->host.stream);
     FOR_MODULES(runtime, export_sums, module, &host);
-    runtime->is_launched = false;
     return STATUS_OK;
+}
+
+Status runtime_export(Runtime *runtime) {
+    if (!runtime->is_launched || runtime->is_exported)
+        return STATUS_OK;
+    TRY(schedule_close(&runtime->schedule, export_forces, runtime));
+    runtime->is_exported = true;
+    return export_sums(runtime);
 }
 
 static Status digest_now_and_then(Runtime *runtime) {
@@ -312,8 +320,8 @@ Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     *repeat = false;
     if (!runtime->is_launched)
         return STATUS_OK;
-    TRY(schedule_close(&runtime->schedule, export_forces, runtime));
-    TRY(end_evaluation(runtime));
+    TRY(runtime_export(runtime));
+    runtime->is_launched = false;
     const Repeatability repeatability = runtime->host.repeatability;
     if (!inspect && !runtime->evaluation.energy && repeatability != REPEATS_ALWAYS)
         return digest_now_and_then(runtime);
@@ -351,7 +359,8 @@ Status runtime_step(Runtime *runtime, const StepStages *stages) {
     runtime->schedule.is_stepping = false;
     TRY(status);
     TRY(schedule_join(&runtime->schedule));
-    TRY(end_evaluation(runtime));
+    TRY(export_sums(runtime));
+    runtime->is_launched = false;
     return digest_now_and_then(runtime);
 }
 

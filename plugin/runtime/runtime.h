@@ -75,6 +75,8 @@ Status runtime_join(Runtime *runtime);
 // waits for the device. `repeat` asks the host to clear its buffers and evaluate again, for the sake of
 // repeatability.
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat);
+// The first part of that, which never waits. Work that the host then puts on its stream shares the wait.
+Status runtime_export(Runtime *runtime);
 
 // While on, the stages run in series and each evaluation waits for the device. Turning it on resets the
 // times.

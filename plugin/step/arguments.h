@@ -26,7 +26,7 @@
     X(WRITE, uint, state, engine->state)                                                                     \
     X(WRITE, mixed4, kept, request->kept)                                                                    \
     X(WRITE, mixed4, variables, request->variables)                                                          \
-    X(WRITE, mixed, partial_sums, stepper->partial_sums)
+    X(WRITE, mixed, partial_sums, stepper->sums.buffer)
 
 #define MOMENTUM_ARGUMENTS(X)                                                                                \
     X(VALUE, int, atom_count, stepper->atom_count)                                                           \
@@ -37,7 +37,7 @@
 #define TOTAL_ARGUMENTS(X)                                                                                   \
     X(VALUE, int, count, (int)total->values.size)                                                            \
     X(READ, mixed, values, total->values)                                                                    \
-    X(WRITE, mixed, partial_sums, total->partial_sums)
+    X(WRITE, mixed, partial_sums, total->sums.buffer)
 
 #define SCALE_ARGUMENTS(X)                                                                                   \
     X(VALUE, int, large_count, scaling->large_count)                                                         \

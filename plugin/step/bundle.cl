@@ -10,6 +10,7 @@ typedef struct Move {
 // A missing atom is like a massless one.
 typedef struct Bundle {
     int atom[BUNDLE_ATOMS], site;
+    int particle[BUNDLE_ATOMS]; // the user's index
     bool is_triangle;
     mixed4 squares, weights; // of the constraints' lengths, zero for none; and of the atoms in the site
     real charge[BUNDLE_ATOMS];
@@ -48,6 +49,7 @@ FUNCTION void load_atoms(Move move, Bundle *bundle) {
         const real4 position = move.positions[atom];
         const mixed4 velocity = move.velocities[atom];
         const bool is_there = bundle->atom[k] >= 0;
+        bundle->particle[k] = move.particles[atom];
         bundle->charge[k] = position.w;
         bundle->start[k] = corrected(position, move.corrections, atom);
         bundle->velocity[k] = wide_of(velocity);
@@ -111,5 +113,5 @@ FUNCTION void remove_drift(Move move, Bundle *bundle) {
 
 // A per-atom variable of a generated move. They lie in the user's order, which never changes.
 FUNCTION GLOBAL mixed4 *variable_of(Move move, const Bundle *bundle, int k, int variable) {
-    return move.variables + (int64)variable * move.atom_count + move.particles[bundle->atom[k]];
+    return move.variables + (int64)variable * move.atom_count + bundle->particle[k];
 }

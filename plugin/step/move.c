@@ -11,9 +11,9 @@
 
 extern const KernelFile step_move_cl, step_standard_moves_cl;
 
-const MoveCode LANGEVIN_MIDDLE_MOVE = {"langevin_middle", .value_count = 4, .draws = 1, .reads_forces = true,
+const MoveCode LANGEVIN_MIDDLE_MOVE = {"langevin_middle", .value_count = 5, .draws = 1, .reads_forces = true,
                                        .changes_velocities = true};
-const MoveCode VERLET_MOVE = {"verlet", .value_count = 2, .reads_forces = true, .changes_velocities = true};
+const MoveCode VERLET_MOVE = {"verlet", .value_count = 3, .reads_forces = true, .changes_velocities = true};
 const MoveCode KINETIC_ENERGY_MOVE = {"kinetic_energy", .sums = true};
 const MoveCode LATER_KINETIC_ENERGY_MOVE = {"later_kinetic_energy", .value_count = 1, .reads_forces = true,
                                             .sums = true};

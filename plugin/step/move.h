@@ -12,10 +12,9 @@ typedef struct MoveCode {
     bool reads_forces, changes_velocities, sums;
 } MoveCode;
 
-// Values: the step size, the threshold, the part of a velocity that is kept, and the noise at unit mass.
-extern const MoveCode LANGEVIN_MIDDLE_MOVE;
-// Values: the step size and the threshold.
-extern const MoveCode VERLET_MOVE;
+// Values: the step size, its inverse and the threshold. The second also has the part of a velocity that is
+// kept, and the noise at unit mass.
+extern const MoveCode VERLET_MOVE, LANGEVIN_MIDDLE_MOVE;
 // The second has a value: the time by which the forces advance the velocities first.
 extern const MoveCode KINETIC_ENERGY_MOVE, LATER_KINETIC_ENERGY_MOVE;
 

@@ -25,12 +25,12 @@ FUNCTION uint4 philox(uint4 counter, uint key, uint second_key) {
 
 FUNCTION uint4 random_bits(Move move, const Bundle *bundle, int k, int draw) {
     const uint4 state = bundle->noise_state;
-    return philox(MAKE(uint4, (uint)move.particles[bundle->atom[k]], (uint)draw, state.z, state.w), state.y,
-                  state.x);
+    return philox(MAKE(uint4, (uint)bundle->particle[k], (uint)draw, state.z, state.w), state.y, state.x);
 }
 
 FUNCTION Wide host_gaussian(Move move, const Bundle *bundle, int k, int draw) {
-    const float4 numbers = move.host_noise[move.noise_offset + draw * move.atom_count + bundle->atom[k]];
+    const float4 numbers =
+        move.host_noise[move.noise_offset + draw * move.atom_count + max(bundle->atom[k], 0)];
     return wide(numbers.x, numbers.y, numbers.z);
 }
 
@@ -40,9 +40,7 @@ FUNCTION float fraction_of(uint bits) {
 }
 
 // By Box and Muller's method.
-FUNCTION Wide gaussian(Move move, const Bundle *bundle, int k, int draw) {
-    if (move.flags & HOST_NOISE)
-        return host_gaussian(move, bundle, k, draw);
+FUNCTION Wide own_gaussian(Move move, const Bundle *bundle, int k, int draw) {
     const uint4 bits = random_bits(move, bundle, k, draw);
     const float first = sqrt(-2 * log(fraction_of(bits.x))), second = sqrt(-2 * log(fraction_of(bits.z)));
     const float half_turns = 2 * fraction_of(bits.y);
@@ -51,6 +49,11 @@ FUNCTION Wide gaussian(Move move, const Bundle *bundle, int k, int draw) {
 }
 
 #if IS_GENERATED
+
+FUNCTION Wide gaussian(Move move, const Bundle *bundle, int k, int draw) {
+    return move.flags & HOST_NOISE ? host_gaussian(move, bundle, k, draw)
+                                   : own_gaussian(move, bundle, k, draw);
+}
 
 FUNCTION float normal_quantile(mixed value) {
     return fmin(0.5f * erfc(-0.70710678f * (float)value), 0x1.fffffep-1f);

@@ -4,7 +4,6 @@
 #include "kernel/program.h"
 #include "kernel/stages.h"
 #include "step/arguments.h"
-#include "step/total.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,8 +29,7 @@ static Status initialize(Stepper *stepper, const Bundles *bundles) {
         TRY(create_table(config, count, bundles->weights, &stepper->weights));
     }
     TRY(config_allocate(config, (DeviceType){DEVICE_UINT32, 4}, groups, &stepper->noise_states));
-    TRY(config_allocate(config, config_mixed(config), groups, &stepper->partial_sums));
-    TRY(device_pinned_allocate(config->context, groups * sizeof(double), &stepper->arrived_sums));
+    TRY(partial_sums_initialize(&stepper->sums, config, groups));
     return config_allocate(config, (DeviceType){DEVICE_INT64, 1}, MOMENTUM_WORDS, &stepper->momentum);
 }
 
@@ -51,12 +49,16 @@ void stepper_destroy(Stepper *stepper) {
     if (!stepper)
         return;
     (void)device_stream_synchronize(stepper->config.stream);
-    DeviceBuffer *buffers[] = {
-        &stepper->members,      &stepper->squares,      &stepper->sites,    &stepper->weights,
-        &stepper->noise_states, &stepper->partial_sums, &stepper->momentum, NULL};
+    DeviceBuffer *buffers[] = {&stepper->members,
+                               &stepper->squares,
+                               &stepper->sites,
+                               &stepper->weights,
+                               &stepper->noise_states,
+                               &stepper->momentum,
+                               NULL};
     for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
         device_buffer_free(*buffer);
-    device_pinned_free(&stepper->arrived_sums);
+    partial_sums_release(&stepper->sums);
     device_program_destroy(stepper->program);
     free(stepper);
 }
@@ -103,8 +105,4 @@ Status stepper_seed_noise(Stepper *stepper, int element) {
     state[1] ^= state[0] << 16 | state[0] >> 16;
     state[0] = NOISE_TAG;
     return spread_noise_state(stepper, state);
-}
-
-Status stepper_download_sum(Stepper *stepper, double *sum) {
-    return download_sum(&stepper->partial_sums, stepper->config.stream, &stepper->arrived_sums, sum);
 }

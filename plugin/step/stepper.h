@@ -4,6 +4,7 @@
 #include "kernel/config.h"
 #include "step/bundles.h"
 #include "step/host_state.h"
+#include "step/partial_sums.h"
 
 typedef struct Stepper {
     KernelConfig config;
@@ -11,9 +12,9 @@ typedef struct Stepper {
     double total_mass;
     HostState host; // the caller keeps this up to date
     DeviceBuffer members, squares, sites, weights;
-    DeviceBuffer noise_states, partial_sums; // by group
+    DeviceBuffer noise_states; // by group
     DeviceBuffer momentum;
-    DevicePinned arrived_sums;
+    PartialSums sums; // of the latest move that sums
     DeviceProgram *program;
     DeviceKernel *sum_momentum;
 } Stepper;
@@ -29,6 +30,3 @@ Status stepper_add_momentum(Stepper *stepper, Chain *chain);
 Status stepper_resume_noise(Stepper *stepper, bool *is_found);
 // Starts the noise anew, from the host's random numbers in this element. Waits for the device.
 Status stepper_seed_noise(Stepper *stepper, int element);
-
-// Of the latest move that sums. Waits for the device.
-Status stepper_download_sum(Stepper *stepper, double *sum);

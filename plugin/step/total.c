@@ -5,6 +5,7 @@
 #include "kernel/stages.h"
 #include "step/arguments.h"
 #include "step/layout.h"
+#include "step/partial_sums.h"
 
 #include <stdlib.h>
 
@@ -12,8 +13,8 @@ extern const KernelFile step_totals_cl;
 
 struct Total {
     KernelConfig config;
-    DeviceBuffer values, partial_sums;
-    DevicePinned arrived;
+    DeviceBuffer values;
+    PartialSums sums;
     DeviceProgram *program;
     DeviceKernel *kernel;
 };
@@ -21,8 +22,7 @@ struct Total {
 static Status initialize(Total *total) {
     const KernelConfig *config = &total->config;
     const size_t groups = groups_for(total->values.size, TOTAL_GROUP * TOTAL_ITEMS);
-    TRY(config_allocate(config, config_mixed(config), groups, &total->partial_sums));
-    TRY(device_pinned_allocate(config->context, groups * sizeof(double), &total->arrived));
+    TRY(partial_sums_initialize(&total->sums, config, groups));
     ProgramText text;
     TRY(program_start(&text, config));
     const KernelName kernels[] = {{"sum_values", &total->kernel}, {0}};
@@ -44,24 +44,17 @@ void total_destroy(Total *total) {
     if (!total)
         return;
     (void)device_stream_synchronize(total->config.stream);
-    device_buffer_free(&total->partial_sums);
-    device_pinned_free(&total->arrived);
+    partial_sums_release(&total->sums);
     device_program_destroy(total->program);
     free(total);
 }
 
-Status total_download(Total *total, double *sum) {
+Status total_start(Total *total) {
     Chain now = chain_now(&total->config, total->config.stream);
-    TRY(LAUNCH(&now, total->kernel, total->partial_sums.size, TOTAL_GROUP, TOTAL_ARGUMENTS));
-    return download_sum(&total->partial_sums, now.stream, &total->arrived, sum);
+    TRY(LAUNCH(&now, total->kernel, total->sums.buffer.size, TOTAL_GROUP, TOTAL_ARGUMENTS));
+    return partial_sums_send(&total->sums);
 }
 
-Status download_sum(const DeviceBuffer *partial_sums, DeviceStream *stream, const DevicePinned *arrived,
-                    double *sum) {
-    double *sums = arrived->data;
-    TRY(download_reals(partial_sums, stream, sums));
-    *sum = 0;
-    for (size_t i = 0; i < partial_sums->size; i++)
-        *sum += sums[i];
-    return STATUS_OK;
+Status total_receive(Total *total, double *sum) {
+    return partial_sums_receive(&total->sums, sum);
 }

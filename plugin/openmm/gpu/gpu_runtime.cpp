@@ -163,7 +163,7 @@ void GpuRuntime::finish(size_t device) {
         needsInspection = false;
 }
 
-std::shared_ptr<GpuRuntime> GpuRuntime::readyToStep(ComputeContext &compute) {
+std::shared_ptr<GpuRuntime> GpuRuntime::soleOf(ComputeContext &compute) {
     std::shared_ptr<GpuRuntime> sole;
     for (const auto *const listener : compute.getReorderListeners()) {
         const auto *const own = dynamic_cast<const Listener *>(listener);
@@ -171,9 +171,20 @@ std::shared_ptr<GpuRuntime> GpuRuntime::readyToStep(ComputeContext &compute) {
         if (runtime && std::exchange(sole, std::move(runtime)))
             return nullptr;
     }
-    if (!sole || sole->needsInspection || sole->reorderClock.positionsWereSet())
-        return nullptr;
-    return runtime_can_step(sole->ownDevices[0]->runtime()) ? sole : nullptr;
+    return sole;
+}
+
+void GpuRuntime::exportResults() {
+    if (progress[0].evaluation != compute().getComputeForceCount())
+        return;
+    GpuDevice &device = *ownDevices[0];
+    if (!std::exchange(progress[0].isLaunched, true))
+        device.call(runtime_launch, device.runtime());
+    device.call(runtime_export, device.runtime());
+}
+
+bool GpuRuntime::isReadyToStep() const {
+    return !needsInspection && !reorderClock.positionsWereSet() && runtime_can_step(ownDevices[0]->runtime());
 }
 
 bool GpuRuntime::holdsTerms() const {

@@ -40,9 +40,13 @@ public:
     // particle.
     std::vector<OpenMM::Vec3> analyze(const std::function<void(GpuDevice &device, double *forces)> &run);
 
-    // For a whole step, which takes the place of an evaluation's launch and finish. Null unless the Context
-    // has just one runtime, and the next evaluation may be part of a step.
-    static std::shared_ptr<GpuRuntime> readyToStep(OpenMM::ComputeContext &compute);
+    // These serve a Context on one device. The first gives null unless that has just one runtime.
+    static std::shared_ptr<GpuRuntime> soleOf(OpenMM::ComputeContext &compute);
+    // Adds the open evaluation's results to OpenMM's buffers ahead of its finish, which waits for the device.
+    void exportResults();
+    // Whether the next evaluation may be part of a whole step, which takes the place of its launch and
+    // finish.
+    bool isReadyToStep() const;
     // Once OpenMM has counted the evaluation. The forces then select their terms and launch nothing.
     void holdLaunch() { heldEvaluation = compute().getComputeForceCount(); }
     bool holdsTerms() const;

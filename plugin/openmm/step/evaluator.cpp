@@ -4,6 +4,7 @@
 #include "openmm/compat/last_impl.h"
 
 #include <openmm/common/BondedUtilities.h>
+#include <openmm/common/IntegrationUtilities.h>
 
 #include <algorithm>
 #include <utility>
@@ -57,10 +58,10 @@ public:
             beginStock(context, forces, energy, groups);
         if (Bonded *const terms = forces || energy ? self->bonded.in(unsigned(groups)) : nullptr)
             self->device.call(bonded_evaluate, terms, unsigned(groups), forces, energy);
-        if (!energy || !self->knowsAllForces())
-            return stock->finishComputation(context, forces, energy, groups, valid);
-        stock->finishComputation(context, forces, false, groups, valid);
-        return self->sumEnergy();
+        const auto runtime =
+            energy && self->knowsAllForces() ? GpuRuntime::soleOf(self->device.compute()) : nullptr;
+        return runtime ? self->finishEnergy(*runtime, forces, groups, valid)
+                       : stock->finishComputation(context, forces, energy, groups, valid);
     }
 
 private:
@@ -102,15 +103,28 @@ std::string Evaluator::obstacle() const {
     return device.platform.repeatability == REPEATS_ALWAYS ? "DeterministicForces is set" : "";
 }
 
-// OpenMM's own sum waits for the whole device, and so for every replica on it.
-double Evaluator::sumEnergy() {
+// OpenMM's finish, with one wait for the device in the place of three. Its own sum of the energy would also
+// wait for every other replica.
+double Evaluator::finishEnergy(GpuRuntime &runtime, bool forces, int groups, bool &valid) {
+    OpenMM::ComputeContext &compute = device.compute();
+    const ContextSelector selector(compute);
     if (energySum.get() == nullptr) {
         const DeviceBuffer energies = device.hostBuffers().energy;
         energySum.create(total_create, device.config(), &energies);
     }
-    double sum = 0;
-    device.call(total_download, energySum.get(), &sum);
-    return sum;
+    compute.getBondedUtilities().computeInteractions(groups);
+    if (besideEnergy)
+        besideEnergy();
+    runtime.exportResults();
+    check(total_start(energySum.get()));
+    double energy = 0, sum = 0;
+    for (OpenMM::ComputeContext::ForcePostComputation *const each : compute.getPostComputations())
+        energy += each->computeForceAndEnergy(forces, true, groups);
+    if (forces)
+        compute.getIntegrationUtilities().distributeForcesFromVirtualSites();
+    check(total_receive(energySum.get(), &sum));
+    valid = valid && compute.getForcesValid();
+    return energy + sum;
 }
 
 // Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
@@ -119,9 +133,10 @@ bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
     if (!std::exchange(moveIsNext, false) || !forces || energy || !knowsAllForces())
         return false;
     OpenMM::ComputeContext &compute = device.compute();
-    holder = GpuRuntime::readyToStep(compute);
-    if (!holder)
+    auto runtime = GpuRuntime::soleOf(compute);
+    if (!runtime || !runtime->isReadyToStep())
         return false;
+    holder = std::move(runtime);
     heldGroups = unsigned(groups);
     compute.setForcesValid(true);
     compute.setComputeForceCount(compute.getComputeForceCount() + 1);

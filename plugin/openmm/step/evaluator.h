@@ -29,11 +29,15 @@ public:
 
     long long count() const { return evaluations; }
 
+    // Called, if set, while the device works on some evaluations of the energy. A query goes on with the
+    // kinetic one.
+    std::function<void()> besideEnergy;
+
 private:
     class Kernel;
 
     bool knowsAllForces() const { return foreignForce.empty() && pairsAreOwn(); }
-    double sumEnergy();
+    double finishEnergy(GpuRuntime &runtime, bool forces, int groups, bool &valid);
     bool beginHeld(bool forces, bool energy, int groups);
     WholeStep &remember(const WholeStep &step, unsigned &kind);
     static Status enqueueHostTerms(void *argument, DeviceStream *stream);

@@ -3,6 +3,8 @@
 #include <openmm/common/IntegrationUtilities.h>
 #include <openmm/reference/SimTKOpenMMRealType.h>
 
+#include <utility>
+
 using OpenMM::ContextImpl;
 using OpenMM::LangevinMiddleIntegrator;
 using OpenMM::VerletIntegrator;
@@ -15,6 +17,13 @@ class OneMove {
 public:
     OneMove(std::shared_ptr<Mover> given, const MoveCode &stepCode, const MoveCode &energyCode)
         : mover(std::move(given)), step(*mover, stepCode), energy(*mover, energyCode) {}
+    OneMove(const OneMove &) = delete;
+    OneMove &operator=(const OneMove &) = delete;
+
+    ~OneMove() {
+        if (isAnticipating)
+            mover->evaluator.besideEnergy = nullptr;
+    }
 
     void initialize(const OpenMM::Integrator &integrator, std::optional<int> seed) {
         mover->initialize(seed);
@@ -25,7 +34,8 @@ public:
         StepDevice &device = mover->device;
         const double time = integrator.getStepSize();
         const double values[] = {
-            time, constraint_threshold(device.config()->precision, integrator.getConstraintTolerance()), kept,
+            time, 1 / time,
+            constraint_threshold(device.config()->precision, integrator.getConstraintTolerance()), kept,
             noise};
         const OpenMM::ContextSelector selector(device.compute());
         device.compute().getIntegrationUtilities().setNextStepSize(
@@ -35,14 +45,26 @@ public:
         mover->endStep(time);
     }
 
+    // For a kinetic energy that needs no forces: starts it beside each potential energy.
+    void anticipateQueries() {
+        isAnticipating = true;
+        mover->evaluator.besideEnergy = [this] {
+            energy.run(nullptr, Forces::None);
+            anticipated = mover->evaluator.count();
+        };
+    }
+
     double kineticEnergy(std::optional<double> timeShift) {
-        energy.run(timeShift ? &*timeShift : nullptr, timeShift ? Forces::InHostBuffer : Forces::None);
+        if (std::exchange(anticipated, std::nullopt) != mover->evaluator.count())
+            energy.run(timeShift ? &*timeShift : nullptr, timeShift ? Forces::InHostBuffer : Forces::None);
         return energy.sum();
     }
 
 private:
     const std::shared_ptr<Mover> mover;
     Mover::Program step, energy;
+    bool isAnticipating = false;
+    std::optional<long long> anticipated; // the evaluation that it was last started beside
 };
 
 class LangevinMiddleKernel : public OpenMM::IntegrateLangevinMiddleStepKernel {
@@ -53,6 +75,7 @@ public:
 
     void initialize(const OpenMM::System & /*system*/, const LangevinMiddleIntegrator &integrator) override {
         moves.initialize(integrator, integrator.getRandomNumberSeed());
+        moves.anticipateQueries();
     }
 
     void execute(ContextImpl & /*context*/, const LangevinMiddleIntegrator &integrator) override {

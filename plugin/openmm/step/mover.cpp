@@ -155,15 +155,18 @@ void Mover::Program::run(const double *values, Forces forces, const DeviceBuffer
         request.flags |= FROM_KEPT;
     else if (forces != Forces::None && kept.size > 0)
         request.flags |= KEEPS_FORCES;
-    if (forces == Forces::Latest)
-        return mover.evaluator.runWith(mover.stepper(), request);
     request.flags |= forces == Forces::InHostBuffer ? FROM_HOST : 0;
-    device.call(move_run, &request);
+    if (forces == Forces::Latest)
+        mover.evaluator.runWith(mover.stepper(), request);
+    else
+        device.call(move_run, &request);
+    if (code.sums)
+        device.call(partial_sums_send, &mover.stepper()->sums);
 }
 
 double Mover::Program::sum() {
     double total = 0;
-    mover.device.call(stepper_download_sum, mover.stepper(), &total);
+    mover.device.call(partial_sums_receive, &mover.stepper()->sums, &total);
     return total;
 }
 

@@ -1,0 +1,18 @@
+// A sum for each group of a kernel, which the host adds up.
+#pragma once
+
+#include "kernel/config.h"
+
+typedef struct PartialSums {
+    const KernelConfig *config;
+    DeviceBuffer buffer;
+    DevicePinned arrived;
+} PartialSums;
+
+// `sums` starts zeroed, and is released whether or not this succeeds.
+Status partial_sums_initialize(PartialSums *sums, const KernelConfig *config, size_t groups);
+void partial_sums_release(PartialSums *sums);
+
+// After the kernel, on the host's stream. Only the second waits, and for nothing but that stream.
+Status partial_sums_send(const PartialSums *sums);
+Status partial_sums_receive(const PartialSums *sums, double *total);
