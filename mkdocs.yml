@@ -46,6 +46,7 @@ nav:
       - validation.md
   - Guides:
       - python.md
+      - whole-step.md
       - command-line.md
       - free-energy.md
       - replicas.md

@@ -162,7 +162,7 @@ def choose(job: Job, engine: str) -> None:
 
 
 def is_taken(context: mm.Context) -> bool:
-    return any(force.engine == "fastnb" for force in fastnb.explain(context).forces)
+    return any(force.is_pair_force and force.engine == "fastnb" for force in fastnb.explain(context).forces)
 
 
 def prepare(job: Job, engine: str, platform: str) -> tuple[Array, bool]:

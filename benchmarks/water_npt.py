@@ -1,11 +1,22 @@
-"""Water's density and potential energy at 300 K and 1 bar, with stock and with fastnb."""
+"""Water's density, potential energy and diffusion constant at 300 K and 1 bar, with stock and with fastnb."""
 
 import numpy as np
 import openmm
-from samples import langevin, mean_and_error, minimized, parse_arguments, water
+from samples import Array, langevin, mean_and_error, minimized, parse_arguments, water
 
 MOLECULES, SAMPLES, STEPS = 4000, 400, 250
 GRAMS_PER_MOLE, MOLES_PER_NM3_IN_ML = 18.01528, 602.214076
+SHORT_LAG, LONG_LAG = 2, 10  # in samples, which are 1 ps apart
+
+
+def diffusion(paths: Array) -> Array:
+    """For each starting time, from the growth of the mean square displacement, in 1e-5 cm^2/s."""
+    starts = len(paths) - LONG_LAG
+    short, long = (
+        ((paths[lag : lag + starts] - paths[:starts]) ** 2).sum(axis=2).mean(axis=1)
+        for lag in (SHORT_LAG, LONG_LAG)
+    )
+    return 1e3 * (long - short) / (6 * (LONG_LAG - SHORT_LAG))
 
 
 def main() -> None:
@@ -15,16 +26,21 @@ def main() -> None:
     for engine in ("stock", "Auto"):
         context = sample.start(engine, langevin(), platform)
         context.getIntegrator().step(40 * STEPS)
-        rows = []
+        volumes, energies, oxygens = [], [], []
         for _ in range(SAMPLES):
             context.getIntegrator().step(STEPS)
-            state = context.getState(energy=True)
-            density = MOLECULES * GRAMS_PER_MOLE / MOLES_PER_NM3_IN_ML / state.getPeriodicBoxVolume()._value
-            rows.append((density, state.getPotentialEnergy()._value / MOLECULES))
-        density, energy = (mean_and_error(column) for column in np.transpose(rows))
-        print(
-            f"{engine:6} {density[0]:.4f} +- {density[1]:.4f} g/mL, {energy[0]:.3f} +- {energy[1]:.3f} kJ/mol"
+            state = context.getState(energy=True, positions=True)
+            volumes.append(state.getPeriodicBoxVolume()._value)
+            energies.append(state.getPotentialEnergy()._value)
+            oxygens.append(state.getPositions(asNumpy=True)._value[::3])
+        edges = np.cbrt(volumes)[:, None, None]  # the barostat's scaling is no diffusion
+        columns = (
+            MOLECULES * GRAMS_PER_MOLE / MOLES_PER_NM3_IN_ML / np.array(volumes),
+            np.array(energies) / MOLECULES,
+            diffusion(np.array(oxygens) * edges.mean() / edges),
         )
+        text = "{:6} {:.4f} +- {:.4f} g/mL, {:.3f} +- {:.3f} kJ/mol, {:.2f} +- {:.2f} 1e-5 cm^2/s"
+        print(text.format(engine, *(number for column in columns for number in mean_and_error(column))))
 
 
 if __name__ == "__main__":

@@ -124,6 +124,11 @@ def energies_one_by_one(context: mm.Context, present: dict[str, float]) -> list[
     return energies
 
 
+def derivatives_of(context: mm.Context) -> list[float]:
+    derivatives = context.getState(parameterDerivatives=True).getEnergyParameterDerivatives()
+    return [derivatives[name] for name in LEGS]
+
+
 def sample(context: mm.Context, state: dict[str, float], options: argparse.Namespace) -> tuple[Array, Array]:
     """For each sample, the energies at all states and, with fastnb, the derivatives."""
     move_to(context, state)
@@ -135,9 +140,23 @@ def sample(context: mm.Context, state: dict[str, float], options: argparse.Names
             energies.append(energies_one_by_one(context, state))
         else:
             energies.append(fastnb.state_energies(context, STATES).value_in_unit(unit.kilojoule_per_mole))
-            derivatives = context.getState(parameterDerivatives=True).getEnergyParameterDerivatives()
-            slopes.append([derivatives[name] for name in LEGS])
+            slopes.append(derivatives_of(context))
     return np.array(energies), np.array(slopes)
+
+
+def sample_together(start: mm.Context, options: argparse.Namespace) -> tuple[Array, Array]:
+    """The same for all states at once, with a replica for each."""
+    replicas = fastnb.Replicas(start.getSystem(), start.getIntegrator(), len(STATES), start.getPlatform())
+    for replica, state in zip(replicas, STATES, strict=True):
+        replica.setState(start.getState(positions=True, velocities=True))
+        move_to(replica, state)
+    replicas.step(options.steps // 10)
+    energies, slopes = [], []
+    for _ in range(options.steps // options.interval):
+        replicas.step(options.interval)
+        energies.append(replicas.energies(STATES).value_in_unit(unit.kilojoule_per_mole))
+        slopes.append([derivatives_of(replica) for replica in replicas])
+    return np.swapaxes(energies, 0, 1), np.swapaxes(slopes, 0, 1)
 
 
 def by_mbar(energies: list[Array]) -> tuple[float, float, int]:
@@ -162,7 +181,9 @@ def by_integration(slopes: list[Array]) -> tuple[float, float]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stock", action="store_true", help="use OpenMM's own forces instead of fastnb")
+    engine = parser.add_mutually_exclusive_group()
+    engine.add_argument("--stock", action="store_true", help="use OpenMM's own forces instead of fastnb")
+    engine.add_argument("--replicas", action="store_true", help="sample all states at once")
     parser.add_argument("--steps", type=int, default=24_000, help="to sample at each state")
     parser.add_argument("--interval", type=int, default=200, help="steps between samples")
     parser.add_argument("--edge", type=float, default=3.0, help="of the box, in nm")
@@ -181,7 +202,10 @@ def main() -> None:
     fastnb.disable()  # --stock means stock, whatever FASTNB_ENABLE says
     context = start(options)
     begin = time.perf_counter()
-    energies, slopes = zip(*(sample(context, state, options) for state in STATES), strict=True)
+    if options.replicas:
+        energies, slopes = sample_together(context, options)
+    else:
+        energies, slopes = zip(*(sample(context, state, options) for state in STATES), strict=True)
     seconds = time.perf_counter() - begin
 
     print(fastnb.describe(context)[0])

@@ -7,6 +7,8 @@ endforeach()
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_tunings test_tunings.c LIBRARIES fastnb_test_rig)
 
+fastnb_add_test(engine_bundles test_bundles.c LIBRARIES fastnb_step)
+
 if(FASTNB_SANITIZE)
     return()
 endif()

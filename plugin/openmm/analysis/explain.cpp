@@ -71,11 +71,9 @@ Verdict toVerdict(const Assignment &assignment, bool needsList) {
             assignment.reason + (needsList ? NEEDS_LIST : ""), assignment.advice};
 }
 
-Verdict ofForce(ContextImpl &context, const RecordedForce &force) {
+Verdict ofOtherForce(ContextImpl &context, const RecordedForce &force) {
     const Assignment unknown = {Route::Stock, "fastnb has no kernel for this force", ""};
-    return ofPairForces(context, force)
-        .value_or(
-            toVerdict(stepAssignmentOf(context, force.address).value_or(unknown), needsHostList(force.impl)));
+    return toVerdict(stepAssignmentOf(context, force.address).value_or(unknown), needsHostList(force.impl));
 }
 
 bool anyBuildsHostList(ContextImpl &context) {
@@ -110,8 +108,11 @@ std::vector<Record> explain(OpenMM::Context &context) {
     ContextImpl &impl = implOf(context);
     const auto record = recordOf(impl);
     std::vector<Record> records;
-    for (const RecordedForce &force : record->forces)
-        records.push_back(toRecord(force.name, ofForce(impl, force)));
+    for (const RecordedForce &force : record->forces) {
+        const std::optional<Verdict> ofPairs = ofPairForces(impl, force);
+        records.push_back(toRecord(force.name, ofPairs ? *ofPairs : ofOtherForce(impl, force)));
+        records.back().numbers["is_pair_force"] = ofPairs ? 1 : 0;
+    }
 
     const OpenMM::Integrator &integrator = impl.getIntegrator();
     records.push_back(toRecord(classNameOf(integrator),

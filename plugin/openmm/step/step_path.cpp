@@ -2,7 +2,7 @@
 
 #include "openmm/step/barostat.h"
 #include "openmm/step/integrators.h"
-#include "openmm/step/script/interpreter.h"
+#include "openmm/step/interpreter.h"
 
 #include <openmm/LangevinIntegrator.h>
 

@@ -39,6 +39,11 @@ def test_replicas_page(gpu: Target) -> None:
     assert "runs on fastnb" in output_of("-c", script_of("replicas.md"), platform=gpu.platform)
 
 
+def test_whole_step_page(gpu: Target) -> None:
+    (line,) = re.findall(r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text(), re.DOTALL)
+    assert line in output_of("-c", script_of("whole-step.md"), platform=gpu.platform)
+
+
 def test_example() -> None:
     assert "runs on fastnb" in output_of(ROOT / "examples" / "water_box.py", "10")
 

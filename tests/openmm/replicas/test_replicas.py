@@ -365,3 +365,20 @@ def test_too_many_for_the_memory() -> None:
         [sys.executable, "-c", SHORT_OF_MEMORY], env=environment, text=True
     ).splitlines()
     assert output[0].startswith(f"fastnb: there is room for only {int(output[1]) + 1} of the 100 replicas")
+
+
+def test_replicas_under_a_barostat_each_keep_their_own_state(gpu: Target) -> None:
+    """On CUDA they overlap, and a turn ends before each trial."""
+    sample = water()
+    sample.system.addForce(mm.MonteCarloBarostat(1, 300, 7))
+    replicas = fastnb.Replicas(
+        sample.system, langevin(7), 3, mm.Platform.getPlatform(gpu.platform), gpu.properties
+    )
+    for index, replica in enumerate(replicas):
+        replica.setPositions(sample.positions)
+        replica.getIntegrator().step(index)
+    replicas.step(45)
+    assert [replica.getStepCount() for replica in replicas] == [45, 46, 47]
+    assert len({oracle.box_of(replica)[0, 0] for replica in replicas}) == 3
+    for replica in replicas:
+        assert_matches(replica, oracle.evaluate(replica), oracle.stock(replica), gpu.tolerance)

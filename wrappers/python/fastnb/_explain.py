@@ -16,6 +16,7 @@ class Assignment:
     engine: str
     reason: str
     advice: str
+    is_pair_force: bool = False
 
     def __str__(self) -> str:
         advice = f"\n  to gain more: {self.advice}" if self.advice else ""
@@ -37,8 +38,9 @@ class Explanation:
 
 
 def _read(record: Record) -> tuple[Assignment, bool]:
-    texts = map(record.text, ("name", "engine", "reason", "advice"))
-    return Assignment(*texts), record.integer("builds_host_list") != 0
+    name, engine, reason, advice = map(record.text, ("name", "engine", "reason", "advice"))
+    assignment = Assignment(name, engine, reason, advice, record.integer("is_pair_force") != 0)
+    return assignment, record.integer("builds_host_list") != 0
 
 
 def explain(context: openmm.Context) -> Explanation:

@@ -22,7 +22,7 @@ def enabled(always: bool) -> Iterator[None]:
 
 
 def runs_engine(explanation: Explanation) -> bool:
-    return any(force.engine == "fastnb" for force in explanation.forces)
+    return any(force.is_pair_force and force.engine == "fastnb" for force in explanation.forces)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Decision:
 
 
 def enabled_context(create: Callable[[], openmm.Context]) -> tuple[openmm.Context, Decision]:
-    """Where `enable()` leaves all to OpenMM, only `always=True` gives something to compare."""
+    """Where `enable()` leaves the pair forces to OpenMM, only `always=True` gives something to compare."""
     with enabled(always=False):
         context = create()
     usual = explain(context)

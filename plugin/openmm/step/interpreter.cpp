@@ -1,4 +1,4 @@
-#include "openmm/step/script/interpreter.h"
+#include "openmm/step/interpreter.h"
 
 #include "openmm/step/script/script.h"
 
