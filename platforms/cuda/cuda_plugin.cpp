@@ -1,5 +1,6 @@
 // The plugin for OpenMM's CUDA platform.
 #include "openmm/compat/kept_alive.h"
+#include "openmm/compat/linked_cuda_options.h"
 #include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
 #include "openmm/step/step_path.h"
@@ -53,7 +54,8 @@ private:
     CUstream stream = nullptr;
 };
 
-void useOwnStream(OpenMM::ComputeContext &compute) {
+void becomeReplica(OpenMM::ComputeContext &compute) {
+    compileAsLoneContext(static_cast<CudaContext &>(compute));
     keepAlive(compute, std::make_shared<OwnStream>(compute));
 }
 
@@ -68,7 +70,7 @@ std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
                            static_cast<DeviceHandle>(compute->getDevice()),
                            reinterpret_cast<DeviceHandle>(compute->getCurrentStream()), LARGEST_FFT_FACTOR,
                            data.deterministicForces ? REPEATS_ALWAYS : REPEATS_NOT, nativeArray, wrapStream,
-                           useOwnStream});
+                           becomeReplica});
     return devices;
 }
 

@@ -22,7 +22,7 @@ struct GpuPlatform {
     DeviceHandle (*nativeArray)(OpenMM::ComputeContext &compute, OpenMM::ArrayInterface &array);
     OpenMM::ComputeQueue (*wrapStream)(DeviceHandle stream);
     // Before anything runs: lets its work overlap that of the Contexts linked to it. May be null.
-    void (*useOwnStream)(OpenMM::ComputeContext &compute) = nullptr;
+    void (*becomeReplica)(OpenMM::ComputeContext &compute) = nullptr;
 
     DeviceBuffer borrow(DeviceContext *context, OpenMM::ArrayInterface &array, DeviceType type) const {
         const size_t size = array.getSize() * array.getElementSize() / device_type_bytes(type);

@@ -5,6 +5,8 @@
 #include <openmm/VirtualSite.h>
 #include <openmm/common/IntegrationUtilities.h>
 
+#include <array>
+#include <random>
 #include <utility>
 
 using OpenMM::ContextSelector;
@@ -53,6 +55,14 @@ bool mayChangeVelocities(OpenMM::ForceImpl *impl) {
            (impl->getKernelNames().empty() || (habitsOf(*impl) & CHANGES_VELOCITIES) != 0);
 }
 
+// From the seed itself, since OpenMM's numbers round differently in a linked Context.
+std::array<uint32_t, 4> firstNoiseState(int seed) {
+    if (seed != 0)
+        return {NOISE_TAG, uint32_t(seed), 0, 0};
+    std::random_device entropy;
+    return {NOISE_TAG, entropy(), entropy(), entropy()};
+}
+
 } // namespace
 
 Mover::Mover(StepDevice &device, Evaluator &evaluator, bool usesStockNoise)
@@ -80,8 +90,7 @@ void Mover::initialize(std::optional<int> seed) {
         return;
     const ContextSelector selector(compute);
     compute.getIntegrationUtilities().initRandomNumberGenerator(unsigned(*seed));
-    // The memory may hold the state of a Context that is gone.
-    compute.clearBuffer(compute.getIntegrationUtilities().getRandom());
+    compute.getIntegrationUtilities().getRandom().uploadSubArray(firstNoiseState(*seed).data(), 0, 1);
 }
 
 Stepper *Mover::stepper() {
@@ -131,7 +140,7 @@ void Mover::prepareNoise(int draws, MoveRequest &request) {
         return;
     bool isFound = false;
     check(stepper_resume_noise(stepper(), &isFound));
-    if (!isFound)
+    if (!isFound) // as after a checkpoint from stock
         check(stepper_seed_noise(stepper(), utilities.prepareRandomNumbers(1)));
     reordersAtNoise = device.reorders();
 }

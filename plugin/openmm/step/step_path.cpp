@@ -116,9 +116,9 @@ std::shared_ptr<StepPath> createGpuStepPath(const StepRequest &request) {
     const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
     if (platforms.size() > 1)
         return nullptr;
-    const bool overlaps = request.sharesDevice && platforms[0].useOwnStream != nullptr;
+    const bool overlaps = request.sharesDevice && platforms[0].becomeReplica != nullptr;
     if (overlaps)
-        platforms[0].useOwnStream(platforms[0].compute);
+        platforms[0].becomeReplica(platforms[0].compute);
     return std::make_shared<GpuStepPath>(request, gpuPlatformsOf(request.context)[0], overlaps);
 }
 

@@ -60,6 +60,10 @@ def velocities_of(context: mm.Context) -> np.ndarray:
 
 def test_each_follows_a_lone_context_bit_for_bit(device: Target) -> None:
     sample = with_offsets(mixture())
+    bonds = mm.CustomBondForce("exp(-r) / r")
+    for atom in range(0, 60, 2):
+        bonds.addBond(atom, atom + 101)
+    sample.system.addForce(bonds)
     replicas = started(device, sample, langevin(7))
 
     def set_up(context: mm.Context, index: int) -> None:

@@ -21,6 +21,9 @@ SUBSETS = {
             "test_offsets[",
             "test_update_parameters[",
             "test_path_matches_custom_forces[",
+            "test_a_checkpoint_carries_the_noise[",
+            "test_a_rejected_trial_leaves_every_bit[",
+            "test_the_pressure_equals_stocks[",
         ),
     ),
     # Under ASan and UBSan: what goes through the adapter, the converter and the C API in many ways.
@@ -34,7 +37,16 @@ SUBSETS = {
             "test_serialization.py",
             "test_pressure.py",
         ),
-        ("test_contexts.py", "test_updates.py", "test_history.py", "test_state_energies_match_stock["),
+        (
+            "test_contexts.py",
+            "test_updates.py",
+            "test_history.py",
+            "test_state_energies_match_stock[",
+            "test_a_rejected_trial_leaves_every_bit[",
+            "test_an_update_reaches_a_running_step[",
+            "test_sums_energies_loops_and_parameters[",
+            "test_an_integrator_may_go_before_its_context[",
+        ),
     ),
 }
 
