@@ -4,8 +4,8 @@
 #include "step/scaling.h"
 #include "step/whole_step.h"
 
-static const char *const HOT[] = {"search_pairs",   "direct_forces", "spread",      "gather",
-                                  "transform_mesh", "solve_mesh",    "restore_mesh", "add_bonded", "run_move"};
+static const char *const HOT[] = {"search_pairs", "direct_forces", "spread",     "gather",  "transform_mesh",
+                                  "solve_mesh",   "restore_mesh",  "add_bonded", "run_move"};
 // The bounds that are fastest on an H100 spill a word or two.
 enum { HOT_COUNT = sizeof HOT / sizeof *HOT, HARMLESS_BYTES = 16 };
 

@@ -1,5 +1,5 @@
-// OpenMM's CUDA platform compiles with fast math, except for a linked Context, and has no call to change that.
-// For one source file only, since it holds an explicit instantiation.
+// OpenMM's CUDA platform compiles with fast math, except for a linked Context, and has no call to change
+// that. For one source file only, since it holds an explicit instantiation.
 #pragma once
 
 #include <CudaContext.h>
