@@ -26,10 +26,8 @@ FUNCTION float saturated_float(float value) {
 #endif
 
 #if HAS_FLOAT_ATOMICS
-FUNCTION void add_floats_in_turn(GLOBAL float4 *sum, float x, float y, float z) {
-    asm volatile("red.global.add.f32 [%0], %1; red.global.add.f32 [%0+4], %2; red.global.add.f32 [%0+8], %3;"
-                 :
-                 : "l"(GLOBAL_ADDRESS(sum)), "f"(x), "f"(y), "f"(z));
+FUNCTION void add_float(GLOBAL float *sum, float value) {
+    asm volatile("red.global.add.f32 [%0], %1;" : : "l"(GLOBAL_ADDRESS(sum)), "f"(value));
 }
 #endif
 

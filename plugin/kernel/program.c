@@ -85,6 +85,7 @@ Status program_start(ProgramText *text, const KernelConfig *config) {
     define_int(text, "MIXED_PRECISION", config->precision == PRECISION_MIXED);
     define_int(text, "FLOAT_SUMS", config->tuning.sums != SUMS_INTEGER);
     define_int(text, "VECTOR_ATOMICS", config->tuning.sums == SUMS_VECTOR);
+    define_int(text, "RELAYS_SUMS", config->tuning.relays_sums);
     define_int(text, "FUSED_PHASES", config->tuning.fused_phases);
     define_int(text, "PERIODIC", config->is_periodic);
     return STATUS_OK;

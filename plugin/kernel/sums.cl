@@ -7,12 +7,11 @@
 
 typedef float4 ForceSum;
 
-FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, Vec force) {
-#if VECTOR_ATOMICS
-    add_floats_at_once(sums + slot, force.x, force.y, force.z);
-#else
-    add_floats_in_turn(sums + slot, force.x, force.y, force.z);
-#endif
+#define SUM_WORDS 4
+
+// `word` is the slot times SUM_WORDS, plus the axis.
+FUNCTION void add_component(GLOBAL ForceSum *sums, uint word, real value) {
+    add_float((GLOBAL float *)sums + word, value);
 }
 
 FUNCTION Vec peek_force(GLOBAL const ForceSum *sums, int slot) {
@@ -33,17 +32,12 @@ typedef struct ForceSum {
 #define FINE_LIMIT REAL(1048576.0)
 #define COARSE_LIMIT REAL(1e15)
 
-FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, Vec force) {
-    const bool fine = inner(force, force) < FINE_LIMIT * FINE_LIMIT;
-    if (fine)
-        force = times(force, FIXED_POINT_SCALE);
-    else
-        force = least(most(force, vec(-COARSE_LIMIT, -COARSE_LIMIT, -COARSE_LIMIT)),
-                      vec(COARSE_LIMIT, COARSE_LIMIT, COARSE_LIMIT));
-    GLOBAL int64 *sum = fine ? sums[slot].fine : sums[slot].coarse;
-    ATOMIC_ADD_64(sum, (int64)force.x);
-    ATOMIC_ADD_64(sum + 1, (int64)force.y);
-    ATOMIC_ADD_64(sum + 2, (int64)force.z);
+#define SUM_WORDS 6
+
+FUNCTION void add_component(GLOBAL ForceSum *sums, uint word, real value) {
+    const bool fine = fabs(value) < FINE_LIMIT;
+    const real scaled = fine ? value * FIXED_POINT_SCALE : limited(value, -COARSE_LIMIT, COARSE_LIMIT);
+    ATOMIC_ADD_64((GLOBAL int64 *)sums + (fine ? word : word + 3), (int64)scaled);
 }
 
 FUNCTION Vec peek_force(GLOBAL const ForceSum *sums, int slot) {
@@ -58,6 +52,16 @@ FUNCTION void clear_force(GLOBAL ForceSum *sums, int slot) {
 }
 
 #endif
+
+FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, Vec force) {
+#if VECTOR_ATOMICS
+    add_floats_at_once(sums + slot, force.x, force.y, force.z);
+#else
+    add_component(sums, slot * SUM_WORDS, force.x);
+    add_component(sums, slot * SUM_WORDS + 1, force.y);
+    add_component(sums, slot * SUM_WORDS + 2, force.z);
+#endif
+}
 
 FUNCTION Vec take_force(GLOBAL ForceSum *sums, int slot) {
     const Vec force = peek_force(sums, slot);

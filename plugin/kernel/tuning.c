@@ -26,6 +26,8 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
         .buffer_percent = 45,
         .pool_percent = 125,
         .fused_size = 96,
+        .untiled_atoms = device->is_cpu ? 0 : 32 * device->compute_units,
+        .relays_sums = 1,
         .graphs = device->has_graphs,
         // OpenCL leaves it undefined when two queues add to one buffer. NVIDIA's GPUs and CPUs get it right.
         .overlap = device->nvidia_capability > 0 || device->is_cpu,
@@ -75,6 +77,8 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"buffer_percent", &tuning->buffer_percent, 1, 45},
         {"pool_percent", &tuning->pool_percent, 0, 1000},
         {"fused_size", &tuning->fused_size, 0, FUSED_MAX_SIZE},
+        {"untiled_atoms", &tuning->untiled_atoms, 0, 100000},
+        {"relays_sums", &tuning->relays_sums, 0, 1},
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},
         {"coulomb_table", &tuning->coulomb_table, 0, config->precision != PRECISION_DOUBLE},
         {"graphs", &tuning->graphs, 0, tuning->graphs},
@@ -87,6 +91,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
     if (tuning->lanes != 1 && tuning->lanes != 32 && tuning->lanes != 64)
         return status_fail(STATUS_INVALID, "FASTNB_TUNING: lanes must be 1, 32 or 64");
     tuning->warp_primitives &= tuning->lanes == 32;
+    tuning->relays_sums &= tuning->lanes > 1 && tuning->sums != SUMS_VECTOR;
     return STATUS_OK;
 }
 

@@ -8,7 +8,7 @@ target_link_libraries(fastnb_nonbonded PUBLIC fastnb_pairs fastnb_model)
 fastnb_embed_kernel_files(fastnb_nonbonded
     direct/arguments.h direct/evaluator.cl direct/exceptions.cl direct/lennard_jones.cl direct/potential.cl
     mesh/arguments.h mesh/ewald.cl mesh/fused.cl mesh/influence.cl mesh/layout.h mesh/library.cl mesh/mode.cl
-    mesh/probe_atoms.cl mesh/stencil.cl
+    mesh/probe_atoms.cl mesh/stencil.cl mesh/untiled.cl
     particles/particles.cl
     perturbed/arguments.h perturbed/lambda_derivatives.cl perturbed/layout.h perturbed/perturbed.cl
     perturbed/soft_core.cl)

@@ -66,7 +66,7 @@ FUNCTION uint entry_at(LOCAL const Team *team, const Feed *feed, int place, bool
 
 // The rounds that start before `end`. The last three arguments are constants. Only masked rounds hold
 // survivors.
-FUNCTION void meet_rounds(LOCAL const Team *team, Feed *feed, int end, GLOBAL const DeviceBox *RESTRICT box,
+FUNCTION void meet_rounds(LOCAL Team *team, Feed *feed, int end, GLOBAL const DeviceBox *RESTRICT box,
                           GLOBAL const real4 *RESTRICT sorted, Evaluator evaluator, GLOBAL ForceSum *sums,
                           Vec *forces, Tally *tally, bool wants_forces, int full_atoms, bool masked) {
     NO_UNROLL for (; feed->base < end; feed->base += LANES) {
@@ -83,8 +83,8 @@ FUNCTION void meet_rounds(LOCAL const Team *team, Feed *feed, int end, GLOBAL co
         if (full_atoms > 0)
             feed->coming_payload = payload_at(evaluator, entry_slot(feed->coming));
         const Vec force = meet(&team->cluster, other, evaluator, forces, tally, full_atoms, masked);
-        if (wants_forces && place < feed->total)
-            add_force(sums, slot, force);
+        if (wants_forces)
+            add_lane_forces(&team->exchange, sums, slot, force, place < feed->total);
     }
 }
 

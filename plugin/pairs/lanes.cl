@@ -11,9 +11,17 @@ typedef uint64 LaneMask;
 typedef uint LaneMask;
 #endif
 
+// A force along one axis, on its way to its sum.
+typedef struct Parcel {
+    real value;
+    int word; // negative for none
+} __attribute__((aligned(2 * sizeof(real)))) Parcel;
+
 #if WARP_PRIMITIVES
 
-typedef int Exchange;
+typedef struct Exchange {
+    Parcel parcels[RELAYS_SUMS ? 3 * LANES : 1];
+} Exchange;
 
 #define SYNC_LANES() SYNC_WARP()
 
@@ -45,15 +53,21 @@ FUNCTION void add_cluster_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums
         }
     }
     const Vec pair = plus_partner(forces[0], forces[0], 2), total = plus_partner(pair, pair, 1);
-    if (LANE % 4 == 0)
-        add_force(sums, cluster * CLUSTER_SIZE + LANE / 4, total);
+    const int slot = cluster * CLUSTER_SIZE + LANE / 4, axis = LANE % 4;
+    if (VECTOR_ATOMICS && axis == 0)
+        add_force(sums, slot, total);
+    else if (!VECTOR_ATOMICS && axis < 3)
+        add_component(sums, slot * SUM_WORDS + axis, axis == 0 ? total.x : axis == 1 ? total.y : total.z);
 }
 
 #else
 
-typedef struct Exchange {
-    Vec forces[CLUSTER_SIZE][LANES];
+// Each use ends with a barrier.
+typedef union Exchange {
+    real forces[3 * CLUSTER_SIZE][LANES + 1]; // the spare word keeps the rows in different banks
+    Parcel parcels[3 * LANES];
     uchar votes[LANES];
+    uint vote_words[(LANES + 3) / 4];
 } Exchange;
 
 #if LANES > 1
@@ -63,27 +77,59 @@ typedef struct Exchange {
 #endif
 
 FUNCTION LaneMask ballot(LOCAL Exchange *exchange, bool vote) {
-    exchange->votes[LANE] = vote;
+#if LANES == 1
+    return vote;
+#else
+    exchange->votes[LANE] = (uchar)((uint)vote << LANE % 8);
     SYNC_LANES();
     LaneMask mask = 0;
-    UNROLL for (int lane = 0; lane < LANES; lane++) mask |= (LaneMask)exchange->votes[lane] << lane;
+    UNROLL for (int i = 0; i < LANES / 8; i++) {
+        const uint bytes = exchange->vote_words[2 * i] | exchange->vote_words[2 * i + 1];
+        mask |= (LaneMask)(bytes * 0x01010101u >> 24) << 8 * i; // the product sums them
+    }
     SYNC_LANES();
     return mask;
+#endif
 }
 
 FUNCTION void add_cluster_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums, int cluster, Vec *forces) {
-    UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) exchange->forces[i][LANE] = forces[i];
+    UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+        exchange->forces[3 * i][LANE] = forces[i].x;
+        exchange->forces[3 * i + 1][LANE] = forces[i].y;
+        exchange->forces[3 * i + 2][LANE] = forces[i].z;
+    }
     SYNC_LANES();
-    for (int i = LANE; i < CLUSTER_SIZE; i += LANES) {
-        Vec total = vec(0, 0, 0);
+    for (int row = LANE; row < 3 * CLUSTER_SIZE; row += LANES) {
+        real total = 0;
         for (int lane = 0; lane < LANES; lane++)
-            total = plus(total, exchange->forces[i][lane]);
-        add_force(sums, cluster * CLUSTER_SIZE + i, total);
+            total += exchange->forces[row][lane];
+        add_component(sums, (cluster * CLUSTER_SIZE + row / 3) * SUM_WORDS + row % 3, total);
     }
     SYNC_LANES();
 }
 
 #endif
+
+// All lanes call this. Atomics cost by the stretch of memory that they touch, so where a force takes three,
+// three neighbouring lanes make them at once.
+FUNCTION void add_lane_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums, int slot, Vec force,
+                              bool has_force) {
+#if RELAYS_SUMS
+    const int word = has_force ? slot * SUM_WORDS : -3;
+    const Parcel own[3] = {{force.x, word}, {force.y, word + 1}, {force.z, word + 2}};
+    UNROLL for (int axis = 0; axis < 3; axis++) exchange->parcels[3 * LANE + axis] = own[axis];
+    SYNC_LANES();
+    UNROLL for (int turn = 0; turn < 3; turn++) {
+        const Parcel parcel = exchange->parcels[turn * LANES + LANE];
+        if (parcel.word >= 0)
+            add_component(sums, parcel.word, parcel.value);
+    }
+    SYNC_LANES();
+#else
+    if (has_force)
+        add_force(sums, slot, force);
+#endif
+}
 
 FUNCTION int lanes_before(LaneMask mask) {
     return COUNT_BITS(mask & (((LaneMask)1 << LANE) - 1));

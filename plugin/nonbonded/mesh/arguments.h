@@ -10,12 +10,14 @@
 #define SPREAD_ARGUMENTS(X)                                                                                  \
     STENCIL_ARGUMENTS(X)                                                                                     \
     X(VALUE, float, scale, scale)                                                                            \
+    X(VALUE, int, slot_count, (int)payload->sorted.size)                                                     \
     X(READ, int4, blocks, atoms->blocks)                                                                     \
     X(READ, real2, lj, payload->carried)                                                                     \
     X(SHARE, int64, sources, mesh->solver.sources)
 
 #define GATHER_ARGUMENTS(X)                                                                                  \
     STENCIL_ARGUMENTS(X)                                                                                     \
+    X(VALUE, int, slot_count, (int)payload->sorted.size)                                                     \
     X(READ, int4, blocks, atoms->blocks)                                                                     \
     X(READ, real2, lj, payload->carried)                                                                     \
     X(READ, real, potential, mesh->solver.potential)                                                         \

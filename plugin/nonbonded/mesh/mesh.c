@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-extern const KernelFile nonbonded_mesh_probe_atoms_cl, nonbonded_mesh_influence_cl;
+extern const KernelFile nonbonded_mesh_probe_atoms_cl, nonbonded_mesh_influence_cl, nonbonded_mesh_untiled_cl;
 
 enum { SPECTRUM_ENTRIES = 4096, SMALLEST_TILE = 2048 };
 
@@ -25,6 +25,10 @@ struct Mesh {
 
 static bool is_dispersion(const Mesh *mesh) {
     return mesh->plan.split.kind == SPLIT_DISPERSION;
+}
+
+static bool is_untiled(const Mesh *mesh) {
+    return mesh->atoms->count <= mesh->atoms->config->tuning.untiled_atoms;
 }
 
 // Room for the stencils of a block that has spread a little, at the density that the grid was fitted to.
@@ -91,8 +95,10 @@ Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
     define_int(&text, "DISPERSION", is_dispersion(mesh));
     define_int(&text, "TILE_CAPACITY", capacity);
     program_include(&text, &nonbonded_mesh_probe_atoms_cl);
-    const KernelName kernels[] = {{"spread", &mesh->spread},
-                                  {"gather", &mesh->gather},
+    if (is_untiled(mesh))
+        program_include(&text, &nonbonded_mesh_untiled_cl);
+    const KernelName kernels[] = {{is_untiled(mesh) ? "spread_untiled" : "spread", &mesh->spread},
+                                  {is_untiled(mesh) ? "gather_untiled" : "gather", &mesh->gather},
                                   {"compute_influence", &mesh->influence},
                                   {"spread_probes", &mesh->spread_probes},
                                   {"read_potentials", &mesh->read_potentials},
@@ -149,14 +155,17 @@ static float source_range(const Mesh *mesh) {
 Status mesh_evaluate(const Mesh *mesh, Chain *chain, double bound, bool forces, bool energy) {
     const Atoms *atoms = mesh->atoms;
     const Payload *payload = &mesh->particles->payload;
+    const size_t order = (size_t)mesh->plan.order, slots = payload->sorted.size;
     const size_t blocks = (size_t)atoms_block_bound(atoms);
+    const size_t spreaders = is_untiled(mesh) ? groups_for(slots * order * order, BLOCK_SIZE) : blocks;
+    const size_t gatherers = is_untiled(mesh) ? groups_for(slots * order, BLOCK_SIZE) : blocks;
     const float scale = (float)(source_range(mesh) / bound);
     chain->kind = STAGE_SPREAD;
-    TRY(LAUNCH(chain, mesh->spread, blocks, BLOCK_SIZE, SPREAD_ARGUMENTS));
+    TRY(LAUNCH(chain, mesh->spread, spreaders, BLOCK_SIZE, SPREAD_ARGUMENTS));
     chain->kind = STAGE_TRANSFORM;
     TRY(solver_run(&mesh->solver, chain, 1 / scale, energy));
     chain->kind = STAGE_GATHER;
-    return forces ? LAUNCH(chain, mesh->gather, blocks, BLOCK_SIZE, GATHER_ARGUMENTS) : STATUS_OK;
+    return forces ? LAUNCH(chain, mesh->gather, gatherers, BLOCK_SIZE, GATHER_ARGUMENTS) : STATUS_OK;
 }
 
 const DeviceBuffer *mesh_energies(const Mesh *mesh) {

@@ -193,6 +193,13 @@ FUNCTION Vec gather_from_mesh(GLOBAL const real *RESTRICT potential, MeshSize si
     return slope;
 }
 
+FUNCTION Vec force_of(Stencil stencil, Vec slope, MeshSize size, GLOBAL const DeviceBox *RESTRICT box) {
+    Vec gradient = times(box->reciprocal[0], slope.x * (real)size.x);
+    gradient = plus_times(gradient, box->reciprocal[1], slope.y * (real)size.y);
+    gradient = plus_times(gradient, box->reciprocal[2], slope.z * (real)size.z);
+    return times(gradient, -stencil.source);
+}
+
 #define STENCIL_RESIDENT (DOUBLE_PRECISION ? 3 : 8)
 
 // `scale` turns sources into integers, whose sums don't depend on their order.
@@ -247,8 +254,5 @@ void gather(PARAMETERS(GATHER_ARGUMENTS)) {
     const int corner = corner_in_tile(tile, stencil);
     const Vec slope = corner >= 0 ? gather_from_tile(values + corner, tile, stencil)
                                   : gather_from_mesh(potential, size, stencil);
-    Vec gradient = times(box->reciprocal[0], slope.x * (real)size.x);
-    gradient = plus_times(gradient, box->reciprocal[1], slope.y * (real)size.y);
-    gradient = plus_times(gradient, box->reciprocal[2], slope.z * (real)size.z);
-    add_force(sums, block.z * CLUSTER_SIZE + LOCAL_ID, times(gradient, -stencil.source));
+    add_force(sums, block.z * CLUSTER_SIZE + LOCAL_ID, force_of(stencil, slope, size, box));
 }
