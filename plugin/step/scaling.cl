@@ -6,6 +6,27 @@ typedef struct Strain {
     mixed xx, yy, zz, xy, xz, yz;
 } Strain;
 
+#define BATCH 6 // atoms whose loads are in flight together
+
+typedef struct Batch {
+    int atom[BATCH];
+    real charge[BATCH];
+    Wide position[BATCH];
+} Batch;
+
+// Past the end, it repeats the first atom.
+FUNCTION Batch load_batch(GLOBAL const int *RESTRICT atoms, int first, int stride, int end,
+                          GLOBAL const real4 *positions, GLOBAL const float4 *corrections) {
+    Batch batch;
+    UNROLL for (int b = 0; b < BATCH; b++) {
+        batch.atom[b] = atoms[first + b * stride < end ? first + b * stride : first];
+        const real4 position = positions[batch.atom[b]];
+        batch.charge[b] = position.w;
+        batch.position[b] = corrected(position, corrections, batch.atom[b]);
+    }
+    return batch;
+}
+
 // The large molecules come first and have a group each. The others have a thread each.
 SIZED_KERNEL(TOTAL_GROUP, 1)
 void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
@@ -15,17 +36,24 @@ void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
     const int begin = starts[min(molecule, count)], end = starts[min(molecule + 1, count)];
     const int first = begin + (is_large ? LOCAL_ID : 0), stride = is_large ? TOTAL_GROUP : 1;
     Wide sum = wide(0, 0, 0);
-    for (int i = first; i < end; i += stride)
-        sum = wide_plus(sum, corrected(positions[atoms[i]], corrections, atoms[i]));
+    for (int i = first; i < end; i += BATCH * stride) {
+        const Batch batch = load_batch(atoms, i, stride, end, positions, corrections);
+        UNROLL for (int b = 0; b < BATCH; b++) {
+            if (i + b * stride < end)
+                sum = wide_plus(sum, batch.position[b]);
+        }
+    }
     const Wide total = group_total(scratch, TOTAL_GROUP, sum);
     const Wide centre = wide_times(is_large ? total : sum, 1 / (mixed)max(end - begin, 1));
     const Wide shift = wide(wide_inner(centre, wide(strain.xx, strain.xy, strain.xz)),
                             centre.y * strain.yy + centre.z * strain.yz, centre.z * strain.zz);
-    for (int i = first; i < end; i += stride) {
-        const int atom = atoms[i];
-        const real4 position = positions[atom];
-        store_position(positions, corrections, atom, wide_plus(corrected(position, corrections, atom), shift),
-                       position.w);
+    for (int i = first; i < end; i += BATCH * stride) {
+        const Batch batch = load_batch(atoms, i, stride, end, positions, corrections);
+        UNROLL for (int b = 0; b < BATCH; b++) {
+            if (i + b * stride < end)
+                store_position(positions, corrections, batch.atom[b], wide_plus(batch.position[b], shift),
+                               batch.charge[b]);
+        }
     }
 }
 
