@@ -74,6 +74,7 @@ def sample_protein(protein: Sample, solute: int, engine: str, options: argparse.
 def sample(options: argparse.Namespace) -> None:
     box = minimized(water(WATERS), options.platform)
     protein, solute = villin()
+    protein = minimized(protein, options.platform)
     system = protein.system
     bonds = sum(system.getConstraintParameters(i)[0] < solute for i in range(system.getNumConstraints()))
     results = {
