@@ -38,17 +38,33 @@ typedef struct MixedVec {
     mixed x, y, z;
 } MixedVec;
 
-FUNCTION MixedVec host_position(GLOBAL const real4 *RESTRICT positions,
-                                GLOBAL const float4 *RESTRICT corrections, int atom) {
-    const real4 position = positions[atom];
-    MixedVec result = {position.x, position.y, position.z};
+// A position as the host keeps it. Most cards are slow at doubles, so what can do without works on the parts.
+typedef struct SplitVec {
+    Vec rough, correction;
+} SplitVec;
+
+FUNCTION SplitVec split_position(GLOBAL const real4 *RESTRICT positions,
+                                 GLOBAL const float4 *RESTRICT corrections, int atom) {
+    SplitVec result = {xyz(positions[atom]), vec(0, 0, 0)};
 #if MIXED_PRECISION
-    const float4 correction = corrections[atom];
-    result.x += correction.x;
-    result.y += correction.y;
-    result.z += correction.z;
+    result.correction = xyz(corrections[atom]);
 #endif
     return result;
+}
+
+FUNCTION MixedVec joined(SplitVec split) {
+    MixedVec result = {split.rough.x, split.rough.y, split.rough.z};
+#if MIXED_PRECISION
+    result.x += split.correction.x;
+    result.y += split.correction.y;
+    result.z += split.correction.z;
+#endif
+    return result;
+}
+
+FUNCTION MixedVec host_position(GLOBAL const real4 *RESTRICT positions,
+                                GLOBAL const float4 *RESTRICT corrections, int atom) {
+    return joined(split_position(positions, corrections, atom));
 }
 
 FUNCTION Vec narrow(MixedVec a) {
@@ -68,6 +84,14 @@ FUNCTION MixedVec image_near(GLOBAL const DeviceBox *box, MixedVec p, Vec target
     p.z = fma(-c, exact->vectors[2][2], p.z);
 #endif
     return p;
+}
+
+// Most atoms are that image already.
+FUNCTION Vec narrow_image_near(GLOBAL const DeviceBox *box, SplitVec p, Vec target) {
+    const Vec own = plus(p.rough, p.correction), off = absolute(minus(fractional(box, own), target));
+    if (!PERIODIC || fmax(off.x, fmax(off.y, off.z)) < REAL(0.25))
+        return own;
+    return narrow(image_near(box, joined(p), target));
 }
 
 FUNCTION int cell_along(real coordinate, float low, float scale, int cells) {

@@ -35,10 +35,11 @@ FUNCTION void copy_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
         scratch->max_drift = 0;
     SYNC_GROUP();
     NO_UNROLL for (int atom = part * BLOCK_SIZE + LOCAL_ID; atom < sort.atom_count; atom += GLOBAL_SIZE) {
-        const MixedVec position = host_position(sort.positions, sort.corrections, atom);
-        const Vec anchor = xyz(sort.anchors[atom]), size = absolute(narrow(position));
+        const SplitVec position = split_position(sort.positions, sort.corrections, atom);
+        const Vec anchor = xyz(sort.anchors[atom]),
+                  size = absolute(plus(position.rough, position.correction));
         const int slot = sort.slots[atom];
-        const real drift = fill_slot(sort, narrow(image_near(sort.box, position, anchor)), anchor,
+        const real drift = fill_slot(sort, narrow_image_near(sort.box, position, anchor), anchor,
                                      row_of(sort.rows, atom), slot);
         ATOMIC_MAX(&scratch->max_drift, FLOAT_BITS((float)drift));
         if (!(size.x < MAX_COORDINATE && size.y < MAX_COORDINATE && size.z < MAX_COORDINATE)) {

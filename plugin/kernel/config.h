@@ -10,6 +10,7 @@ typedef struct Tuning {
     int warp_primitives; // shuffles and votes; needs 32 lanes
     int resident_teams;  // on a compute unit, which limits the pair kernel's registers
     int generated_teams; // the same for a pair kernel with generated code
+    int group_teams;     // in a group of the pair kernel; several need warp primitives
     int sums;            // a SumKind
     int fused_phases;    // 1: one launch for the sort; 2: with the import, and one for the transform
     int buffer_percent;  // the list radius past the cutoff
@@ -39,8 +40,8 @@ typedef struct Chain Chain; // see stages.h
 // The tuning follows from the device. FASTNB_TUNING="name=value,..." overrides it, for tests and benchmarks.
 Status config_choose_tuning(KernelConfig *config, Repeatability repeatability);
 
-// As many of these teams as a compute unit can hold. A compiler ignores a bound that asks for more.
-int config_possible_teams(const KernelConfig *config, int teams);
+// As many of these groups as a compute unit can hold. A compiler ignores a bound that asks for more.
+int config_possible_groups(const KernelConfig *config, int groups);
 
 // How far a list for this cutoff reaches.
 static inline double config_list_radius(const KernelConfig *config, double cutoff) {

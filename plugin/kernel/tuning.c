@@ -16,11 +16,15 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
     const int gpu_streams = device->has_graphs ? 2 : 1;
     // From compute capability 10, the same kernel needs more registers.
     const bool is_short_of_registers = device->nvidia_capability >= 100;
+    // With one team in each, these would leave a third of their registers unused.
+    const bool is_short_of_groups = !is_double && device->max_resident_groups == 16;
+    const int most_teams = is_short_of_groups ? 24 : 28;
     return (Tuning){
         .lanes = device->is_cpu ? 1 : gpu_lanes,
         .warp_primitives = device->has_warp_primitives,
-        .resident_teams = is_double ? 12 : (is_short_of_registers ? 20 : 28),
+        .resident_teams = is_double ? 12 : (is_short_of_registers ? 20 : most_teams),
         .generated_teams = is_double ? 12 : (is_short_of_registers ? 20 : 24),
+        .group_teams = is_short_of_groups ? 2 : 1,
         .sums = (int)(repeatability == REPEATS_NOT ? fastest_sums(device, precision) : SUMS_INTEGER),
         .fused_phases = device->has_device_fence ? (device->has_graphs ? 1 : 2) : 0,
         .buffer_percent = 45,
@@ -72,6 +76,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"warp_primitives", &tuning->warp_primitives, 0, tuning->warp_primitives},
         {"resident_teams", &tuning->resident_teams, 4, 32},
         {"generated_teams", &tuning->generated_teams, 4, 32},
+        {"group_teams", &tuning->group_teams, 1, 2},
         {"sums", &tuning->sums, SUMS_INTEGER, (int)most_sums},
         // Past 48% of the cutoff, a triclinic box could hold neighbours beyond the nearest 27 images.
         {"buffer_percent", &tuning->buffer_percent, 1, 45},
@@ -91,11 +96,13 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
     if (tuning->lanes != 1 && tuning->lanes != 32 && tuning->lanes != 64)
         return status_fail(STATUS_INVALID, "FASTNB_TUNING: lanes must be 1, 32 or 64");
     tuning->warp_primitives &= tuning->lanes == 32;
+    if (!tuning->warp_primitives)
+        tuning->group_teams = 1;
     tuning->relays_sums &= tuning->lanes > 1 && tuning->sums != SUMS_VECTOR;
     return STATUS_OK;
 }
 
-int config_possible_teams(const KernelConfig *config, int teams) {
+int config_possible_groups(const KernelConfig *config, int groups) {
     const int most = device_info(config->context)->max_resident_groups;
-    return most > 0 && most < teams ? most : teams;
+    return most > 0 && most < groups ? most : groups;
 }

@@ -32,7 +32,7 @@
 
 #define PAIR_ARGUMENTS(X)                                                                                    \
     TRAVERSAL_ARGUMENTS(X)                                                                                   \
-    X(VALUE, int, pair_groups, pair_groups)                                                                  \
+    X(VALUE, int, pair_teams, pair_teams)                                                                    \
     X(VALUE, int, listed_count, listed_count)                                                                \
     X(READ, uint, state, atoms->state)                                                                       \
     X(READ, Segment, segments, pass->list.segments)                                                          \

@@ -139,25 +139,28 @@ FUNCTION Tally meet_segment(LOCAL Team *team, GLOBAL const Segment *RESTRICT seg
 #define ADD_LISTED(wants_forces) empty_tally()
 #endif
 
-// The groups past `pair_groups` take the listed terms, which saves a launch and fills the kernel's tail.
+#define TEAM_ID (GROUP_TEAMS == 1 ? GROUP_ID : GLOBAL_ID / LANES)
+
+// The teams past `pair_teams` take the listed terms, which saves a launch and fills the kernel's tail.
 #define DIRECT_KERNEL(name, wants_forces, wants_energy)                                                      \
-    SIZED_KERNEL(LANES, PAIR_RESIDENT)                                                                       \
+    SIZED_KERNEL(GROUP_TEAMS *LANES, PAIR_RESIDENT)                                                          \
     void name(PARAMETERS(PAIR_ARGUMENTS) EVALUATOR_PARAMETERS) {                                             \
-        SHARED Team team;                                                                                    \
+        SHARED Team teams[GROUP_TEAMS];                                                                      \
+        LOCAL Team *team = teams + TEAM_ID % GROUP_TEAMS;                                                    \
         const Evaluator evaluator = EVALUATOR_NAMES;                                                         \
-        const bool is_finite = !state[STATE_NOT_FINITE], takes_pairs = GROUP_ID < pair_groups;               \
+        const bool is_finite = !state[STATE_NOT_FINITE], takes_pairs = TEAM_ID < pair_teams;                 \
         const int stored = (int)(state[STATE_CLUSTERS] + state[first_counter + LIST_LATER_SEGMENTS]);        \
         const int segment_count = is_finite && takes_pairs ? stored : 0;                                     \
-        for (int i = GROUP_ID; i < segment_count; i += pair_groups) {                                        \
+        for (int i = TEAM_ID; i < segment_count; i += pair_teams) {                                          \
             const Tally tally =                                                                              \
-                meet_segment(&team, segments + i, wants_forces, BITS_FLOAT(state[STATE_MAX_DRIFT]), box,     \
+                meet_segment(team, segments + i, wants_forces, BITS_FLOAT(state[STATE_MAX_DRIFT]), box,      \
                              sorted, drifts, pool, evaluator, sums);                                         \
             if (wants_energy)                                                                                \
                 store_tally(energies, tally);                                                                \
             store_derivatives(derivatives, tally);                                                           \
         }                                                                                                    \
-        for (int i = GLOBAL_ID - pair_groups * LANES; is_finite && !takes_pairs && i < listed_count;         \
-             i += GLOBAL_SIZE - pair_groups * LANES) {                                                       \
+        for (int i = GLOBAL_ID - pair_teams * LANES; is_finite && !takes_pairs && i < listed_count;          \
+             i += GLOBAL_SIZE - pair_teams * LANES) {                                                        \
             const Tally tally = ADD_LISTED(wants_forces);                                                    \
             if (wants_energy)                                                                                \
                 store_tally(energies, tally);                                                                \

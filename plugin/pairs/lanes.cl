@@ -1,4 +1,4 @@
-// A group of LANES threads, a team, works on one cluster. With WARP_PRIMITIVES it is a warp. Otherwise it
+// A team of LANES threads works on one cluster. With WARP_PRIMITIVES it is a warp. Otherwise it
 // talks through local memory; on a CPU it is one thread.
 #include "atoms/layout.h"
 #include "kernel/sums.cl"

@@ -15,7 +15,7 @@ static int lanes_of(const PairPass *pass) {
     return atoms_of(pass)->config->tuning.lanes;
 }
 
-static size_t listed_groups(const PairPass *pass) {
+static size_t listed_teams(const PairPass *pass) {
     const Evaluator *built_in = pass->evaluators[EVALUATOR_BUILT_IN];
     return groups_for(built_in ? (size_t)built_in->listed_count : 0, LISTED_PER_THREAD * lanes_of(pass));
 }
@@ -47,10 +47,9 @@ static Status compile(PairPass *pass, unsigned task) {
     const KernelConfig *config = atoms_of(pass)->config;
     const Tuning *tuning = &config->tuning;
     const bool is_analysis = (task & PASS_ANALYSIS) != 0, is_generated = evaluates(task, EVALUATOR_GENERATED);
-    const int search_teams = config_possible_teams(
+    const int search_teams = config_possible_groups(
         config, config->precision == PRECISION_DOUBLE || is_analysis ? 12 : SEARCH_TEAMS_PER_UNIT);
-    const int pair_teams =
-        config_possible_teams(config, is_generated ? tuning->generated_teams : tuning->resident_teams);
+    const int resident_teams = is_generated ? tuning->generated_teams : tuning->resident_teams;
     const double cutoff = pass->module.cutoff;
     Evaluator *const *evaluators = pass->evaluators;
     ProgramText text;
@@ -62,8 +61,11 @@ static Status compile(PairPass *pass, unsigned task) {
     define_int(&text, "DOMAIN_COUNT", config->domain_count);
     define_int(&text, "OWN_DOMAIN", config->domain);
     define_int(&text, "LANES", tuning->lanes);
+    define_int(&text, "GROUP_TEAMS", tuning->group_teams);
     define_int(&text, "WARP_PRIMITIVES", tuning->warp_primitives);
-    define_int(&text, "PAIR_RESIDENT", is_analysis ? search_teams : pair_teams);
+    define_int(
+        &text, "PAIR_RESIDENT",
+        config_possible_groups(config, (is_analysis ? search_teams : resident_teams) / tuning->group_teams));
     define_int(&text, "SEARCH_RESIDENT", search_teams);
     define_int(&text, "HAS_BUILT_IN", evaluators[EVALUATOR_BUILT_IN] != NULL);
     define_int(&text, "HAS_GENERATED", evaluators[EVALUATOR_GENERATED] != NULL);
@@ -85,8 +87,9 @@ static Status compile(PairPass *pass, unsigned task) {
 // Partial sums have a row for each thread.
 static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
     const Atoms *atoms = atoms_of(pass);
-    const size_t threads = ((size_t)atoms->max_clusters + listed_groups(pass)) * (size_t)lanes_of(pass);
-    const size_t size = threads * (size_t)columns;
+    const int group_teams = atoms->config->tuning.group_teams;
+    const size_t groups = groups_for((size_t)atoms->max_clusters + listed_teams(pass), group_teams);
+    const size_t size = groups * (size_t)(group_teams * lanes_of(pass) * columns);
     return sums->size == size ? STATUS_OK
                               : config_allocate(atoms->config, config_mixed(atoms->config), size, sums);
 }
@@ -146,9 +149,10 @@ static Status gather_and_launch(void *job) {
     return chain_launch(gathering->chain, gathering->launch);
 }
 
-static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, size_t groups,
+static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, size_t teams, int group_teams,
                      const Argument *arguments) {
-    return gather_and_launch(&(Gathering){pass, chain, {kernel, groups, lanes_of(pass), {arguments}}, 0});
+    const Launch own = {kernel, groups_for(teams, group_teams), group_teams * lanes_of(pass), {arguments}};
+    return gather_and_launch(&(Gathering){pass, chain, own, 0});
 }
 
 static const DeviceBuffer *sorted_of(const PairPass *pass) {
@@ -171,10 +175,10 @@ static Status add_stages(Module *module, Chain *trunk) {
             TRY(pass->evaluators[kind]->add_stages(pass->evaluators[kind], &chain));
 
     const bool has_task = module->task != 0;
-    const int pair_groups = atoms_cluster_bound(atoms);
-    const int most_teams = config_possible_teams(atoms->config, SEARCH_TEAMS_PER_UNIT) *
+    const int pair_teams = atoms_cluster_bound(atoms);
+    const int most_teams = config_possible_groups(atoms->config, SEARCH_TEAMS_PER_UNIT) *
                            device_info(atoms->config->context)->compute_units;
-    TRY(launch(pass, &chain, kernels->search, (size_t)(pair_groups < most_teams ? pair_groups : most_teams),
+    TRY(launch(pass, &chain, kernels->search, (size_t)(pair_teams < most_teams ? pair_teams : most_teams), 1,
                ARGUMENTS(SEARCH_ARGUMENTS)));
     if (!has_task)
         return STATUS_OK;
@@ -184,7 +188,8 @@ static Status add_stages(Module *module, Chain *trunk) {
     DeviceKernel *with_energy = evaluation->forces ? kernels->both : kernels->energy;
     chain.kind = STAGE_PAIRS;
     return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces,
-                  (size_t)pair_groups + (has_listed ? listed_groups(pass) : 0), ARGUMENTS(PAIR_ARGUMENTS));
+                  (size_t)pair_teams + (has_listed ? listed_teams(pass) : 0),
+                  atoms->config->tuning.group_teams, ARGUMENTS(PAIR_ARGUMENTS));
 }
 
 static Status export_sums(Module *module, Chain *host) {

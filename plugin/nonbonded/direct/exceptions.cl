@@ -4,10 +4,11 @@
 FUNCTION Vec exception_vector(int2 atoms, GLOBAL const DeviceBox *RESTRICT box,
                               GLOBAL const real4 *RESTRICT positions,
                               GLOBAL const float4 *RESTRICT corrections) {
-    const MixedVec from = host_position(positions, corrections, atoms.x);
-    const MixedVec to = host_position(positions, corrections, atoms.y);
-    MixedVec difference = {to.x - from.x, to.y - from.y, to.z - from.z};
+    const SplitVec first = split_position(positions, corrections, atoms.x);
+    const SplitVec second = split_position(positions, corrections, atoms.y);
 #if PERIODIC_EXCEPTIONS
+    const MixedVec from = joined(first), to = joined(second);
+    MixedVec difference = {to.x - from.x, to.y - from.y, to.z - from.z};
     GLOBAL const MixedBox *exact = &box->exact;
     const mixed c = rint(difference.z * exact->reciprocal[2][2]);
     difference.z -= c * exact->vectors[2][2];
@@ -16,6 +17,8 @@ FUNCTION Vec exception_vector(int2 atoms, GLOBAL const DeviceBox *RESTRICT box,
     difference.y -= b * exact->vectors[1][1];
     difference.x -= c * exact->vectors[2][0] + b * exact->vectors[1][0];
     difference.x -= rint(difference.x * exact->reciprocal[0][0]) * exact->vectors[0][0];
-#endif
     return narrow(difference);
+#else
+    return plus(minus(second.rough, first.rough), minus(second.correction, first.correction));
+#endif
 }
