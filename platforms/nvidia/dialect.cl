@@ -9,6 +9,16 @@ FUNCTION float approximate_inverse_root(float value) {
     return result;
 }
 
+// Each is within 1e-6, for an angle from -pi to pi and for a value near 1.
+#define APPROXIMATE_FUNCTION(name, instruction)                                                              \
+    FUNCTION float name(float value) {                                                                       \
+        asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(value));                                            \
+        return value;                                                                                        \
+    }
+APPROXIMATE_FUNCTION(approximate_cos, "cos")
+APPROXIMATE_FUNCTION(approximate_sin, "sin")
+APPROXIMATE_FUNCTION(approximate_log2, "lg2")
+
 // From 0 to 1, in a modifier of the instruction before.
 FUNCTION float saturated_float(float value) {
     asm("cvt.sat.ftz.f32.f32 %0, %0;" : "+f"(value));

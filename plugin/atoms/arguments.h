@@ -57,13 +57,23 @@
     X(SHARE, real4, table2, tables[2])                                                                       \
     X(SHARE, real4, table3, tables[3])
 
-#define EXPORT_FORCES_ARGUMENTS(X)                                                                           \
+#define EXPORT_RESULTS_ARGUMENTS(X)                                                                          \
     X(VALUE, int, atom_count, atoms->count)                                                                  \
     X(VALUE, int, plane, (int)(forces->size / 3))                                                            \
     X(SHARE, uint, state, atoms->state)                                                                      \
     X(READ, int, slots, atoms->slots)                                                                        \
     X(SHARE, ForceSum, sums, atoms->sums)                                                                    \
-    X(SHARE, int64, forces, *forces)
+    X(SHARE, int64, forces, *forces)                                                                         \
+    X(VALUE, int, rows, (int)rows)                                                                           \
+    X(VALUE, int64, count0, (int64_t)energies->from[0].size)                                                 \
+    X(WRITE, mixed, energies0, energies->from[0])                                                            \
+    X(VALUE, int64, count1, (int64_t)energies->from[1].size)                                                 \
+    X(WRITE, mixed, energies1, energies->from[1])                                                            \
+    X(VALUE, int64, count2, (int64_t)energies->from[2].size)                                                 \
+    X(WRITE, mixed, energies2, energies->from[2])                                                            \
+    X(VALUE, int64, count3, (int64_t)energies->from[3].size)                                                 \
+    X(WRITE, mixed, energies3, energies->from[3])                                                            \
+    X(WRITE, mixed, host_energies, energies->to)
 
 #define EXPORT_SUMS_ARGUMENTS(X)                                                                             \
     X(VALUE, int64, count, (int64_t)count)                                                                   \

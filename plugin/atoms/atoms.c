@@ -12,7 +12,7 @@ enum { SORT_PHASES = 4 };
 
 typedef struct Sorter {
     DeviceProgram *program;
-    DeviceKernel *set_box, *import_atoms, *export_forces, *export_sums;
+    DeviceKernel *set_box, *import_atoms, *export_results, *export_sums;
     DeviceKernel *phases[SORT_PHASES]; // or one for all
     DeviceBuffer anchors, links, ranked, cell_counts, cell_heads;
 } Sorter;
@@ -28,7 +28,7 @@ static Status compile(Atoms *atoms) {
                                   {"scatter_rows", &atoms->scatter_rows},
                                   {"carry_payload", &atoms->carry_payload},
                                   {"lend_weights", &atoms->lend_weights},
-                                  {"export_forces", &sorter->export_forces},
+                                  {"export_results", &sorter->export_results},
                                   {"export_sums", &sorter->export_sums},
                                   {"sort_atoms", &sorter->phases[0]},
                                   {fused > 1 ? NULL : "import_atoms", &sorter->import_atoms},
@@ -192,9 +192,15 @@ Status atoms_add_stages(const Atoms *atoms, Chain *chain) {
     return STATUS_OK;
 }
 
-Status atoms_export_forces(const Atoms *atoms, Chain *chain, const DeviceBuffer *forces) {
-    return LAUNCH(chain, atoms->sorter->export_forces, groups_for((size_t)atoms->count, ATOM_GROUP),
-                  ATOM_GROUP, EXPORT_FORCES_ARGUMENTS);
+Status atoms_export_results(const Atoms *atoms, Chain *chain, const DeviceBuffer *forces,
+                            const EnergyExport *energies) {
+    size_t rows = 0;
+    for (int i = 0; i < energies->count; i++)
+        rows = energies->from[i].size > rows ? energies->from[i].size : rows;
+    rows = rows < energies->to.size ? rows : energies->to.size;
+    const size_t threads = rows > (size_t)atoms->count ? rows : (size_t)atoms->count;
+    return LAUNCH(chain, atoms->sorter->export_results, groups_for(threads, ATOM_GROUP), ATOM_GROUP,
+                  EXPORT_RESULTS_ARGUMENTS);
 }
 
 Status atoms_export_sums(const Atoms *atoms, Chain *chain, SumColumn from, SumColumn to) {

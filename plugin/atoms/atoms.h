@@ -47,8 +47,21 @@ size_t atoms_slot_groups(const Atoms *atoms); // of ATOM_GROUP threads, with one
 Status atoms_set_box(const Atoms *atoms, Chain *chain, const Box *box, bool rebuild);
 // The import and the sort.
 Status atoms_add_stages(const Atoms *atoms, Chain *chain);
-// Adds the force sums to the host's, and ends the evaluation.
-Status atoms_export_forces(const Atoms *atoms, Chain *chain, const DeviceBuffer *forces);
+// Partial energies on their way to the host's. Those past `count` are empty.
+enum { ENERGY_SOURCES = 4 };
+typedef struct EnergyExport {
+    int count;
+    DeviceBuffer from[ENERGY_SOURCES], to;
+} EnergyExport;
+
+// Adds the force sums and the energies to the host's, clears them, and ends the evaluation.
+Status atoms_export_results(const Atoms *atoms, Chain *chain, const DeviceBuffer *forces,
+                            const EnergyExport *energies);
+
+// Then kernels divide their work more finely, since the device has room and only the delay counts.
+static inline bool atoms_are_few(const Atoms *atoms) {
+    return atoms->count <= atoms->config->tuning.small_atoms;
+}
 
 // One column of a buffer of `mixed` that lies in rows.
 typedef struct SumColumn {

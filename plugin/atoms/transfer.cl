@@ -86,9 +86,18 @@ FUNCTION int64 to_host_force(real force) {
     return (int64)(limited(force, REAL(-2e9), REAL(2e9)) * FIXED_POINT_SCALE);
 }
 
+FUNCTION mixed take_sum(GLOBAL mixed *RESTRICT partial, int64 first, int64 end, int64 stride) {
+    mixed sum = 0;
+    for (int64 i = first; i < end; i += stride) {
+        sum += partial[i];
+        partial[i] = 0;
+    }
+    return sum;
+}
+
 // Leaves the sums and the state ready for the next evaluation.
 SIZED_KERNEL(ATOM_GROUP, 8)
-void export_forces(PARAMETERS(EXPORT_FORCES_ARGUMENTS)) {
+void export_results(PARAMETERS(EXPORT_RESULTS_ARGUMENTS)) {
     const int atom = GLOBAL_ID;
     if (atom < atom_count) {
         const Vec force = take_force(sums, slots[atom]);
@@ -98,6 +107,10 @@ void export_forces(PARAMETERS(EXPORT_FORCES_ARGUMENTS)) {
             ATOMIC_ADD_64(forces + atom + 2 * plane, to_host_force(force.z));
         }
     }
+    if (GLOBAL_ID < rows)
+        host_energies[GLOBAL_ID] +=
+            take_sum(energies0, GLOBAL_ID, count0, rows) + take_sum(energies1, GLOBAL_ID, count1, rows) +
+            take_sum(energies2, GLOBAL_ID, count2, rows) + take_sum(energies3, GLOBAL_ID, count3, rows);
     if (atom == 0)
         end_evaluation(state);
 }
@@ -106,10 +119,6 @@ SIZED_KERNEL(ATOM_GROUP, 8)
 void export_sums(PARAMETERS(EXPORT_SUMS_ARGUMENTS)) {
     if (GLOBAL_ID >= host_count)
         return;
-    mixed sum = 0;
-    for (int64 i = (int64)GLOBAL_ID * step + first; i < count * step; i += (int64)host_count * step) {
-        sum += partial[i];
-        partial[i] = 0;
-    }
-    host[(int64)GLOBAL_ID * host_step + host_first] += sum;
+    host[(int64)GLOBAL_ID * host_step + host_first] +=
+        take_sum(partial, (int64)GLOBAL_ID * step + first, count * step, (int64)host_count * step);
 }

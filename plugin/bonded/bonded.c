@@ -96,6 +96,10 @@ Status bonded_evaluate(Bonded *bonded, unsigned groups, bool forces, bool energy
     return add(bonded, &now, groups, (forces ? ADDS_TO_HOST : 0) | (energy ? ADDS_ENERGY : 0));
 }
 
+Status bonded_add_energy(Bonded *bonded, Chain *chain, unsigned groups) {
+    return add(bonded, chain, groups, ADDS_ENERGY);
+}
+
 Status bonded_add_for_step(Bonded *bonded, Chain *chain, unsigned groups) {
     return add(bonded, chain, groups, bonded->sums.size > 0 ? ADDS_TO_SUMS : ADDS_TO_HOST);
 }

@@ -16,7 +16,7 @@ typedef struct Tuning {
     int buffer_percent;  // the list radius past the cutoff
     int pool_percent;    // the list's first size, against its estimate
     int fused_size;      // the largest mesh axis for the fused transform
-    int untiled_atoms;   // the most for which spreading and gathering use the mesh itself
+    int small_atoms;     // the most that count as too few to fill the device
     int relays_sums;     // a team regroups its atomics, so that neighbouring lanes add to one atom
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;

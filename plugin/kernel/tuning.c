@@ -30,7 +30,7 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
         .buffer_percent = 45,
         .pool_percent = 125,
         .fused_size = 96,
-        .untiled_atoms = device->is_cpu ? 0 : 32 * device->compute_units,
+        .small_atoms = device->is_cpu ? 0 : 32 * device->compute_units,
         .relays_sums = 1,
         .graphs = device->has_graphs,
         // OpenCL leaves it undefined when two queues add to one buffer. NVIDIA's GPUs and CPUs get it right.
@@ -82,7 +82,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"buffer_percent", &tuning->buffer_percent, 1, 45},
         {"pool_percent", &tuning->pool_percent, 0, 1000},
         {"fused_size", &tuning->fused_size, 0, FUSED_MAX_SIZE},
-        {"untiled_atoms", &tuning->untiled_atoms, 0, 100000},
+        {"small_atoms", &tuning->small_atoms, 0, 100000},
         {"relays_sums", &tuning->relays_sums, 0, 1},
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},
         {"coulomb_table", &tuning->coulomb_table, 0, config->precision != PRECISION_DOUBLE},

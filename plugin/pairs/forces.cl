@@ -149,7 +149,8 @@ FUNCTION Tally meet_segment(LOCAL Team *team, GLOBAL const Segment *RESTRICT seg
         LOCAL Team *team = teams + TEAM_ID % GROUP_TEAMS;                                                    \
         const Evaluator evaluator = EVALUATOR_NAMES;                                                         \
         const bool is_finite = !state[STATE_NOT_FINITE], takes_pairs = TEAM_ID < pair_teams;                 \
-        const int stored = (int)(state[STATE_CLUSTERS] + state[first_counter + LIST_LATER_SEGMENTS]);        \
+        const int stored =                                                                                   \
+            (int)(state[STATE_CLUSTERS] * LIST_PARTS + state[first_counter + LIST_LATER_SEGMENTS]);          \
         const int segment_count = is_finite && takes_pairs ? stored : 0;                                     \
         for (int i = TEAM_ID; i < segment_count; i += pair_teams) {                                          \
             const Tally tally =                                                                              \

@@ -16,7 +16,8 @@ enum { BIN_MASKED, BIN_FULL, BIN_LIGHT, BIN_FIRST_SHELL };
 #define POOL_UNIT 8 // words
 #define SEGMENT_CAPACITY 1024
 
-// A list's counters in the atoms' state. Each cluster has a first segment, which is not counted.
+// A list's counters in the atoms' state. Each part of a cluster's list has a first segment, which is not
+// counted.
 enum { LIST_POOL_USED, LIST_LATER_SEGMENTS, LIST_COUNTERS };
 
 // In the pool come its entries, then a word for each masked entry with a bit for each excluded atom.

@@ -13,12 +13,20 @@ enum {
 #define LIST_LIMIT_BYTES_PER_ATOM 8192.0
 #define LIST_LIMIT_WORDS 0x1p33 // what the device's counter can tell
 
+int pair_list_parts(const PairListStorage *list) {
+    return atoms_are_few(list->atoms) ? 4 : 1;
+}
+
+static size_t first_segments(const PairListStorage *list) {
+    return (size_t)list->atoms->max_clusters * (size_t)pair_list_parts(list);
+}
+
 Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double radius) {
     list->atoms = atoms;
     list->radius = radius;
     TRY(config_allocate(atoms->config, (DeviceType){DEVICE_UINT32, 1}, POOL_UNIT, &list->pool));
-    return config_allocate(atoms->config, (DeviceType){DEVICE_INT32, 1},
-                           (size_t)atoms->max_clusters * SEGMENT_WORDS, &list->segments);
+    return config_allocate(atoms->config, (DeviceType){DEVICE_INT32, 1}, first_segments(list) * SEGMENT_WORDS,
+                           &list->segments);
 }
 
 void pair_list_release(PairListStorage *list) {
@@ -31,7 +39,8 @@ size_t pair_list_estimate(const PairListStorage *list) {
     const double reach = list->radius + 0.45 * cbrt(CLUSTER_SIZE / atoms->fit.density);
     const double sphere = 4 * PI / 3 * reach * reach * reach;
     const double with_images = atoms->count * fmax(sphere / atoms->fit.volume, 1);
-    const double entries = fmin(sphere * atoms->fit.density, with_images) / 2 + 32;
+    const double entries =
+        fmin(sphere * atoms->fit.density, with_images) / 2 + 28 + 4 * pair_list_parts(list);
     return (size_t)(entries * atoms_cluster_bound(atoms) * atoms->config->tuning.pool_percent / 100);
 }
 
@@ -57,12 +66,11 @@ bool pair_list_should_reserve(const PairListStorage *list, size_t needed, size_t
 }
 
 Status pair_list_reserve(PairListStorage *list, size_t words) {
-    const Atoms *atoms = list->atoms;
     list->has_list = false;
     if (!is_within_limit(list, words))
         return STATUS_OK;
     words = words > list->pool.size ? words : list->pool.size;
-    const size_t segments = (size_t)atoms->max_clusters + words / FULL_SEGMENT + 1;
+    const size_t segments = first_segments(list) + words / FULL_SEGMENT + 1;
     TRY(device_buffer_reallocate(&list->segments, segments * SEGMENT_WORDS, NULL));
     TRY(device_buffer_reallocate(&list->pool, words, NULL));
     list->has_list = true;

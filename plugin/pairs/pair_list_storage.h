@@ -12,6 +12,9 @@ typedef struct PairListStorage {
 
 // `list` starts zeroed, and is released whether or not this succeeds.
 Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double radius);
+// The teams that share a cluster, each with a list of its own.
+int pair_list_parts(const PairListStorage *list);
+
 void pair_list_release(PairListStorage *list);
 
 // What is needed: estimated from the atoms' density, and according to the list's counters.

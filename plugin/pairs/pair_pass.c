@@ -61,6 +61,7 @@ static Status compile(PairPass *pass, unsigned task) {
     define_int(&text, "DOMAIN_COUNT", config->domain_count);
     define_int(&text, "OWN_DOMAIN", config->domain);
     define_int(&text, "LANES", tuning->lanes);
+    define_int(&text, "LIST_PARTS", pair_list_parts(&pass->list));
     define_int(&text, "GROUP_TEAMS", tuning->group_teams);
     define_int(&text, "WARP_PRIMITIVES", tuning->warp_primitives);
     define_int(
@@ -88,7 +89,8 @@ static Status compile(PairPass *pass, unsigned task) {
 static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
     const Atoms *atoms = atoms_of(pass);
     const int group_teams = atoms->config->tuning.group_teams;
-    const size_t groups = groups_for((size_t)atoms->max_clusters + listed_teams(pass), group_teams);
+    const size_t groups = groups_for(
+        (size_t)atoms->max_clusters * (size_t)pair_list_parts(&pass->list) + listed_teams(pass), group_teams);
     const size_t size = groups * (size_t)(group_teams * lanes_of(pass) * columns);
     return sums->size == size ? STATUS_OK
                               : config_allocate(atoms->config, config_mixed(atoms->config), size, sums);
@@ -175,7 +177,7 @@ static Status add_stages(Module *module, Chain *trunk) {
             TRY(pass->evaluators[kind]->add_stages(pass->evaluators[kind], &chain));
 
     const bool has_task = module->task != 0;
-    const int pair_teams = atoms_cluster_bound(atoms);
+    const int pair_teams = atoms_cluster_bound(atoms) * pair_list_parts(&pass->list);
     const int most_teams = config_possible_groups(atoms->config, SEARCH_TEAMS_PER_UNIT) *
                            device_info(atoms->config->context)->compute_units;
     TRY(launch(pass, &chain, kernels->search, (size_t)(pair_teams < most_teams ? pair_teams : most_teams), 1,

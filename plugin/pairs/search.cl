@@ -18,16 +18,19 @@ typedef struct Search {
     Exchange exchange;
 } Search;
 
-// Appends those of the walk's next clusters whose bounds are within the list radius.
-FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, GLOBAL const DeviceBox *RESTRICT box,
-                           GLOBAL const real4 *RESTRICT bounds, Vec centre, Vec reach) {
+// Appends those of the walk's next clusters that belong to this part of the list, and whose bounds are within
+// its radius.
+FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, int part,
+                           GLOBAL const DeviceBox *RESTRICT box, GLOBAL const real4 *RESTRICT bounds,
+                           Vec centre, Vec reach) {
     const Vec origin = minus(xyz(box->images[run->image]), centre);
     bool near[CLUSTER_BATCH];
     UNROLL for (int b = 0; b < CLUSTER_BATCH; b++) {
         const int other = max(min(run->next + b * LANES + LANE, run->end - 1), 0);
         const Vec apart = absolute(plus(xyz(bounds[2 * other]), origin));
         const Vec gap = most(minus(apart, plus(reach, xyz(bounds[2 * other + 1]))), vec(0, 0, 0));
-        near[b] = inner(gap, gap) < LIST_RADIUS * LIST_RADIUS && run->next + b * LANES + LANE < run->end;
+        near[b] = inner(gap, gap) < LIST_RADIUS * LIST_RADIUS && run->next + b * LANES + LANE < run->end &&
+                  other % LIST_PARTS == part;
     }
     UNROLL for (int b = 0; b < CLUSTER_BATCH; b++) {
         const LaneMask found = ballot(&search->exchange, near[b]);
@@ -89,8 +92,8 @@ FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Own
 
 #define NO_ROOM 0xffffffffu
 
-// One lane takes room in the pool and describes the segment. A cluster's first segment has its number.
-FUNCTION void open_segment(LOCAL Search *search, int cluster, bool is_first, int count, uint pool_units,
+// One lane takes room in the pool and describes the segment. A task's first segment has its number.
+FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, int count, uint pool_units,
                            GLOBAL uint *state, GLOBAL uint *counters, GLOBAL Segment *segments) {
     const uint units = (uint)divide_up(count + search->bin_counts[BIN_MASKED], POOL_UNIT);
     // The count goes on past the pool's end, to tell the host what is needed, but must not wrap.
@@ -103,10 +106,10 @@ FUNCTION void open_segment(LOCAL Search *search, int cluster, bool is_first, int
         ATOMIC_OR(&state[STATE_OVERFLOW], 1u);
     if (!fits && !is_first)
         return;
-    GLOBAL Segment *segment =
-        segments +
-        (is_first ? (uint)cluster : state[STATE_CLUSTERS] + ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u));
-    segment->cluster = cluster;
+    GLOBAL Segment *segment = segments + (is_first ? (uint)task
+                                                   : state[STATE_CLUSTERS] * LIST_PARTS +
+                                                         ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u));
+    segment->cluster = task / LIST_PARTS;
     segment->start = fits ? start : 0;
     int end = 0;
     for (int bin = 0; bin < BIN_COUNT; bin++) {
@@ -149,8 +152,9 @@ void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
     const Topology topology = {slots, slot_atoms, exclusion_starts, exclusions, domains};
     SHARED Search storage;
     LOCAL Search *search = &storage;
-    const int cluster_count = is_rebuilding(state) ? (int)state[STATE_CLUSTERS] : 0;
-    for (int cluster = GROUP_ID; cluster < cluster_count; cluster += GROUP_COUNT) {
+    const int tasks = is_rebuilding(state) ? (int)state[STATE_CLUSTERS] * LIST_PARTS : 0;
+    for (int task = GROUP_ID; task < tasks; task += GROUP_COUNT) {
+        const int cluster = task / LIST_PARTS;
         load_cluster(&search->cluster, cluster, sorted, evaluator, drifts);
         find_suspects(search->suspects, cluster, topology);
         const Ownership ownership = ownership_of(cluster, slot_atoms, domains);
@@ -175,7 +179,8 @@ void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
                                       cell_starts, column_starts);
                         if (walk.run.next >= walk.run.end && walk.taken < walk.stored)
                             walk.run = search->runs[walk.taken++];
-                        candidates = test_clusters(search, &walk.run, candidates, box, bounds, centre, reach);
+                        candidates = test_clusters(search, &walk.run, candidates, task % LIST_PARTS, box,
+                                                   bounds, centre, reach);
                     }
                     candidate_atoms = candidates * CLUSTER_SIZE;
                     tested = 0;
@@ -187,7 +192,7 @@ void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
 
             SYNC_LANES();
             if (LANE == 0)
-                open_segment(search, cluster, is_first, count, pool_units, state, state + first_counter,
+                open_segment(search, task, is_first, count, pool_units, state, state + first_counter,
                              segments);
             SYNC_LANES();
             if (search->start != NO_ROOM) {

@@ -27,8 +27,7 @@ public:
     int count() const { return int(replicas.size()); }
     OpenMM::Context &context(int index) const;
 
-    // Advances each replica whose entry in `stopped` is 0. One that fails gets a 1 there. The others complete
-    // their steps before this throws.
+    // See stepTogether.
     void step(int steps, int *stopped);
 
 private:

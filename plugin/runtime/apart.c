@@ -36,7 +36,7 @@ Status apart_finish(Runtime *runtime, Chain *chain, double *forces) {
     const DeviceBuffer *fixed = &runtime->apart_forces;
     const size_t count = (size_t)runtime->atoms.count;
     TRY(device_buffer_clear(fixed, 0, fixed->size, chain->stream));
-    TRY(atoms_export_forces(&runtime->atoms, chain, fixed));
+    TRY(atoms_export_results(&runtime->atoms, chain, fixed, &(EnergyExport){0}));
     int64_t *planes = NULL;
     TRY(ALLOCATE(planes, fixed->size));
     const Status status = device_copy_from(

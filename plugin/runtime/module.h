@@ -61,6 +61,7 @@ struct Runtime {
 
     // The runtime's own.
     bool needs_box, is_launched, is_exported;
+    EnergyExport energy_export;
     unsigned *tasks; // a plan's key: the evaluation's kind, then each module's task
     DeviceBuffer no_corrections, apart_sums, apart_forces;
 };
@@ -87,7 +88,7 @@ Status runtime_add_stages(Runtime *runtime, Chain *trunk);
 // What makes an evaluation a whole step.
 typedef struct StepStages {
     unsigned kind; // not zero; a plan is replayed for the same kind and tasks
-    // Work that needs no sort. The chain has its lane's stream, for calls.
+    // Work that needs no sort. Each of the two chains has its lane's stream, for calls.
     Status (*add_early)(void *argument, Chain *chain);
     // One stage, which follows all others, takes the atoms' sums and ends the evaluation.
     Status (*add_last)(void *argument, const Atoms *atoms, Chain *chain);
@@ -96,6 +97,9 @@ typedef struct StepStages {
 
 // In the place of runtime_launch and runtime_finish, for an evaluation of forces alone that has a task.
 Status runtime_step(Runtime *runtime, const StepStages *stages);
+// In the place of runtime_launch, for an evaluation of the energy alone that has a task. The plan includes
+// the export, and `add_last` follows that.
+Status runtime_query(Runtime *runtime, const StepStages *stages);
 
 // Waits for the present state, and plans ahead from it. Fails for non-finite coordinates.
 Status runtime_inspect(Runtime *runtime);

@@ -277,9 +277,13 @@ Status runtime_inspect(Runtime *runtime) {
 }
 
 Status runtime_export_energy(Runtime *runtime, Chain *host, const DeviceBuffer *partial) {
-    return runtime->evaluation.energy ? atoms_export_sums(&runtime->atoms, host, whole_buffer(partial),
-                                                          whole_buffer(&runtime->buffers.energy))
-                                      : STATUS_OK;
+    EnergyExport *batch = &runtime->energy_export;
+    if (!runtime->evaluation.energy)
+        return STATUS_OK;
+    if (batch->count == ENERGY_SOURCES)
+        return atoms_export_sums(&runtime->atoms, host, whole_buffer(partial), whole_buffer(&batch->to));
+    batch->from[batch->count++] = *partial;
+    return STATUS_OK;
 }
 
 Status runtime_export_derivatives(Runtime *runtime, Chain *host, const DeviceBuffer *partial, int count,
@@ -291,23 +295,24 @@ Status runtime_export_derivatives(Runtime *runtime, Chain *host, const DeviceBuf
     return STATUS_OK;
 }
 
-static Status export_forces(void *argument, Chain *chain) {
-    const Runtime *runtime = argument;
-    return atoms_export_forces(&runtime->atoms, chain, &runtime->buffers.forces);
+static Status export_sums(Runtime *runtime, Chain *host) {
+    runtime->energy_export = (EnergyExport){.to = runtime->buffers.energy};
+    FOR_MODULES(runtime, export_sums, module, host);
+    return STATUS_OK;
 }
 
-static Status export_sums(Runtime *runtime) {
-    Chain host = chain_now(&runtime->config, runtime->host.stream);
-    FOR_MODULES(runtime, export_sums, module, &host);
-    return STATUS_OK;
+static Status export_results(void *argument, Chain *chain) {
+    Runtime *runtime = argument;
+    TRY(export_sums(runtime, chain));
+    return atoms_export_results(&runtime->atoms, chain, &runtime->buffers.forces, &runtime->energy_export);
 }
 
 Status runtime_export(Runtime *runtime) {
     if (!runtime->is_launched || runtime->is_exported)
         return STATUS_OK;
-    TRY(schedule_close(&runtime->schedule, export_forces, runtime));
+    TRY(schedule_close(&runtime->schedule, export_results, runtime));
     runtime->is_exported = true;
-    return export_sums(runtime);
+    return STATUS_OK;
 }
 
 static Status digest_now_and_then(Runtime *runtime) {
@@ -350,16 +355,30 @@ static Status plan_step(void *argument, Chain *trunk) {
     TRY(runtime_add_stages(plan->runtime, trunk));
     TRY(plan->stages->add_early(plan->stages->argument, &early));
     trunk->joins = true;
+    trunk->stream = schedule_stream_of(&plan->runtime->schedule, LANE_TRUNK);
+    if (plan->runtime->evaluation.energy)
+        TRY(export_results(plan->runtime, trunk));
     return plan->stages->add_last(plan->stages->argument, &plan->runtime->atoms, trunk);
 }
 
-Status runtime_step(Runtime *runtime, const StepStages *stages) {
+static Status launch_step(Runtime *runtime, const StepStages *stages) {
     runtime->schedule.is_stepping = true;
     const Status status = launch(runtime, stages->kind, plan_step, &(StepPlan){runtime, stages});
     runtime->schedule.is_stepping = false;
     TRY(status);
-    TRY(schedule_join(&runtime->schedule));
-    TRY(export_sums(runtime));
+    return schedule_join(&runtime->schedule);
+}
+
+Status runtime_query(Runtime *runtime, const StepStages *stages) {
+    TRY(launch_step(runtime, stages));
+    runtime->is_exported = true;
+    return STATUS_OK;
+}
+
+Status runtime_step(Runtime *runtime, const StepStages *stages) {
+    TRY(launch_step(runtime, stages));
+    Chain host = chain_now(&runtime->config, runtime->host.stream);
+    TRY(export_sums(runtime, &host));
     runtime->is_launched = false;
     return digest_now_and_then(runtime);
 }

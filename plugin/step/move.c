@@ -22,6 +22,7 @@ struct Move {
     Stepper *stepper;
     DeviceProgram *program;
     DeviceKernel *kernel;
+    bool sums;
     DeviceBuffer values;
     double sent[]; // what that buffer holds
 };
@@ -55,6 +56,7 @@ static Status initialize(Move *move, const MoveCode *code) {
 Status move_create(Stepper *stepper, const MoveCode *code, Move **move) {
     TRY(memory_allocate(move, 1, sizeof **move + (size_t)code->value_count * sizeof(double)));
     (*move)->stepper = stepper;
+    (*move)->sums = code->sums;
     const Status status = initialize(*move, code);
     if (status != STATUS_OK) {
         move_destroy(*move);
@@ -81,6 +83,10 @@ Status move_set_values(Move *move, const double *values) {
     return STATUS_OK;
 }
 
+Status move_send_sums(const Move *move, DeviceStream *stream) {
+    return move->sums ? partial_sums_send(&move->stepper->sums, stream) : STATUS_OK;
+}
+
 Status move_add(const MoveRequest *request, const EngineForces *engine, Chain *chain) {
     const Move *move = request->move;
     const Stepper *stepper = move->stepper;
@@ -93,5 +99,6 @@ Status move_run(const MoveRequest *request) {
     Chain now = chain_now(&stepper->config, stepper->config.stream);
     if (request->flags & REMOVES_DRIFT)
         TRY(stepper_add_momentum(stepper, &now));
-    return move_add(request, &(EngineForces){0}, &now);
+    TRY(move_add(request, &(EngineForces){0}, &now));
+    return move_send_sums(request->move, now.stream);
 }

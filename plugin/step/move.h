@@ -43,6 +43,9 @@ typedef struct EngineForces {
     DeviceBuffer slots, sums, state, bonded;
 } EngineForces;
 
+// After the move, on its stream. Does nothing for one that has no sums.
+Status move_send_sums(const Move *move, DeviceStream *stream);
+
 Status move_add(const MoveRequest *request, const EngineForces *engine, Chain *chain);
-// By itself on the host's stream, with the momentum that it needs.
+// By itself on the host's stream, with the momentum that it needs, and the sending of its sums.
 Status move_run(const MoveRequest *request);

@@ -39,13 +39,23 @@ FUNCTION float fraction_of(uint bits) {
     return ((float)bits + 0.5f) * 0x1p-32f;
 }
 
-// By Box and Muller's method.
+// Two normal numbers, by Box and Muller's method. OpenMM's CUDA kernels take the same quick instructions.
+FUNCTION float2 normal_pair(uint radius_bits, uint angle_bits) {
+    const float half_turns = 2 * fraction_of(angle_bits) - 1;
+#if HAS_APPROXIMATE_MATH
+    const float radius = sqrt(fmax(-1.38629436f * approximate_log2(fraction_of(radius_bits)), 0.0f));
+    const float angle = 3.14159265f * half_turns;
+    return MAKE(float2, radius * approximate_cos(angle), radius * approximate_sin(angle));
+#else
+    const float radius = sqrt(-2 * log(fraction_of(radius_bits)));
+    return MAKE(float2, radius * cospi(half_turns), radius * sinpi(half_turns));
+#endif
+}
+
 FUNCTION Wide own_gaussian(Move move, const Bundle *bundle, int k, int draw) {
     const uint4 bits = random_bits(move, bundle, k, draw);
-    const float first = sqrt(-2 * log(fraction_of(bits.x))), second = sqrt(-2 * log(fraction_of(bits.z)));
-    const float half_turns = 2 * fraction_of(bits.y);
-    return wide(first * cospi(half_turns), first * sinpi(half_turns),
-                second * cospi(2 * fraction_of(bits.w)));
+    const float2 first = normal_pair(bits.x, bits.y), second = normal_pair(bits.z, bits.w);
+    return wide(first.x, first.y, second.x);
 }
 
 #if IS_GENERATED

@@ -11,11 +11,9 @@ void partial_sums_release(PartialSums *sums) {
     device_buffer_free(&sums->buffer);
 }
 
-Status partial_sums_send(const PartialSums *sums) {
-    const DeviceCopy copy = {.stream = sums->config->stream,
-                             .type = sums->buffer.type,
-                             .count = sums->buffer.size,
-                             .asynchronous = true};
+Status partial_sums_send(const PartialSums *sums, DeviceStream *stream) {
+    const DeviceCopy copy = {
+        .stream = stream, .type = sums->buffer.type, .count = sums->buffer.size, .asynchronous = true};
     return device_copy_from(&sums->buffer, sums->arrived.data, copy);
 }
 

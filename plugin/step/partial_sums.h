@@ -13,6 +13,7 @@ typedef struct PartialSums {
 Status partial_sums_initialize(PartialSums *sums, const KernelConfig *config, size_t groups);
 void partial_sums_release(PartialSums *sums);
 
-// After the kernel, on the host's stream. Only the second waits, and for nothing but that stream.
-Status partial_sums_send(const PartialSums *sums);
+// After the kernel, on its stream.
+Status partial_sums_send(const PartialSums *sums, DeviceStream *stream);
+// Waits for the host's stream, which must follow that one, and for nothing else.
 Status partial_sums_receive(const PartialSums *sums, double *total);

@@ -49,10 +49,18 @@ void total_destroy(Total *total) {
     free(total);
 }
 
+Status total_add(Total *total, Chain *chain) {
+    return LAUNCH(chain, total->kernel, total->sums.buffer.size, TOTAL_GROUP, TOTAL_ARGUMENTS);
+}
+
+Status total_send(Total *total, DeviceStream *stream) {
+    return partial_sums_send(&total->sums, stream);
+}
+
 Status total_start(Total *total) {
     Chain now = chain_now(&total->config, total->config.stream);
-    TRY(LAUNCH(&now, total->kernel, total->sums.buffer.size, TOTAL_GROUP, TOTAL_ARGUMENTS));
-    return partial_sums_send(&total->sums);
+    TRY(total_add(total, &now));
+    return total_send(total, now.stream);
 }
 
 Status total_receive(Total *total, double *sum) {

@@ -8,6 +8,10 @@ typedef struct Total Total;
 Status total_create(const KernelConfig *config, const DeviceBuffer *values, Total **total);
 void total_destroy(Total *total);
 
+// The two parts of total_start, for a plan.
+Status total_add(Total *total, Chain *chain);
+Status total_send(Total *total, DeviceStream *stream);
+
 // Only the second waits.
 Status total_start(Total *total);
 Status total_receive(Total *total, double *sum);

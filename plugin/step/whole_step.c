@@ -29,5 +29,47 @@ static Status add_last(void *argument, const Atoms *atoms, Chain *chain) {
 }
 
 Status whole_step_run(WholeStep *step, unsigned kind, Runtime *runtime) {
-    return runtime_step(runtime, &(StepStages){kind, add_early, add_last, step});
+    TRY(runtime_step(runtime, &(StepStages){kind, add_early, add_last, step}));
+    return move_send_sums(step->request.move, runtime->host.stream);
+}
+
+static Status clear_host_energy(const void *argument) {
+    const WholeStep *step = argument;
+    return device_buffer_clear(&step->host_energy, 0, step->host_energy.size, step->early_stream);
+}
+
+static Status send_move_sums(const void *argument) {
+    const WholeStep *step = argument;
+    return move_send_sums(step->request.move, step->early_stream);
+}
+
+static Status add_early_energies(void *argument, Chain *chain) {
+    WholeStep *step = argument;
+    step->early_stream = chain->stream;
+    TRY(chain_call(chain, clear_host_energy, step));
+    if (step->bonded)
+        TRY(bonded_add_energy(step->bonded, chain, step->groups));
+    if (step->host_terms.enqueue)
+        TRY(chain_call(chain, enqueue_host_terms, step));
+    if (!step->request.move)
+        return STATUS_OK;
+    TRY(move_add(&step->request, &(EngineForces){0}, chain));
+    return chain_call(chain, send_move_sums, step);
+}
+
+static Status send_total(const void *argument) {
+    const WholeStep *step = argument;
+    return total_send(step->total, step->last_stream);
+}
+
+static Status add_total(void *argument, const Atoms *atoms, Chain *chain) {
+    (void)atoms;
+    WholeStep *step = argument;
+    step->last_stream = chain->stream;
+    TRY(total_add(step->total, chain));
+    return chain_call(chain, send_total, step);
+}
+
+Status whole_step_run_energy(WholeStep *step, unsigned kind, Runtime *runtime) {
+    return runtime_query(runtime, &(StepStages){kind, add_early_energies, add_total, step});
 }

@@ -1,11 +1,16 @@
 // An evaluation and the move that takes its forces, as one plan of the runtime:
 //
 //     { import, sort, { pairs | mesh } | bonded terms, the host's terms, momentum } -> move
+//
+// and likewise an evaluation of the energy alone:
+//
+//     { import, sort, { pairs | mesh } | bonded terms, the host's terms, kinetic energy } -> export -> total
 #pragma once
 
 #include "bonded/bonded.h"
 #include "runtime/runtime.h"
 #include "step/move.h"
+#include "step/total.h"
 
 // Terms that the host program computes, and adds to its own forces. Those must start as zero, and end so.
 typedef struct HostTerms {
@@ -19,8 +24,11 @@ typedef struct WholeStep {
     Bonded *bonded; // may be NULL
     unsigned groups;
     HostTerms host_terms;
-    DeviceHandle noise;         // the stepper's host noise, which may move
-    DeviceStream *early_stream; // for whole_step_run's own use
+    DeviceHandle noise; // the stepper's host noise, which may move
+    // Only for the energy. Its move may be NULL, and must read no forces.
+    Total *total;
+    DeviceBuffer host_energy;
+    DeviceStream *early_stream, *last_stream; // for the plan's own use
 } WholeStep;
 
 // Whether the step needs FROM_HOST for the sake of these.
@@ -29,3 +37,5 @@ bool whole_step_uses_host_forces(const Bonded *bonded);
 // In the place of runtime_launch and runtime_finish. A plan is replayed for the same `kind` and tasks, so the
 // same kind must always come with the same step, which must stay where it is.
 Status whole_step_run(WholeStep *step, unsigned kind, Runtime *runtime);
+// The same in the place of runtime_launch alone. It sends the total, and the move's sums, to the host.
+Status whole_step_run_energy(WholeStep *step, unsigned kind, Runtime *runtime);

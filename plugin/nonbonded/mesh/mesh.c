@@ -28,7 +28,7 @@ static bool is_dispersion(const Mesh *mesh) {
 }
 
 static bool is_untiled(const Mesh *mesh) {
-    return mesh->atoms->count <= mesh->atoms->config->tuning.untiled_atoms;
+    return atoms_are_few(mesh->atoms);
 }
 
 // Room for the stencils of a block that has spread a little, at the density that the grid was fitted to.

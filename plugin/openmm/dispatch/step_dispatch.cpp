@@ -76,9 +76,9 @@ OpenMM::KernelImpl *createStepKernel(const std::string &name, ContextImpl &conte
     return holder != nullptr && holder->path ? holder->path->createKernel(name) : nullptr;
 }
 
-std::optional<int> stepsBeforeTrial(ContextImpl &context) {
+StepPath *stepPathOf(ContextImpl &context) {
     const Holder *const holder = holderOf(context);
-    return holder != nullptr && holder->path ? holder->path->stepsBeforeTrial() : std::nullopt;
+    return holder != nullptr ? holder->path.get() : nullptr;
 }
 
 std::optional<Assignment> stepAssignmentOf(ContextImpl &context, const OpenMM::Force *force) {

@@ -4,6 +4,7 @@
 
 #include "openmm/dispatch/adapter.h"
 #include "openmm/dispatch/assignment.h"
+#include "openmm/dispatch/generator_lock.h"
 
 #include <functional>
 #include <optional>
@@ -28,9 +29,12 @@ public:
     // After every force has had its turn at the start of a step.
     virtual void stateWasUpdated() = 0;
 
-    // How many steps come before the one with a barostat's next trial, in which the host waits for the
-    // device. Nothing where that wait would gain nothing from being planned.
-    virtual std::optional<int> stepsBeforeTrial() const = 0;
+    // How many threads may step it and the Contexts that share its device, each Context on one of them.
+    virtual int mostThreads() const = 0;
+    // While that goes on. Null ends it.
+    virtual void useLock(GeneratorLock *lock) = 0;
+    // Waits for the device to finish its steps so far.
+    virtual void awaitSteps() = 0;
 
     // Nothing for a force of a kind that it never takes.
     virtual std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const = 0;
@@ -48,7 +52,8 @@ void leaveStepToStock(OpenMM::ContextImpl &context, const std::string &reason);
 // Null unless the Context has a path that takes this kernel.
 OpenMM::KernelImpl *createStepKernel(const std::string &name, OpenMM::ContextImpl &context);
 
-std::optional<int> stepsBeforeTrial(OpenMM::ContextImpl &context);
+// Null if it has none.
+StepPath *stepPathOf(OpenMM::ContextImpl &context);
 std::optional<Assignment> stepAssignmentOf(OpenMM::ContextImpl &context, const OpenMM::Force *force);
 Assignment integratorAssignmentOf(OpenMM::ContextImpl &context);
 

@@ -197,6 +197,15 @@ Runtime *GpuRuntime::releaseHeld() {
     return ownDevices[0]->runtime();
 }
 
+bool GpuRuntime::isReadyToQuery() const {
+    return runtime_can_step(ownDevices[0]->runtime());
+}
+
+Runtime *GpuRuntime::launchHeld() {
+    progress[0].isLaunched = true;
+    return ownDevices[0]->runtime();
+}
+
 // The other devices get positions only in an evaluation, so the first does all of this.
 std::vector<OpenMM::Vec3>
 GpuRuntime::analyze(const std::function<void(GpuDevice &device, double *forces)> &run) {

@@ -52,6 +52,9 @@ public:
     bool holdsTerms() const;
     // Gives the runtime for the step to run on.
     Runtime *releaseHeld();
+    // The same for an evaluation of the energy alone, which is finished as usual.
+    bool isReadyToQuery() const;
+    Runtime *launchHeld();
 
     void timeStages(bool on);
     std::optional<std::string> describeDomains() const;

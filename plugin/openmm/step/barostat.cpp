@@ -8,7 +8,6 @@
 #include <openmm/MonteCarloMembraneBarostat.h>
 #include <openmm/common/CommonKernels.h>
 
-#include <climits>
 #include <numeric>
 #include <utility>
 
@@ -67,7 +66,6 @@ public:
     void saveCoordinates(ContextImpl &context) override {
         if (!isOwn)
             return stock->saveCoordinates(context);
-        trials->countTrial();
         trials->unwrap();
         if (scaling.get() == nullptr)
             createScaling(context);
@@ -139,15 +137,6 @@ void Trials::unwrap() {
         device.context.setPeriodicBoxVectors(a, b, c);
         reordersWhenUnwrapped = reorders;
     }
-}
-
-void Trials::countTrial() {
-    period = updates - std::exchange(updatesAtTrial, updates);
-}
-
-std::optional<int> Trials::updatesBeforeNext() const {
-    const long long left = updatesAtTrial + period - updates;
-    return period > 0 && left >= 0 ? std::optional(int(std::min<long long>(left, INT_MAX))) : std::nullopt;
 }
 
 OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Trials> trials) {

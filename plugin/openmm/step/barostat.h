@@ -15,16 +15,10 @@ public:
     bool isUnwrapped() const { return reordersWhenUnwrapped == device.reorders(); }
     void unwrap();
 
-    // The barostat's own counter is private, but its trials show how often they come.
-    void countUpdate() { updates++; }
-    void countTrial();
-    std::optional<int> updatesBeforeNext() const;
-
     StepDevice &device;
 
 private:
     std::optional<long long> reordersWhenUnwrapped;
-    long long updates = 0, updatesAtTrial = -1, period = 0;
 };
 
 // Each keeps `trials` and its device alive.

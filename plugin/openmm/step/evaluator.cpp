@@ -31,7 +31,8 @@ bool isEmpty(const OpenMM::Force &force) {
 bool areSame(const WholeStep &a, const WholeStep &b) {
     return a.request.move == b.request.move && a.request.flags == b.request.flags &&
            a.request.noise_offset == b.request.noise_offset &&
-           a.request.kept.native == b.request.kept.native && a.groups == b.groups && a.noise == b.noise;
+           a.request.kept.native == b.request.kept.native && a.groups == b.groups && a.noise == b.noise &&
+           a.total == b.total;
 }
 
 } // namespace
@@ -45,6 +46,7 @@ public:
     void initialize(const OpenMM::System &system) override { stock->initialize(system); }
 
     void beginComputation(ContextImpl &context, bool forces, bool energy, int groups) override {
+        self->holdGenerator(false);
         self->evaluations++;
         if (!self->beginHeld(forces, energy, groups))
             beginStock(context, forces, energy, groups);
@@ -52,19 +54,32 @@ public:
 
     double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,
                              bool &valid) override {
-        if (self->holder && self->holder->holdsTerms())
+        if (self->holder && self->holder->holdsTerms() && forces)
             return 0;
-        if (std::exchange(self->holder, nullptr)) // no pair force is in these groups, and nothing has run yet
+        const double total = finish(context, forces, energy, groups, valid);
+        self->holdGenerator(true);
+        return total;
+    }
+
+private:
+    double finish(ContextImpl &context, bool forces, bool energy, int groups, bool &valid) {
+        const std::shared_ptr<GpuRuntime> holder = std::exchange(self->holder, nullptr);
+        if (holder && holder->holdsTerms()) {
+            self->startHeldEnergy(*holder);
+            return self->finishEnergy(forces, groups, valid);
+        }
+        if (holder) // no pair force is in these groups, and nothing has run yet
             beginStock(context, forces, energy, groups);
         if (Bonded *const terms = forces || energy ? self->bonded.in(unsigned(groups)) : nullptr)
             self->device.call(bonded_evaluate, terms, unsigned(groups), forces, energy);
         const auto runtime =
             energy && self->knowsAllForces() ? GpuRuntime::soleOf(self->device.compute()) : nullptr;
-        return runtime ? self->finishEnergy(*runtime, forces, groups, valid)
-                       : stock->finishComputation(context, forces, energy, groups, valid);
+        if (!runtime)
+            return stock->finishComputation(context, forces, energy, groups, valid);
+        self->startEnergy(*runtime, groups);
+        return self->finishEnergy(forces, groups, valid);
     }
 
-private:
     void beginStock(ContextImpl &context, bool forces, bool energy, int groups) {
         self->hostForcesAreClear = false;
         stock->beginComputation(context, forces, energy, groups);
@@ -103,20 +118,49 @@ std::string Evaluator::obstacle() const {
     return device.platform.repeatability == REPEATS_ALWAYS ? "DeterministicForces is set" : "";
 }
 
-// OpenMM's finish, with one wait for the device in the place of three. Its own sum of the energy would also
-// wait for every other replica.
-double Evaluator::finishEnergy(GpuRuntime &runtime, bool forces, int groups, bool &valid) {
-    OpenMM::ComputeContext &compute = device.compute();
-    const ContextSelector selector(compute);
+void Evaluator::holdGenerator(bool isWanted) const {
+    if (generatorLock != nullptr)
+        generatorLock->hold(isWanted);
+}
+
+Total *Evaluator::total() {
     if (energySum.get() == nullptr) {
         const DeviceBuffer energies = device.hostBuffers().energy;
         energySum.create(total_create, device.config(), &energies);
     }
-    compute.getBondedUtilities().computeInteractions(groups);
-    if (besideEnergy)
-        besideEnergy();
+    return energySum.get();
+}
+
+void Evaluator::startEnergy(GpuRuntime &runtime, int groups) {
+    const ContextSelector selector(device.compute());
+    device.compute().getBondedUtilities().computeInteractions(groups);
     runtime.exportResults();
-    check(total_start(energySum.get()));
+    check(total_start(total()));
+}
+
+void Evaluator::startHeldEnergy(GpuRuntime &runtime) {
+    const ContextSelector selector(device.compute());
+    WholeStep step = {};
+    step.request.move = besideEnergy ? besideEnergy() : nullptr;
+    step.bonded = bonded.in(heldGroups);
+    step.groups = heldGroups;
+    step.total = total();
+    step.host_energy = device.hostBuffers().energy;
+    if ((heldGroups & hostGroups) != 0) {
+        device.compute().updateGlobalParamValues();
+        step.host_terms = {enqueueHostTerms, this};
+    }
+    hostForcesAreClear = false;
+    unsigned kind = 0;
+    WholeStep &lasting = remember(step, kind);
+    check(whole_step_run_energy(&lasting, kind, runtime.launchHeld()));
+}
+
+// OpenMM's finish, with one wait for the device in the place of three. Its own sum of the energy would also
+// wait for every other replica.
+double Evaluator::finishEnergy(bool forces, int groups, bool &valid) {
+    OpenMM::ComputeContext &compute = device.compute();
+    const ContextSelector selector(compute);
     double energy = 0, sum = 0;
     for (OpenMM::ComputeContext::ForcePostComputation *const each : compute.getPostComputations())
         energy += each->computeForceAndEnergy(forces, true, groups);
@@ -127,14 +171,21 @@ double Evaluator::finishEnergy(GpuRuntime &runtime, bool forces, int groups, boo
     return energy + sum;
 }
 
+bool Evaluator::mayHold(const GpuRuntime &runtime, bool forces, bool energy, int groups) const {
+    if (forces)
+        return !energy && runtime.isReadyToStep();
+    return energy && runtime.isReadyToQuery() && (unsigned(groups) & periodicHostGroups) == 0 &&
+           device.compute().getEnergyParamDerivNames().empty();
+}
+
 // Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
 bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
     holder = nullptr;
-    if (!std::exchange(moveIsNext, false) || !forces || energy || !knowsAllForces())
+    if (std::exchange(moveIsNext, false) != forces || !knowsAllForces())
         return false;
     OpenMM::ComputeContext &compute = device.compute();
     auto runtime = GpuRuntime::soleOf(compute);
-    if (!runtime || !runtime->isReadyToStep())
+    if (!runtime || !mayHold(*runtime, forces, energy, groups))
         return false;
     holder = std::move(runtime);
     heldGroups = unsigned(groups);
@@ -181,8 +232,12 @@ void Evaluator::runWith(Stepper *stepper, MoveRequest request) {
     }
     OpenMM::ComputeContext &compute = device.compute();
     const ContextSelector selector(compute);
-    WholeStep step = {stepper, request, bonded.in(heldGroups), heldGroups, {}, stepper->host.noise.native,
-                      nullptr};
+    WholeStep step = {};
+    step.stepper = stepper;
+    step.request = request;
+    step.bonded = bonded.in(heldGroups);
+    step.groups = heldGroups;
+    step.noise = stepper->host.noise.native;
     const bool hasHostTerms = (heldGroups & hostGroups) != 0;
     const bool usesHostForces = hasHostTerms || whole_step_uses_host_forces(step.bonded);
     step.request.flags |= FROM_ENGINE | (usesHostForces ? FROM_HOST : 0);
@@ -198,6 +253,7 @@ void Evaluator::runWith(Stepper *stepper, MoveRequest request) {
     WholeStep &lasting = remember(step, kind);
     check(whole_step_run(&lasting, kind, runtime->releaseHeld()));
     hostForcesAreClear = hostForcesAreClear || usesHostForces;
+    holdGenerator(true);
 }
 
 } // namespace fastnb

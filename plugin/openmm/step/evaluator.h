@@ -1,7 +1,9 @@
 // Stands round each of a Context's evaluations. It adds our bonded terms; and where a move is about to take
-// the forces, it holds the evaluation back, so that both run as one plan.
+// the forces, it holds the evaluation back, so that both run as one plan. It does the same for the energy
+// alone.
 #pragma once
 
+#include "openmm/dispatch/generator_lock.h"
 #include "openmm/gpu/gpu_runtime.h"
 #include "openmm/step/bonded_terms.h"
 
@@ -19,6 +21,7 @@ public:
 
     // Once they are all initialized.
     void surveyForces();
+    bool knowsAllForces() const { return foreignForce.empty() && pairsAreOwn(); }
     // What keeps evaluations from being held in this Context; empty for nothing.
     std::string obstacle() const;
 
@@ -29,15 +32,22 @@ public:
 
     long long count() const { return evaluations; }
 
-    // Called, if set, while the device works on some evaluations of the energy. A query goes on with the
-    // kinetic one.
-    std::function<void()> besideEnergy;
+    // If set, some evaluations of the energy run the move that it gives, which must read no forces. A query
+    // goes on with the kinetic energy.
+    std::function<Move *()> besideEnergy;
+    // If set, it is let go from the start of an evaluation to its end, which is that of its move if it is
+    // held for one.
+    GeneratorLock *generatorLock = nullptr;
+    void holdGenerator(bool isWanted) const;
 
 private:
     class Kernel;
 
-    bool knowsAllForces() const { return foreignForce.empty() && pairsAreOwn(); }
-    double finishEnergy(GpuRuntime &runtime, bool forces, int groups, bool &valid);
+    Total *total();
+    void startEnergy(GpuRuntime &runtime, int groups);
+    void startHeldEnergy(GpuRuntime &runtime);
+    double finishEnergy(bool forces, int groups, bool &valid);
+    bool mayHold(const GpuRuntime &runtime, bool forces, bool energy, int groups) const;
     bool beginHeld(bool forces, bool energy, int groups);
     WholeStep &remember(const WholeStep &step, unsigned &kind);
     static Status enqueueHostTerms(void *argument, DeviceStream *stream);

@@ -49,8 +49,8 @@ public:
     void anticipateQueries() {
         isAnticipating = true;
         mover->evaluator.besideEnergy = [this] {
-            energy.run(nullptr, Forces::None);
             anticipated = mover->evaluator.count();
+            return energy.compiled();
         };
     }
 

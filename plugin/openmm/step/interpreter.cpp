@@ -203,9 +203,21 @@ private:
     // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
     // them.
     std::vector<double> evaluate(const Instruction &instruction) {
+        mover->evaluator.holdGenerator(true);
         globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
         globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
         return instruction.expressions.evaluate({globals.data(), nullptr, nullptr, nullptr});
+    }
+
+    // A barostat's energy queries clear the flag, though a rejected trial leaves the kept forces right. A
+    // Force that we don't know may clear it for a reason.
+    void updateState(ContextImpl &context, bool &forcesAreValid) {
+        const bool wereValid = forcesAreValid;
+        const long long reorders = device.reorders();
+        const bool hasChanged = context.updateContextState();
+        const bool mayKeep =
+            forcesAreValid || (mover->evaluator.knowsAllForces() && device.reorders() == reorders);
+        forcesAreValid = wereValid && !hasChanged && mayKeep;
     }
 
     // Gives the next one's place.
@@ -227,8 +239,7 @@ private:
             break;
         case Instruction::Kind::UpdateState:
             writeParameters(context);
-            if (context.updateContextState())
-                forcesAreValid = false;
+            updateState(context, forcesAreValid);
             break;
         case Instruction::Kind::Condition:
             if (const std::vector<double> sides = evaluate(instruction);

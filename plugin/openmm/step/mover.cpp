@@ -145,12 +145,16 @@ void Mover::prepareNoise(int draws, MoveRequest &request) {
     reordersAtNoise = device.reorders();
 }
 
+Move *Mover::Program::compiled() {
+    if (move.get() == nullptr)
+        move.create(move_create, mover.stepper(), &code);
+    return move.get();
+}
+
 void Mover::Program::run(const double *values, Forces forces, const DeviceBuffer &kept,
                          const DeviceBuffer &variables) {
     StepDevice &device = mover.device;
-    if (move.get() == nullptr)
-        move.create(move_create, mover.stepper(), &code);
-    device.call(move_set_values, move.get(), values);
+    device.call(move_set_values, compiled(), values);
     MoveRequest request = {move.get(), 0, 0, kept, variables};
     // As many numbers as stock takes, so that the same ones come.
     const OpenMM::ComputeContext &compute = device.compute();
@@ -169,8 +173,6 @@ void Mover::Program::run(const double *values, Forces forces, const DeviceBuffer
         mover.evaluator.runWith(mover.stepper(), request);
     else
         device.call(move_run, &request);
-    if (code.sums)
-        device.call(partial_sums_send, &mover.stepper()->sums);
 }
 
 double Mover::Program::sum() {

@@ -57,6 +57,7 @@ public:
     // What `code` points to must outlive it.
     Program(Mover &mover, const MoveCode &code) : mover(mover), code(code), move(mover.device) {}
 
+    Move *compiled();
     // With a `kept` buffer, forces from elsewhere are left there.
     void run(const double *values, Forces forces, const DeviceBuffer &kept = {},
              const DeviceBuffer &variables = {});

@@ -5,6 +5,7 @@
 #include "openmm/step/interpreter.h"
 
 #include <openmm/LangevinIntegrator.h>
+#include <openmm/internal/ThreadPool.h>
 
 namespace fastnb {
 namespace {
@@ -42,15 +43,20 @@ public:
 
     // These integrators go on with an evaluation, and then their kernel.
     void stateWasUpdated() override {
-        trials.countUpdate();
         const OpenMM::Integrator &integrator = activeIntegrator();
         if (isOwn(integrator) && dynamic_cast<const OpenMM::CustomIntegrator *>(&integrator) == nullptr)
             mover.expectMove();
     }
 
-    std::optional<int> stepsBeforeTrial() const override {
-        return overlaps ? trials.updatesBeforeNext() : std::nullopt;
+    // Code that we don't know may not be safe in threads, and DeterministicForces wants the draws in order.
+    int mostThreads() const override {
+        const bool isSafe = overlaps && isOwn(activeIntegrator()) && evaluator.obstacle().empty();
+        return isSafe ? device.compute().getThreadPool().getNumThreads() : 1;
     }
+
+    void awaitSteps() override { device.call(device_stream_synchronize, device.config()->stream); }
+
+    void useLock(GeneratorLock *lock) override { evaluator.generatorLock = lock; }
 
     std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
         if (std::count(driftRemovers.begin(), driftRemovers.end(), force) > 0)

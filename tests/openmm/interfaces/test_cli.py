@@ -74,7 +74,8 @@ def test_check_passes(command: Command, mixed: Target) -> None:
     assert "NonbondedForce runs on fastnb" in forced
 
 
-def test_check_judges_enable_where_that_takes_the_system(command: Command, gpu: Target) -> None:
+def test_check_judges_enable_where_that_takes_the_system(command: Command, gpu: Target, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "1")  # or stock's sort of this many atoms never ends
     status, output, _ = command("check", "water", "--platform", gpu.platform)
     assert status == 0, output
     assert "NonbondedForce runs on fastnb: fastnb is enabled" in output

@@ -84,6 +84,43 @@ def test_each_follows_a_lone_context_bit_for_bit(device: Target) -> None:
         assert np.array_equal(oracle.positions_of(replicas[index]), oracle.positions_of(lone))
 
 
+def test_threads_change_no_bit(cuda: Target, monkeypatch: pytest.MonkeyPatch) -> None:
+    """DeterministicForces would keep to one thread. Integer sums repeat too."""
+    monkeypatch.setenv("FASTNB_TUNING", "sums=0,pool_percent=400")
+    sample = mixture()
+    replicas = fastnb.Replicas(
+        sample.system, langevin(7), 6, mm.Platform.getPlatform("CUDA"), cuda.properties
+    )
+    for replica in replicas:
+        replica.setPositions(sample.positions)
+    replicas.step(200)
+    fastnb.enable(always=True)
+    for replica, seed in zip(replicas, seeds_of(replicas), strict=True):
+        lone = cuda.context(sample.system, langevin(seed))
+        lone.setPositions(sample.positions)
+        lone.getIntegrator().step(200)
+        assert np.array_equal(oracle.positions_of(replica), oracle.positions_of(lone))
+
+
+def test_barostats_on_threads_give_the_ideal_gas_law(cuda: Target) -> None:
+    sample, pressures = gas(200), np.array([200, 300, 400, 500, 600, 700])
+    sample.system.addForce(mm.MonteCarloBarostat(1, 300, 2))
+    replicas = fastnb.Replicas(
+        sample.system, langevin(1), 6, mm.Platform.getPlatform("CUDA"), cuda.properties
+    )
+    for replica, pressure in zip(replicas, pressures, strict=True):
+        replica.setPositions(sample.positions)
+        replica.setParameter("MonteCarloPressure", float(pressure))
+        replica.setPeriodicBoxVectors(*(np.eye(3) * (7000 / pressure) ** (1 / 3)).tolist())
+    replicas.step(1000)
+    volumes = []
+    for _ in range(60):
+        replicas.step(50)
+        volumes.append([replica.getState().getPeriodicBoxVolume()._value for replica in replicas])
+    assert {engine_of(replica) for replica in replicas} == {"fastnb"}
+    assert np.mean(volumes, axis=0) == pytest.approx(201 * 41.4195 / pressures, rel=0.05)  # kT in bar nm^3
+
+
 def test_noise_is_uncorrelated_with_a_fixed_seed(mixed: Target) -> None:
     replicas = started(mixed, gas(648), langevin(7), 4)
     replicas.step(3)

@@ -97,6 +97,23 @@ def test_a_step_takes_one_evaluation_and_sees_every_change(gpu):
         twins.assert_follows(1)
 
 
+def test_the_forces_change_with_an_accepted_trial_and_with_no_other(gpu):
+    sample, barostat = molecules.solution(), mm.MonteCarloBarostat(1, 300, 1)
+    barostat.setRandomNumberSeed(11)
+    sample.system.addForce(barostat)
+    integrator = custom("x1 = f", "addUpdateContextState", "x2 = f", per_dof=("x1", "x2"))
+    context, outcomes = start(gpu, sample, integrator), set()
+    for _ in range(12):
+        volume = context.getState().getPeriodicBoxVolume()
+        before = fastnb.describe(context)[0].evaluations
+        integrator.step(1)
+        is_accepted = context.getState().getPeriodicBoxVolume() != volume
+        assert (integrator.getPerDofVariable(0) != integrator.getPerDofVariable(1)) == is_accepted
+        assert fastnb.describe(context)[0].evaluations - before <= 3 + is_accepted
+        outcomes.add(is_accepted)
+    assert outcomes == {False, True}
+
+
 @pytest.mark.parametrize("out_of_plane", [False, True])
 def test_sites_follow_the_constrained_positions(gpu, out_of_plane):
     sample = molecules.with_sites(molecules.solution(), out_of_plane)

@@ -16,7 +16,7 @@ from ._library import address, as_int, c_name, library
 from ._state_energies import Groups, States, state_energies
 from ._swig import repoint
 
-_STEPS_IN_TURN = 10  # as in replicas.cpp
+_LEAST_STEPS_IN_CALL = 10
 _SECONDS_IN_CALL = 0.25  # Python sees Ctrl-C only between calls
 
 
@@ -87,7 +87,7 @@ class Replicas(Sequence[openmm.Context]):
         )
         self._handle = _Handle(pointer, system)
         self._contexts = [_wrap(self._handle, index, system, integrator) for index in range(count)]
-        self._steps_in_call = _STEPS_IN_TURN
+        self._steps_in_call = _LEAST_STEPS_IN_CALL
 
     def __len__(self) -> int:
         return len(self._contexts)
@@ -149,7 +149,7 @@ class Replicas(Sequence[openmm.Context]):
             else:
                 if part == self._steps_in_call:
                     growth = min(4, _SECONDS_IN_CALL / (time.perf_counter() - begin))
-                    self._steps_in_call = _STEPS_IN_TURN * max(1, int(growth * part / _STEPS_IN_TURN))
+                    self._steps_in_call = max(_LEAST_STEPS_IN_CALL, int(growth * part))
             steps -= part
             if steps == 0 or all(stopped):
                 return
