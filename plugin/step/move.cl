@@ -8,8 +8,7 @@ void run_move(PARAMETERS(MOVE_ARGUMENTS)) {
     Bundle bundle;
     load_members(move, &bundle);
 #if DRAWS
-    bundle.noise_state = noise_states[GROUP_ID];
-    SYNC_GROUP_GLOBAL();
+    bundle.noise_state = load_noise(move);
 #endif
     load_atoms(move, &bundle);
 #if READS_FORCES
@@ -24,7 +23,7 @@ void run_move(PARAMETERS(MOVE_ARGUMENTS)) {
         store_velocities(move, &bundle);
     if (GLOBAL_ID == 0 && (flags & REMOVES_DRIFT))
         momentum[MOMENTUM_TURN]++;
-    if (DRAWS && LOCAL_ID == 0 && !(flags & HOST_NOISE))
+    if (DRAWS && !(flags & HOST_NOISE))
         advance_noise(move, bundle.noise_state);
 #if SUMS
     SHARED Wide scratch[MOVE_GROUP];

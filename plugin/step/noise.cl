@@ -4,11 +4,24 @@
 
 // A state is the tag, the key, and the low and the high half of the count. Each group has a copy, so that
 // none waits for another; the one in the host's buffer is for checkpoints.
+// On a CPU each thread has one, since PoCL gets the branches after a barrier wrong.
+#define NOISE_COPY (CPU_DEVICE ? GLOBAL_ID : GROUP_ID)
+
+FUNCTION uint4 load_noise(Move move) {
+    const uint4 state = move.noise_states[NOISE_COPY];
+#if !CPU_DEVICE
+    SYNC_GROUP_GLOBAL();
+#endif
+    return state;
+}
+
 FUNCTION void advance_noise(Move move, uint4 state) {
+    if (!CPU_DEVICE && LOCAL_ID > 0)
+        return;
     state.z++;
     state.w += state.z == 0;
-    move.noise_states[GROUP_ID] = state;
-    if (GROUP_ID == 0)
+    move.noise_states[NOISE_COPY] = state;
+    if (GLOBAL_ID == 0)
         *(GLOBAL uint4 *)move.host_noise = state;
 }
 

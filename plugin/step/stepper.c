@@ -28,7 +28,8 @@ static Status initialize(Stepper *stepper, const Bundles *bundles) {
         TRY(config_upload(config, &stepper->sites, bundles->sites));
         TRY(create_table(config, count, bundles->weights, &stepper->weights));
     }
-    TRY(config_allocate(config, (DeviceType){DEVICE_UINT32, 4}, groups, &stepper->noise_states));
+    const size_t states = device_info(config->context)->is_cpu ? count : groups;
+    TRY(config_allocate(config, (DeviceType){DEVICE_UINT32, 4}, states, &stepper->noise_states));
     TRY(partial_sums_initialize(&stepper->sums, config, groups));
     return config_allocate(config, (DeviceType){DEVICE_INT64, 1}, MOMENTUM_WORDS, &stepper->momentum);
 }

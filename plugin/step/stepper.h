@@ -12,7 +12,7 @@ typedef struct Stepper {
     double total_mass;
     HostState host; // the caller keeps this up to date
     DeviceBuffer members, squares, sites, weights;
-    DeviceBuffer noise_states; // by group
+    DeviceBuffer noise_states; // by group, or on a CPU by thread
     DeviceBuffer momentum;
     PartialSums sums; // of the latest move that sums
     DeviceProgram *program;

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -74,10 +75,10 @@ def test_check_passes(command: Command, mixed: Target) -> None:
     assert "NonbondedForce runs on fastnb" in forced
 
 
-def test_check_judges_enable_where_that_takes_the_system(command: Command, gpu: Target, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "1")  # or stock's sort of this many atoms never ends
-    status, output, _ = command("check", "water", "--platform", gpu.platform)
-    assert status == 0, output
+@pytest.mark.usefixtures("pocl_specializes")
+def test_check_judges_enable_where_that_takes_the_system(gpu: Target) -> None:
+    arguments = [sys.executable, "-m", "fastnb", "check", "water", "--platform", gpu.platform]
+    output = subprocess.run(arguments, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
     assert "NonbondedForce runs on fastnb: fastnb is enabled" in output
     assert "always" not in output
 
