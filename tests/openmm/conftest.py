@@ -83,9 +83,3 @@ def _stock_forces_stay_stock() -> Iterator[None]:
     fastnb.disable()
     yield
     fastnb.disable()
-
-
-@pytest.fixture
-def pocl_specializes(monkeypatch: pytest.MonkeyPatch) -> None:
-    """For child processes. Compiled for any group size, OpenMM's sort of many atoms never ends."""
-    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "1")

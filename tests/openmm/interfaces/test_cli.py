@@ -40,6 +40,20 @@ def command(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str],
     return call
 
 
+@pytest.fixture
+def child_command(command: Command, monkeypatch: pytest.MonkeyPatch) -> Command:
+    """For stock on over a thousand atoms, whose sort never ends if PoCL compiles it for any group size."""
+    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "1")
+
+    def call(*arguments: str) -> tuple[int, str, str]:
+        done = subprocess.run(
+            [sys.executable, "-m", "fastnb", *arguments], capture_output=True, encoding="utf-8", check=False
+        )
+        return done.returncode, done.stdout, done.stderr
+
+    return call
+
+
 def state_xml(sample: Sample, positions: bool = True, **parameters: float) -> str:
     context = Target("Reference").context(sample.system)
     context.setPositions(sample.positions)
@@ -75,10 +89,9 @@ def test_check_passes(command: Command, mixed: Target) -> None:
     assert "NonbondedForce runs on fastnb" in forced
 
 
-@pytest.mark.usefixtures("pocl_specializes")
-def test_check_judges_enable_where_that_takes_the_system(gpu: Target) -> None:
-    arguments = [sys.executable, "-m", "fastnb", "check", "water", "--platform", gpu.platform]
-    output = subprocess.run(arguments, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+def test_check_judges_enable_where_that_takes_the_system(child_command: Command, gpu: Target) -> None:
+    status, output, _ = child_command("check", "water", "--platform", gpu.platform)
+    assert status == 0, output
     assert "NonbondedForce runs on fastnb: fastnb is enabled" in output
     assert "always" not in output
 
@@ -169,11 +182,11 @@ def test_check_in_a_box_where_stock_misses_pairs(command: Command, host: Target)
     assert status == 0, output
 
 
-def test_check_in_a_box_where_stock_misses_pairs_on_a_gpu(command: Command, gpu: Target) -> None:
+def test_check_in_a_box_where_stock_misses_pairs_on_a_gpu(child_command: Command, gpu: Target) -> None:
     sample = systems.water(shape=systems.DODECAHEDRON, side=8)  # as small as a ligand's box in OpenFE
     sample.force.setCutoffDistance(0.85)
     save(sample)
-    status, output, _ = command("check", *FILES, "--platform", gpu.platform, "--precision", "double")
+    status, output, _ = child_command("check", *FILES, "--platform", gpu.platform, "--precision", "double")
     assert status == 0, output
 
 
@@ -384,6 +397,8 @@ def test_bench_refuses_its_outputs_before_it_starts(
 
 
 @pytest.mark.large
-def test_built_in_systems(command: Command, gpu: Target) -> None:
-    status, output, _ = command("check", "villin", "villin-charmm", "membrane", "--platform", gpu.platform)
+def test_built_in_systems(child_command: Command, gpu: Target) -> None:
+    status, output, _ = child_command(
+        "check", "villin", "villin-charmm", "membrane", "--platform", gpu.platform
+    )
     assert status == 0, output
