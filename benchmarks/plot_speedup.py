@@ -10,7 +10,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 def main() -> None:
     row = r"^\| ([^|]+) \| [\d.]+ \| [\d.]+ \| \*\*([\d.]+)\*\*"
-    rows = re.findall(row, (DOCS / "benchmarks.md").read_text().split("###")[0], re.MULTILINE)
+    rows = re.findall(row, (DOCS / "benchmarks.md").read_text("utf-8").split("###")[0], re.MULTILINE)
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fastnb"})
     figure, axes = plt.subplots(figsize=(7, 2.8), layout="constrained")
     bars = axes.barh([job for job, _ in rows], [float(ratio) for _, ratio in rows], color="#2a6fb0")

@@ -27,7 +27,7 @@ def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
 
 def script_of(page: str) -> str:
     """A page's samples continue one another."""
-    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL))
 
 
 @pytest.mark.parametrize("page", ["python.md", "free-energy.md", "troubleshooting.md"])
@@ -40,7 +40,7 @@ def test_replicas_page(gpu: Target) -> None:
 
 
 def test_whole_step_page(gpu: Target) -> None:
-    (line,) = re.findall(r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text(), re.DOTALL)
+    (line,) = re.findall(r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text("utf-8"), re.DOTALL)
     assert line in output_of("-c", script_of("whole-step.md"), platform=gpu.platform)
 
 
@@ -77,9 +77,9 @@ def test_hydration_example_has_one_path() -> None:
 
 
 def test_reference_names_the_whole_api() -> None:
-    reference = (ROOT / "docs" / "api.md").read_text()
+    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
     header = "".join(
-        (ROOT / path).read_text() for path in ("wrappers/c/fastnb.h", "plugin/base/public/fastnb_status.h")
+        (ROOT / path).read_text("utf-8") for path in ("wrappers/c/fastnb.h", "plugin/base/public/fastnb_status.h")
     )
     names = {
         *fastnb.__all__,

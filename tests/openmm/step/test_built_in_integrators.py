@@ -44,6 +44,11 @@ def test_changed_settings_apply_at_once(gpu, make):
         context.getState(forces=True, groups=0)
         context.setVelocitiesToTemperature(200, 5)
     twins.assert_follows(3)
+    checkpoint = twins.stock.createCheckpoint()
+    for context in twins:
+        context.getIntegrator().step(2)
+        context.loadCheckpoint(checkpoint)
+    twins.assert_follows(3)
 
 
 @pytest.mark.parametrize("periodic", [False, True])
