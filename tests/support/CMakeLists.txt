@@ -28,8 +28,9 @@ function(fastnb_add_test name)
         set_property(TEST ${name} APPEND PROPERTY
             ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/leaks.supp)
     endif()
-    # NVIDIA's driver maps memory there.
-    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
+    # NVIDIA's driver maps memory in the gap. GCC's ASan now and then misreads where a loaded library's thread-local
+    # storage lies, and its leak check then crashes.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0:intercept_tls_get_addr=0)
     # ASan wraps dlopen, so NVRTC's own search path no longer leads to its library of built-ins.
     if(FASTNB_SANITIZE AND FASTNB_HAVE_CUDA)
         cmake_path(GET CUDA_NVRTC_LIBRARY PARENT_PATH nvrtc_folder)
