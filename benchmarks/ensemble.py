@@ -102,7 +102,7 @@ def simulation(atoms: int, constraints: int, held: int, condition: tuple[int, in
 
 
 def check(options: argparse.Namespace) -> None:
-    """Each figure is a deviation from theory in standard errors. The package takes more than 3 as a failure."""
+    """Each figure is a deviation from theory in standard errors. More than 3 is a failure."""
     from physical_validation import ensemble, kinetic_energy
 
     results = np.load(options.file)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 using OpenMM::ContextImpl;
 
@@ -104,6 +105,7 @@ public:
         }
         device.assignments[&force] = {Route::Own, "it is part of fastnb's bonded kernel", ""};
         std::vector<Atoms> atoms;
+        atoms.reserve(Kind::count(force));
         for (int i = 0; i < Kind::count(force); i++)
             atoms.push_back(rows->emplace_back(Kind::read(force, i)).atoms);
         places = all->add(atoms, force.getForceGroup());
@@ -159,7 +161,8 @@ OpenMM::KernelImpl *BondedTerms::createKernel(const std::string &name, std::shar
 std::vector<int> BondedTerms::add(const std::vector<Atoms> &atoms, int group) {
     std::vector<int> order(atoms.size()), places(atoms.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return atoms[a] < atoms[b]; });
+    std::sort(order.begin(), order.end(),
+              [&](int a, int b) { return std::tie(atoms[a], a) < std::tie(atoms[b], b); });
     const Atoms *previous = nullptr;
     for (const int index : order) {
         const Atoms &own = atoms[index];

@@ -51,8 +51,8 @@ Status findBundles(const OpenMM::System &system, Bundles &bundles) {
 
 // One that names no kernel may do anything.
 bool mayChangeVelocities(OpenMM::ForceImpl *impl) {
-    return dynamic_cast<LastImpl *>(impl) == nullptr &&
-           (impl->getKernelNames().empty() || (habitsOf(*impl) & CHANGES_VELOCITIES) != 0);
+    return (impl->getKernelNames().empty() || (habitsOf(*impl) & CHANGES_VELOCITIES) != 0) &&
+           dynamic_cast<LastImpl *>(impl) == nullptr;
 }
 
 // From the seed itself, since OpenMM's numbers round differently in a linked Context.

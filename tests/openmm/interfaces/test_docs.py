@@ -40,7 +40,9 @@ def test_replicas_page(gpu: Target) -> None:
 
 
 def test_whole_step_page(gpu: Target) -> None:
-    (line,) = re.findall(r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text("utf-8"), re.DOTALL)
+    (line,) = re.findall(
+        r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text("utf-8"), re.DOTALL
+    )
     assert line in output_of("-c", script_of("whole-step.md"), platform=gpu.platform)
 
 
@@ -79,7 +81,8 @@ def test_hydration_example_has_one_path() -> None:
 def test_reference_names_the_whole_api() -> None:
     reference = (ROOT / "docs" / "api.md").read_text("utf-8")
     header = "".join(
-        (ROOT / path).read_text("utf-8") for path in ("wrappers/c/fastnb.h", "plugin/base/public/fastnb_status.h")
+        (ROOT / path).read_text("utf-8")
+        for path in ("wrappers/c/fastnb.h", "plugin/base/public/fastnb_status.h")
     )
     names = {
         *fastnb.__all__,

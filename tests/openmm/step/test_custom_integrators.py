@@ -153,7 +153,8 @@ def test_functions_and_names_that_look_like_code(gpu):
     def make():
         return custom(
             "result = cross(x, v) + dot(x, bundle) * vector(_y(x), _z(v), 3) + exp(-x^2) / (1 + abs(v))^3",
-            "k = select(step(v), erf(x), min(x, 1e-60)) + (1 + x^2)^-0.5 + m^10 / 1e12 + atan2(v, move) * 1e60 / big",
+            "k = select(step(v), erf(x), min(x, 1e-60)) + (1 + x^2)^-0.5 + m^10 / 1e12"
+            " + atan2(v, move) * 1e60 / big",
             per_dof=("bundle", "result", "k"),
             move=2,
             big=1e60,

@@ -60,7 +60,7 @@ def test_a_seed_repeats_and_nothing_else_does(gpu):
 
 def test_each_computation_of_a_custom_integrator_draws_anew(gpu):
     integrator = mm.CustomIntegrator(0.001)
-    for name, expression in zip("abcd", ("gaussian", "gaussian", "uniform", "uniform")):
+    for name, expression in zip("abcd", ("gaussian", "gaussian", "uniform", "uniform"), strict=True):
         integrator.addPerDofVariable(name, 0)
         integrator.addComputePerDof(name, expression)
     context, columns = start(gpu, gas(), integrator), []
@@ -69,7 +69,7 @@ def test_each_computation_of_a_custom_integrator_draws_anew(gpu):
         columns += [np.ravel(integrator.getPerDofVariable(index)) for index in range(4)]
     assert fastnb.explain(context).integrator.engine == "fastnb"
     assert_independent(columns)
-    for column, law in zip(columns, 2 * ["norm", "norm", "uniform", "uniform"]):
+    for column, law in zip(columns, 2 * ["norm", "norm", "uniform", "uniform"], strict=True):
         assert stats.kstest(column, law).pvalue > 1e-6
 
 

@@ -30,7 +30,8 @@ def test_a_system_too_small_for_the_pair_kernels_gets_the_rest(gpu):
     fastnb.enable()
     forces, integrator = engines(gpu.context(molecules.solution().system))
     assert forces == ["openmm", *4 * ["fastnb"]]
-    assert integrator.engine == "fastnb" and "after the forces" in integrator.reason
+    assert integrator.engine == "fastnb"
+    assert "after the forces" in integrator.reason
 
 
 @pytest.mark.parametrize("by_variable", [False, True])
@@ -63,7 +64,8 @@ def test_another_integrator_runs_beside_our_forces(gpu):
 def test_the_reference_platform_keeps_its_own():
     fastnb.enable(always=True)
     _, integrator = engines(REFERENCE.context(molecules.solution().system, langevin()))
-    assert integrator.engine == "openmm" and "CUDA and OpenCL" in integrator.reason
+    assert integrator.engine == "openmm"
+    assert "CUDA and OpenCL" in integrator.reason
 
 
 def test_every_replica_has_the_whole_step(gpu):

@@ -1,5 +1,7 @@
 """Samples with every shape of constraint, bonded term and virtual site that a step treats in its own way."""
 
+import itertools
+
 import numpy as np
 import openmm as mm
 from systems import OXYGEN, SPACING, Sample, water
@@ -32,11 +34,12 @@ def add_chain(
     """Five heavy atoms with hydrogens on constraints. It is too faint to clash with the water round it."""
     zigzag = np.array([[0.12 * i, 0.08 * (i % 2), 0.05 * (i // 2)] for i in range(len(CHAIN_MASSES))])
     heavy = [
-        add_particle(sample, mass, start + place, 0.0, 0.02) for mass, place in zip(CHAIN_MASSES, zigzag)
+        add_particle(sample, mass, start + place, 0.0, 0.02)
+        for mass, place in zip(CHAIN_MASSES, zigzag, strict=True)
     ]
-    angles = list(zip(heavy, heavy[1:], heavy[2:]))
+    angles = list(zip(heavy, heavy[1:], heavy[2:], strict=False))
     directions = np.array([[-0.3, -0.5, 0.8], [-0.3, -0.4, -0.87], [-0.7, 0.7, 0.1]])
-    for index, (centre, count) in enumerate(zip(heavy, LEAF_COUNTS)):
+    for index, (centre, count) in enumerate(zip(heavy, LEAF_COUNTS, strict=True)):
         for direction in directions[:count]:
             place = sample.positions[centre] + 0.1 * direction / np.linalg.norm(direction)
             leaf = add_particle(sample, 2.0, place, 0.0)
@@ -44,7 +47,7 @@ def add_chain(
             angles.append((leaf, centre, heavy[index - 1 if index else 1]))
     members = list(range(heavy[0], sample.system.getNumParticles()))
     exclude_all(sample, members, members)
-    for first, second in zip(heavy, heavy[1:]):
+    for first, second in itertools.pairwise(heavy):
         forces[mm.HarmonicBondForce].addBond(first, second, random.uniform(0.145, 0.155), 1e5)
     for atoms in angles:
         forces[mm.HarmonicAngleForce].addAngle(*atoms, angle_at(sample.positions, atoms) + 0.05, 300)

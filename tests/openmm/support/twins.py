@@ -77,7 +77,8 @@ class Twins:
         return fastnb.explain(self.own).integrator
 
     def assert_follows(self, steps: int = 12, reason: str = FUSED, engine: str = "fastnb") -> None:
-        assert self.verdict.engine == engine and reason in self.verdict.reason, self.verdict
+        assert self.verdict.engine == engine, self.verdict
+        assert reason in self.verdict.reason
         for context in self:
             context.getIntegrator().step(steps)
         assert_same_state(self.target, self.own, self.stock)

@@ -87,6 +87,7 @@ private:
     Instruction &addForHost(Kind kind, const Computation &computation) {
         endMove();
         std::vector<NodeId> roots;
+        roots.reserve(computation.expressions.size());
         for (const Lepton::ParsedExpression &expression : computation.expressions)
             roots.push_back(vocabulary.readGlobal(expression.getRootNode()));
         Instruction &instruction = instructions.emplace_back(kind, computation.needs);
