@@ -47,6 +47,7 @@ Status bonded_set_terms(Bonded *bonded, size_t first, size_t count, const Bonded
 
 // Adds the terms of this mask of force groups to the host's buffers, on its stream.
 Status bonded_evaluate(Bonded *bonded, unsigned groups, bool forces, bool energy);
+// Adds their energy alone to the host's.
 Status bonded_add_energy(Bonded *bonded, Chain *chain, unsigned groups);
 // Adds their forces to `sums`, or without those to the host's.
 Status bonded_add_for_step(Bonded *bonded, Chain *chain, unsigned groups);

@@ -57,7 +57,7 @@ FUNCTION void add_cluster_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums
     if (VECTOR_ATOMICS && axis == 0)
         add_force(sums, slot, total);
     else if (!VECTOR_ATOMICS && axis < 3)
-        add_component(sums, slot * SUM_WORDS + axis, axis == 0 ? total.x : axis == 1 ? total.y : total.z);
+        add_component(sums, slot * SUM_WORDS + axis, component(total, axis));
 }
 
 #else

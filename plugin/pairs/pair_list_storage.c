@@ -17,7 +17,7 @@ int pair_list_parts(const PairListStorage *list) {
     return atoms_are_few(list->atoms) ? 4 : 1;
 }
 
-static size_t first_segments(const PairListStorage *list) {
+size_t pair_list_first_segments(const PairListStorage *list) {
     return (size_t)list->atoms->max_clusters * (size_t)pair_list_parts(list);
 }
 
@@ -25,8 +25,8 @@ Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double ra
     list->atoms = atoms;
     list->radius = radius;
     TRY(config_allocate(atoms->config, (DeviceType){DEVICE_UINT32, 1}, POOL_UNIT, &list->pool));
-    return config_allocate(atoms->config, (DeviceType){DEVICE_INT32, 1}, first_segments(list) * SEGMENT_WORDS,
-                           &list->segments);
+    return config_allocate(atoms->config, (DeviceType){DEVICE_INT32, 1},
+                           pair_list_first_segments(list) * SEGMENT_WORDS, &list->segments);
 }
 
 void pair_list_release(PairListStorage *list) {
@@ -70,7 +70,7 @@ Status pair_list_reserve(PairListStorage *list, size_t words) {
     if (!is_within_limit(list, words))
         return STATUS_OK;
     words = words > list->pool.size ? words : list->pool.size;
-    const size_t segments = first_segments(list) + words / FULL_SEGMENT + 1;
+    const size_t segments = pair_list_first_segments(list) + words / FULL_SEGMENT + 1;
     TRY(device_buffer_reallocate(&list->segments, segments * SEGMENT_WORDS, NULL));
     TRY(device_buffer_reallocate(&list->pool, words, NULL));
     list->has_list = true;

@@ -14,6 +14,8 @@ typedef struct PairListStorage {
 Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double radius);
 // The teams that share a cluster, each with a list of its own.
 int pair_list_parts(const PairListStorage *list);
+// The most that there can be: one for each part of each cluster.
+size_t pair_list_first_segments(const PairListStorage *list);
 
 void pair_list_release(PairListStorage *list);
 

@@ -89,8 +89,7 @@ static Status compile(PairPass *pass, unsigned task) {
 static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
     const Atoms *atoms = atoms_of(pass);
     const int group_teams = atoms->config->tuning.group_teams;
-    const size_t groups = groups_for(
-        (size_t)atoms->max_clusters * (size_t)pair_list_parts(&pass->list) + listed_teams(pass), group_teams);
+    const size_t groups = groups_for(pair_list_first_segments(&pass->list) + listed_teams(pass), group_teams);
     const size_t size = groups * (size_t)(group_teams * lanes_of(pass) * columns);
     return sums->size == size ? STATUS_OK
                               : config_allocate(atoms->config, config_mixed(atoms->config), size, sums);

@@ -90,7 +90,7 @@ typedef struct StepStages {
     unsigned kind; // not zero; a plan is replayed for the same kind and tasks
     // Work that needs no sort. Each of the two chains has its lane's stream, for calls.
     Status (*add_early)(void *argument, Chain *chain);
-    // One stage, which follows all others, takes the atoms' sums and ends the evaluation.
+    // Follows all others. In a step it is one stage, which takes the atoms' sums and ends the evaluation.
     Status (*add_last)(void *argument, const Atoms *atoms, Chain *chain);
     void *argument;
 } StepStages;

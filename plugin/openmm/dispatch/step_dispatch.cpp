@@ -72,8 +72,8 @@ void leaveStepToStock(ContextImpl &context, const std::string &reason) {
 }
 
 OpenMM::KernelImpl *createStepKernel(const std::string &name, ContextImpl &context) {
-    const Holder *const holder = holderOf(context);
-    return holder != nullptr && holder->path ? holder->path->createKernel(name) : nullptr;
+    StepPath *const path = stepPathOf(context);
+    return path != nullptr ? path->createKernel(name) : nullptr;
 }
 
 StepPath *stepPathOf(ContextImpl &context) {
@@ -82,10 +82,10 @@ StepPath *stepPathOf(ContextImpl &context) {
 }
 
 std::optional<Assignment> stepAssignmentOf(ContextImpl &context, const OpenMM::Force *force) {
-    const Holder *const holder = holderOf(context);
-    if (holder == nullptr || !holder->path)
+    const StepPath *const path = stepPathOf(context);
+    if (path == nullptr)
         return integratorAssignmentOf(context);
-    return holder->path->assignmentOf(force);
+    return path->assignmentOf(force);
 }
 
 Assignment integratorAssignmentOf(ContextImpl &context) {
