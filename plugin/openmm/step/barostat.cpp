@@ -6,7 +6,6 @@
 #include <openmm/MonteCarloBarostat.h>
 #include <openmm/MonteCarloFlexibleBarostat.h>
 #include <openmm/MonteCarloMembraneBarostat.h>
-#include <openmm/common/CommonKernels.h>
 
 #include <numeric>
 #include <utility>
@@ -24,25 +23,6 @@ bool isKnown(const OpenMM::Force &force) {
            type == typeid(OpenMM::MonteCarloMembraneBarostat) ||
            type == typeid(OpenMM::MonteCarloFlexibleBarostat);
 }
-
-class StateKernel : public OpenMM::CommonUpdateStateDataKernel {
-public:
-    explicit StateKernel(std::shared_ptr<Trials> given)
-        : CommonUpdateStateDataKernel(Name(), given->device.context.getPlatform(), given->device.compute()),
-          trials(std::move(given)) {}
-
-    void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
-        OpenMM::ComputeContext &compute = trials->device.compute();
-        const bool fits = compute.getBoxIsTriclinic() || (b[0] == 0 && c[0] == 0 && c[1] == 0);
-        if (fits && trials->isUnwrapped())
-            compute.setPeriodicBoxVectors(a, b, c);
-        else
-            CommonUpdateStateDataKernel::setPeriodicBoxVectors(context, a, b, c);
-    }
-
-private:
-    const std::shared_ptr<Trials> trials;
-};
 
 class BarostatKernel : public ShearingBarostatKernel {
 public:
@@ -141,10 +121,6 @@ void Trials::unwrap() {
 
 OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Trials> trials) {
     return new BarostatKernel(std::move(trials));
-}
-
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials) {
-    return new StateKernel(std::move(trials));
 }
 
 } // namespace fastnb

@@ -21,8 +21,7 @@ private:
     std::optional<long long> reordersWhenUnwrapped;
 };
 
-// Each keeps `trials` and its device alive.
+// It keeps `trials` and its device alive.
 OpenMM::KernelImpl *createBarostatKernel(std::shared_ptr<Trials> trials);
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials);
 
 } // namespace fastnb

@@ -59,7 +59,7 @@ public:
         for (size_t i = 0; i < script.instructions.size(); i++)
             if (script.instructions[i].kind == Instruction::Kind::Move)
                 moves.try_emplace(i, *mover, std::move(script.instructions[i].move));
-        loadKineticEnergy(integrator);
+        loadKineticEnergy(integrator); // to refuse it while OpenMM's kernel can still take over
     }
 
     size_t moveCount() const { return moves.size(); }
@@ -91,8 +91,6 @@ public:
                                 bool &forcesAreValid) override {
         forcesAreValid = false;
         readSettings(context, integrator);
-        if (integrator.getKineticEnergyExpression() != kineticExpression)
-            loadKineticEnergy(integrator);
         run(*kinetic, kinetic->written.readsForces ? Forces::InHostBuffer : Forces::None);
         return kinetic->program.sum();
     }
@@ -131,7 +129,6 @@ private:
 
     void loadKineticEnergy(const CustomIntegrator &integrator) {
         kinetic.emplace(*mover, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
-        kineticExpression = integrator.getKineticEnergyExpression();
     }
 
     void setGlobal(int slot, double value, CustomIntegrator &integrator) {
@@ -144,6 +141,10 @@ private:
     }
 
     void readSettings(ContextImpl &context, CustomIntegrator &integrator) {
+        if (!integratedGroups) { // OpenMM reads these two at the first use, and never again
+            loadKineticEnergy(integrator);
+            integratedGroups = integrator.getIntegrationForceGroups();
+        }
         setGlobal(STEP_SIZE, integrator.getStepSize(), integrator);
         threshold = constraint_threshold(device.config()->precision, integrator.getConstraintTolerance());
         double *value = globals.data() + script.vocabulary.firstParameter;
@@ -168,8 +169,7 @@ private:
     }
 
     // Evaluates what is not known, and says where a move finds the forces.
-    std::pair<Forces, DeviceBuffer> supply(const Needs &needs, ContextImpl &context, int integrated,
-                                           bool &areValid) {
+    std::pair<Forces, DeviceBuffer> supply(const Needs &needs, ContextImpl &context, bool &areValid) {
         if (!needs.forces && !needs.energy)
             return {Forces::None, {}};
         if (!areValid)
@@ -177,7 +177,7 @@ private:
                 stale.hasForces = false;
                 stale.energy.reset();
             }
-        const int groups = needs.group < 0 ? integrated : int(1U << needs.group);
+        const int groups = needs.group < 0 ? *integratedGroups : int(1U << needs.group);
         Known &now = known[groups];
         const bool isKnown = (now.hasForces || !needs.forces) && (now.energy || !needs.energy);
         const bool forces = needs.forces || needs.both, energy = needs.energy || needs.both;
@@ -223,8 +223,7 @@ private:
     // Gives the next one's place.
     size_t perform(size_t place, ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) {
         const Instruction &instruction = script.instructions[place];
-        const auto [forces, kept] =
-            supply(instruction.needs, context, integrator.getIntegrationForceGroups(), forcesAreValid);
+        const auto [forces, kept] = supply(instruction.needs, context, forcesAreValid);
         forcesAreValid = forcesAreValid && !instruction.invalidatesForces;
         switch (instruction.kind) {
         case Instruction::Kind::Move:
@@ -263,7 +262,7 @@ private:
     std::map<size_t, LoadedMove> moves; // by the place of their instruction
     LoadedMove keeper, idler;           // which only keep the forces, and remove the drift
     std::optional<LoadedMove> kinetic;
-    std::string kineticExpression;
+    std::optional<int> integratedGroups;
     std::pair<long long, long long> progressAfterStep = {-1, -1};
 };
 

@@ -24,6 +24,8 @@ public:
     // Whether the motion of the centre of mass can wait for the next move to remove it.
     bool canDeferDrift() const { return !othersChangeVelocities; }
     void deferDrift() { driftIsDue = true; }
+    // A step that fails leaves it due, which must not outlast those velocities.
+    void cancelDrift() { driftIsDue = false; }
     bool isDriftDue() const { return driftIsDue; }
 
     // The next evaluation is for a move with Forces::Latest.

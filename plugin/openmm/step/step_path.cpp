@@ -3,6 +3,7 @@
 #include "openmm/step/barostat.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
+#include "openmm/step/state_kernel.h"
 
 #include <openmm/LangevinIntegrator.h>
 #include <openmm/internal/ThreadPool.h>
@@ -20,7 +21,7 @@ public:
         if (name == OpenMM::CalcForcesAndEnergyKernel::Name())
             return Evaluator::createKernel(share(evaluator));
         if (name == OpenMM::UpdateStateDataKernel::Name())
-            return createStateKernel(share(trials));
+            return createStateKernel(share(trials), share(mover));
         if (name == OpenMM::ApplyMonteCarloBarostatKernel::Name())
             return createBarostatKernel(share(trials));
         if (name == OpenMM::RemoveCMMotionKernel::Name())

@@ -4,45 +4,11 @@ import molecules
 import numpy as np
 import openmm as mm
 import pytest
+from computations import DRIFT, KICK, custom
 from harness import REFERENCE
 from twins import FUSED, Twins, assert_same_state, kinetic_energy, motion, start
 
 import fastnb
-
-
-def custom(*computations, kinetic=None, per_dof=("x1",), **global_variables):
-    """Each computation is "variable = expression", "variable += expression" for a sum, or a method's name."""
-    integrator = mm.CustomIntegrator(0.002)
-    integrator.setRandomNumberSeed(7)
-    for name in per_dof:
-        integrator.addPerDofVariable(name, 0.25)
-    for name, value in global_variables.items():
-        integrator.addGlobalVariable(name, value)
-    for text in computations:
-        word, _, rest = text.partition(" ")
-        if word in ("if", "while"):
-            (integrator.beginIfBlock if word == "if" else integrator.beginWhileBlock)(rest)
-        elif not rest:
-            getattr(integrator, word)()
-        elif rest.startswith("+="):
-            integrator.addComputeSum(word, rest[2:])
-        elif word in ("x", "v", *per_dof):
-            integrator.addComputePerDof(word, rest[1:])
-        else:
-            integrator.addComputeGlobal(word, rest[1:])
-    if kinetic:
-        integrator.setKineticEnergyExpression(kinetic)
-    return integrator
-
-
-KICK = ("v = v + dt/2*f/m", "addConstrainVelocities")
-DRIFT = (
-    "x = x + dt/2*v",
-    "x1 = x",
-    "addConstrainPositions",
-    "v = v + (x-x1)/(dt/2)",
-    "addConstrainVelocities",
-)
 
 
 def splitting():
@@ -170,11 +136,18 @@ def test_functions_and_names_that_look_like_code(gpu):
     assert_same_variables((own, reference), 1e-9)
 
 
-def test_a_new_kinetic_energy_expression_is_used(gpu):
-    context = start(gpu, molecules.solution(), splitting())
-    usual = kinetic_energy(context)
-    context.getIntegrator().setKineticEnergyExpression("m*v*v")
-    assert kinetic_energy(context) == pytest.approx(2 * usual)
+def test_the_groups_and_the_kinetic_energy_are_those_of_the_first_use(gpu):
+    sample = molecules.solution()
+    molecules.force_of(sample.system, mm.HarmonicBondForce).setForceGroup(1)
+    twins = Twins(gpu, sample, splitting)
+    for groups, expression in (({0}, "m*v*v"), ({0, 1}, "m*v*v/2")):
+        for context in twins:
+            context.getIntegrator().setIntegrationForceGroups(groups)
+            context.getIntegrator().setKineticEnergyExpression(expression)
+        twins.assert_follows(3)
+    doubled = kinetic_energy(twins.own)
+    twins.own.reinitialize(preserveState=True)
+    assert kinetic_energy(twins.own) == pytest.approx(doubled / 2)
 
 
 def with_table():
@@ -212,3 +185,48 @@ def test_checkpoints_carry_the_variables_both_ways(gpu):
         assert_same_state(gpu, destination, source)
         assert_same_variables(twins, 1e-12)
         twins.assert_follows(3)
+
+
+def nonequilibrium(tools):
+    return tools.AlchemicalNonequilibriumLangevinIntegrator(
+        {"spring": "500 + 4000*lambda"}, splitting="O { V R H R V } O", nsteps_neq=10
+    )
+
+
+def nose_hoover_chain(tools):
+    return tools.NoseHooverChainVelocityVerletIntegrator(molecules.solution().system, num_mts=2)
+
+
+def accelerated_md(_):
+    return mm.DualAMDIntegrator(0.001, 0, 1000, 10000, 1000, 10000)
+
+
+@pytest.mark.parametrize("make", [nonequilibrium, nose_hoover_chain, accelerated_md])
+def test_published_integrators_follow_stock(gpu, make, monkeypatch):
+    """Global computations share one generator, which each new Context seeds; so these run in turn."""
+    tools = pytest.importorskip("openmmtools.integrators")
+    monkeypatch.setenv("FASTNB_WHOLE_STEP", "stock-noise")
+    contexts = []
+    for whole_step in (True, False):
+        integrator = make(tools)
+        integrator.setRandomNumberSeed(7)
+        contexts.append(start(gpu, molecules.with_restraints(molecules.solution()), integrator, whole_step))
+        integrator.step(6)
+    assert fastnb.explain(contexts[0]).integrator.engine == "fastnb"
+    assert_same_state(gpu, *contexts)
+    assert_same_variables(contexts, 2e-3)  # some are forces, summed in floats
+
+
+@pytest.mark.parametrize("by_checkpoint", [False, True])
+def test_new_velocities_keep_their_drift_after_a_failed_step(gpu, by_checkpoint):
+    integrator = custom("addUpdateContextState", *KICK)
+    context = start(gpu, molecules.solution(), integrator)
+    context.setVelocities(motion(context)[1] + 1)
+    state, checkpoint = context.getState(positions=True, velocities=True), context.createCheckpoint()
+    expected = kinetic_energy(context)
+    context.setPositions(motion(context)[0] * np.nan)
+    with pytest.raises(mm.OpenMMException, match="NaN"):
+        integrator.step(1)
+    context.loadCheckpoint(checkpoint) if by_checkpoint else context.setState(state)
+    assert fastnb.explain(context).integrator.engine == "fastnb"
+    assert kinetic_energy(context) == pytest.approx(expected)

@@ -1,6 +1,7 @@
 """What a script may do with a Context, as the rules of a state machine."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
@@ -9,8 +10,16 @@ import openmm as mm
 import oracle
 import pytest
 from harness import REFERENCE, Target, assert_as_accurate, assert_close
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 from oracle import box_of, evaluate, plain, positions_of
 from systems import CUTOFF, EDGE, Array, Sample, mixture, nonbonded, with_offsets
 
@@ -20,7 +29,24 @@ SOLUTE = range(450, 453)
 PLAIN_WATERS = slice(160, 216)  # molecules that may trade places
 MESH_ERROR = 50  # kJ/mol; the energy of this lattice is off by about 20 in stock
 
+LONG = int(os.environ.get("FASTNB_TEST_HISTORIES", "0"))
+SEED_NUMBERS = range(LONG or 1)
+
 Edit = Callable[[mm.System], object]
+
+
+def run_histories(make: Callable[[], RuleBasedStateMachine], first_seed: int | str, count: int = 3) -> None:
+    run_state_machine_as_test(
+        seed(first_seed)(make),
+        settings=settings(
+            max_examples=count,
+            stateful_step_count=50 if LONG else 25,
+            phases=[Phase.generate],  # shrinking would make thousands of Contexts
+            database=None,
+            deadline=None,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
 
 
 def between(low: float, high: float) -> st.SearchStrategy[float]:
