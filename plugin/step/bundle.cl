@@ -3,6 +3,8 @@
 #include "step/arguments.h"
 #include "step/wide.cl"
 
+#define HAS_LARGE_STARS (BUNDLE_ATOMS > ROW_ATOMS)
+
 typedef struct Move {
     MEMBERS(MOVE_ARGUMENTS)
 } Move;
@@ -18,14 +20,25 @@ typedef struct Bundle {
     // An atom is at `start` + `shift`. Constraints act along the bonds as they are at `start`.
     Wide start[BUNDLE_ATOMS], shift[BUNDLE_ATOMS], velocity[BUNDLE_ATOMS], force[BUNDLE_ATOMS];
     uint4 noise_state;
+#if HAS_LARGE_STARS
+    bool is_large_star;
+    mixed4 more_squares; // of the second row
+#endif
 } Bundle;
 
+// Large stars are few, so that nearly all teams skip the atoms of the second row.
+#if HAS_LARGE_STARS
+#define FOR_ATOMS(k) UNROLL for (int k = 0; k < BUNDLE_ATOMS; k++) if (k < ROW_ATOMS || bundle->is_large_star)
+#else
 #define FOR_ATOMS(k) UNROLL for (int k = 0; k < BUNDLE_ATOMS; k++)
+#endif
 #define FOR_MASSIVE_ATOMS(bundle, k) FOR_ATOMS(k) if ((bundle)->inverse_mass[k] != 0)
+
+#define COMPONENT(row, k) ((k) == 0 ? (row).x : (k) == 1 ? (row).y : (k) == 2 ? (row).z : (row).w)
 
 FUNCTION mixed weight_of(const Bundle *bundle, int k) {
     const mixed4 weights = bundle->weights;
-    return k == 0 ? weights.x : k == 1 ? weights.y : k == 2 ? weights.z : weights.w;
+    return k < ROW_ATOMS ? COMPONENT(weights, k) : 0;
 }
 
 FUNCTION void load_members(Move move, Bundle *bundle) {
@@ -36,6 +49,12 @@ FUNCTION void load_members(Move move, Bundle *bundle) {
     bundle->atom[3] = members.w;
     bundle->is_triangle = members.w == TRIANGLE;
     bundle->squares = move.squares[GLOBAL_ID];
+#if HAS_LARGE_STARS
+    const int4 more = move.members[GLOBAL_SIZE + GLOBAL_ID];
+    UNROLL for (int k = ROW_ATOMS; k < BUNDLE_ATOMS; k++) bundle->atom[k] = COMPONENT(more, k - ROW_ATOMS);
+    bundle->is_large_star = more.x != NO_ATOM;
+    bundle->more_squares = move.squares[GLOBAL_SIZE + GLOBAL_ID];
+#endif
 #if HAS_SITES
     bundle->site = move.sites[GLOBAL_ID];
     bundle->weights = move.weights[GLOBAL_ID];

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_PARTNERS = BUNDLE_ATOMS - 1, UNPLACED = -1 };
+enum { MAX_PARTNERS = MOST_BUNDLE_ATOMS - 1, UNPLACED = -1 };
 
 // The least sine of a triangle's largest angle. The equations of a straight one are singular.
 static const double LEAST_SINE = 0.1;
@@ -20,7 +20,7 @@ typedef struct Node {
 
 static Status refuse(int atom) {
     return status_fail(STATUS_UNSUPPORTED,
-                       "the constraints of particle %d form neither a triangle nor a centre with up to three "
+                       "the constraints of particle %d form neither a triangle nor a centre with up to seven "
                        "others, as with AllBonds or HAngles",
                        atom);
 }
@@ -96,7 +96,7 @@ static Status find_heads(const Topology *topology, Node *nodes) {
     return STATUS_OK;
 }
 
-// Whether every site has found a bundle of its own that holds all its parents.
+// Whether every site has found a bundle of its own that holds all its parents, and has one row.
 static bool attach_sites(const Topology *topology, Node *nodes) {
     for (int i = 0; i < topology->site_count; i++)
         nodes[topology->sites[i].atom].is_site = true;
@@ -106,7 +106,7 @@ static bool attach_sites(const Topology *topology, Node *nodes) {
         for (int parent = 0; parent < site->parent_count; parent++)
             if (nodes[site->parents[parent]].head != head || nodes[site->parents[parent]].is_site)
                 return false;
-        if (nodes[head].carried)
+        if (nodes[head].carried || nodes[head].degree >= ROW_ATOMS)
             return false;
         nodes[head].carried = site;
     }
@@ -117,9 +117,11 @@ static void fill(const Node *nodes, int head, Bundles *bundles, int index) {
     const Node *node = &nodes[head];
     int *members = bundles->members[index];
     members[0] = head;
-    for (int i = 0; i < node->degree; i++) {
-        members[1 + i] = node->partners[i];
-        bundles->squares[index][i] = node->lengths[i] * node->lengths[i];
+    for (int k = 1; k <= node->degree; k++) {
+        const int row = index + k / ROW_ATOMS * bundles->count;
+        bundles->members[row][k % ROW_ATOMS] = node->partners[k - 1];
+        bundles->squares[row][k < ROW_ATOMS ? k - 1 : k - ROW_ATOMS] =
+            node->lengths[k - 1] * node->lengths[k - 1];
     }
     if (is_triangle(nodes, node)) {
         members[3] = TRIANGLE;
@@ -130,7 +132,7 @@ static void fill(const Node *nodes, int head, Bundles *bundles, int index) {
         return;
     bundles->sites[index] = site->atom;
     for (int parent = 0; parent < site->parent_count; parent++)
-        for (int k = 0; k < BUNDLE_ATOMS; k++)
+        for (int k = 0; k < ROW_ATOMS; k++)
             if (members[k] == site->parents[parent])
                 bundles->weights[index][k] += site->weights[parent];
 }
@@ -144,21 +146,25 @@ static Status divide(const Topology *topology, Node *nodes, Bundles *bundles) {
     bundles->leaves_sites = !attach_sites(topology, nodes);
     bundles->has_sites = topology->site_count > 0 && !bundles->leaves_sites;
     bundles->atom_count = topology->atom_count;
+    bundles->most_atoms = ROW_ATOMS;
     int count = 0;
     for (int atom = 0; atom < topology->atom_count; atom++) {
         count += leads_bundle(nodes, atom, bundles);
         bundles->total_mass += topology->masses[atom];
+        if (nodes[atom].degree >= bundles->most_atoms)
+            bundles->most_atoms = 1 + nodes[atom].degree;
     }
     bundles->count = (count + MOVE_GROUP - 1) / MOVE_GROUP * MOVE_GROUP;
-    TRY(ALLOCATE(bundles->members, bundles->count));
-    TRY(ALLOCATE(bundles->squares, bundles->count));
+    bundles->row_count = bundles->count * (bundles->most_atoms > ROW_ATOMS ? 2 : 1);
+    TRY(ALLOCATE(bundles->members, bundles->row_count));
+    TRY(ALLOCATE(bundles->squares, bundles->row_count));
     TRY(ALLOCATE(bundles->sites, bundles->count));
     TRY(ALLOCATE(bundles->weights, bundles->count));
-    for (int index = 0; index < bundles->count; index++) {
+    for (int index = 0; index < bundles->count; index++)
         bundles->sites[index] = NO_ATOM;
-        for (int k = 0; k < BUNDLE_ATOMS; k++)
-            bundles->members[index][k] = NO_ATOM;
-    }
+    for (int row = 0; row < bundles->row_count; row++)
+        for (int k = 0; k < ROW_ATOMS; k++)
+            bundles->members[row][k] = NO_ATOM;
     for (int atom = 0, index = 0; atom < topology->atom_count; atom++)
         if (leads_bundle(nodes, atom, bundles))
             fill(nodes, atom, bundles, index++);

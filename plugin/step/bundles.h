@@ -1,5 +1,5 @@
 // Divides the atoms into bundles, each of which one thread can move by itself: a free atom, a centre with up
-// to three atoms constrained to it, or a rigid triangle. A bundle may also carry a virtual site.
+// to seven atoms constrained to it, or a rigid triangle. A bundle may also carry a virtual site.
 #pragma once
 
 #include "base/status.h"
@@ -29,13 +29,15 @@ typedef struct Topology {
 typedef struct Bundles {
     int atom_count;
     double total_mass;
-    int count;                    // a multiple of MOVE_GROUP, with empty ones at the end
-    int (*members)[BUNDLE_ATOMS]; // NO_ATOM for none; see also TRIANGLE
-    double (*squares)[4];         // of the lengths, in the order of constraints.cl
+    int count;      // a multiple of MOVE_GROUP, with empty ones at the end
+    int most_atoms; // in one of them, but at least ROW_ATOMS
+    int row_count;  // of the next two. If any bundle needs a second row, those follow all the first ones.
+    int (*members)[ROW_ATOMS]; // NO_ATOM for none; see also TRIANGLE
+    double (*squares)[4];      // of the lengths, in the order of constraints.cl; in a second row, by atom
     // Either the bundles carry all sites, or they carry none, and the host must place them.
     bool has_sites, leaves_sites;
     int *sites;
-    double (*weights)[BUNDLE_ATOMS];
+    double (*weights)[ROW_ATOMS];
 } Bundles;
 
 // Gives STATUS_UNSUPPORTED, with the reason, for constraints that form no such bundles. `bundles` starts

@@ -1,13 +1,9 @@
 // A bundle's constraints, as one system of three equations. The first two join atom 0 to atoms 1 and 2; the
 // third joins atoms 0 and 3, or in a triangle 1 and 2. A missing constraint's equation is 1 x = 0.
-#include "step/bundle.cl"
+// large_star.cl has the bundles with more constraints.
+#include "step/large_star.cl"
 
 #define MAX_NEWTON_STEPS 25
-
-// A vector for each constraint, or the rows of a matrix.
-typedef struct Three {
-    Wide a, b, c;
-} Three;
 
 FUNCTION Three differences(const Bundle *bundle, const Wide *of) {
     const Wide none = wide(0, 0, 0);
@@ -41,11 +37,7 @@ FUNCTION Wide solve(const Bundle *bundle, Three along, Three bonds, Wide wanted)
                              bc * wide_inner(along.b, bonds.c)),
                         wide(ac * wide_inner(along.c, bonds.a), bc * wide_inner(along.c, bonds.b),
                              bundle->squares.z != 0 ? cc * wide_inner(along.c, bonds.c) : 1)};
-    const Wide first = wide_cross(rows.b, rows.c);
-    Wide sum = wide_times(first, wanted.x);
-    sum = wide_plus_times(sum, wide_cross(rows.c, rows.a), wanted.y);
-    sum = wide_plus_times(sum, wide_cross(rows.a, rows.b), wanted.z);
-    return wide_times(sum, 1 / wide_inner(rows.a, first));
+    return solve_three(&rows, wanted);
 }
 
 FUNCTION Wide inner_products(Three left, Three right) {
@@ -56,6 +48,12 @@ FUNCTION Wide inner_products(Three left, Three right) {
 FUNCTION void constrain_velocities(Bundle *bundle) {
     if (bundle->squares.x == 0)
         return;
+#if HAS_LARGE_STARS
+    if (bundle->is_large_star) {
+        push_large_star(bundle, false, 0);
+        return;
+    }
+#endif
     const Three bonds = differences(bundle, bundle->start);
     const Wide rates = inner_products(bonds, differences(bundle, bundle->velocity));
     push(bundle, bonds, solve(bundle, bonds, bonds, wide_times(rates, -1)), bundle->velocity);
@@ -65,6 +63,15 @@ FUNCTION void constrain_velocities(Bundle *bundle) {
 FUNCTION void constrain_shifts(Bundle *bundle, mixed threshold) {
     if (bundle->squares.x == 0)
         return;
+#if HAS_LARGE_STARS
+    if (bundle->is_large_star) {
+        NO_UNROLL for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
+            if (!push_large_star(bundle, true, threshold))
+                break;
+        }
+        return;
+    }
+#endif
     const Three bonds = differences(bundle, bundle->start);
     const Wide squares = wide_of(bundle->squares), allowed = wide_times(squares, threshold);
     NO_UNROLL for (int step = 0; step < MAX_NEWTON_STEPS; step++) {

@@ -4,7 +4,9 @@
 #define MOVE_GROUP 64
 #define TOTAL_GROUP 128 // of the kernels that sum over atoms
 #define TOTAL_ITEMS 4   // for each of their threads
-#define BUNDLE_ATOMS 4
+// A bundle's atoms fill one row of a table, or two if it is a large star.
+#define ROW_ATOMS 4
+#define MOST_BUNDLE_ATOMS 8
 #define NO_ATOM (-1)
 
 // In the place of the fourth atom: the third constraint joins the second and the third atom.

@@ -38,6 +38,7 @@ static Status initialize(Move *move, const MoveCode *code) {
     TRY(config_allocate(config, config_mixed(config), (size_t)code->value_count, &move->values));
     ProgramText text;
     TRY(program_start(&text, config));
+    define_int(&text, "BUNDLE_ATOMS", move->stepper->most_bundle_atoms);
     define_int(&text, "HAS_SITES", move->stepper->sites.size > 0);
     define_int(&text, "IS_GENERATED", code->text != NULL);
     define_int(&text, "DRAWS", code->draws > 0);
@@ -91,7 +92,7 @@ Status move_add(const MoveRequest *request, const EngineForces *engine, Chain *c
     const Move *move = request->move;
     const Stepper *stepper = move->stepper;
     const HostState *host = &stepper->host;
-    return LAUNCH(chain, move->kernel, stepper->members.size / MOVE_GROUP, MOVE_GROUP, MOVE_ARGUMENTS);
+    return LAUNCH(chain, move->kernel, stepper->groups, MOVE_GROUP, MOVE_ARGUMENTS);
 }
 
 Status move_run(const MoveRequest *request) {

@@ -19,25 +19,28 @@ static Status create_table(const KernelConfig *config, size_t rows, const void *
 
 static Status initialize(Stepper *stepper, const Bundles *bundles) {
     const KernelConfig *config = &stepper->config;
-    const size_t count = (size_t)bundles->count, groups = count / MOVE_GROUP;
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 4}, count, &stepper->members));
+    const size_t count = (size_t)bundles->count, rows = (size_t)bundles->row_count;
+    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 4}, rows, &stepper->members));
     TRY(config_upload(config, &stepper->members, bundles->members));
-    TRY(create_table(config, count, bundles->squares, &stepper->squares));
+    TRY(create_table(config, rows, bundles->squares, &stepper->squares));
     if (bundles->has_sites) {
         TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 1}, count, &stepper->sites));
         TRY(config_upload(config, &stepper->sites, bundles->sites));
         TRY(create_table(config, count, bundles->weights, &stepper->weights));
     }
-    const size_t states = device_info(config->context)->is_cpu ? count : groups;
+    const size_t states = device_info(config->context)->is_cpu ? count : stepper->groups;
     TRY(config_allocate(config, (DeviceType){DEVICE_UINT32, 4}, states, &stepper->noise_states));
-    TRY(partial_sums_initialize(&stepper->sums, config, groups));
+    TRY(partial_sums_initialize(&stepper->sums, config, stepper->groups));
     return config_allocate(config, (DeviceType){DEVICE_INT64, 1}, MOMENTUM_WORDS, &stepper->momentum);
 }
 
 Status stepper_create(const KernelConfig *config, const Bundles *bundles, Stepper **stepper) {
     TRY(ALLOCATE(*stepper, 1));
-    **stepper =
-        (Stepper){.config = *config, .atom_count = bundles->atom_count, .total_mass = bundles->total_mass};
+    **stepper = (Stepper){.config = *config,
+                          .atom_count = bundles->atom_count,
+                          .most_bundle_atoms = bundles->most_atoms,
+                          .groups = (size_t)bundles->count / MOVE_GROUP,
+                          .total_mass = bundles->total_mass};
     const Status status = initialize(*stepper, bundles);
     if (status != STATUS_OK) {
         stepper_destroy(*stepper);

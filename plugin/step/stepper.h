@@ -8,7 +8,8 @@
 
 typedef struct Stepper {
     KernelConfig config;
-    int atom_count;
+    int atom_count, most_bundle_atoms;
+    size_t groups; // of a move
     double total_mass;
     HostState host; // the caller keeps this up to date
     DeviceBuffer members, squares, sites, weights;

@@ -51,6 +51,19 @@ FUNCTION Wide wide_cross(Wide a, Wide b) {
     return wide(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
+// Three vectors, or the rows of a matrix.
+typedef struct Three {
+    Wide a, b, c;
+} Three;
+
+FUNCTION Wide solve_three(const Three *rows, Wide wanted) {
+    const Wide first = wide_cross(rows->b, rows->c);
+    Wide sum = wide_times(first, wanted.x);
+    sum = wide_plus_times(sum, wide_cross(rows->c, rows->a), wanted.y);
+    sum = wide_plus_times(sum, wide_cross(rows->a, rows->b), wanted.z);
+    return wide_times(sum, 1 / wide_inner(rows->a, first));
+}
+
 // In mixed precision, the host keeps a position as the sum of two floats.
 FUNCTION Wide corrected(real4 position, GLOBAL const float4 *corrections, int atom) {
     const Wide rough = wide(position.x, position.y, position.z);

@@ -41,7 +41,6 @@ static void check_refused(const Topology *topology, const char *words) {
 
 static void test_refusals(void) {
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 1}, {{1, 2}, 1}, {{2, 3}, 1})), "neither");
-    check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 1}, {{0, 2}, 1}, {{0, 3}, 1}, {{0, 4}, 1})), "neither");
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 1}, {{1, 2}, 1}, {{2, 3}, 1}, {{3, 0}, 1})), "neither");
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 1}, {{1, 2}, 1}, {{2, 0}, 1}, {{3, 0}, 1})), "neither");
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 1}, {{1, 2}, 1}, {{2, 0}, 2})), "nearly a line");
@@ -49,6 +48,24 @@ static void test_refusals(void) {
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 1}, {{1, 0}, 1})), "repeated");
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 1}, 0})), "cannot be met");
     check_refused(TOPOLOGY(CONSTRAINTS({{0, 6}, 1})), "cannot be met");
+}
+
+static void test_large_stars(void) {
+    const double masses[] = {12, 1, 1, 1, 1, 1, 1, 1, 1, 0};
+    Constraint spokes[MOST_BUNDLE_ATOMS];
+    for (int leaf = 1; leaf <= MOST_BUNDLE_ATOMS; leaf++)
+        spokes[leaf - 1] = (Constraint){{leaf, 0}, leaf};
+    Topology topology = {10, 6, 1, masses, spokes, &(AverageSite){9, 2, {0, 5}, {0.5, 0.5}}, false};
+    Bundles bundles = {0};
+    CHECK_OK(bundles_find(&topology, &bundles));
+    CHECK(bundles.most_atoms == 7 && bundles.row_count == 2 * MOVE_GROUP && bundles.leaves_sites);
+    CHECK(has_members(&bundles, 0, 0, 1, 2, 3) && has_members(&bundles, MOVE_GROUP, 4, 5, 6, NO_ATOM));
+    CHECK(bundles.squares[0][2] == 9 && bundles.squares[MOVE_GROUP][0] == 16);
+    CHECK(has_members(&bundles, MOVE_GROUP + 1, NO_ATOM, NO_ATOM, NO_ATOM, NO_ATOM));
+    bundles_release(&bundles);
+
+    topology.constraint_count = MOST_BUNDLE_ATOMS;
+    check_refused(&topology, "up to seven");
 }
 
 static bool carries(AverageSite first, AverageSite second, bool has_others) {
@@ -78,6 +95,7 @@ static void test_sites_are_carried_all_or_none(void) {
 int main(void) {
     test_shapes();
     test_refusals();
+    test_large_stars();
     test_sites_are_carried_all_or_none();
     return 0;
 }

@@ -5,6 +5,7 @@
 #include "custom/custom_pairs.h"
 #include "mock_device.h"
 #include "rig_alchemy.h"
+#include "step/move.h"
 #include "support/check.h"
 
 enum { ATOMS = 20000 };
@@ -106,6 +107,43 @@ static void compile_generated_forces(void) {
     device_context_destroy(context);
 }
 
+static const MoveCode GENERATED_MOVE = {"generated",
+                                        "FUNCTION mixed generated(Move move, Bundle *bundle) {"
+                                        "    FOR_MASSIVE_ATOMS(bundle, k) bundle->shift[k] = "
+                                        "wide_plus(gaussian(move, bundle, k, 0), bundle->force[k]);"
+                                        "    constrain_shifts(bundle, move.values[0]);"
+                                        "    store_positions(move, bundle);"
+                                        "    return 0;"
+                                        "}",
+                                        .value_count = 1, .draws = 1, .reads_forces = true};
+
+// hot_kernels.c has the move of a System without them.
+static void compile_moves_of_large_stars(Precision precision) {
+    const double masses[MOST_BUNDLE_ATOMS] = {12, 1, 1, 1, 1, 1, 1, 1};
+    Constraint spokes[MOST_BUNDLE_ATOMS - 1];
+    for (int leaf = 1; leaf < MOST_BUNDLE_ATOMS; leaf++)
+        spokes[leaf - 1] = (Constraint){{0, leaf}, 0.1};
+    Bundles bundles = {0};
+    CHECK_OK(bundles_find(
+        &(Topology){MOST_BUNDLE_ATOMS, MOST_BUNDLE_ATOMS - 1, 0, masses, spokes, NULL, false}, &bundles));
+    KernelConfig config = {.context = open_gpu(90), .precision = precision};
+    CHECK_OK(device_stream_create(config.context, DEVICE_PRIORITY_NORMAL, &config.stream));
+    CHECK_OK(config_choose_tuning(&config, REPEATS_NOT));
+    Stepper *stepper = NULL;
+    Move *built_in = NULL, *generated = NULL;
+    const int before = programs;
+    CHECK_OK(stepper_create(&config, &bundles, &stepper));
+    CHECK_OK(move_create(stepper, &LANGEVIN_MIDDLE_MOVE, &built_in));
+    CHECK_OK(move_create(stepper, &GENERATED_MOVE, &generated));
+    CHECK(programs - before == 2);
+    move_destroy(generated);
+    move_destroy(built_in);
+    stepper_destroy(stepper);
+    bundles_release(&bundles);
+    device_stream_destroy(config.stream);
+    device_context_destroy(config.context);
+}
+
 int main(int argc, char **argv) {
     folder = argc > 1 ? argv[1] : NULL;
     const size_t cases = argc > 2 ? strtoul(argv[2], NULL, 10) : SIZE_MAX;
@@ -138,7 +176,10 @@ int main(int argc, char **argv) {
         test_system_free(&system);
         device_context_destroy(context);
     }
-    if (argc <= 2)
-        compile_generated_forces();
+    if (argc > 2)
+        return 0;
+    compile_generated_forces();
+    compile_moves_of_large_stars(PRECISION_SINGLE);
+    compile_moves_of_large_stars(PRECISION_MIXED);
     return 0;
 }

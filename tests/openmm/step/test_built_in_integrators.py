@@ -151,6 +151,17 @@ def test_unequal_leaves_and_a_scalene_triangle_meet_their_lengths(gpu):
     assert worst_constraint(context) < 1e-9
 
 
+def test_centres_with_many_leaves_follow_stock(device):
+    twins = Twins(device, molecules.with_large_stars(molecules.solution()), langevin)
+    twins.assert_follows()
+    assert worst_constraint(twins.own) < (3e-6 if device.precision == "single" else 1e-9)
+
+
+def test_centres_with_many_leaves_beside_sites(gpu):
+    sample = molecules.with_large_stars(molecules.solution())
+    Twins(gpu, molecules.with_restraints(molecules.with_sites(sample)), verlet).assert_follows()
+
+
 def test_the_centre_of_mass_comes_to_rest(gpu):
     sample = molecules.solution(mm.NonbondedForce.CutoffPeriodic)
     context = start(gpu, sample, verlet())

@@ -86,6 +86,12 @@ def test_sites_follow_the_constrained_positions(gpu, out_of_plane):
     Twins(gpu, sample, splitting).assert_follows(6, "move the atoms")
 
 
+def test_centres_with_many_leaves_keep_their_forces_and_variables(gpu):
+    twins = Twins(gpu, molecules.with_large_stars(molecules.solution()), splitting)
+    twins.assert_follows(6)
+    assert_same_variables(twins)
+
+
 def test_multiple_time_steps_keep_each_groups_forces(gpu):
     sample = molecules.solution()
     sample.force.setReciprocalSpaceForceGroup(1)

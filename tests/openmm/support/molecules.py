@@ -69,6 +69,30 @@ def solution(method: int = mm.NonbondedForce.PME) -> Sample:
     return sample
 
 
+def with_large_stars(sample: Sample) -> Sample:
+    """Joins 4 to 7 leaves to the first atom of a solution's chains, as in a hybrid of two ligands. They
+    differ in mass and length, and the fourth lies right behind the first."""
+    system, random = sample.system, np.random.default_rng(4)
+    for chain in range(4):
+        centre = 648 + chain * (len(CHAIN_MASSES) + sum(LEAF_COUNTS))
+        first_leaf = centre + len(CHAIN_MASSES)
+        for index in range(3, 4 + chain):
+            bond = (
+                sample.positions[first_leaf] - sample.positions[centre]
+                if index == 3
+                else random.normal(size=3)
+            )
+            length = random.uniform(0.095, 0.11)
+            sample.positions[first_leaf + index] = sample.positions[centre] + length * bond / np.linalg.norm(
+                bond
+            )
+            system.setParticleMass(first_leaf + index, random.uniform(1, 3))
+            system.setConstraintParameters(
+                648 + chain * sum(LEAF_COUNTS) + index, first_leaf + index, centre, length
+            )
+    return sample
+
+
 def with_sites(sample: Sample, out_of_plane: bool = False) -> Sample:
     """Moves the charge of the first waters' oxygens to a site."""
     for oxygen in range(0, 60, 3):
