@@ -24,7 +24,7 @@ public:
     // Whether the motion of the centre of mass can wait for the next move to remove it.
     bool canDeferDrift() const { return !othersChangeVelocities; }
     void deferDrift() { driftIsDue = true; }
-    // A step that fails leaves it due, which must not outlast those velocities.
+    // For new velocities, since a step that fails leaves it due for the old ones.
     void cancelDrift() { driftIsDue = false; }
     bool isDriftDue() const { return driftIsDue; }
 

@@ -48,6 +48,26 @@ def test_the_numbers_are_normal_and_independent(device):
     assert_independent(numbers.reshape(-1, 3).T ** 2)
 
 
+def test_every_leaf_of_a_large_star_has_its_share_of_the_heat(gpu):
+    sample, size = gas(), 8
+    directions = np.random.default_rng(5).normal(size=(COUNT, 3))
+    for atom in range(COUNT):
+        if atom % size:
+            sample.system.addConstraint(atom - atom % size, atom, 0.1)
+            sample.positions[atom] = 0.1 * directions[atom] / np.linalg.norm(directions[atom])
+    integrator = langevin()
+    integrator.setFriction(200)
+    context = start(gpu, sample, integrator)
+    context.setVelocities(np.zeros((COUNT, 3)))
+    integrator.step(30)
+    squares = [(draw(context) ** 2).sum(axis=1).reshape(-1, size).mean(axis=0) for _ in range(100)]
+    shares = np.mean(squares, axis=0)
+    np.testing.assert_allclose(shares[1:], shares[1:].mean(), rtol=0.04)
+    # Half of the latest noise along each constraint stays in the velocities until the next step.
+    along_a_constraint = (1 - np.exp(-2 * 200 * 0.002)) / 4
+    assert shares.sum() == pytest.approx(3 * size - (size - 1) * (1 - along_a_constraint), rel=0.015)
+
+
 def test_a_seed_repeats_and_nothing_else_does(gpu):
     first, same, *others = (draw(start(gpu, gas(), forgetful(seed))).ravel() for seed in (7, 7, 8, 0, 0))
     assert np.array_equal(first, same)
