@@ -20,9 +20,10 @@ enum Habit : unsigned {
     TAKES_CHARGES = 8,       // keeps its own in the positions' fourth component, without asking
     READS_OWNER = 16,        // reads its Force in each evaluation
     CHANGES_VELOCITIES = 32, // between steps, and may use OpenMM's random numbers
+    CHANGES_BOX = 64,
     // At most one of these. A force with neither may launch kernels of its own in an evaluation.
-    IN_HOST_BONDED = 64, // all its terms are in OpenMM's one bonded kernel
-    HAS_NO_TERMS = 128,
+    IN_HOST_BONDED = 128, // all its terms are in OpenMM's one bonded kernel
+    HAS_NO_TERMS = 256,
 };
 
 struct KernelHabits {
@@ -32,7 +33,7 @@ struct KernelHabits {
 
 constexpr KernelHabits KNOWN_KERNELS[] = {
     {"ApplyAndersenThermostat", CHANGES_VELOCITIES | HAS_NO_TERMS},
-    {"ApplyMonteCarloBarostat", HAS_NO_TERMS},
+    {"ApplyMonteCarloBarostat", CHANGES_BOX | HAS_NO_TERMS},
     {"CalcAmoebaGeneralizedKirkwoodForce", READS_OWNER},
     {"CalcAmoebaMultipoleForce", USES_HOST_LIST | TAKES_CHARGES | READS_OWNER},
     {"CalcAmoebaTorsionTorsionForce", READS_OWNER},

@@ -13,18 +13,21 @@ public:
     // and not the step count.
     bool positionsWereSet() const { return difference() != latestDifference; }
 
-    // The engine sorts atoms itself, and needs OpenMM's reorder only to wrap molecules now and then. When
-    // one is let through follows from the step count, so that a run from a checkpoint repeats it.
-    void endEvaluation() {
-        if (mayDelay && compute.getStepCount() % PERIOD < PERIOD - OPEN_STEPS &&
-            compute.getStepsSinceReorder() > HELD_COUNT)
+    // The engine sorts atoms itself, so a reorder, which takes as long as a hundred steps, is rarely worth
+    // it. One is let through in each long period, and in each short one if `isUseful()` says so. That follows
+    // from what a checkpoint holds, so that a run from one repeats it.
+    template <class IsUseful> void endEvaluation(const IsUseful &isUseful) {
+        const int count = compute.getStepsSinceReorder();
+        if (mayDelay && count > HELD_COUNT && !endsPeriod(LONG_PERIOD) &&
+            (!endsPeriod(SHORT_PERIOD) || (count >= DUE_COUNT && !isUseful())))
             compute.setStepsSinceReorder(HELD_COUNT);
         latestDifference = difference();
     }
 
 private:
-    static constexpr int PERIOD = 5000, OPEN_STEPS = 250, HELD_COUNT = 100;
+    static constexpr int SHORT_PERIOD = 5000, LONG_PERIOD = 50000, DUE_COUNT = 250, HELD_COUNT = 100;
 
+    bool endsPeriod(int period) const { return compute.getStepCount() % period >= period - DUE_COUNT; }
     long long difference() const { return compute.getStepCount() - compute.getStepsSinceReorder(); }
 
     OpenMM::ComputeContext &compute;

@@ -1,6 +1,9 @@
 #include "openmm/gpu/gpu_runtime.h"
 
+#include "openmm/compat/kernel_habits.h"
+
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 using OpenMM::ComputeContext;
@@ -92,6 +95,23 @@ void GpuRuntime::atomsWereReordered() {
             member->onReorder();
 }
 
+// A reorder wraps molecules into the box, which saves the bits of coordinates that have grown large. A
+// barostat's next trial would undo that. Without a box, it brings the grid back to where the atoms are.
+bool GpuRuntime::reorderIsUseful() const {
+    constexpr double FAR_IN_BOXES = 1.5;
+    if (!isPeriodic)
+        return true;
+    if ((habitsOf(context) & CHANGES_BOX) != 0)
+        return false;
+    const Box present = box();
+    const auto positions = ownDevices[0]->downloadPositions();
+    for (size_t atom = 0; atom < size_t(compute().getNumAtoms()); atom++)
+        for (size_t axis = 0; axis < 3; axis++)
+            if (std::abs(positions.get()[4 * atom + axis]) > FAR_IN_BOXES * present.vectors[axis][axis])
+                return true;
+    return false;
+}
+
 void GpuRuntime::open(bool forces, bool energy) {
     const Evaluation evaluation = {box(), forces, energy};
     needsInspection = needsInspection || reorderClock.positionsWereSet();
@@ -147,7 +167,7 @@ void GpuRuntime::finish(size_t device) {
     Runtime *const runtime = ownDevices[device]->runtime();
     if (device == 0) {
         needsInspection = needsInspection || reorderClock.positionsWereSet();
-        reorderClock.endEvaluation();
+        reorderClock.endEvaluation([this] { return reorderIsUseful(); });
     }
     if (own.evaluation != host.getComputeForceCount())
         return;
@@ -192,7 +212,7 @@ bool GpuRuntime::holdsTerms() const {
 }
 
 Runtime *GpuRuntime::releaseHeld() {
-    reorderClock.endEvaluation();
+    reorderClock.endEvaluation([this] { return reorderIsUseful(); });
     progress[0].evaluation.reset();
     return ownDevices[0]->runtime();
 }

@@ -74,6 +74,7 @@ private:
                 const std::function<void(size_t)> &onDevice);
     void finish(size_t device);
     void atomsWereReordered();
+    bool reorderIsUseful() const;
 
     OpenMM::ContextImpl &context;
     const bool isPeriodic, positionsAreShared;

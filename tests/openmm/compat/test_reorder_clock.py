@@ -1,19 +1,11 @@
 """Canaries for plugin/openmm/compat/reorder_clock.h, on stock OpenMM."""
 
-import struct
-
 import openmm as mm
 import pytest
 import systems
+from oracle import steps_since_reorder
 
 REVISE = "OpenMM has changed, so revise compat/reorder_clock.h"
-
-
-def steps_since_reorder(context):
-    checkpoint = context.createCheckpoint()
-    # The counter follows the time and the step count.
-    before = struct.pack("=dq", context.getTime()._value, context.getStepCount())
-    return struct.unpack_from("i", checkpoint, checkpoint.index(before) + len(before))[0]
 
 
 @pytest.fixture

@@ -164,18 +164,22 @@ def test_minimizer(mixed: Target) -> None:
     run.assert_matches_stock()
 
 
-def test_host_reorder_in_a_run(gpu: Target) -> None:
-    """One is let through shortly before each 5000th step. It wraps molecules, which shows in a checkpoint."""
+@pytest.mark.parametrize(
+    ("boxes_away", "has_barostat", "period", "is_reordered"),
+    [(3, False, 5000, True), (0, False, 5000, False), (3, True, 5000, False), (0, True, 50000, True)],
+)
+def test_host_reorder_in_a_run(gpu: Target, boxes_away, has_barostat, period, is_reordered) -> None:
+    """One is let through shortly before each 50,000th step, and each 5,000th if wrapping is of use."""
     sample = water(mm.NonbondedForce.CutoffPeriodic)
+    if has_barostat:
+        sample.system.addForce(mm.MonteCarloBarostat(1, 300, 100))
     run = Run(gpu, sample, mm.LangevinMiddleIntegrator(300, 20, 0.001))
-    run.context.setPositions(sample.positions + 3 * EDGE)
-
-    def is_wrapped() -> bool:
-        return np.array([-3, -3, -3, 0], dtype=np.int32).tobytes() in run.context.createCheckpoint()
-
-    run.context.setStepCount(4450)
-    run.step(300)
-    assert not is_wrapped()
+    run.context.setPositions(sample.positions + boxes_away * EDGE)
+    run.context.setStepCount(period - 400)
+    run.step(150)
+    assert oracle.steps_since_reorder(run.context) == 101
     run.step(160)
-    assert is_wrapped()
+    assert oracle.steps_since_reorder(run.context) == (10 if is_reordered else 111)
+    is_wrapped = np.array([-3, -3, -3, 0], dtype=np.int32).tobytes() in run.context.createCheckpoint()
+    assert is_wrapped == (is_reordered and not has_barostat)
     run.assert_matches_stock()

@@ -7,7 +7,7 @@ import pytest
 from harness import Run, Target, assert_close, assert_matches
 from systems import OXYGEN, Sample, mixture, water
 
-REORDER_STEP = 4999  # the engine lets OpenMM reorder just before every 5,000th
+REORDER_STEP = 49999  # the engine lets OpenMM reorder just before every 50,000th
 
 
 def chains() -> Sample:

@@ -69,7 +69,7 @@ def test_wrapped_molecules_keep_their_images(gpu):
     barostat.setFrequency(20)
     sample.positions[:30] += [5 * systems.EDGE, 0, 0]
     context = start(gpu, sample, langevin())
-    context.setStepCount(4740)  # so that OpenMM gets to reorder
+    context.setStepCount(49740)  # so that OpenMM gets to reorder
     for _ in range(30):
         before = motion(context)[0] / oracle.box_of(context)[0, 0]
         context.getIntegrator().step(10)

@@ -136,6 +136,6 @@ def test_molecules_whose_terms_come_to_differ_are_not_swapped(gpu):
     for index in range(100):
         bonds.setBondParameters(index, 2 * index, 2 * index + 1, 0.1, 100 + 10 * (index % 7))
     bonds.updateParametersInContext(context)
-    context.setStepCount(4750)
+    context.setStepCount(49750)
     context.getIntegrator().step(260)
     assert_matches_reference(gpu, context)

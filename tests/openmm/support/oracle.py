@@ -1,6 +1,7 @@
 """The right answers: stock OpenMM's Reference platform, and a sum over all pairs."""
 
 import math
+import struct
 from dataclasses import dataclass
 
 import numpy as np
@@ -159,3 +160,10 @@ def brute_force(context: mm.Context) -> Result:
         field = k * ((vectors**2).sum(axis=1) - cutoff**2) - 1 / cutoff
         total.add(pairs, vectors, COULOMB * charges * field, -2 * k * COULOMB * charges)
     return Result(total.energy, total.forces)
+
+
+def steps_since_reorder(context: mm.Context) -> int:
+    checkpoint = context.createCheckpoint()
+    # The counter follows the time and the step count.
+    before = struct.pack("=dq", context.getTime()._value, context.getStepCount())
+    return struct.unpack_from("i", checkpoint, checkpoint.index(before) + len(before))[0]

@@ -20,7 +20,7 @@ import fastnb
 
 PLAIN_WATERS = slice(3 * 160, 3 * 216)  # molecules that may trade places
 GROUPS = st.sampled_from([-1, -1, 0b001, 0b011, 0b101, 0b110])
-REORDER_STEP = 4750  # from which OpenMM may reorder the atoms, if it has not for 250 steps
+REORDER_STEP = 49750  # from which OpenMM may reorder the atoms, if it has not for 250 steps
 
 
 class StepHistory(RuleBasedStateMachine):
