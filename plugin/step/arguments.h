@@ -39,6 +39,16 @@
     X(READ, mixed, values, total->values)                                                                    \
     X(WRITE, mixed, partial_sums, total->sums.buffer)
 
+#define SCAN_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, count, (int)scan->energies.size)                                                           \
+    X(VALUE, int, width, (int)scan->parameters.size)                                                         \
+    X(VALUE, int, rows, (int)rows)                                                                           \
+    X(VALUE, int, row, (int)row)                                                                             \
+    X(READ, real, table, scan->table)                                                                        \
+    X(WRITE, real, parameters, scan->parameters)                                                             \
+    X(WRITE, mixed, values, scan->energies)                                                                  \
+    X(WRITE, mixed, partial_sums, scan->sums)
+
 #define SCALE_ARGUMENTS(X)                                                                                   \
     X(VALUE, int, large_count, scaling->large_count)                                                         \
     X(VALUE, int, count, (int)scaling->starts.size - 1)                                                      \

@@ -28,11 +28,12 @@ typedef struct Bundle {
 
 // Large stars are few, so that nearly all teams skip the atoms of the second row.
 #if HAS_LARGE_STARS
-#define FOR_ATOMS(k) UNROLL for (int k = 0; k < BUNDLE_ATOMS; k++) if (k < ROW_ATOMS || bundle->is_large_star)
+#define FOR_ATOMS(bundle, k)                                                                                 \
+    UNROLL for (int k = 0; k < BUNDLE_ATOMS; k++) if (k < ROW_ATOMS || (bundle)->is_large_star)
 #else
-#define FOR_ATOMS(k) UNROLL for (int k = 0; k < BUNDLE_ATOMS; k++)
+#define FOR_ATOMS(bundle, k) UNROLL for (int k = 0; k < BUNDLE_ATOMS; k++)
 #endif
-#define FOR_MASSIVE_ATOMS(bundle, k) FOR_ATOMS(k) if ((bundle)->inverse_mass[k] != 0)
+#define FOR_MASSIVE_ATOMS(bundle, k) FOR_ATOMS(bundle, k) if ((bundle)->inverse_mass[k] != 0)
 
 #define COMPONENT(row, k) ((k) == 0 ? (row).x : (k) == 1 ? (row).y : (k) == 2 ? (row).z : (row).w)
 
@@ -63,7 +64,7 @@ FUNCTION void load_members(Move move, Bundle *bundle) {
 
 // A missing atom reads the first of all, so that no load waits behind a branch.
 FUNCTION void load_atoms(Move move, Bundle *bundle) {
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         const int atom = max(bundle->atom[k], 0);
         const real4 position = move.positions[atom];
         const mixed4 velocity = move.velocities[atom];
@@ -80,7 +81,7 @@ FUNCTION void load_atoms(Move move, Bundle *bundle) {
 }
 
 FUNCTION void commit_shifts(Bundle *bundle) {
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         bundle->start[k] = wide_plus(bundle->start[k], bundle->shift[k]);
         bundle->shift[k] = wide(0, 0, 0);
     }
@@ -100,7 +101,7 @@ FUNCTION void place_site(Move move, const Bundle *bundle) {
     if (bundle->site < 0)
         return;
     Wide position = wide(0, 0, 0);
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         position = wide_plus_times(position, bundle->start[k], weight_of(bundle, k));
     }
     store_position(move.positions, move.corrections, bundle->site, position, move.positions[bundle->site].w);
@@ -108,7 +109,7 @@ FUNCTION void place_site(Move move, const Bundle *bundle) {
 }
 
 FUNCTION void store_velocities(Move move, const Bundle *bundle) {
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         if (bundle->atom[k] >= 0)
             move.velocities[bundle->atom[k]] = wide_with(bundle->velocity[k], bundle->inverse_mass[k]);
     }
@@ -120,7 +121,7 @@ FUNCTION void remove_drift(Move move, Bundle *bundle) {
     const Wide drift =
         wide_times(wide((mixed)(sums[0] + sums[3]), (mixed)(sums[1] + sums[4]), (mixed)(sums[2] + sums[5])),
                    1 / MOMENTUM_SCALE);
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         bundle->velocity[k] = wide_minus(bundle->velocity[k], drift);
     }
 #if HAS_SITES

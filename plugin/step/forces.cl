@@ -29,10 +29,10 @@ FUNCTION void clear_sums_of(Move move, int atom, int slot) {
 
 FUNCTION void take_engine_forces(Move move, Bundle *bundle) {
     int slot[BUNDLE_ATOMS];
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         slot[k] = move.slots[max(bundle->atom[k], 0)];
     }
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         if (bundle->atom[k] >= 0)
             bundle->force[k] = wide_plus(bundle->force[k], engine_force(move, bundle->atom[k], slot[k]));
     }
@@ -42,13 +42,13 @@ FUNCTION void take_engine_forces(Move move, Bundle *bundle) {
         Wide force = engine_force(move, bundle->site, site_slot);
         if (move.flags & FROM_HOST)
             force = wide_plus(force, host_force(move, bundle->site));
-        FOR_ATOMS(k) {
+        FOR_ATOMS(bundle, k) {
             bundle->force[k] = wide_plus_times(bundle->force[k], force, weight_of(bundle, k));
         }
         clear_sums_of(move, bundle->site, site_slot);
     }
 #endif
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         if (bundle->atom[k] >= 0)
             clear_sums_of(move, bundle->atom[k], slot[k]);
     }
@@ -58,7 +58,7 @@ FUNCTION void take_engine_forces(Move move, Bundle *bundle) {
 
 FUNCTION void load_forces(Move move, Bundle *bundle) {
     if (move.flags & FROM_HOST) {
-        FOR_ATOMS(k) {
+        FOR_ATOMS(bundle, k) {
             if (bundle->atom[k] >= 0)
                 bundle->force[k] = host_force(move, bundle->atom[k]);
         }
@@ -66,11 +66,11 @@ FUNCTION void load_forces(Move move, Bundle *bundle) {
     if (move.flags & FROM_ENGINE)
         take_engine_forces(move, bundle);
 #if IS_GENERATED
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         if (bundle->atom[k] >= 0 && (move.flags & FROM_KEPT))
             bundle->force[k] = wide_of(move.kept[bundle->atom[k]]);
     }
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         if (bundle->atom[k] >= 0 && (move.flags & KEEPS_FORCES))
             move.kept[bundle->atom[k]] = wide_with(bundle->force[k], 0);
     }

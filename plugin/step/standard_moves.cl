@@ -4,7 +4,7 @@
 
 // Few of these loops branch, so that a GPU can work on all of a bundle's atoms at once.
 FUNCTION void kick(Bundle *bundle, mixed time) {
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         bundle->velocity[k] =
             wide_plus_times(bundle->velocity[k], bundle->force[k], time * bundle->inverse_mass[k]);
     }
@@ -14,17 +14,17 @@ FUNCTION mixed langevin_middle(Move move, Bundle *bundle) {
     const mixed time = move.values[0], rate = move.values[1], kept = move.values[3], noise = move.values[4];
     Wide drawn[BUNDLE_ATOMS];
     if (move.flags & HOST_NOISE) {
-        FOR_ATOMS(k) {
+        FOR_ATOMS(bundle, k) {
             drawn[k] = host_gaussian(move, bundle, k, 0);
         }
     } else {
-        FOR_ATOMS(k) {
+        FOR_ATOMS(bundle, k) {
             drawn[k] = own_gaussian(move, bundle, k, 0);
         }
     }
     kick(bundle, time);
     constrain_velocities(bundle);
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         const bool moves = bundle->inverse_mass[k] != 0;
         const Wide before = bundle->velocity[k];
         const Wide after =
@@ -33,7 +33,7 @@ FUNCTION mixed langevin_middle(Move move, Bundle *bundle) {
         bundle->velocity[k] = moves ? wide_times(wide_minus(after, before), MIXED(0.5)) : before;
     }
     constrain_shifts(bundle, move.values[2]);
-    FOR_ATOMS(k) {
+    FOR_ATOMS(bundle, k) {
         bundle->velocity[k] = wide_plus_times(bundle->velocity[k], bundle->shift[k], rate);
     }
     store_positions(move, bundle);

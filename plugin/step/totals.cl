@@ -2,17 +2,33 @@
 #include "step/arguments.h"
 #include "step/wide.cl"
 
+#define FOR_ITEMS(index)                                                                                     \
+    UNROLL for (int item = 0, index = GLOBAL_ID; item < TOTAL_ITEMS; item++, index += GLOBAL_SIZE)
+
+FUNCTION mixed group_part(GLOBAL const mixed *values, int count, LOCAL Wide *scratch) {
+    mixed sum = 0;
+    FOR_ITEMS(index) sum += index < count ? values[index] : 0;
+    return group_total(scratch, TOTAL_GROUP, wide(sum, 0, 0)).x;
+}
+
 SIZED_KERNEL(TOTAL_GROUP, 1)
 void sum_values(PARAMETERS(TOTAL_ARGUMENTS)) {
     SHARED Wide scratch[TOTAL_GROUP];
-    mixed sum = 0;
-    UNROLL for (int item = 0; item < TOTAL_ITEMS; item++) {
-        const int index = GLOBAL_ID + item * GLOBAL_SIZE;
-        sum += index < count ? values[index] : 0;
-    }
-    sum = group_total(scratch, TOTAL_GROUP, wide(sum, 0, 0)).x;
+    const mixed sum = group_part(values, count, scratch);
     if (LOCAL_ID == 0)
         partial_sums[GROUP_ID] = sum;
+}
+
+// Between two rows of a scan: takes the energies of the one before, and sets the parameters of this one.
+SIZED_KERNEL(TOTAL_GROUP, 1)
+void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
+    SHARED Wide scratch[TOTAL_GROUP];
+    const mixed sum = group_part(values, count, scratch);
+    if (LOCAL_ID == 0 && row > 0)
+        partial_sums[(row - 1) * GROUP_COUNT + GROUP_ID] = sum;
+    FOR_ITEMS(index) if (index < count) values[index] = 0;
+    for (int column = GLOBAL_ID; row < rows && column < width; column += GLOBAL_SIZE)
+        parameters[column] = table[row * width + column];
 }
 
 // The velocity of the centre of mass, for the next move to remove.

@@ -1,6 +1,8 @@
 #include "openmm/analysis/state_energies.h"
 
+#include "openmm/compat/kernel_habits.h"
 #include "openmm/dispatch/context_record.h"
+#include "openmm/dispatch/step_dispatch.h"
 #include "openmm/support/error.h"
 
 #include <algorithm>
@@ -62,6 +64,7 @@ struct Cast {
     std::vector<const CustomDispatcher *> mutedCustoms; // those, and the ones that don't depend
     unsigned otherGroups = 0;                           // of the other forces that do
     std::set<size_t> otherColumns;                      // of the parameters that those have
+    bool othersAreBonded = true;                        // all their terms are in OpenMM's bonded kernel
 };
 
 Cast findCast(const ContextRecord &record, const std::vector<std::string> &names, int groups) {
@@ -82,6 +85,7 @@ Cast findCast(const ContextRecord &record, const std::vector<std::string> &names
         } else if (!columns.empty()) {
             cast.otherGroups |= ownGroups;
             cast.otherColumns.merge(columns);
+            cast.othersAreBonded &= (habitsOf(force.impl) & (IN_HOST_BONDED | HAS_NO_TERMS)) != 0;
         }
     }
     return cast;
@@ -175,11 +179,34 @@ private:
     void addOtherForces() {
         const Muting muting(cast);
         const Row base = excursion.values();
+        if (StepPath *const path = cast.othersAreBonded ? stepPathOf(context) : nullptr)
+            scanBondedTerms(*path, base);
         for (const size_t state : open) {
             const Row row = rowOf(state);
             if (otherPartOf(row) != otherPartOf(base))
                 energies[state] += otherEnergyAt(row) - otherEnergyAt(base);
         }
+    }
+
+    // Finds all the energies that `otherEnergyAt` will be asked for.
+    void scanBondedTerms(StepPath &path, const Row &base) {
+        Row table;
+        std::vector<double *> wanted;
+        const auto want = [&](const Row &row) {
+            const auto [entry, isNew] = otherEnergies.try_emplace(otherPartOf(row));
+            if (isNew) {
+                table.insert(table.end(), row.begin(), row.end());
+                wanted.push_back(&entry->second);
+            }
+        };
+        for (const size_t state : open)
+            if (const Row row = rowOf(state); otherPartOf(row) != otherPartOf(base)) {
+                want(row);
+                want(base);
+            }
+        const auto found = path.bondedEnergies(cast.otherGroups, {states.names, table.data(), wanted.size()});
+        for (size_t i = 0; i < wanted.size(); i++)
+            *wanted[i] = found[i];
     }
 
     Row otherPartOf(const Row &row) const {

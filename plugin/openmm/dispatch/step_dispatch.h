@@ -36,6 +36,9 @@ public:
     // Waits for the device to finish its steps so far.
     virtual void awaitSteps() = 0;
 
+    // The energy at each state of the terms in OpenMM's bonded kernel, but for a constant.
+    virtual std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) = 0;
+
     // Nothing for a force of a kind that it never takes.
     virtual std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const = 0;
     virtual Assignment assignmentOfIntegrator() const = 0;

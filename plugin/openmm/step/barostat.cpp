@@ -49,7 +49,7 @@ public:
         trials->unwrap();
         if (scaling.get() == nullptr)
             createScaling(context);
-        device.call(scaling_save, scaling.get());
+        launch(scaling_save);
     }
 
     void restoreCoordinates(ContextImpl &context) override {
@@ -58,7 +58,7 @@ public:
         if (!trials->isUnwrapped())
             throw Error(FASTNB_UNSUPPORTED, "a force reordered the atoms during a barostat's trial; run with "
                                             "FASTNB_WHOLE_STEP=0");
-        device.call(scaling_restore, scaling.get());
+        launch(scaling_restore);
     }
 
     // Only for the pressure. OpenMM's kernel learns the molecules when it first saves them.
@@ -73,12 +73,18 @@ public:
     }
 
 private:
+    template <class Function, class... Arguments> void launch(Function function, Arguments... arguments) {
+        device.holdGenerator(false);
+        device.call(function, scaling.get(), arguments...);
+        device.holdGenerator(true);
+    }
+
     void scale(ContextImpl &context, const Scales &scales) override {
         if (!isOwn)
             return passOn(*stock, context, scales);
         const double strain[] = {scales[0] - 1, scales[1] - 1, scales[2] - 1,
                                  scales[3],     scales[4],     scales[5]};
-        device.call(scaling_apply, scaling.get(), strain);
+        launch(scaling_apply, strain);
     }
 
     void createScaling(const ContextImpl &context) {

@@ -46,7 +46,7 @@ public:
     void initialize(const OpenMM::System &system) override { stock->initialize(system); }
 
     void beginComputation(ContextImpl &context, bool forces, bool energy, int groups) override {
-        self->holdGenerator(false);
+        self->device.holdGenerator(false);
         self->evaluations++;
         if (!self->beginHeld(forces, energy, groups))
             beginStock(context, forces, energy, groups);
@@ -57,7 +57,7 @@ public:
         if (self->holder && self->holder->holdsTerms() && forces)
             return 0;
         const double total = finish(context, forces, energy, groups, valid);
-        self->holdGenerator(true);
+        self->device.holdGenerator(true);
         return total;
     }
 
@@ -116,11 +116,6 @@ std::string Evaluator::obstacle() const {
     if (!pairsAreOwn())
         return "no pair force, or not every one, runs on fastnb";
     return device.platform.repeatability == REPEATS_ALWAYS ? "DeterministicForces is set" : "";
-}
-
-void Evaluator::holdGenerator(bool isWanted) const {
-    if (generatorLock != nullptr)
-        generatorLock->hold(isWanted);
 }
 
 Total *Evaluator::total() {
@@ -253,7 +248,7 @@ void Evaluator::runWith(Stepper *stepper, MoveRequest request) {
     WholeStep &lasting = remember(step, kind);
     check(whole_step_run(&lasting, kind, runtime->releaseHeld()));
     hostForcesAreClear = hostForcesAreClear || usesHostForces;
-    holdGenerator(true);
+    device.holdGenerator(true);
 }
 
 } // namespace fastnb

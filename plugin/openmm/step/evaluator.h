@@ -3,7 +3,6 @@
 // alone.
 #pragma once
 
-#include "openmm/dispatch/generator_lock.h"
 #include "openmm/gpu/gpu_runtime.h"
 #include "openmm/step/bonded_terms.h"
 
@@ -30,15 +29,12 @@ public:
     // Runs the move on the forces of the latest evaluation.
     void runWith(Stepper *stepper, MoveRequest request);
 
+    void hostForcesWillChange() { hostForcesAreClear = false; }
     long long count() const { return evaluations; }
 
     // If set, some evaluations of the energy run the move that it gives, which must read no forces. A query
     // goes on with the kinetic energy.
     std::function<Move *()> besideEnergy;
-    // If set, it is let go from the start of an evaluation to its end, which is that of its move if it is
-    // held for one.
-    GeneratorLock *generatorLock = nullptr;
-    void holdGenerator(bool isWanted) const;
 
 private:
     class Kernel;

@@ -203,7 +203,7 @@ private:
     // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
     // them.
     std::vector<double> evaluate(const Instruction &instruction) {
-        mover->evaluator.holdGenerator(true);
+        mover->device.holdGenerator(true);
         globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
         globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
         return instruction.expressions.evaluate({globals.data(), nullptr, nullptr, nullptr});

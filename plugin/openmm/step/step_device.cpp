@@ -48,6 +48,13 @@ DeviceBuffer StepDevice::hostNoise() {
     return link->borrow(compute().getIntegrationUtilities().getRandom(), {DEVICE_FLOAT, 4});
 }
 
+DeviceBuffer StepDevice::hostParameters() {
+    const DeviceType real = config_real(config(), 1);
+    const OpenMM::ContextSelector selector(compute());
+    compute().updateGlobalParamValues(); // which makes the array
+    return link->borrow(compute().getGlobalParamValues(), real);
+}
+
 void DeviceVectors::upload(size_t first, const std::vector<OpenMM::Vec3> &vectors) const {
     std::vector<std::array<double, 4>> rows;
     rows.reserve(vectors.size());

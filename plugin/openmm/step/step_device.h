@@ -24,6 +24,7 @@ public:
     HostState hostState();
     HostBuffers hostBuffers();
     DeviceBuffer hostNoise();
+    DeviceBuffer hostParameters();
 
     // Calls a function of the core with the device current, and throws if it fails.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
@@ -39,6 +40,12 @@ public:
     // Grows whenever OpenMM has swapped or wrapped molecules, or loaded a checkpoint.
     long long reorders() const { return *reorderCount; }
 
+    void holdGenerator(bool isWanted) const {
+        if (generatorLock != nullptr)
+            generatorLock->hold(isWanted);
+    }
+
+    GeneratorLock *generatorLock = nullptr; // while threads step several Contexts
     OpenMM::ContextImpl &context;
     const GpuPlatform platform;
     // By the address of a Force or an Integrator.

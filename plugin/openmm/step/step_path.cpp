@@ -1,6 +1,7 @@
 #include "openmm/step/step_path.h"
 
 #include "openmm/step/barostat.h"
+#include "openmm/step/bonded_scan.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
 #include "openmm/step/state_kernel.h"
@@ -57,7 +58,12 @@ public:
 
     void awaitSteps() override { device.call(device_stream_synchronize, device.config()->stream); }
 
-    void useLock(GeneratorLock *lock) override { evaluator.generatorLock = lock; }
+    void useLock(GeneratorLock *lock) override { device.generatorLock = lock; }
+
+    std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) override {
+        evaluator.hostForcesWillChange();
+        return bondedScan.energies(groups, states);
+    }
 
     std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
         if (std::count(driftRemovers.begin(), driftRemovers.end(), force) > 0)
@@ -113,6 +119,7 @@ private:
     Evaluator evaluator;
     Mover mover;
     Trials trials{device};
+    BondedScan bondedScan{device};
     std::vector<const OpenMM::Force *> driftRemovers;
     std::string refusal;
 };

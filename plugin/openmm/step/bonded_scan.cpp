@@ -1,0 +1,60 @@
+#include "openmm/step/bonded_scan.h"
+
+#include "openmm/compat/global_parameters.h"
+
+#include <openmm/common/BondedUtilities.h>
+
+#include <algorithm>
+
+namespace fastnb {
+namespace {
+
+// The states with a column for each of OpenMM's parameters, in its order.
+std::vector<double> hostTable(const StepDevice &device, const StateTable &states) {
+    const std::vector<std::string> &names = GlobalParameters::namesIn(device.compute());
+    std::vector<double> table(states.count * names.size());
+    for (size_t column = 0; column < names.size(); column++) {
+        const double present = device.context.getParameter(names[column]);
+        const size_t width = states.names.size();
+        const auto given =
+            size_t(std::find(states.names.begin(), states.names.end(), names[column]) - states.names.begin());
+        for (size_t state = 0; state < states.count; state++)
+            table[state * names.size() + column] =
+                given < width ? states.values[state * width + given] : present;
+    }
+    return table;
+}
+
+struct Launch {
+    OpenMM::ComputeContext &compute;
+    unsigned groups;
+};
+
+// A scan runs on OpenMM's own stream.
+Status enqueue(void *argument, DeviceStream * /*stream*/) try {
+    const Launch &launch = *static_cast<Launch *>(argument);
+    launch.compute.getBondedUtilities().computeInteractions(int(launch.groups));
+    return STATUS_OK;
+} catch (const std::exception &error) {
+    return status_fail(STATUS_DEVICE, "OpenMM's bonded kernel failed: %s", error.what());
+}
+
+} // namespace
+
+std::vector<double> BondedScan::energies(unsigned groups, const StateTable &states) {
+    std::vector<double> totals(states.count);
+    const std::vector<double> table = hostTable(device, states);
+    if (table.empty())
+        return totals;
+    Launch launch = {device.compute(), groups};
+    if (scan.get() == nullptr) {
+        const DeviceBuffer parameters = device.hostParameters(), sums = device.hostBuffers().energy;
+        scan.create(term_scan_create, device.config(), &parameters, &sums);
+    }
+    GlobalParameters::forgetSent(launch.compute);
+    device.call(term_scan_run, scan.get(), HostTerms{enqueue, &launch}, table.data(), states.count,
+                totals.data());
+    return totals;
+}
+
+} // namespace fastnb
