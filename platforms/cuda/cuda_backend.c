@@ -68,6 +68,7 @@ static Status context_describe(DeviceContext *context) {
     const CUdevice device = (CUdevice)context->device;
     DeviceInfo *info = &context->info;
     int major = 0, minor = 0, local_bytes = 0, driver = 0;
+    TRY(CALL(cuCtxGetId, (CUcontext)context->native, &context->serial));
     TRY(CALL(cuDeviceGetName, info->name, (int)sizeof info->name - 1, device));
     TRY(CALL(cuDeviceTotalMem, &info->max_buffer_bytes, device));
     TRY(CALL(cuDeviceGetAttribute, &info->compute_units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));

@@ -5,10 +5,12 @@
 #include "device/device.h"
 
 typedef struct PinnedRange PinnedRange;
+typedef struct SharedCode SharedCode;
 
 struct DeviceContext {
     const DeviceBackend *backend;
     DeviceHandle native, device;
+    unsigned long long serial; // CUDA: tells it from a destroyed context that had the same handle
     bool owned;
     DeviceInfo info;
     char toolchain[1024]; // all but the source that decides a binary: device, driver, compiler, options
@@ -39,6 +41,7 @@ struct DeviceProgram {
     DeviceContext *context;
     DeviceHandle native;
     DeviceKernel *kernels;
+    SharedCode *code; // which owns `native`
 };
 
 struct DeviceKernel {

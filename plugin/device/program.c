@@ -2,6 +2,7 @@
 #include "device/backend.h"
 #include "device/cache.h"
 #include "device/program_text.h"
+#include "device/shared_code.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -27,6 +28,13 @@ static Status load_or_compile(DeviceProgram *program, const char *text) {
     return status;
 }
 
+static Status get_code(DeviceProgram *program, const char *text) {
+    if (shared_code_find(program, text))
+        return STATUS_OK;
+    TRY(load_or_compile(program, text));
+    return shared_code_offer(program, text);
+}
+
 Status device_program_create(DeviceContext *context, const char *defines, const char *const *sources,
                              size_t source_count, DeviceProgram **program) {
     *program = NULL;
@@ -36,7 +44,7 @@ Status device_program_create(DeviceContext *context, const char *defines, const 
     char *text = NULL;
     Status status = program_text(defines, context->backend->dialect, sources, source_count, &text);
     if (status == STATUS_OK)
-        status = load_or_compile(made, text);
+        status = get_code(made, text);
     free(text);
     if (status == STATUS_OK)
         *program = made;
@@ -55,7 +63,7 @@ void device_program_destroy(DeviceProgram *program) {
         backend->kernel_destroy(kernel);
         free(kernel);
     }
-    backend->program_destroy(program);
+    shared_code_release(program);
     free(program);
 }
 

@@ -33,6 +33,7 @@ typedef struct KernelConfig {
     bool is_periodic;
     int domain, domain_count; // this device, and how many share direct space
     Tuning tuning;
+    int sharers; // other simulations that run on the device at the same time
 } KernelConfig;
 
 typedef struct Chain Chain; // see stages.h

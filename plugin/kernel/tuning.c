@@ -71,6 +71,9 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         repeatability == REPEATS_ALWAYS ? SUMS_INTEGER : fastest_sums(device, config->precision);
     Tuning *tuning = &config->tuning;
     *tuning = default_tuning(device, config->precision, repeatability);
+    // Spreading a System thinly is more work in all, which pays only while the device has room to spare.
+    if (config->sharers > 0 && repeatability == REPEATS_NOT)
+        tuning->small_atoms = 2 * tuning->small_atoms / (1 + config->sharers);
     const Knob knobs[] = {
         {"lanes", &tuning->lanes, 1, 64},
         {"warp_primitives", &tuning->warp_primitives, 0, tuning->warp_primitives},

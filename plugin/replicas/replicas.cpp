@@ -1,21 +1,26 @@
 #include "replicas/replicas.h"
 
+#include "openmm/analysis/state_energies.h"
 #include "openmm/compat/context_impl.h"
 #include "openmm/support/error.h"
 #include "replicas/integrator_copies.h"
 #include "replicas/stepping.h"
+#include "replicas/threads.h"
 #include "takeover/settings.h"
+
+#include <algorithm>
 
 using OpenMM::Context;
 
 namespace fastnb {
 
-Replicas::Replica::Replica(std::unique_ptr<OpenMM::Integrator> copy) : integrator(std::move(copy)) {
-    markAsReplica(*integrator, true);
+Replicas::Replica::Replica(std::unique_ptr<OpenMM::Integrator> copy, int count)
+    : integrator(std::move(copy)) {
+    markAsReplica(*integrator, count);
 }
 
 Replicas::Replica::~Replica() {
-    markAsReplica(*integrator, false);
+    markAsReplica(*integrator, 0);
 }
 
 Replicas::Replicas(const OpenMM::System &system, const OpenMM::Integrator &integrator, int count,
@@ -27,7 +32,7 @@ Replicas::Replicas(const OpenMM::System &system, const OpenMM::Integrator &integ
         throw Error(FASTNB_INVALID, "properties need a platform");
     const IntegratorCopies copies(system, integrator);
     if (platform == nullptr) { // the choice depends on the System's forces, which the owner lacks
-        const Replica trial(copies.make(0));
+        const Replica trial(copies.make(0), 1);
         platform = &Context(system, *trial.integrator).getPlatform();
     }
     ownerSystem.addParticle(1);
@@ -35,7 +40,7 @@ Replicas::Replicas(const OpenMM::System &system, const OpenMM::Integrator &integ
 
     for (int index = 0; index < count; index++) {
         try {
-            auto replica = std::make_unique<Replica>(copies.make(index));
+            auto replica = std::make_unique<Replica>(copies.make(index), count);
             replica->context.reset(implOf(*owner).createLinkedContext(system, *replica->integrator));
             replicas.push_back(std::move(replica));
         } catch (const std::exception &error) {
@@ -56,14 +61,32 @@ Context &Replicas::context(int index) const {
     return *replicas[index]->context;
 }
 
+std::vector<Context *> Replicas::contexts() const {
+    std::vector<Context *> all;
+    all.reserve(replicas.size());
+    for (const auto &replica : replicas)
+        all.push_back(replica->context.get());
+    return all;
+}
+
 void Replicas::step(int steps, int *stopped) {
     if (steps < 0)
         throw Error(FASTNB_INVALID, "the number of steps is negative: " + std::to_string(steps));
-    std::vector<Context *> contexts;
-    contexts.reserve(replicas.size());
-    for (const auto &replica : replicas)
-        contexts.push_back(replica->context.get());
-    stepTogether(contexts, steps, stopped);
+    stepTogether(contexts(), steps, stopped);
+}
+
+std::vector<double> Replicas::energies(const std::vector<std::string> &names, const double *values,
+                                       int stateCount, int groups) const {
+    const std::vector<Context *> all = contexts();
+    std::vector<double> table(all.size() * size_t(stateCount));
+    const size_t threads = threadsFor(all);
+    runOnThreads(threads, [&](size_t first) {
+        for (size_t index = first; index < all.size(); index += threads) {
+            const auto row = computeStateEnergies(*all[index], names, values, stateCount, groups);
+            std::copy(row.begin(), row.end(), table.data() + index * row.size());
+        }
+    });
+    return table;
 }
 
 } // namespace fastnb

@@ -29,11 +29,16 @@ public:
 
     // See stepTogether.
     void step(int steps, int *stopped);
+    // A row of computeStateEnergies for each replica. The count must not be negative.
+    std::vector<double> energies(const std::vector<std::string> &names, const double *values, int stateCount,
+                                 int groups) const;
 
 private:
+    std::vector<OpenMM::Context *> contexts() const;
+
     class Replica {
     public:
-        explicit Replica(std::unique_ptr<OpenMM::Integrator> copy);
+        Replica(std::unique_ptr<OpenMM::Integrator> copy, int count);
         Replica(const Replica &) = delete;
         Replica &operator=(const Replica &) = delete;
         ~Replica();

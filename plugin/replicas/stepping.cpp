@@ -3,15 +3,13 @@
 #include "openmm/compat/context_impl.h"
 #include "openmm/dispatch/step_dispatch.h"
 #include "openmm/support/error.h"
+#include "replicas/threads.h"
 
 #include <openmm/Integrator.h>
 #include <openmm/Platform.h>
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <map>
 #include <set>
 
@@ -20,7 +18,7 @@ using OpenMM::Context;
 namespace fastnb {
 namespace {
 
-constexpr int MOST_THREADS = 12, LEAST_STEPS_FOR_THREADS = 10;
+constexpr int LEAST_STEPS_FOR_THREADS = 10;
 
 // CUDA has eight queues for all streams, and a step that waits in one for the step before holds up all behind
 // it. More Contexts than this do better to wait on the host.
@@ -117,17 +115,6 @@ void takeStepBesideOthers(Context &context, bool waits) {
     context.getIntegrator().step(1);
 }
 
-int threadsFor(const std::vector<Context *> &contexts) {
-    cpu_set_t cores;
-    const int allowed = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_THREADS;
-    int threads = std::min({int(contexts.size()), allowed, MOST_THREADS});
-    for (Context *const context : contexts) {
-        const StepPath *const path = stepPathOf(implOf(*context));
-        threads = std::min(threads, path == nullptr ? 1 : path->mostThreads());
-    }
-    return threads;
-}
-
 } // namespace
 
 void stepTogether(const std::vector<Context *> &contexts, int steps, int *stopped) {
@@ -141,14 +128,9 @@ void stepTogether(const std::vector<Context *> &contexts, int steps, int *stoppe
         const auto step = [&](Context &context) {
             takeStepBesideOthers(context, contexts.size() > MOST_TO_RUN_AHEAD);
         };
-        std::vector<std::future<void>> workers;
-        workers.reserve(threads);
-        for (size_t first = 0; first < threads; first++)
-            workers.push_back(std::async(std::launch::async, [&, first] {
-                Share{contexts, stopped, failures, first, threads}.advance(steps - 1, step);
-            }));
-        for (std::future<void> &worker : workers)
-            worker.get();
+        runOnThreads(threads, [&](size_t first) {
+            Share{contexts, stopped, failures, first, threads}.advance(steps - 1, step);
+        });
     }
     all.inTurn(checkPositions);
     failures.throwIfAny();

@@ -45,7 +45,8 @@ Status runtime_create(const RuntimeHost *host, Runtime **runtime) {
                    host->is_periodic,
                    host->domain,
                    host->other_domains + 1,
-                   {0}},
+                   {0},
+                   host->sharers},
         .needs_grid = true,
     };
     const Status status = initialize(*runtime);

@@ -22,6 +22,7 @@ typedef struct RuntimeHost {
     // Where several devices share the pairs: which one this is, and how many others there are. Number 0 has
     // all other terms.
     int domain, other_domains;
+    int sharers; // other simulations that run on the device at the same time
 } RuntimeHost;
 
 // The same memory at every evaluation.

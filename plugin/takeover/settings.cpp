@@ -16,8 +16,8 @@ std::optional<Settings> requested;
 bool wantsWholeStep = true;
 
 // Never destroyed: replicas with static storage may outlive it otherwise.
-SideTable<bool> &replicaMarks() {
-    static auto *const table = new SideTable<bool>;
+SideTable<int> &replicaMarks() {
+    static auto *const table = new SideTable<int>;
     return *table;
 }
 
@@ -62,21 +62,21 @@ StepMode currentStepMode() {
     return value == "stock-noise" ? StepMode::OwnWithStockNoise : StepMode::Own;
 }
 
-void markAsReplica(const OpenMM::Integrator &integrator, bool isMarked) {
-    if (isMarked)
-        replicaMarks().edit(&integrator) = true;
+void markAsReplica(const OpenMM::Integrator &integrator, int count) {
+    if (count > 0)
+        replicaMarks().edit(&integrator) = count;
     else
         replicaMarks().erase(&integrator);
 }
 
-bool isReplica(const OpenMM::Integrator &integrator) {
+int replicaCountOf(const OpenMM::Integrator &integrator) {
     return replicaMarks().read(&integrator);
 }
 
 Settings currentSettings(const OpenMM::Integrator &integrator) {
     const std::lock_guard lock(requestMutex);
     Settings settings = requested ? *requested : Settings{takeoverOfEnvironment(), true};
-    if (isReplica(integrator))
+    if (replicaCountOf(integrator) > 0)
         settings = {std::max(settings.takeover, Takeover::WhereFaster), settings.absorb, true};
     settings.absorb = settings.takeover != Takeover::None && environmentAbsorbs() && settings.absorb;
     return settings;

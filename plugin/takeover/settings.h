@@ -24,8 +24,9 @@ enum class StepMode { Stock, Own, OwnWithStockNoise };
 StepMode currentStepMode();
 
 // A replica's Context needs no enable(). Its integrator identifies it, since that survives reinitialize.
-void markAsReplica(const OpenMM::Integrator &integrator, bool isMarked);
-bool isReplica(const OpenMM::Integrator &integrator);
+// The count is of all the replicas, and is 0 for an integrator that has no mark.
+void markAsReplica(const OpenMM::Integrator &integrator, int count);
+int replicaCountOf(const OpenMM::Integrator &integrator);
 
 // For the Context of this integrator. Throws if a variable that counts has an unknown value.
 Settings currentSettings(const OpenMM::Integrator &integrator);

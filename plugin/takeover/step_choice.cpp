@@ -28,7 +28,8 @@ void chooseStepPath(const Adapter &adapter, OpenMM::ContextImpl &context) {
     const StepMode mode = currentStepMode();
     if (mode == StepMode::Stock)
         return leaveStepToStock(context, "the whole step is switched off");
-    attachStepPath(adapter, context, mode == StepMode::OwnWithStockNoise, isReplica(context.getIntegrator()));
+    attachStepPath(adapter, context, mode == StepMode::OwnWithStockNoise,
+                   replicaCountOf(context.getIntegrator()));
 }
 
 } // namespace fastnb

@@ -52,6 +52,21 @@ static void programs_come_from_the_cache(const Fixture *fixture) {
     scratch_close();
 }
 
+static void shared_code_outlives_its_first_program(const Fixture *fixture) {
+    DeviceContext *guest = NULL;
+    DeviceProgram *first = NULL, *second = NULL;
+    CHECK_OK(device_context_adopt(&TEST_BACKEND, fixture->context->native, fixture->context->device, &guest));
+    CHECK_OK(device_program_create(guest, "#define HALF 5", ANSWER_SOURCES, 2, &first));
+    CHECK_OK(device_program_create(fixture->context, "#define HALF 5", ANSWER_SOURCES, 2, &second));
+    CHECK(first->native == second->native);
+    CHECK(compile_and_run(fixture, "#define HALF 6") == 12);
+    device_program_destroy(first);
+    device_context_destroy(guest);
+    CHECK(compile_and_run(fixture, "#define HALF 5") == 10);
+    device_program_destroy(second);
+    CHECK(compile_and_run(fixture, "#define HALF 5") == 10);
+}
+
 static void errors_name_their_cause(const Fixture *fixture) {
     const char *const broken[] = {
         "#line 7 \"broken.cl\"\nKERNEL void broken(GLOBAL int *x) { x[0] = undeclared_name; }"};
@@ -134,6 +149,7 @@ static void kernels_see_nan_and_infinity(const Fixture *fixture) {
 
 void test_programs(const Fixture *fixture) {
     programs_come_from_the_cache(fixture);
+    shared_code_outlives_its_first_program(fixture);
     errors_name_their_cause(fixture);
     launches_see_their_own_arguments(fixture, false);
     launches_see_their_own_arguments(fixture, true);

@@ -1,7 +1,6 @@
 // Replicas in C.
 #include "replicas/replicas.h"
 
-#include "openmm/analysis/state_energies.h"
 #include "state_arguments.h"
 
 #include <algorithm>
@@ -61,11 +60,7 @@ fastnb_status fastnb_replicas_energies(fastnb_replicas *replicas, int name_count
     return guard([&] {
         const Replicas &all = required(replicas, "replicas");
         const auto texts = readStateArguments(name_count, names, state_count, values, energies);
-        std::vector<double> table;
-        for (int index = 0; index < all.count(); index++) {
-            const auto row = computeStateEnergies(all.context(index), texts, values, state_count, groups);
-            table.insert(table.end(), row.begin(), row.end());
-        }
+        const auto table = all.energies(texts, values, state_count, groups);
         std::copy(table.begin(), table.end(), energies);
     });
 }

@@ -54,13 +54,13 @@ std::vector<std::string> stepKernelNames() {
             OpenMM::ApplyMonteCarloBarostatKernel::Name()};
 }
 
-void attachStepPath(const Adapter &adapter, ContextImpl &context, bool usesStockNoise, bool sharesDevice) {
+void attachStepPath(const Adapter &adapter, ContextImpl &context, bool usesStockNoise, int replicaCount) {
     const auto pairsAreOwn = [&context] {
         const PairForces *const forces = PairForces::find(context);
         return forces != nullptr && areOwn(*forces);
     };
     auto holder = std::make_unique<Holder>();
-    holder->path = adapter.createStepPath({context, usesStockNoise, sharesDevice, pairsAreOwn});
+    holder->path = adapter.createStepPath({context, usesStockNoise, replicaCount, pairsAreOwn});
     holder->reason = "the Context runs on several devices";
     LastImpl::append(context, std::move(holder));
 }

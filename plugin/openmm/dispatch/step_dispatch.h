@@ -14,7 +14,7 @@ namespace fastnb {
 struct StepRequest {
     OpenMM::ContextImpl &context;
     bool usesStockNoise;
-    bool sharesDevice;                 // with Contexts whose work should run beside its own
+    int replicaCount; // of Contexts that should run side by side, with this one; 0 if it is no replica
     std::function<bool()> pairsAreOwn; // whether OpenMM has no part in any pair force just now
 };
 
@@ -49,7 +49,7 @@ std::vector<std::string> stepKernelNames();
 
 // One of these comes before any kernel is made. The second records why there is no path.
 void attachStepPath(const Adapter &adapter, OpenMM::ContextImpl &context, bool usesStockNoise,
-                    bool sharesDevice);
+                    int replicaCount);
 void leaveStepToStock(OpenMM::ContextImpl &context, const std::string &reason);
 
 // Null unless the Context has a path that takes this kernel.

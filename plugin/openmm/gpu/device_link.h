@@ -28,6 +28,8 @@ public:
 
     const GpuPlatform platform;
 
+    int sharers = 0; // other Contexts that run on the device at the same time
+
 private:
     Owned<DeviceContext, device_context_destroy> device;
     Owned<DeviceStream, device_stream_destroy> hostStream;

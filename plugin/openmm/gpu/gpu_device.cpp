@@ -15,7 +15,8 @@ GpuDevice::GpuDevice(const GpuPlatform &gpu, bool isPeriodic)
                               isPeriodic,
                               fft.provider(link->context()),
                               compute().getContextIndex(),
-                              compute().getNumContexts() - 1};
+                              compute().getNumContexts() - 1,
+                              link->sharers};
     create(ownRuntime, runtime_create, &host);
 }
 

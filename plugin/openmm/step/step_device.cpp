@@ -21,11 +21,16 @@ StepDevice::StepDevice(OpenMM::ContextImpl &context, const GpuPlatform &platform
 const KernelConfig *StepDevice::config() {
     if (!link) {
         auto found = DeviceLink::of(platform);
-        ownConfig = {found->context(), found->stream(), found->precision(), false, 0, 1, {}};
+        ownConfig = {found->context(), found->stream(), found->precision(), false, 0, 1, {}, 0};
         check(config_choose_tuning(&ownConfig, platform.repeatability));
         link = std::move(found);
     }
     return &ownConfig;
+}
+
+void StepDevice::shareWith(int otherContexts) {
+    config();
+    link->sharers = otherContexts;
 }
 
 HostBuffers StepDevice::hostBuffers() {

@@ -25,6 +25,8 @@ public:
     HostBuffers hostBuffers();
     DeviceBuffer hostNoise();
     DeviceBuffer hostParameters();
+    // Before any force is initialized.
+    void shareWith(int otherContexts);
 
     // Calls a function of the core with the device current, and throws if it fails.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {

@@ -16,7 +16,10 @@ class GpuStepPath : public StepPath, public std::enable_shared_from_this<GpuStep
 public:
     GpuStepPath(const StepRequest &request, const GpuPlatform &platform, bool overlaps)
         : overlaps(overlaps), device(request.context, platform), bonded(device),
-          evaluator(device, bonded, request.pairsAreOwn), mover(device, evaluator, request.usesStockNoise) {}
+          evaluator(device, bonded, request.pairsAreOwn), mover(device, evaluator, request.usesStockNoise) {
+        if (overlaps)
+            device.shareWith(request.replicaCount - 1);
+    }
 
     OpenMM::KernelImpl *createKernel(const std::string &name) override {
         if (name == OpenMM::CalcForcesAndEnergyKernel::Name())
@@ -51,8 +54,10 @@ public:
     }
 
     // Code that we don't know may not be safe in threads, and DeterministicForces wants the draws in order.
+    // The first evaluation settles who computes each force.
     int mostThreads() const override {
-        const bool isSafe = overlaps && isOwn(activeIntegrator()) && evaluator.obstacle().empty();
+        const bool isSafe =
+            overlaps && evaluator.count() > 0 && isOwn(activeIntegrator()) && evaluator.obstacle().empty();
         return isSafe ? device.compute().getThreadPool().getNumThreads() : 1;
     }
 
@@ -130,7 +135,7 @@ std::shared_ptr<StepPath> createGpuStepPath(const StepRequest &request) {
     const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
     if (platforms.size() > 1)
         return nullptr;
-    const bool overlaps = request.sharesDevice && platforms[0].becomeReplica != nullptr;
+    const bool overlaps = request.replicaCount > 0 && platforms[0].becomeReplica != nullptr;
     if (overlaps)
         platforms[0].becomeReplica(platforms[0].compute);
     return std::make_shared<GpuStepPath>(request, gpuPlatformsOf(request.context)[0], overlaps);

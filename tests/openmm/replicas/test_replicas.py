@@ -102,6 +102,19 @@ def test_threads_change_no_bit(cuda: Target, monkeypatch: pytest.MonkeyPatch) ->
         assert np.array_equal(oracle.positions_of(replica), oracle.positions_of(lone))
 
 
+@pytest.mark.parametrize("count", [2, 16])
+def test_forces_match_stock_however_full_the_device_is(cuda: Target, count: int) -> None:
+    """The more replicas there are, the fewer threads each spreads its work over."""
+    sample = mixture()
+    platform = mm.Platform.getPlatform("CUDA")
+    replicas = fastnb.Replicas(sample.system, langevin(7), count, platform, cuda.properties)
+    for replica in replicas:
+        replica.setPositions(sample.positions)
+    replicas.step(100)
+    for replica in replicas[-2:]:
+        assert_matches(replica, oracle.evaluate(replica), oracle.stock(replica), cuda.tolerance)
+
+
 def test_barostats_on_threads_give_the_ideal_gas_law(cuda: Target) -> None:
     sample, pressures = gas(200), np.array([200, 300, 400, 500, 600, 700])
     sample.system.addForce(mm.MonteCarloBarostat(1, 300, 2))
@@ -194,6 +207,28 @@ def test_forces_and_energies_match_stock(mixed: Target) -> None:
     assert {engine_of(replica) for replica in replicas} == {"fastnb" if mixed.is_gpu else "openmm"}
     assert mm.XmlSerializer.serialize(sample.system) == xml
     assert engine_of(mixed.context(sample.system)) == "openmm"
+
+
+def test_energies_of_all_at_once_equal_those_of_each(mixed: Target) -> None:
+    """On CUDA, threads share the replicas."""
+    sample = with_offsets(mixture())
+    bonds = mm.CustomBondForce("100*a*r")
+    bonds.addGlobalParameter("a", 0.25)
+    bonds.addBond(0, 3)
+    sample.system.addForce(bonds)
+    platform = mm.Platform.getPlatform(mixed.platform)
+    replicas = fastnb.Replicas(sample.system, langevin(1), 5, platform, mixed.properties)
+    states = [{"a": value, "b": 0.5} for value in (0, 0.4, 1)]
+    for replica in replicas[:4]:
+        replica.setPositions(sample.positions)
+    with pytest.raises(mm.OpenMMException, match="positions have not been set"):
+        replicas.energies(states)
+    replicas[4].setPositions(sample.positions)
+    replicas.step(4)
+    table = replicas.energies(states)._value
+    expected = [fastnb.state_energies(replica, states)._value for replica in replicas]
+    assert np.ptp(table, axis=0).min() > 1
+    np.testing.assert_allclose(table, expected, atol=0.02)
 
 
 def test_an_update_reaches_one_replica(gpu: Target) -> None:

@@ -86,6 +86,7 @@ _declare_checked("state_energies", c_void_p, c_int, c_void_p, c_int, c_void_p, c
 _declare_checked("replicas_create", c_void_p, c_void_p, c_int, c_void_p, c_void_p, POINTER(c_void_p))
 _declare_checked("replicas_get", c_void_p, c_int, POINTER(c_void_p))
 _declare_checked("replicas_step", c_void_p, c_int, POINTER(c_int))
+_declare_checked("replicas_energies", c_void_p, c_int, c_void_p, c_int, c_void_p, c_int, c_void_p)
 _declare("replicas_destroy", None, c_void_p)
 # From OpenMM's own C API.
 _declare("Context_getIntegrator", c_void_p, c_void_p, prefix="OpenMM")

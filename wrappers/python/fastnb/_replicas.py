@@ -13,7 +13,7 @@ import openmm
 from openmm import unit
 
 from ._library import address, as_int, c_name, library
-from ._state_energies import Groups, States, state_energies
+from ._state_energies import Groups, States, StateTable
 from ._swig import repoint
 
 _LEAST_STEPS_IN_CALL = 10
@@ -126,10 +126,12 @@ class Replicas(Sequence[openmm.Context]):
 
         The arguments are those of `state_energies`. The replicas are left as they were.
         """
-        rows = list(states)
-        # One by one, since each fills in what a state lacks with its own values.
-        table = [state_energies(context, rows, groups)._value for context in self._contexts]
-        return unit.Quantity(np.array(table), unit.kilojoule_per_mole)
+        table = StateTable(states)
+        if table.has_gaps:  # which each replica fills with its own values
+            energies = np.array([table.energies_of(context, groups) for context in self._contexts])
+        else:
+            energies = table.energies_of_replicas(self._handle.pointer, len(self), groups)
+        return unit.Quantity(energies, unit.kilojoule_per_mole)
 
     def _step_in_python(self, steps: int, stopped: "Array[c_int]") -> Iterator[str]:
         for index, context in enumerate(self):

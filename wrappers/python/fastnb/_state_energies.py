@@ -3,19 +3,21 @@
 import functools
 import operator
 from array import array
-from collections.abc import Iterable, Mapping
-from ctypes import Array, c_char_p, c_int
+from collections.abc import Iterable, Mapping, Sequence
+from ctypes import Array, c_char_p, c_int, c_void_p
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import openmm
+from numpy.typing import NDArray
 from openmm import unit
 
 from ._library import address, c_name, library
 
 Groups = int | set[int] | frozenset[int]
-States = Iterable[Mapping[str, float | unit.Quantity]]
+State = Mapping[str, float | unit.Quantity]
+States = Iterable[State]
 _GROUP_COUNT = 32
 
 
@@ -48,36 +50,53 @@ def _number(value: Any, name: str, state: int) -> float:
         raise TypeError(f"{name!r} of state {state} must be a number, not {type(plain).__name__}") from None
 
 
+class StateTable:
+    """States, with a column for each name that any of them has."""
+
+    def __init__(self, states: States) -> None:
+        self.rows = list(states)
+        for kind in set(map(type, self.rows)):
+            # Not `Mapping`, which the result of OpenMM's getParameters() is not.
+            if not hasattr(kind, "keys"):
+                raise TypeError(
+                    f"each state must map parameters' names to values, but one is a {kind.__name__}"
+                )
+        self.names = tuple(dict.fromkeys(chain.from_iterable(self.rows)))
+        self.c_names = _c_names(self.names)
+        self.has_gaps = sum(map(len, self.rows)) < len(self.rows) * len(self.names)
+
+    def energies_of(self, context: openmm.Context, groups: Groups) -> NDArray[np.float64]:
+        """The Context's own values fill the gaps."""
+        pointer, rows = address(context, openmm.Context), self.rows
+        if self.has_gaps:
+            present = {name: context.getParameter(name) for name in self.names}
+            rows = [{**present, **row} for row in rows]
+        return self._call(library.fastnb_state_energies, pointer, rows, groups, 1)
+
+    def energies_of_replicas(self, pointer: c_void_p, count: int, groups: Groups) -> NDArray[np.float64]:
+        """There must be no gaps."""
+        energies = self._call(library.fastnb_replicas_energies, pointer, self.rows, groups, count)
+        return energies.reshape(count, len(self.rows))
+
+    def _call(
+        self, function: Any, pointer: int | c_void_p, rows: Sequence[State], groups: Groups, count: int
+    ) -> NDArray[np.float64]:
+        names, width = self.names, len(self.names)
+        table = [row[name] for row in rows for name in names]
+        try:
+            values = array("d", table)
+        except TypeError:
+            values = array("d", (_number(each, names[i % width], i // width) for i, each in enumerate(table)))
+        energies = array("d", bytes(8 * count * len(rows)))
+        inputs = width, self.c_names, len(rows), values.buffer_info()[0], _mask(groups)
+        function(pointer, *inputs, energies.buffer_info()[0])
+        return np.frombuffer(energies)
+
+
 def state_energies(context: openmm.Context, states: States, groups: Groups = -1) -> unit.Quantity:
     """The potential energy of the Context's configuration at each of `states`, as an array.
 
     A state maps global parameters to values; those that it lacks keep the Context's. `groups` is a bit mask
     or a set of force groups, as in `getState`. The Context is left as it was.
     """
-    pointer, rows = address(context, openmm.Context), list(states)
-    for kind in set(map(type, rows)):
-        # Not `Mapping`, which the result of OpenMM's getParameters() is not.
-        if not hasattr(kind, "keys"):
-            raise TypeError(f"each state must map parameters' names to values, but one is a {kind.__name__}")
-    names = tuple(dict.fromkeys(chain.from_iterable(rows)))
-    c_names = _c_names(names)
-    if sum(map(len, rows)) < len(rows) * len(names):
-        present = {name: context.getParameter(name) for name in names}
-        rows = [{**present, **row} for row in rows]
-    table = [row[name] for row in rows for name in names]
-    try:
-        values = array("d", table)
-    except TypeError:
-        width = len(names)
-        values = array("d", (_number(value, names[i % width], i // width) for i, value in enumerate(table)))
-    energies = array("d", bytes(8 * len(rows)))
-    library.fastnb_state_energies(
-        pointer,
-        len(names),
-        c_names,
-        len(rows),
-        values.buffer_info()[0],
-        _mask(groups),
-        energies.buffer_info()[0],
-    )
-    return unit.Quantity(np.frombuffer(energies), unit.kilojoule_per_mole)
+    return unit.Quantity(StateTable(states).energies_of(context, groups), unit.kilojoule_per_mole)

@@ -1,0 +1,37 @@
+#include "replicas/threads.h"
+
+#include "openmm/compat/context_impl.h"
+#include "openmm/dispatch/step_dispatch.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <future>
+
+using OpenMM::Context;
+
+namespace fastnb {
+
+size_t threadsFor(const std::vector<Context *> &contexts) {
+    constexpr int MOST_THREADS = 12;
+    cpu_set_t cores;
+    const int allowed = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_THREADS;
+    int threads = std::min({int(contexts.size()), allowed, MOST_THREADS});
+    for (Context *const context : contexts) {
+        const StepPath *const path = stepPathOf(implOf(*context));
+        threads = std::min(threads, path == nullptr ? 1 : path->mostThreads());
+    }
+    return size_t(threads);
+}
+
+void runOnThreads(size_t count, const std::function<void(size_t)> &work) {
+    std::vector<std::future<void>> others; // each waits for its thread when it is destroyed
+    others.reserve(count);
+    for (size_t number = 1; number < count; number++)
+        others.push_back(std::async(std::launch::async, work, number));
+    work(0);
+    for (std::future<void> &other : others)
+        other.get();
+}
+
+} // namespace fastnb
