@@ -45,7 +45,7 @@ static const struct {
     bool is_alchemical;
 } CASES[] = {
     {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 5, {0}, true},
-    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 7, {0}, true},
+    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 6, {0}, true}, // its meshes share a solver's code
     {80,
      PRECISION_MIXED,
      METHOD_PME,
@@ -99,7 +99,7 @@ static void compile_generated_forces(void) {
     const Request request = whole_request(system.spec.default_box);
     CHECK_OK(nonbonded_select(rig.force, &request, &rig.energy));
     CHECK_OK(runtime_launch(rig.runtime));
-    CHECK(programs - before == 6);
+    CHECK(programs - before == 5); // the two on lists share the code that carries their values
     for (int i = 0; i < 3; i++)
         custom_destroy(forces[i]);
     rig_close(&rig);
