@@ -101,6 +101,22 @@ def simulation(atoms: int, constraints: int, held: int, condition: tuple[int, in
     )
 
 
+def check_pressures(lower: Any, higher: Any) -> float:
+    """The figure of `ensemble.check`, which uses no histogram. That function also makes one, and gives up if
+    the independent volumes are too few to fill it."""
+    from physical_validation.util import ensemble, trajectory
+
+    work = 0.0602214076 * (lower.ensemble.pressure - higher.ensemble.pressure)  # kJ/mol for a nm^3
+    slope = work / (lower.units.kb * lower.ensemble.temperature)
+    prepared = [trajectory.prepare(run.observables.volume, cut=0.001, verbosity=0) for run in (lower, higher)]
+    volumes = trajectory.overlap(*prepared)[:2]
+    guess = np.array([-slope * np.concatenate(volumes).mean(), slope])
+    fit, errors = ensemble.do_max_likelihood_fit(
+        *volumes, *map(ensemble.statistical_inefficiency, volumes), guess, verbose=False
+    )
+    return float(abs(fit[1] - slope) / errors[1])
+
+
 def check(options: argparse.Namespace) -> None:
     """Each figure is a deviation from theory in standard errors. More than 3 is a failure."""
     from physical_validation import ensemble, kinetic_energy
@@ -129,9 +145,10 @@ def check(options: argparse.Namespace) -> None:
             print(
                 f"{name:6} kinetic energy of the {part}: {kelvin:.2f} K, mean {mean:.1f}, width {width:.1f}"
             )
-        for label, kind in (("warmer", "temperatures"), ("denser", "pressures")):
-            (deviation,) = ensemble.check(waters["base"], waters[label], verbosity=0)
-            print(f"{name:6} ensemble at two {kind}: {deviation:.1f}")
+        (deviation,) = ensemble.check(waters["base"], waters["warmer"], verbosity=0)
+        print(f"{name:6} ensemble at two temperatures: {deviation:.1f}")
+        deviation = check_pressures(waters["base"], waters["denser"])
+        print(f"{name:6} ensemble at two pressures: {deviation:.1f}")
 
 
 def main() -> None:
