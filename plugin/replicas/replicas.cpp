@@ -3,6 +3,7 @@
 #include "openmm/analysis/state_energies.h"
 #include "openmm/compat/context_impl.h"
 #include "openmm/support/error.h"
+#include "openmm/support/run_on_threads.h"
 #include "replicas/integrator_copies.h"
 #include "replicas/stepping.h"
 #include "replicas/threads.h"

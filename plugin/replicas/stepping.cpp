@@ -3,6 +3,7 @@
 #include "openmm/compat/context_impl.h"
 #include "openmm/dispatch/step_dispatch.h"
 #include "openmm/support/error.h"
+#include "openmm/support/run_on_threads.h"
 #include "replicas/threads.h"
 
 #include <openmm/Integrator.h>

@@ -6,7 +6,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <future>
 
 using OpenMM::Context;
 
@@ -22,16 +21,6 @@ size_t threadsFor(const std::vector<Context *> &contexts) {
         threads = std::min(threads, path == nullptr ? 1 : path->mostThreads());
     }
     return size_t(threads);
-}
-
-void runOnThreads(size_t count, const std::function<void(size_t)> &work) {
-    std::vector<std::future<void>> others; // each waits for its thread when it is destroyed
-    others.reserve(count);
-    for (size_t number = 1; number < count; number++)
-        others.push_back(std::async(std::launch::async, work, number));
-    work(0);
-    for (std::future<void> &other : others)
-        other.get();
 }
 
 } // namespace fastnb

@@ -2,10 +2,10 @@
 
 #include "openmm/custom/formula/derivative.h"
 #include "openmm/custom/tail_integral.h"
+#include "openmm/support/run_on_threads.h"
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 
 namespace fastnb {
 namespace {
@@ -96,7 +96,7 @@ double LongRangeCorrection::pairCount(int first, int second) const {
 void LongRangeCorrection::integrate(Term &term, const std::vector<double> &globals,
                                     const std::vector<KindPair> &pairs) const {
     const size_t shares = std::clamp<size_t>(pairs.size() / INTEGRALS_PER_THREAD, 1, threadCount);
-    const auto work = [&](size_t share) {
+    runOnThreads(shares, [&](size_t share) {
         TailIntegral integral(term.routine, cutoff, switchDistance);
         for (size_t i = share; i < pairs.size(); i += shares) {
             const auto [first, second] = pairs[i];
@@ -104,13 +104,7 @@ void LongRangeCorrection::integrate(Term &term, const std::vector<double> &globa
                 integral({globals.data(), kinds[first].parameters.data(), kinds[second].parameters.data(),
                           tables.entries().data()});
         }
-    };
-    std::vector<std::future<void>> others;
-    for (size_t share = 1; share < shares; share++)
-        others.push_back(std::async(std::launch::async, work, share));
-    work(0);
-    for (std::future<void> &other : others)
-        other.get();
+    });
 }
 
 double LongRangeCorrection::total(Term &term, const std::vector<double> &globals) {

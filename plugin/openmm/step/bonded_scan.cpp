@@ -2,8 +2,6 @@
 
 #include "openmm/compat/global_parameters.h"
 
-#include <openmm/common/BondedUtilities.h>
-
 #include <algorithm>
 
 namespace fastnb {
@@ -26,17 +24,13 @@ std::vector<double> hostTable(const StepDevice &device, const StateTable &states
 }
 
 struct Launch {
-    OpenMM::ComputeContext &compute;
+    const StepDevice &device;
     unsigned groups;
 };
 
-// A scan runs on OpenMM's own stream.
-Status enqueue(void *argument, DeviceStream * /*stream*/) try {
+Status enqueue(void *argument, DeviceStream *stream) {
     const Launch &launch = *static_cast<Launch *>(argument);
-    launch.compute.getBondedUtilities().computeInteractions(int(launch.groups));
-    return STATUS_OK;
-} catch (const std::exception &error) {
-    return status_fail(STATUS_DEVICE, "OpenMM's bonded kernel failed: %s", error.what());
+    return launch.device.enqueueHostBonded(launch.groups, stream);
 }
 
 } // namespace
@@ -46,12 +40,12 @@ std::vector<double> BondedScan::energies(unsigned groups, const StateTable &stat
     const std::vector<double> table = hostTable(device, states);
     if (table.empty())
         return totals;
-    Launch launch = {device.compute(), groups};
+    Launch launch = {device, groups};
     if (scan.get() == nullptr) {
         const DeviceBuffer parameters = device.hostParameters(), sums = device.hostBuffers().energy;
         scan.create(term_scan_create, device.config(), &parameters, &sums);
     }
-    GlobalParameters::forgetSent(launch.compute);
+    GlobalParameters::forgetSent(device.compute());
     device.call(term_scan_run, scan.get(), HostTerms{enqueue, &launch}, table.data(), states.count,
                 totals.data());
     return totals;

@@ -192,17 +192,7 @@ bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
 
 Status Evaluator::enqueueHostTerms(void *argument, DeviceStream *stream) {
     const Evaluator &self = *static_cast<Evaluator *>(argument);
-    OpenMM::ComputeContext &compute = self.device.compute();
-    const OpenMM::ComputeQueue previous = compute.getCurrentQueue();
-    Status status = STATUS_OK;
-    try {
-        compute.setCurrentQueue(self.device.platform.wrapStream(device_stream_native(stream)));
-        compute.getBondedUtilities().computeInteractions(int(self.heldGroups));
-    } catch (const std::exception &error) {
-        status = status_fail(STATUS_DEVICE, "OpenMM's bonded kernel failed: %s", error.what());
-    }
-    compute.setCurrentQueue(previous);
-    return status;
+    return self.device.enqueueHostBonded(self.heldGroups, stream);
 }
 
 WholeStep &Evaluator::remember(const WholeStep &step, unsigned &kind) {

@@ -1,5 +1,6 @@
 #include "openmm/step/step_device.h"
 
+#include <openmm/common/BondedUtilities.h>
 #include <openmm/common/IntegrationUtilities.h>
 
 namespace fastnb {
@@ -58,6 +59,20 @@ DeviceBuffer StepDevice::hostParameters() {
     const OpenMM::ContextSelector selector(compute());
     compute().updateGlobalParamValues(); // which makes the array
     return link->borrow(compute().getGlobalParamValues(), real);
+}
+
+Status StepDevice::enqueueHostBonded(unsigned groups, DeviceStream *stream) const {
+    const OpenMM::ComputeQueue previous = compute().getCurrentQueue();
+    Status status = STATUS_OK;
+    try {
+        if (stream != ownConfig.stream)
+            compute().setCurrentQueue(platform.wrapStream(device_stream_native(stream)));
+        compute().getBondedUtilities().computeInteractions(int(groups));
+    } catch (const std::exception &error) {
+        status = status_fail(STATUS_DEVICE, "OpenMM's bonded kernel failed: %s", error.what());
+    }
+    compute().setCurrentQueue(previous);
+    return status;
 }
 
 void DeviceVectors::upload(size_t first, const std::vector<OpenMM::Vec3> &vectors) const {

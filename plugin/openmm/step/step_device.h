@@ -25,6 +25,8 @@ public:
     HostBuffers hostBuffers();
     DeviceBuffer hostNoise();
     DeviceBuffer hostParameters();
+    // Launches OpenMM's bonded kernel for the core, which takes no exceptions. The device must be current.
+    Status enqueueHostBonded(unsigned groups, DeviceStream *stream) const;
     // Before any force is initialized.
     void shareWith(int otherContexts);
 
