@@ -1,12 +1,13 @@
 // Harmonic bonds and angles, and periodic torsions, with a thread for each set of atoms.
 #include "bonded/arguments.h"
-#include "kernel/sums.cl"
+#include "kernel/relay.cl"
 
 typedef struct Bonded {
     MEMBERS(BONDED_ARGUMENTS)
 } Bonded;
 
 typedef struct Result {
+    int4 atoms; // negative for none
     Vec force[4];
     real energy;
 } Result;
@@ -69,49 +70,60 @@ FUNCTION void twist(Vec first, Vec axis, Vec last, GLOBAL const real4 *terms, in
     result->force[2] = times(plus(passed, result->force[3]), -1);
 }
 
-FUNCTION void give_force(Bonded bonded, int atom, Vec force) {
-    if (atom < 0)
-        return;
-    if (bonded.outputs & ADDS_TO_HOST) {
+#define RELAYS_FORCES (RELAYS_SUMS && FLOAT_SUMS)
+
+// All threads of a group call this.
+FUNCTION void give_force(Bonded bonded, LOCAL Parcel *parcels, int atom, Vec force) {
+    if (atom >= 0 && (bonded.outputs & ADDS_TO_HOST)) {
         ATOMIC_ADD_64(bonded.forces + atom, (int64)(force.x * FIXED_POINT_SCALE));
         ATOMIC_ADD_64(bonded.forces + atom + bonded.plane, (int64)(force.y * FIXED_POINT_SCALE));
         ATOMIC_ADD_64(bonded.forces + atom + 2 * bonded.plane, (int64)(force.z * FIXED_POINT_SCALE));
     }
-#if FLOAT_SUMS
-    if (bonded.outputs & ADDS_TO_SUMS)
+#if RELAYS_FORCES
+    if (bonded.outputs & ADDS_TO_SUMS) {
+        post_force(parcels, LOCAL_ID, atom, force, atom >= 0);
+        SYNC_GROUP();
+        deliver_forces(parcels, LOCAL_ID, BONDED_GROUP, bonded.sums);
+        SYNC_GROUP();
+    }
+#elif FLOAT_SUMS
+    if (atom >= 0 && (bonded.outputs & ADDS_TO_SUMS))
         add_force(bonded.sums, atom, force);
 #endif
 }
 
-FUNCTION real interact(Bonded bonded, int index) {
+FUNCTION void interact(Bonded bonded, int index, Result *result) {
     const int4 atoms = bonded.atoms[index];
     const int2 span = bonded.spans[index];
     const Vec x0 = xyz(bonded.positions[atoms.x]), x1 = xyz(bonded.positions[atoms.y]),
               x2 = xyz(bonded.positions[max(atoms.z, 0)]), x3 = xyz(bonded.positions[max(atoms.w, 0)]);
     if (!((uint)bonded.groups >> (span.y & ((1 << GROUP_BITS) - 1)) & 1))
-        return 0;
-    Result result;
-    result.force[2] = result.force[3] = vec(0, 0, 0);
+        return;
+    result->atoms = atoms;
     if (atoms.z < 0)
-        stretch(minus(x1, x0), bonded.terms[span.x], &result);
+        stretch(minus(x1, x0), bonded.terms[span.x], result);
     else if (atoms.w < 0)
-        bend(minus(x1, x0), minus(x2, x1), bonded.terms[span.x], &result);
+        bend(minus(x1, x0), minus(x2, x1), bonded.terms[span.x], result);
     else
         twist(minus(x1, x0), minus(x2, x1), minus(x3, x2), bonded.terms + span.x, span.y >> GROUP_BITS,
-              &result);
-    give_force(bonded, atoms.x, result.force[0]);
-    give_force(bonded, atoms.y, result.force[1]);
-    give_force(bonded, atoms.z, result.force[2]);
-    give_force(bonded, atoms.w, result.force[3]);
-    return result.energy;
+              result);
 }
 
 SIZED_KERNEL(BONDED_GROUP, 4)
 void add_bonded(PARAMETERS(BONDED_ARGUMENTS)) {
+    SHARED Parcel parcels[RELAYS_FORCES ? 3 * BONDED_GROUP : 1];
     const Bonded bonded = {NAMES(BONDED_ARGUMENTS)};
     mixed energy = 0;
-    NO_UNROLL for (int index = GLOBAL_ID; index < count; index += GLOBAL_SIZE) energy +=
-        interact(bonded, index);
+    NO_UNROLL for (int first = GROUP_ID * BONDED_GROUP; first < count; first += GLOBAL_SIZE) {
+        Result result = {MAKE(int4, -1, -1, -1, -1)};
+        if (first + LOCAL_ID < count)
+            interact(bonded, first + LOCAL_ID, &result);
+        give_force(bonded, parcels, result.atoms.x, result.force[0]);
+        give_force(bonded, parcels, result.atoms.y, result.force[1]);
+        give_force(bonded, parcels, result.atoms.z, result.force[2]);
+        give_force(bonded, parcels, result.atoms.w, result.force[3]);
+        energy += result.energy;
+    }
     if (outputs & ADDS_ENERGY)
         energies[GLOBAL_ID] += energy;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 Status stage_run(const Stage *stage, DeviceStream *stream) {
-    return stage->call ? stage->call(stage->call_argument)
+    return stage->call ? stage->call(stage->call_argument, stream)
                        : device_launch(stage->kernel, stream, stage->groups, stage->group_size,
                                        stage->arguments, stage->argument_count);
 }
@@ -80,9 +80,9 @@ Status chain_launch(Chain *chain, Launch launch) {
                                        arguments, count);
 }
 
-Status chain_call(Chain *chain, Status (*call)(const void *argument), const void *argument) {
+Status chain_call(Chain *chain, StageCall *call, const void *argument) {
     if (!chain->list)
-        return call(argument);
+        return call(argument, chain->stream);
     Stage *stage = NULL;
     TRY(add_stage(chain, 0, &stage));
     stage->call = call;

@@ -21,6 +21,8 @@ typedef struct Launch {
     const Argument *arguments[3]; // lists that follow one another; may be NULL
 } Launch;
 
+typedef Status StageCall(const void *argument, DeviceStream *stream);
+
 // A launch with the values that its arguments had when it was added, as in a CUDA graph; or a call.
 typedef struct Stage {
     struct Stage *next, *after;
@@ -29,7 +31,7 @@ typedef struct Stage {
     bool joins;        // follows every stage before it
     DeviceEvent *done; // recorded after it, if the list's owner has made one
 
-    Status (*call)(const void *argument);
+    StageCall *call;
     const void *call_argument;
 
     DeviceKernel *kernel;
@@ -66,8 +68,8 @@ static inline Chain chain_branch(const Chain *from, Lane lane, StageKind kind) {
 }
 
 Status chain_launch(Chain *chain, Launch launch);
-// For a library's work, which that must put on the stream of the chain's lane by itself.
-Status chain_call(Chain *chain, Status (*call)(const void *argument), const void *argument);
+// For a copy or a library's work, which the call puts on the stream that it is given.
+Status chain_call(Chain *chain, StageCall *call, const void *argument);
 
 #define LAUNCH(chain, kernel, groups, group_size, list)                                                      \
     chain_launch(chain, (Launch){kernel, groups, group_size, {ARGUMENTS(list)}})

@@ -133,11 +133,21 @@ FUNCTION Tally meet_segment(LOCAL Team *team, GLOBAL const Segment *RESTRICT seg
     return tally;
 }
 
+// Each lane takes one of the terms from `first` on.
+FUNCTION Tally meet_listed(LOCAL Team *team, int first, int count, bool wants_forces,
+                           GLOBAL const DeviceBox *RESTRICT box, GLOBAL const int *RESTRICT slots,
+                           GLOBAL const int *RESTRICT domains, Evaluator evaluator, GLOBAL ForceSum *sums) {
+    ListedPair pair = no_listed_pair();
 #if EVALUATES_BUILT_IN
-#define ADD_LISTED(wants_forces) add_listed(evaluator.built_in, i, wants_forces, box, slots, domains, sums)
-#else
-#define ADD_LISTED(wants_forces) empty_tally()
+    if (first + LANE < count)
+        pair = listed_pair(evaluator.built_in, first + LANE, box, slots, domains);
 #endif
+    if (wants_forces) {
+        add_lane_forces(&team->exchange, sums, pair.slots[0], times(pair.force, -1), pair.slots[0] >= 0);
+        add_lane_forces(&team->exchange, sums, pair.slots[1], pair.force, pair.slots[1] >= 0);
+    }
+    return pair.tally;
+}
 
 #define TEAM_ID (GROUP_TEAMS == 1 ? GROUP_ID : GLOBAL_ID / LANES)
 
@@ -160,9 +170,10 @@ FUNCTION Tally meet_segment(LOCAL Team *team, GLOBAL const Segment *RESTRICT seg
                 store_tally(energies, tally);                                                                \
             store_derivatives(derivatives, tally);                                                           \
         }                                                                                                    \
-        for (int i = GLOBAL_ID - pair_teams * LANES; is_finite && !takes_pairs && i < listed_count;          \
+        for (int i = (TEAM_ID - pair_teams) * LANES; is_finite && !takes_pairs && i < listed_count;          \
              i += GLOBAL_SIZE - pair_teams * LANES) {                                                        \
-            const Tally tally = ADD_LISTED(wants_forces);                                                    \
+            const Tally tally =                                                                              \
+                meet_listed(team, i, listed_count, wants_forces, box, slots, domains, evaluator, sums);      \
             if (wants_energy)                                                                                \
                 store_tally(energies, tally);                                                                \
         }                                                                                                    \

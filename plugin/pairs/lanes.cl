@@ -1,7 +1,7 @@
 // A team of LANES threads works on one cluster. With WARP_PRIMITIVES it is a warp. Otherwise it
 // talks through local memory; on a CPU it is one thread.
 #include "atoms/layout.h"
-#include "kernel/sums.cl"
+#include "kernel/relay.cl"
 
 #define LANE (LOCAL_ID & (LANES - 1))
 
@@ -10,12 +10,6 @@ typedef uint64 LaneMask;
 #else
 typedef uint LaneMask;
 #endif
-
-// A force along one axis, on its way to its sum.
-typedef struct Parcel {
-    real value;
-    int word; // negative for none
-} __attribute__((aligned(2 * sizeof(real)))) Parcel;
 
 #if WARP_PRIMITIVES
 
@@ -110,20 +104,13 @@ FUNCTION void add_cluster_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums
 
 #endif
 
-// All lanes call this. Atomics cost by the stretch of memory that they touch, so where a force takes three,
-// three neighbouring lanes make them at once.
+// All lanes call this.
 FUNCTION void add_lane_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums, int slot, Vec force,
                               bool has_force) {
 #if RELAYS_SUMS
-    const int word = has_force ? slot * SUM_WORDS : -3;
-    const Parcel own[3] = {{force.x, word}, {force.y, word + 1}, {force.z, word + 2}};
-    UNROLL for (int axis = 0; axis < 3; axis++) exchange->parcels[3 * LANE + axis] = own[axis];
+    post_force(exchange->parcels, LANE, slot, force, has_force);
     SYNC_LANES();
-    UNROLL for (int turn = 0; turn < 3; turn++) {
-        const Parcel parcel = exchange->parcels[turn * LANES + LANE];
-        if (parcel.word >= 0)
-            add_component(sums, parcel.word, parcel.value);
-    }
+    deliver_forces(exchange->parcels, LANE, LANES, sums);
     SYNC_LANES();
 #else
     if (has_force)

@@ -54,6 +54,18 @@ FUNCTION real tally_pair(Tally *tally, Interaction pair, Vec apart, bool counts)
     return strength;
 }
 
+// A pair that needs no list. The force is that on the second slot; the slots are negative for no pair.
+typedef struct ListedPair {
+    Tally tally;
+    int slots[2];
+    Vec force;
+} ListedPair;
+
+FUNCTION ListedPair no_listed_pair() {
+    const ListedPair none = {empty_tally(), {-1, -1}, vec(0, 0, 0)};
+    return none;
+}
+
 FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
 #if ANALYSIS
     const real parts[TALLY_PARTS] = {tally.energy - tally.lj_energy,

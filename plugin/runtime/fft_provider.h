@@ -12,9 +12,8 @@ typedef struct FftPlan {
 
 typedef struct FftProvider {
     void *host;
-    // The transforms of this plan run on `stream`.
-    Status (*create)(void *host, const int size[3], DeviceStream *stream, FftPlan *plan);
+    Status (*create)(void *host, const int size[3], FftPlan *plan);
     // Unnormalised; may destroy its input.
-    Status (*execute)(void *handle, bool forward);
+    Status (*execute)(void *handle, bool forward, DeviceStream *stream);
     void (*destroy)(void *handle);
 } FftProvider;

@@ -352,11 +352,9 @@ typedef struct StepPlan {
 static Status plan_step(void *argument, Chain *trunk) {
     const StepPlan *plan = argument;
     Chain early = chain_branch(trunk, LANE_EARLY, STAGE_COPIES);
-    early.stream = schedule_stream_of(&plan->runtime->schedule, LANE_EARLY);
     TRY(runtime_add_stages(plan->runtime, trunk));
     TRY(plan->stages->add_early(plan->stages->argument, &early));
     trunk->joins = true;
-    trunk->stream = schedule_stream_of(&plan->runtime->schedule, LANE_TRUNK);
     if (plan->runtime->evaluation.energy)
         TRY(export_results(plan->runtime, trunk));
     return plan->stages->add_last(plan->stages->argument, &plan->runtime->atoms, trunk);

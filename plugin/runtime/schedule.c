@@ -93,16 +93,12 @@ static Status order(DeviceStream *earlier, DeviceEvent *event, DeviceStream *lat
     return device_stream_wait(later, event);
 }
 
-static bool runs_in_series(const Schedule *schedule) {
-    return schedule->is_timed || !schedule->config->tuning.overlap;
-}
-
-// A whole step has none of the host's work to run beside, and on the host's stream it needs no events.
+// The host's stream needs no events, and a whole step has none of the host's work to run beside.
 static DeviceStream *first_stream(const Schedule *schedule) {
-    if (schedule->is_stepping && schedule->config->tuning.graphs)
-        return schedule->config->stream;
-    return runs_in_series(schedule) || schedule->config->tuning.streams == 2 ? schedule->own[LANE_URGENT]
-                                                                             : schedule->config->stream;
+    const Tuning *tuning = &schedule->config->tuning;
+    const bool is_beside_host =
+        tuning->overlap && tuning->streams == 2 && !(schedule->is_stepping && tuning->graphs);
+    return schedule->is_timed || is_beside_host ? schedule->own[LANE_URGENT] : schedule->config->stream;
 }
 
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
@@ -125,19 +121,24 @@ Status schedule_open(Schedule *schedule, DeviceStream **stream) {
     return order(schedule->config->stream, schedule->host_ready, *stream);
 }
 
-DeviceStream *schedule_stream_of(const Schedule *schedule, Lane lane) {
-    if (runs_in_series(schedule) || lane == LANE_URGENT)
-        return schedule->own[LANE_URGENT];
-    if (!has_stream_for_each_lane(schedule->config))
-        return schedule->config->stream;
-    return schedule->own[lane == LANE_TRUNK ? LANE_URGENT : lane];
+// The host's stream may be unable to time events, or to record a graph.
+static DeviceStream *stream_of(const Schedule *schedule, Lane lane) {
+    const KernelConfig *config = schedule->config;
+    DeviceStream *urgent = schedule->own[LANE_URGENT];
+    if (schedule->is_timed)
+        return urgent;
+    if (!config->tuning.overlap)
+        return config->tuning.graphs ? urgent : config->stream;
+    if (!has_stream_for_each_lane(config))
+        return lane == LANE_URGENT ? urgent : config->stream;
+    return lane == LANE_TRUNK ? urgent : schedule->own[lane];
 }
 
 // A stage gets an event if another stream waits for it, or if it ends a timed kind.
 static Status place_stages(Plan *plan) {
     const Schedule *schedule = plan->schedule;
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
-        plan->streams[lane] = schedule_stream_of(schedule, lane);
+        plan->streams[lane] = stream_of(schedule, lane);
     for (Stage *stage = plan->stages.first; stage; stage = stage->next) {
         Stage *before = stage->after;
         plan->uses[stage->lane] = true;

@@ -38,8 +38,6 @@ Status schedule_note_host_reads(Schedule *schedule);
 // Gives the stream that the evaluation starts on, ordered after the host's.
 Status schedule_open(Schedule *schedule, DeviceStream **stream);
 
-DeviceStream *schedule_stream_of(const Schedule *schedule, Lane lane);
-
 typedef struct PlanKey {
     const unsigned *words;
     size_t count; // the same within a generation

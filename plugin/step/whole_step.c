@@ -6,14 +6,13 @@ bool whole_step_uses_host_forces(const Bonded *bonded) {
     return bonded && bonded->sums.size == 0;
 }
 
-static Status enqueue_host_terms(const void *argument) {
+static Status enqueue_host_terms(const void *argument, DeviceStream *stream) {
     const WholeStep *step = argument;
-    return step->host_terms.enqueue(step->host_terms.argument, step->early_stream);
+    return step->host_terms.enqueue(step->host_terms.argument, stream);
 }
 
 static Status add_early(void *argument, Chain *chain) {
-    WholeStep *step = argument;
-    step->early_stream = chain->stream;
+    const WholeStep *step = argument;
     if (step->bonded)
         TRY(bonded_add_for_step(step->bonded, chain, step->groups));
     if (step->host_terms.enqueue)
@@ -33,19 +32,18 @@ Status whole_step_run(WholeStep *step, unsigned kind, Runtime *runtime) {
     return move_send_sums(step->request.move, runtime->host.stream);
 }
 
-static Status clear_host_energy(const void *argument) {
+static Status clear_host_energy(const void *argument, DeviceStream *stream) {
     const WholeStep *step = argument;
-    return device_buffer_clear(&step->host_energy, 0, step->host_energy.size, step->early_stream);
+    return device_buffer_clear(&step->host_energy, 0, step->host_energy.size, stream);
 }
 
-static Status send_move_sums(const void *argument) {
+static Status send_move_sums(const void *argument, DeviceStream *stream) {
     const WholeStep *step = argument;
-    return move_send_sums(step->request.move, step->early_stream);
+    return move_send_sums(step->request.move, stream);
 }
 
 static Status add_early_energies(void *argument, Chain *chain) {
-    WholeStep *step = argument;
-    step->early_stream = chain->stream;
+    const WholeStep *step = argument;
     TRY(chain_call(chain, clear_host_energy, step));
     if (step->bonded)
         TRY(bonded_add_energy(step->bonded, chain, step->groups));
@@ -57,15 +55,14 @@ static Status add_early_energies(void *argument, Chain *chain) {
     return chain_call(chain, send_move_sums, step);
 }
 
-static Status send_total(const void *argument) {
+static Status send_total(const void *argument, DeviceStream *stream) {
     const WholeStep *step = argument;
-    return total_send(step->total, step->last_stream);
+    return total_send(step->total, stream);
 }
 
 static Status add_total(void *argument, const Atoms *atoms, Chain *chain) {
     (void)atoms;
-    WholeStep *step = argument;
-    step->last_stream = chain->stream;
+    const WholeStep *step = argument;
     TRY(total_add(step->total, chain));
     return chain_call(chain, send_total, step);
 }

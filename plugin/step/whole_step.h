@@ -28,7 +28,6 @@ typedef struct WholeStep {
     // Only for the energy. Its move may be NULL, and must read no forces.
     Total *total;
     DeviceBuffer host_energy;
-    DeviceStream *early_stream, *last_stream; // for the plan's own use
 } WholeStep;
 
 // Whether the step needs FROM_HOST for the sake of these.

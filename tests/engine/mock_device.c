@@ -106,7 +106,7 @@ static DeviceBackend backend = {
     .graph_destroy = drop_graph,
 };
 
-static Status plan_transform(void *host, const int size[3], DeviceStream *stream, FftPlan *plan) {
+static Status plan_transform(void *host, const int size[3], FftPlan *plan) {
     const Rig *rig = host;
     const DeviceScalar real = rig->buffers.positions.type.scalar;
     const size_t points = (size_t)size[0] * (size_t)size[1] * (size_t)size[2];
@@ -115,7 +115,7 @@ static Status plan_transform(void *host, const int size[3], DeviceStream *stream
     return STATUS_OK;
 }
 
-static Status transform(void *handle, bool forward) {
+static Status transform(void *handle, bool forward, DeviceStream *stream) {
     return STATUS_OK;
 }
 

@@ -1,7 +1,6 @@
 // Lennard-Jones and Coulomb as the built-in evaluator of pairs/evaluators.cl. Its listed terms are the
 // exceptions.
 #include "atoms/payload.cl"
-#include "kernel/sums.cl"
 #include "nonbonded/direct/arguments.h"
 #include "nonbonded/direct/exceptions.cl"
 #include "nonbonded/direct/potential.cl"
@@ -38,25 +37,21 @@ FUNCTION Interaction built_in_pair(BuiltIn own, real r2, real weights, bool are_
     return pair_interaction(r2, weights, HAS_LJ && are_full, first, second, tables_of(own));
 }
 
-FUNCTION Tally add_listed(BuiltIn own, int index, bool wants_forces, GLOBAL const DeviceBox *RESTRICT box,
-                          GLOBAL const int *RESTRICT slots, GLOBAL const int *RESTRICT domains,
-                          GLOBAL ForceSum *sums) {
-    Tally tally = empty_tally();
+FUNCTION ListedPair listed_pair(BuiltIn own, int index, GLOBAL const DeviceBox *RESTRICT box,
+                                GLOBAL const int *RESTRICT slots, GLOBAL const int *RESTRICT domains) {
+    ListedPair listed = no_listed_pair();
     const int2 atoms = own.exception_atoms[index];
     const real4 exception = own.exceptions[index];
     if (!is_own_pair(atoms, domains) ||
         (!EWALD_SUM && !FULL_REACTION_FIELD && exception.x == 0 && exception.z == 0))
-        return tally;
+        return listed;
     const Vec apart = exception_vector(atoms, box, own.positions, own.corrections);
     const real4 first = own.parameters[atoms.x], second = own.parameters[atoms.y];
-    const int first_slot = slots[atoms.x], second_slot = slots[atoms.y];
+    listed.slots[0] = slots[atoms.x];
+    listed.slots[1] = slots[atoms.y];
     const Interaction pair =
         exception_interaction(inner(apart, apart), exception, COULOMB_CONSTANT * first.x * second.x,
                               first.w * second.w, tables_of(own));
-    const real strength = tally_pair(&tally, pair, apart, true);
-    if (wants_forces) {
-        add_force(sums, first_slot, times(apart, -strength));
-        add_force(sums, second_slot, times(apart, strength));
-    }
-    return tally;
+    listed.force = times(apart, tally_pair(&listed.tally, pair, apart, true));
+    return listed;
 }

@@ -74,8 +74,7 @@ Status mesh_create(const Particles *particles, const MeshPlan *plan, Mesh **mesh
     TRY(ALLOCATE(*mesh, 1));
     **mesh = (Mesh){.particles = particles, .atoms = &runtime->atoms, .plan = *plan};
     const MeshSize size = {plan->size[0], plan->size[1], plan->size[2]};
-    TRY(solver_initialize(&(*mesh)->solver, &runtime->config, size, &runtime->host.fft,
-                          runtime->schedule.own[LANE_URGENT]));
+    TRY(solver_initialize(&(*mesh)->solver, &runtime->config, size, &runtime->host.fft));
     return create_axis_factors(*mesh);
 }
 

@@ -76,7 +76,7 @@ static Status initialize_library(Solver *solver) {
     if (!solver->fft.create)
         return status_fail(STATUS_UNSUPPORTED, "a mesh of %d x %d x %d needs an FFT library", sizes[0],
                            sizes[1], sizes[2]);
-    TRY(solver->fft.create(solver->fft.host, sizes, solver->stream, &solver->plan));
+    TRY(solver->fft.create(solver->fft.host, sizes, &solver->plan));
     solver->potential = solver->plan.real;
     solver->spectrum = solver->plan.spectrum;
     TRY(device_buffer_check(&solver->potential, config_real(solver->config, 1), point_count(solver->size)));
@@ -87,10 +87,8 @@ static Status initialize_library(Solver *solver) {
     return program_compile(&text, &nonbonded_mesh_library_cl, kernels, &solver->program);
 }
 
-Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft,
-                         DeviceStream *stream) {
-    *solver = (Solver){
-        .config = config, .stream = stream, .size = size, .is_fused = fits_fused(config, size), .fft = *fft};
+Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft) {
+    *solver = (Solver){.config = config, .size = size, .is_fused = fits_fused(config, size), .fft = *fft};
     TRY(config_allocate(config, (DeviceType){DEVICE_INT64, 1}, point_count(size), &solver->sources));
     TRY(config_allocate(config, config_real(config, 1), mode_count(size), &solver->influence));
     TRY(config_allocate(config, config_mixed(config), solve_groups(solver) * MESH_GROUP, &solver->energies));
@@ -124,14 +122,14 @@ static Status run_fused(const Solver *solver, Chain *chain, float unit, bool ene
     return STATUS_OK;
 }
 
-static Status transform_forward(const void *argument) {
+static Status transform_forward(const void *argument, DeviceStream *stream) {
     const Solver *solver = argument;
-    return solver->fft.execute(solver->plan.handle, true);
+    return solver->fft.execute(solver->plan.handle, true, stream);
 }
 
-static Status transform_back(const void *argument) {
+static Status transform_back(const void *argument, DeviceStream *stream) {
     const Solver *solver = argument;
-    return solver->fft.execute(solver->plan.handle, false);
+    return solver->fft.execute(solver->plan.handle, false, stream);
 }
 
 static Status run_library(const Solver *solver, Chain *chain, float unit, bool energy) {

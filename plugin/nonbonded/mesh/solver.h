@@ -7,7 +7,6 @@
 
 typedef struct Solver {
     const KernelConfig *config;
-    DeviceStream *stream; // that a library's transforms run on
     MeshSize size;
     bool is_fused;
     DeviceBuffer sources; // integers, left cleared
@@ -23,8 +22,7 @@ typedef struct Solver {
 } Solver;
 
 // `solver` starts zeroed, and is released whether or not this succeeds.
-Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft,
-                         DeviceStream *stream);
+Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft);
 void solver_release(Solver *solver);
 
 // `unit` is the value of a source of 1.

@@ -10,7 +10,6 @@ struct HostFft::Plan {
     size_t bytes() const { return 2 * spectrum.getSize() * spectrum.getElementSize(); }
 
     HostFft &owner;
-    OpenMM::ComputeQueue queue;
     OpenMM::ComputeArray real, spectrum;
     OpenMM::FFT3D transform;
 };
@@ -20,7 +19,7 @@ FftProvider HostFft::provider(DeviceContext *deviceContext) {
     return {this, create, execute, destroy};
 }
 
-Status HostFft::create(void *host, const int size[3], DeviceStream *stream, FftPlan *result) try {
+Status HostFft::create(void *host, const int size[3], FftPlan *result) try {
     HostFft &self = *static_cast<HostFft *>(host);
     const GpuPlatform &platform = self.platform;
     const DeviceType real = {platform.real(), 1};
@@ -30,7 +29,6 @@ Status HostFft::create(void *host, const int size[3], DeviceStream *stream, FftP
     const int elementBytes = int(device_type_bytes(complex));
 
     auto plan = std::make_unique<Plan>(self);
-    plan->queue = platform.wrapStream(device_stream_native(stream));
     plan->real.initialize(platform.compute, count, elementBytes, "fastnbMesh");
     plan->spectrum.initialize(platform.compute, count, elementBytes, "fastnbSpectrum");
     plan->transform = platform.compute.createFFT(size[0], size[1], size[2], true);
@@ -46,7 +44,7 @@ Status HostFft::create(void *host, const int size[3], DeviceStream *stream, FftP
                        size[1], size[2], error.what());
 }
 
-Status HostFft::execute(void *handle, bool forward) {
+Status HostFft::execute(void *handle, bool forward, DeviceStream *stream) {
     Plan &plan = *static_cast<Plan *>(handle);
     OpenMM::ComputeContext &compute = plan.owner.platform.compute;
     const OpenMM::ComputeQueue previous = compute.getCurrentQueue();
@@ -56,7 +54,7 @@ Status HostFft::execute(void *handle, bool forward) {
         // queue.
         if (!compute.getWorkThread().isCurrentThread())
             compute.getWorkThread().flush();
-        compute.setCurrentQueue(plan.queue);
+        compute.setCurrentQueue(plan.owner.platform.wrapStream(device_stream_native(stream)));
         plan.transform->execFFT(forward ? plan.real : plan.spectrum, forward ? plan.spectrum : plan.real,
                                 forward);
     } catch (const std::exception &error) {

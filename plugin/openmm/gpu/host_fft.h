@@ -17,8 +17,8 @@ public:
 private:
     struct Plan;
 
-    static Status create(void *host, const int size[3], DeviceStream *stream, FftPlan *result);
-    static Status execute(void *handle, bool forward);
+    static Status create(void *host, const int size[3], FftPlan *result);
+    static Status execute(void *handle, bool forward, DeviceStream *stream);
     static void destroy(void *handle);
 
     const GpuPlatform &platform;
