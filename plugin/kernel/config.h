@@ -20,7 +20,7 @@ typedef struct Tuning {
     int relays_sums;     // a team regroups its atomics, so that neighbouring lanes add to one atom
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;
-    int overlap; // 0: the lanes take turns on one stream
+    int overlap; // 0: the lanes take turns on the host's stream
     int streams; // beside the host's. 1: one for the urgent lane; 2: one for each lane
 } Tuning;
 
