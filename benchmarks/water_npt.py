@@ -4,7 +4,7 @@ import numpy as np
 import openmm
 from samples import Array, langevin, mean_and_error, minimized, parse_arguments, water
 
-MOLECULES, SAMPLES, STEPS = 4000, 400, 250
+MOLECULES, SAMPLES, STEPS = 4000, 1600, 250
 GRAMS_PER_MOLE, MOLES_PER_NM3_IN_ML = 18.01528, 602.214076
 SHORT_LAG, LONG_LAG = 2, 10  # in samples, which are 1 ps apart
 
