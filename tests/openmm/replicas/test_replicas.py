@@ -17,7 +17,7 @@ import openmm as mm
 import oracle
 import pytest
 from harness import REFERENCE, Target, assert_matches
-from systems import Sample, mixture, particles, water, with_offsets
+from systems import Sample, mixture, particles, seeded_barostat, water, with_offsets
 
 import fastnb
 
@@ -117,7 +117,7 @@ def test_forces_match_stock_however_full_the_device_is(cuda: Target, count: int)
 
 def test_barostats_on_threads_give_the_ideal_gas_law(cuda: Target) -> None:
     sample, pressures = gas(200), np.array([200, 300, 400, 500, 600, 700])
-    sample.system.addForce(mm.MonteCarloBarostat(1, 300, 2))
+    sample.system.addForce(seeded_barostat(1, 2))
     replicas = fastnb.Replicas(
         sample.system, langevin(1), 6, mm.Platform.getPlatform("CUDA"), cuda.properties
     )
@@ -244,7 +244,7 @@ def test_an_update_reaches_one_replica(gpu: Target) -> None:
 
 def test_barostats_act_apart(mixed: Target) -> None:
     sample = gas(648)
-    sample.system.addForce(mm.MonteCarloBarostat(1, 300, 1))
+    sample.system.addForce(seeded_barostat(1, 1))
     replicas = started(mixed, sample, langevin(1), 2)
     replicas[1].setParameter("MonteCarloPressure", 20000)
     replicas.step(30)
@@ -446,7 +446,7 @@ def test_too_many_for_the_memory() -> None:
 def test_replicas_under_a_barostat_each_keep_their_own_state(gpu: Target) -> None:
     """On CUDA they overlap, and a turn ends before each trial."""
     sample = water()
-    sample.system.addForce(mm.MonteCarloBarostat(1, 300, 7))
+    sample.system.addForce(seeded_barostat(1, 7))
     replicas = fastnb.Replicas(
         sample.system, langevin(7), 3, mm.Platform.getPlatform(gpu.platform), gpu.properties
     )

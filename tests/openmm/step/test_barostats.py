@@ -53,6 +53,7 @@ def test_a_rejected_trial_leaves_every_bit(device):
     barostat.setDefaultPressure(1e7)
     sample.system.removeForce(sample.system.getNumForces() - 2)  # that removes the drift
     integrator = mm.CustomIntegrator(0.001)
+    integrator.setRandomNumberSeed(7)  # it seeds the barostat's generator again
     integrator.addUpdateContextState()
     context, rejections = start(device, sample, integrator), 0
     for _ in range(10):

@@ -1,8 +1,8 @@
 """The code that other GPUs get takes the same steps as this device's own code under OpenMM's integrator."""
 
 import molecules
-import openmm as mm
 import pytest
+from systems import seeded_barostat
 from twins import FUSED, assert_same_state, langevin, start
 
 import fastnb
@@ -12,9 +12,7 @@ AMD_AND_INTEL = "sums=0,warp_primitives=0,fused_phases=0,overlap=0"
 
 def run(target, whole_step):
     sample = molecules.with_restraints(molecules.solution())
-    barostat = mm.MonteCarloBarostat(1, 300, 4)
-    barostat.setRandomNumberSeed(11)
-    sample.system.addForce(barostat)
+    sample.system.addForce(seeded_barostat(1, 4))
     context = start(target, sample, langevin(), whole_step)
     context.getIntegrator().step(12)
     assert (FUSED in fastnb.explain(context).integrator.reason) == whole_step

@@ -45,6 +45,12 @@ def nonbonded(system: mm.System) -> NonbondedForce:
     return next(force for force in system.getForces() if isinstance(force, NonbondedForce))
 
 
+def seeded_barostat(pressure: float, frequency: int) -> mm.MonteCarloBarostat:
+    barostat = mm.MonteCarloBarostat(pressure, 300, frequency)
+    barostat.setRandomNumberSeed(11)
+    return barostat
+
+
 def particles(method: int, parameters: list[tuple[float, float, float]], positions: npt.ArrayLike) -> Sample:
     """Free particles in the usual box."""
     system, force = mm.System(), NonbondedForce()
