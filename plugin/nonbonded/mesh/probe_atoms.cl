@@ -11,7 +11,16 @@ FUNCTION Stencil stencil_of_probe(int probe, MeshSize size, GLOBAL const DeviceB
 SIZED_KERNEL(BLOCK_SIZE, 1)
 void spread_probes(PARAMETERS(SPREAD_PROBES_ARGUMENTS)) {
     const Stencil stencil = stencil_of_probe(GROUP_ID, size, box, probes, slots, sorted);
-    spread_to_mesh(sources, size, stencil, values[first + GROUP_ID] * scale, LOCAL_ID, BLOCK_SIZE);
+    const Spline x = spline_at(stencil.offsets[0]), y = spline_at(stencil.offsets[1]);
+    const Spline z = spline_at(stencil.offsets[2]);
+    const real source = values[first + GROUP_ID] * scale;
+    NO_UNROLL for (int point = LOCAL_ID; point < ORDER * ORDER * ORDER; point += BLOCK_SIZE) {
+        const int i = point / (ORDER * ORDER), j = point / ORDER % ORDER, k = point % ORDER;
+        const int row = modulo(stencil.first[0] + i, size.x) * size.y + modulo(stencil.first[1] + j, size.y);
+        const real weight = x.weights[i] * y.weights[j] * z.weights[k];
+        ATOMIC_ADD_64(sources + row * size.z + modulo(stencil.first[2] + k, size.z),
+                      (int64)ROUND_TO_TILE(source * weight));
+    }
 }
 
 SIZED_KERNEL(BLOCK_SIZE, 1)

@@ -155,40 +155,56 @@ FUNCTION Vec gather_from_tile(LOCAL const real *corner, Tile tile, Stencil stenc
     return slope;
 }
 
-// The rare way, point by point, which is kept small rather than fast.
-typedef struct Point {
-    int index;
-    real weight;
-    Vec slope;
-} Point;
+// Stencils stick out of the tile where a block spans a gap or holds a molecule of vapour. That is rare, but
+// the whole launch waits for such a block, so these loops have no divisions.
+typedef struct Footprint {
+    int x, y, z[ORDER];
+} Footprint;
 
-FUNCTION Point stencil_point(MeshSize size, Stencil stencil, const Spline *splines, int point) {
-    const int i = point / (ORDER * ORDER), j = point / ORDER % ORDER, k = point % ORDER;
-    const real x = splines[0].weights[i], y = splines[1].weights[j], z = splines[2].weights[k];
-    const int row = modulo(stencil.first[0] + i, size.x) * size.y + modulo(stencil.first[1] + j, size.y);
-    const Point result = {
-        row * size.z + modulo(stencil.first[2] + k, size.z), x * y * z,
-        vec(splines[0].slopes[i] * y * z, x * splines[1].slopes[j] * z, x * y * splines[2].slopes[k])};
-    return result;
+FUNCTION Footprint footprint_of(Stencil stencil, MeshSize size) {
+    Footprint at;
+    at.x = modulo(stencil.first[0], size.x);
+    at.y = modulo(stencil.first[1], size.y);
+    at.z[0] = modulo(stencil.first[2], size.z);
+    UNROLL for (int k = 1; k < ORDER; k++) at.z[k] = wrapped(at.z[k - 1] + 1, size.z);
+    return at;
 }
 
-FUNCTION void spread_to_mesh(GLOBAL int64 *sources, MeshSize size, Stencil stencil, real source,
-                             int first_point, int step) {
-    const Spline splines[3] = {spline_at(stencil.offsets[0]), spline_at(stencil.offsets[1]),
-                               spline_at(stencil.offsets[2])};
-    NO_UNROLL for (int i = first_point; i < ORDER * ORDER * ORDER; i += step) {
-        const Point point = stencil_point(size, stencil, splines, i);
-        ATOMIC_ADD_64(sources + point.index, (int64)ROUND_TO_TILE(source * point.weight));
+FUNCTION void spread_to_mesh(GLOBAL int64 *sources, MeshSize size, Stencil stencil, real source) {
+    const Spline x = spline_at(stencil.offsets[0]), y = spline_at(stencil.offsets[1]);
+    const Spline z = spline_at(stencil.offsets[2]);
+    const Footprint at = footprint_of(stencil, size);
+    NO_UNROLL for (int i = 0, plane = at.x; i < ORDER; i++, plane = wrapped(plane + 1, size.x)) {
+        NO_UNROLL for (int j = 0, line = at.y; j < ORDER; j++, line = wrapped(line + 1, size.y)) {
+            const real weight = source * x.weights[i] * y.weights[j];
+            GLOBAL int64 *row = sources + (plane * size.y + line) * size.z;
+            UNROLL for (int k = 0; k < ORDER; k++) {
+                ATOMIC_ADD_64(row + at.z[k], (int64)ROUND_TO_TILE(weight * z.weights[k]));
+            }
+        }
     }
 }
 
 FUNCTION Vec gather_from_mesh(GLOBAL const real *RESTRICT potential, MeshSize size, Stencil stencil) {
+    // As three variables, they would make the kernel spill.
     const Spline splines[3] = {spline_at(stencil.offsets[0]), spline_at(stencil.offsets[1]),
                                spline_at(stencil.offsets[2])};
+    const Footprint at = footprint_of(stencil, size);
     Vec slope = vec(0, 0, 0);
-    _Pragma("unroll 4") for (int i = 0; i < ORDER * ORDER * ORDER; i++) {
-        const Point point = stencil_point(size, stencil, splines, i);
-        slope = plus_times(slope, point.slope, potential[point.index]);
+    NO_UNROLL for (int i = 0, plane = at.x; i < ORDER; i++, plane = wrapped(plane + 1, size.x)) {
+        Vec sum = vec(0, 0, 0);
+        NO_UNROLL for (int j = 0, line = at.y; j < ORDER; j++, line = wrapped(line + 1, size.y)) {
+            GLOBAL const real *row = potential + (plane * size.y + line) * size.z;
+            real value = 0, z_slope = 0;
+            UNROLL for (int k = 0; k < ORDER; k++) {
+                value += row[at.z[k]] * splines[2].weights[k];
+                z_slope += row[at.z[k]] * splines[2].slopes[k];
+            }
+            const real weight = splines[1].weights[j];
+            sum = plus(sum, vec(value * weight, value * splines[1].slopes[j], z_slope * weight));
+        }
+        const real weight = splines[0].weights[i];
+        slope = plus(slope, vec(sum.x * splines[0].slopes[i], sum.y * weight, sum.z * weight));
     }
     return slope;
 }
@@ -219,7 +235,7 @@ void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
     if (stencil.source != 0 && corner >= 0)
         spread_to_tile(sums + corner, tile, stencil, stencil.source * scale);
     else if (stencil.source != 0)
-        spread_to_mesh(sources, size, stencil, stencil.source * scale, 0, 1);
+        spread_to_mesh(sources, size, stencil, stencil.source * scale);
     SYNC_GROUP();
     for (int i = LOCAL_ID; i < tile.volume; i += BLOCK_SIZE)
         if (sums[i] != 0)

@@ -43,6 +43,16 @@ def test_slab(mixed: Target) -> None:
     Run(mixed, sample).assert_matches_brute_force()
 
 
+@MESHES
+def test_slab_with_vapour(device: Target, mesh: int, monkeypatch: pytest.MonkeyPatch) -> None:
+    """The vapour stretches blocks of atoms beyond what their tiles of the mesh can hold."""
+    monkeypatch.setenv("FASTNB_TUNING", "small_atoms=0")  # or a GPU would use no tiles
+    sample = mixture()
+    sample.set_box(np.diag([EDGE, EDGE, 6 * EDGE]))
+    sample.positions[:54, 2] += np.repeat(np.linspace(1.2, 4.8, 18) * EDGE, 3)
+    Run(device, sample, mesh=mesh).assert_matches_brute_force()
+
+
 def test_droplet_in_a_huge_box(mixed: Target) -> None:
     sample = mixture(CUTOFF_PERIODIC)
     sample.set_box(500 * CUBE)
@@ -215,7 +225,7 @@ def test_run_that_blows_up(mixed: Target) -> None:
 def test_barostat_shrinks_the_box_under_twice_the_cutoff(mixed: Target) -> None:
     sample = water(CUTOFF_PERIODIC)
     sample.force.setCutoffDistance(0.499 * EDGE)
-    sample.system.addForce(mm.MonteCarloBarostat(1e5, 300, 1))
+    sample.system.addForce(systems.seeded_barostat(1e5, 1))
     run = Run(mixed, sample, mm.LangevinMiddleIntegrator(300, 1, 0.001))
     with pytest.raises(mm.OpenMMException, match="less than twice the nonbonded cutoff"):
         run.step(200)
