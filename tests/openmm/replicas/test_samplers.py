@@ -78,7 +78,7 @@ def replicas_of(sampler: object) -> fastnb.Replicas | None:
 def stock_table(sampler: object, ensembles: Sequence[object], target: Target = REFERENCE) -> np.ndarray:
     contexts = run_on(target, multistate.MultiStateSampler()).energy_context_cache
     table = [states.reduced_potential_at_states(each, ensembles, contexts) for each in sampler.sampler_states]
-    assert np.abs(table).max() > 1  # one entry may be near zero by chance
+    assert np.abs(table).min() > 1
     return np.array(table)
 
 
@@ -249,6 +249,7 @@ class Shifted(states.ThermodynamicState):
     ["different Systems", "own way", "does more than", "numbers of steps", "different integrators"],
 )
 def test_what_stays_with_openmmtools(tmp_path: Path, caplog: pytest.LogCaptureFixture, reason: str) -> None:
+    np.random.seed(1)  # openmmtools draws the displacements from NumPy's global generator
     sample, other = ions(), ions()
     other.force.setCutoffDistance(0.95)
     second_state = {

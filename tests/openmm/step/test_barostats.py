@@ -6,6 +6,7 @@ import openmm as mm
 import oracle
 import pytest
 import systems
+from computations import custom
 from harness import skip_before_openmm_8_6
 from twins import Twins, assert_same_state, langevin, motion, start
 
@@ -52,9 +53,7 @@ def test_a_rejected_trial_leaves_every_bit(device):
     barostat.setFrequency(1)
     barostat.setDefaultPressure(1e7)
     sample.system.removeForce(sample.system.getNumForces() - 2)  # that removes the drift
-    integrator = mm.CustomIntegrator(0.001)
-    integrator.setRandomNumberSeed(7)  # it seeds the barostat's generator again
-    integrator.addUpdateContextState()
+    integrator = custom("addUpdateContextState")  # its seed replaces the barostat's
     context, rejections = start(device, sample, integrator), 0
     for _ in range(10):
         box, before = oracle.box_of(context), motion(context)

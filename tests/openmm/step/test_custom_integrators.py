@@ -6,6 +6,7 @@ import openmm as mm
 import pytest
 from computations import DRIFT, KICK, custom
 from harness import REFERENCE
+from systems import seeded_barostat
 from twins import FUSED, Twins, assert_same_state, kinetic_energy, motion, start
 
 import fastnb
@@ -64,9 +65,8 @@ def test_a_step_takes_one_evaluation_and_sees_every_change(gpu):
 
 
 def test_the_forces_change_with_an_accepted_trial_and_with_no_other(gpu):
-    sample, barostat = molecules.solution(), mm.MonteCarloBarostat(1, 300, 1)
-    barostat.setRandomNumberSeed(11)
-    sample.system.addForce(barostat)
+    sample = molecules.solution()
+    sample.system.addForce(seeded_barostat(1, 1))
     integrator = custom("x1 = f", "addUpdateContextState", "x2 = f", per_dof=("x1", "x2"))
     context, outcomes = start(gpu, sample, integrator), set()
     for _ in range(12):

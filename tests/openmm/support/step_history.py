@@ -13,7 +13,7 @@ from history import between
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 from oracle import box_of, plain
-from systems import EDGE, nonbonded
+from systems import EDGE, nonbonded, seeded_barostat
 from twins import motion, start
 
 import fastnb
@@ -38,8 +38,7 @@ class StepHistory(RuleBasedStateMachine):
             molecules.with_sites(sample)
         molecules.with_restraints(sample, periodic)
         sample.force.setPMEParameters(3.285, 20, 20, 20)
-        self.system, self.barostat = sample.system, mm.MonteCarloBarostat(1, 300, 0)
-        self.barostat.setRandomNumberSeed(11)
+        self.system, self.barostat = sample.system, seeded_barostat(1, 0)
         self.system.addForce(self.barostat)
         molecules.force_of(self.system, mm.HarmonicAngleForce).setForceGroup(1)
         molecules.force_of(self.system, mm.CustomExternalForce).setForceGroup(2)
