@@ -80,26 +80,39 @@ typedef struct Tile {
     float per_row, per_plane;
 } Tile;
 
-// Around the group's stencils, as far as it fits. `limits` has six words.
-FUNCTION Tile place_tile(LOCAL int *limits, MeshSize size, Stencil stencil) {
+// The lowest points of a block's stencils: their least, minus their greatest, and that of the middle atom.
+typedef struct Limits {
+    int low[3], minus_high[3], middle[3];
+} Limits;
+
+// Around the group's stencils. If they don't all fit, then around those near the block's middle atom, which
+// is the median along the block's longest axis: a stray molecule must not take the tile from all the others.
+FUNCTION Tile place_tile(LOCAL Limits *limits, MeshSize size, Stencil stencil, int atoms) {
     const int sizes[3] = {size.x, size.y, size.z};
-    if (LOCAL_ID < 6)
-        limits[LOCAL_ID] = 0x7fffffff;
+    if (LOCAL_ID == atoms / 2) {
+        UNROLL for (int axis = 0; axis < 3; axis++) {
+            limits->low[axis] = limits->middle[axis] = stencil.first[axis];
+            limits->minus_high[axis] = -stencil.first[axis];
+        }
+    }
     SYNC_GROUP();
     UNROLL for (int axis = 0; axis < 3; axis++) {
-        ATOMIC_MIN(&limits[axis], stencil.first[axis]);
-        ATOMIC_MIN(&limits[3 + axis], -stencil.first[axis]);
+        ATOMIC_MIN(&limits->low[axis], stencil.first[axis]);
+        ATOMIC_MIN(&limits->minus_high[axis], -stencil.first[axis]);
     }
     SYNC_GROUP();
     Tile tile;
     UNROLL for (int axis = 0; axis < 3; axis++) {
-        tile.first[axis] = limits[axis];
-        tile.start[axis] = modulo(limits[axis], sizes[axis]);
-        tile.size[axis] = min(-limits[3 + axis] - limits[axis] + ORDER, min(sizes[axis] + 1, 64));
+        tile.size[axis] = min(ORDER - limits->minus_high[axis] - limits->low[axis], min(sizes[axis] + 1, 64));
     }
     while (tile.size[0] * tile.size[1] * tile.size[2] > TILE_CAPACITY) {
         const int longest = max(tile.size[0], max(tile.size[1], tile.size[2]));
         UNROLL for (int axis = 0; axis < 3; axis++) tile.size[axis] -= tile.size[axis] == longest;
+    }
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        const int slack = tile.size[axis] - ORDER, centred = limits->middle[axis] - (slack >> 1);
+        tile.first[axis] = max(limits->low[axis], min(centred, -limits->minus_high[axis] - slack));
+        tile.start[axis] = modulo(tile.first[axis], sizes[axis]);
     }
     tile.volume = tile.size[0] * tile.size[1] * tile.size[2];
     tile.per_row = 1.0f / (float)tile.size[2];
@@ -111,7 +124,8 @@ FUNCTION Tile place_tile(LOCAL int *limits, MeshSize size, Stencil stencil) {
 FUNCTION int corner_in_tile(Tile tile, Stencil stencil) {
     const int x = stencil.first[0] - tile.first[0], y = stencil.first[1] - tile.first[1];
     const int z = stencil.first[2] - tile.first[2];
-    const bool fits = x + ORDER <= tile.size[0] && y + ORDER <= tile.size[1] && z + ORDER <= tile.size[2];
+    const bool fits = (x | y | z) >= 0 && x + ORDER <= tile.size[0] && y + ORDER <= tile.size[1] &&
+                      z + ORDER <= tile.size[2];
     return fits ? (x * tile.size[1] + y) * tile.size[2] + z : -1;
 }
 
@@ -222,12 +236,12 @@ FUNCTION Vec force_of(Stencil stencil, Vec slope, MeshSize size, GLOBAL const De
 SIZED_KERNEL(BLOCK_SIZE, STENCIL_RESIDENT)
 void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
     SHARED TileSum sums[TILE_CAPACITY];
-    SHARED int limits[6];
+    SHARED Limits limits;
     const int4 block = blocks[GROUP_ID];
     if (state[STATE_NOT_FINITE] || GROUP_ID >= (int)state[STATE_BLOCKS])
         return;
     const Stencil stencil = stencil_of(block, size, box, sorted, lj);
-    const Tile tile = place_tile(limits, size, stencil);
+    const Tile tile = place_tile(&limits, size, stencil, block.y);
     for (int i = LOCAL_ID; i < tile.volume; i += BLOCK_SIZE)
         sums[i] = 0;
     SYNC_GROUP();
@@ -247,12 +261,12 @@ void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
 SIZED_KERNEL(BLOCK_SIZE, STENCIL_RESIDENT)
 void gather(PARAMETERS(GATHER_ARGUMENTS)) {
     SHARED real values[TILE_CAPACITY];
-    SHARED int limits[6];
+    SHARED Limits limits;
     const int4 block = blocks[GROUP_ID];
     if (state[STATE_NOT_FINITE] || GROUP_ID >= (int)state[STATE_BLOCKS])
         return;
     const Stencil stencil = stencil_of(block, size, box, sorted, lj);
-    const Tile tile = place_tile(limits, size, stencil);
+    const Tile tile = place_tile(&limits, size, stencil, block.y);
     for (int base = LOCAL_ID; base < tile.volume; base += GATHER_BATCH * BLOCK_SIZE) {
         real loaded[GATHER_BATCH];
         UNROLL for (int b = 0; b < GATHER_BATCH; b++) {
