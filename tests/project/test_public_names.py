@@ -41,6 +41,15 @@ def test_the_plugins() -> None:
     assert symbols == {frozenset({"registerPlatforms", "registerKernelFactories"})}
 
 
+def test_the_library_exports_what_the_plugins_call() -> None:
+    """The linker lets a plugin miss a function, and the loader ends the process at its first call."""
+    command = ["nm", "--dynamic", "--undefined-only", "--demangle", *(FOLDER / "plugins").glob("*.so")]
+    rows = STRING.sub("std::string", subprocess.check_output(command, text=True))
+    needed = set(re.findall(r"^ +U (.*fastnb.*)$", rows, re.MULTILINE))
+    assert needed
+    assert needed - exported(FOLDER / "libfastnb.so") == set()
+
+
 def test_the_python_package() -> None:
     names = python_names()
     assert names == listed("python_names.txt")

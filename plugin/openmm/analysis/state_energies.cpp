@@ -244,8 +244,8 @@ std::vector<double> computeStateEnergies(OpenMM::Context &context, const std::ve
         throw Error(FASTNB_INVALID, "the number of states is negative: " + std::to_string(count));
     ContextImpl &impl = implOf(context);
     const StateTable states = {names, values, size_t(count)};
-    checkStates(impl, states);
     const auto record = recordOf(impl);
+    checkStates(impl, states);
     record->checkCanEvaluate(impl.getSystem());
     const Cast cast = findCast(*record, names, groups);
 

@@ -115,8 +115,15 @@ struct Recorder : LastImpl {
     }
 
     std::shared_ptr<ContextRecord> record;
-    ContextImpl *listed = nullptr;
+    ContextImpl *listed = nullptr; // once the record is made
 };
+
+const Recorder *recorderOf(ContextImpl &context) {
+    for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
+        if (const auto *const recorder = dynamic_cast<const Recorder *>(impl))
+            return recorder;
+    return nullptr;
+}
 
 } // namespace
 
@@ -134,12 +141,18 @@ void contextBegins(const Adapter &adapter, ContextImpl &context) {
     LastImpl::append(context, std::make_unique<Recorder>());
 }
 
+void checkForcesAreReady(ContextImpl &context) {
+    const Recorder *const recorder = recorderOf(context);
+    if (recorder != nullptr && recorder->listed == nullptr)
+        throw Error(FASTNB_INVALID, "this Context is only partly built, because reinitialize failed; "
+                                    "remove the cause, and reinitialize it again");
+}
+
 std::shared_ptr<const ContextRecord> recordOf(ContextImpl &context) {
-    const std::vector<OpenMM::ForceImpl *> &impls = context.getForceImpls();
-    for (const OpenMM::ForceImpl *const impl : impls)
-        if (const auto *const recorder = dynamic_cast<const Recorder *>(impl))
-            return recorder->record;
-    for (const OpenMM::ForceImpl *const impl : impls)
+    checkForcesAreReady(context);
+    if (const Recorder *const recorder = recorderOf(context))
+        return recorder->record;
+    for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
         if (!holds(context.getSystem(), &impl->getOwner()))
             refuseEdit("a force has been removed from the System");
     return std::make_shared<ContextRecord>(recordNames(context));

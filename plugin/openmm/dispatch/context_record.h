@@ -53,6 +53,10 @@ struct ContextRecord {
 // Before any force is initialized.
 void contextBegins(const Adapter &adapter, OpenMM::ContextImpl &context);
 
+// Throws if a reinitialize has failed before all the forces were ready. OpenMM keeps such a Context.
+void checkForcesAreReady(OpenMM::ContextImpl &context);
+
+// Throws as checkForcesAreReady does.
 std::shared_ptr<const ContextRecord> recordOf(OpenMM::ContextImpl &context);
 
 // Among all that exist and have a complete record.

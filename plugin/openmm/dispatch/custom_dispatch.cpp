@@ -1,6 +1,7 @@
 #include "openmm/dispatch/custom_dispatch.h"
 
 #include "openmm/compat/changed_range.h"
+#include "openmm/dispatch/context_record.h"
 #include "openmm/dispatch/pair_forces.h"
 
 using OpenMM::ContextImpl;
@@ -28,6 +29,7 @@ double CustomDispatcher::execute(ContextImpl &caller, bool forces, bool energy) 
 
 void CustomDispatcher::copyParametersToContext(ContextImpl &caller, const CustomNonbondedForce &owner,
                                                int firstParticle, int lastParticle) {
+    checkForcesAreReady(caller);
     if (!tracksChanges(owner)) {
         firstParticle = 0;
         lastParticle = owner.getNumParticles() - 1;

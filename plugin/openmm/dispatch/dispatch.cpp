@@ -2,6 +2,7 @@
 
 #include "openmm/compat/changed_range.h"
 #include "openmm/compat/inner_contexts.h"
+#include "openmm/dispatch/context_record.h"
 #include "openmm/dispatch/pair_forces.h"
 #include "openmm/force/additions.h"
 #include "openmm/force/later_edits.h"
@@ -99,6 +100,7 @@ TermSelection Dispatcher::selectionIn(int groups) const {
 
 void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedForce &owner, int firstParticle,
                                          int lastParticle, int firstException, int lastException) {
+    checkForcesAreReady(caller);
     if (dynamic_cast<const FastNonbondedForce *>(&owner) != nullptr && hasAbsorbedForce(caller))
         throw Error(FASTNB_INVALID,
                     "updateParametersInContext: this Context still has a Custom force that is no "
@@ -119,10 +121,12 @@ void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedFor
 }
 
 void Dispatcher::getPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
+    checkForcesAreReady(context);
     kernel->getPMEParameters(alpha, nx, ny, nz);
 }
 
 void Dispatcher::getLJPMEParameters(double &alpha, int &nx, int &ny, int &nz) const {
+    checkForcesAreReady(context);
     kernel->getLJPMEParameters(alpha, nx, ny, nz);
 }
 
