@@ -62,7 +62,8 @@ def test_refused_until_it_is_reinitialized(mixed, break_system):
     context.setPositions(sample.positions)
     before = oracle.evaluate(context)
     mend = break_system(sample.system)
-    pytest.raises(mm.OpenMMException, context.reinitialize)
+    with pytest.raises(mm.OpenMMException):
+        context.reinitialize()
 
     for query in (fastnb.explain, fastnb.describe, fastnb.time_stages, fastnb.pressure_tensor):
         assert_refused(query, context)
@@ -88,7 +89,8 @@ def test_other_replicas_go_on(mixed):
     replicas = fastnb.Replicas(sample.system, mm.VerletIntegrator(1e-4), 2, platform, mixed.properties)
     replicas[0].setPositions(sample.positions)
     mend = break_last_force(sample.system)
-    pytest.raises(mm.OpenMMException, replicas[1].reinitialize)
+    with pytest.raises(mm.OpenMMException):
+        replicas[1].reinitialize()
     mend()
 
     assert_refused(replicas.energies, STATES)
