@@ -19,6 +19,14 @@ public:
         impl.release(); // NOLINT(bugprone-unused-return-value): the Context owns it now
     }
 
+    // Null if none of this class was appended.
+    template <class Impl> static const Impl *find(OpenMM::ContextImpl &context) {
+        for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
+            if (const auto *const found = dynamic_cast<const Impl *>(impl))
+                return found;
+        return nullptr;
+    }
+
     const OpenMM::Force &getOwner() const final { return owner; }
     void updateContextState(OpenMM::ContextImpl & /*context*/, bool & /*forcesInvalid*/) override {}
     double calcForcesAndEnergy(OpenMM::ContextImpl & /*context*/, bool /*forces*/, bool /*energy*/,

@@ -118,11 +118,13 @@ struct Recorder : LastImpl {
     ContextImpl *listed = nullptr; // once the record is made
 };
 
-const Recorder *recorderOf(ContextImpl &context) {
-    for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
-        if (const auto *const recorder = dynamic_cast<const Recorder *>(impl))
-            return recorder;
-    return nullptr;
+// Null for a Context that was made without the plugin.
+const Recorder *finishedRecorderOf(ContextImpl &context) {
+    const auto *const recorder = LastImpl::find<Recorder>(context);
+    if (recorder != nullptr && recorder->listed == nullptr)
+        throw Error(FASTNB_INVALID, "this Context is only partly built, because reinitialize failed; "
+                                    "remove the cause, and reinitialize it again");
+    return recorder;
 }
 
 } // namespace
@@ -142,15 +144,11 @@ void contextBegins(const Adapter &adapter, ContextImpl &context) {
 }
 
 void checkForcesAreReady(ContextImpl &context) {
-    const Recorder *const recorder = recorderOf(context);
-    if (recorder != nullptr && recorder->listed == nullptr)
-        throw Error(FASTNB_INVALID, "this Context is only partly built, because reinitialize failed; "
-                                    "remove the cause, and reinitialize it again");
+    finishedRecorderOf(context);
 }
 
 std::shared_ptr<const ContextRecord> recordOf(ContextImpl &context) {
-    checkForcesAreReady(context);
-    if (const Recorder *const recorder = recorderOf(context))
+    if (const Recorder *const recorder = finishedRecorderOf(context))
         return recorder->record;
     for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
         if (!holds(context.getSystem(), &impl->getOwner()))

@@ -26,13 +26,6 @@ struct Holder : LastImpl {
     std::string reason; // for having none
 };
 
-const Holder *holderOf(ContextImpl &context) {
-    for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
-        if (const auto *const holder = dynamic_cast<const Holder *>(impl))
-            return holder;
-    return nullptr;
-}
-
 bool areOwn(const PairForces &forces) {
     const auto isOwn = [](const Dispatcher *force) {
         return force->ownKernel() != nullptr && !force->ownKernelUsesHostList();
@@ -77,7 +70,7 @@ OpenMM::KernelImpl *createStepKernel(const std::string &name, ContextImpl &conte
 }
 
 StepPath *stepPathOf(ContextImpl &context) {
-    const Holder *const holder = holderOf(context);
+    const auto *const holder = LastImpl::find<Holder>(context);
     return holder != nullptr ? holder->path.get() : nullptr;
 }
 
@@ -89,7 +82,7 @@ std::optional<Assignment> stepAssignmentOf(ContextImpl &context, const OpenMM::F
 }
 
 Assignment integratorAssignmentOf(ContextImpl &context) {
-    const Holder *const holder = holderOf(context);
+    const auto *const holder = LastImpl::find<Holder>(context);
     if (holder == nullptr || !holder->path)
         return {Route::Stock, holder == nullptr ? absenceOfPlugin(context) : holder->reason, ""};
     return holder->path->assignmentOfIntegrator();

@@ -3,6 +3,7 @@
 import openmm as mm
 import oracle
 import pytest
+from custom_forces import add_custom
 from harness import assert_close
 from systems import CUTOFF, EDGE, mixture, nonbonded, with_offsets
 
@@ -17,18 +18,6 @@ def add_bond(system):
     bond.addBond(0, 3, 0.3, 100)
     system.addForce(bond)
     return bond
-
-
-def add_custom_pairs(system):
-    pairs, host = mm.CustomNonbondedForce("0.01*exp(-r)"), nonbonded(system)
-    pairs.setNonbondedMethod(pairs.CutoffPeriodic)
-    pairs.setCutoffDistance(CUTOFF)
-    for _ in range(system.getNumParticles()):
-        pairs.addParticle()
-    for index in range(host.getNumExceptions()):
-        pairs.addExclusion(*host.getExceptionParameters(index)[:2])
-    system.addForce(pairs)
-    return pairs
 
 
 def break_last_force(system):
@@ -57,7 +46,7 @@ def accelerated():
 @pytest.mark.parametrize("break_system", [break_nonbonded_force, break_last_force])
 def test_refused_until_it_is_reinitialized(mixed, break_system):
     sample = accelerated()
-    bond, pairs = add_bond(sample.system), add_custom_pairs(sample.system)
+    bond, pairs = add_bond(sample.system), add_custom(sample, "0.01*exp(-r)", {})
     context, force = mixed.context(sample.system), Fast.cast(nonbonded(sample.system))
     context.setPositions(sample.positions)
     before = oracle.evaluate(context)
