@@ -8,7 +8,7 @@ import oracle
 import pytest
 from harness import Run, Target, assert_close, rms
 from oracle import plain
-from systems import CUBE, EDGE, Sample, water
+from systems import CUBE, EDGE, Sample, seeded_barostat, seeded_langevin, water
 
 import fastnb
 from fastnb import FastNonbondedForce as Fast
@@ -133,7 +133,7 @@ def test_barostat(mixed: Target, kind: str) -> None:
     barostat = BAROSTATS[kind]()
     barostat.setRandomNumberSeed(1)
     sample.system.addForce(barostat)
-    run = Run(mixed, sample, mm.LangevinMiddleIntegrator(300, 20, 0.001))
+    run = Run(mixed, sample, seeded_langevin(300, 20))
     for _ in range(3):
         run.step(15)
         # Stock's Reference platform is no oracle in a small triclinic box.
@@ -172,8 +172,8 @@ def test_host_reorder_in_a_run(gpu: Target, boxes_away, has_barostat, period, is
     """One is let through shortly before each 50,000th step, and each 5,000th if wrapping is of use."""
     sample = water(mm.NonbondedForce.CutoffPeriodic)
     if has_barostat:
-        sample.system.addForce(mm.MonteCarloBarostat(1, 300, 100))
-    run = Run(gpu, sample, mm.LangevinMiddleIntegrator(300, 20, 0.001))
+        sample.system.addForce(seeded_barostat(1, 100))
+    run = Run(gpu, sample, seeded_langevin(300, 20))
     run.context.setPositions(sample.positions + boxes_away * EDGE)
     run.context.setStepCount(period - 400)
     run.step(150)

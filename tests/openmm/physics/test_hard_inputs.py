@@ -21,7 +21,7 @@ WIGNER_CONSTANT = 2.837297  # of a charge in a cubic lattice with a neutralising
 
 @pytest.mark.parametrize("shape", ["DODECAHEDRON", "OCTAHEDRON"])
 def test_compact_cell_over_a_run(mixed: Target, shape: str) -> None:
-    integrator = mm.LangevinMiddleIntegrator(600, 20, 0.001)
+    integrator = systems.seeded_langevin(600, 20)
     run = Run(mixed, water(CUTOFF_PERIODIC, 1.06 * getattr(systems, shape)), integrator)
     run.context.setVelocitiesToTemperature(600, 1)
     for _ in range(5):
@@ -226,6 +226,6 @@ def test_barostat_shrinks_the_box_under_twice_the_cutoff(mixed: Target) -> None:
     sample = water(CUTOFF_PERIODIC)
     sample.force.setCutoffDistance(0.499 * EDGE)
     sample.system.addForce(systems.seeded_barostat(1e5, 1))
-    run = Run(mixed, sample, mm.LangevinMiddleIntegrator(300, 1, 0.001))
+    run = Run(mixed, sample, systems.seeded_langevin(300, 1))
     with pytest.raises(mm.OpenMMException, match="less than twice the nonbonded cutoff"):
         run.step(200)

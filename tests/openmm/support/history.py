@@ -21,7 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from oracle import box_of, evaluate, plain, positions_of
-from systems import CUTOFF, EDGE, Array, Sample, mixture, nonbonded, with_offsets
+from systems import CUTOFF, EDGE, Array, Sample, mixture, nonbonded, seeded_langevin, with_offsets
 
 import fastnb
 
@@ -132,8 +132,7 @@ class History(RuleBasedStateMachine):
             add_soft_core(sample)
         self.period, self.seen = period, sample.system
         self.system = self._for_this_engine()
-        integrator = mm.LangevinMiddleIntegrator(300, 50, 0.0005)
-        integrator.setRandomNumberSeed(1)
+        integrator = seeded_langevin(300, 50, 0.0005)
         with self._on_this_engine():
             self.context = self.target.context(self.system, integrator)
         self.context.setPositions(sample.positions)

@@ -51,6 +51,12 @@ def seeded_barostat(pressure: float, frequency: int) -> mm.MonteCarloBarostat:
     return barostat
 
 
+def seeded_langevin(temperature: float, friction: float, step: float = 0.001) -> mm.Integrator:
+    integrator = mm.LangevinMiddleIntegrator(temperature, friction, step)
+    integrator.setRandomNumberSeed(1)
+    return integrator
+
+
 def particles(method: int, parameters: list[tuple[float, float, float]], positions: npt.ArrayLike) -> Sample:
     """Free particles in the usual box."""
     system, force = mm.System(), NonbondedForce()
