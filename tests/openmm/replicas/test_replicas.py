@@ -17,15 +17,13 @@ import openmm as mm
 import oracle
 import pytest
 from harness import REFERENCE, Target, assert_matches
-from systems import Sample, mixture, particles, seeded_barostat, water, with_offsets
+from systems import Sample, mixture, particles, seeded_barostat, seeded_langevin, water, with_offsets
 
 import fastnb
 
 
 def langevin(seed: int = 0) -> mm.Integrator:
-    integrator = mm.LangevinMiddleIntegrator(300, 5, 0.001)
-    integrator.setRandomNumberSeed(seed)
-    return integrator
+    return seeded_langevin(300, 5, 0.001, seed)
 
 
 def determinism(target: Target) -> dict[str, str]:

@@ -51,9 +51,9 @@ def seeded_barostat(pressure: float, frequency: int) -> mm.MonteCarloBarostat:
     return barostat
 
 
-def seeded_langevin(temperature: float, friction: float, step: float = 0.001) -> mm.Integrator:
+def seeded_langevin(temperature: float, friction: float, step: float = 0.001, seed: int = 1) -> mm.Integrator:
     integrator = mm.LangevinMiddleIntegrator(temperature, friction, step)
-    integrator.setRandomNumberSeed(1)
+    integrator.setRandomNumberSeed(seed)
     return integrator
 
 

@@ -8,7 +8,7 @@ import openmm as mm
 import pytest
 from harness import Target
 from oracle import box_of, plain
-from systems import Sample
+from systems import Sample, seeded_langevin
 
 import fastnb
 
@@ -16,9 +16,7 @@ FUSED = "in one launch with the forces"
 
 
 def langevin(seed: int = 7) -> mm.Integrator:
-    integrator = mm.LangevinMiddleIntegrator(300, 5, 0.002)
-    integrator.setRandomNumberSeed(seed)
-    return integrator
+    return seeded_langevin(300, 5, 0.002, seed)
 
 
 def verlet() -> mm.Integrator:
