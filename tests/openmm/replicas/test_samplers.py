@@ -178,7 +178,7 @@ def test_each_resumes_the_others_file(mixed: Target, tmp_path: Path, name: str, 
     first.run(2)
     options, positions = first.options, first.sampler_states[1].positions._value
     assert modules[0] is multistate or replicas_of(first)[1].getStepCount() == 2 * STEPS
-    del first
+    first._reporter.close()  # netCDF can crash on a file that is open twice, and a sampler may outlive `del`
     second = run_on(mixed, getattr(modules[1], name).from_storage(str(tmp_path / "run.nc")))
     assert (second.iteration, second.options) == (2, options)
     assert second.sampler_states[1].positions._value == pytest.approx(positions, abs=1e-6)
