@@ -25,10 +25,7 @@ if(BUILD_TESTING)
     add_folders(tests/support)
 endif()
 
-set(product
-    plugin/base plugin/device plugin/model plugin/kernel plugin/atoms plugin/runtime plugin/pairs
-    plugin/nonbonded plugin/custom plugin/bonded plugin/step plugin/openmm plugin/convert plugin/takeover
-    plugin/replicas platforms/reference platforms/cpu)
+set(product plugin/engine plugin/openmm platforms/reference platforms/cpu)
 if(FASTNB_HAVE_CUDA)
     list(APPEND product platforms/cuda)
 endif()

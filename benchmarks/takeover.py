@@ -1,6 +1,6 @@
 """Stock against enable(always=True) where the gain is in doubt: the time of a step, and of making a Context.
 
-The limits in plugin/takeover/thresholds.h rest on this. The last column says what plain enable() does.
+The limits in plugin/openmm/takeover/thresholds.h rest on this. The last column says what plain enable() does.
 """
 
 import argparse

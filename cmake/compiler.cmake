@@ -16,7 +16,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${FASTNB_WERROR})
 
-include_directories(${PROJECT_SOURCE_DIR}/plugin)
+include_directories(${PROJECT_SOURCE_DIR}/plugin ${PROJECT_SOURCE_DIR}/plugin/engine)
 # Strict C11 hides POSIX and M_PI.
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_XOPEN_SOURCE=700>)
 add_compile_options(-Wall -Wextra -Wpedantic

@@ -26,12 +26,12 @@ endfunction()
 
 # fastnb_embed_kernel_files(<target> <file>...)
 #
-# Adds a KernelFile for each, named after its path below plugin/: pairs/forces.cl becomes pairs_forces_cl. It
+# Adds a KernelFile for each, named after its path below plugin/engine: pairs/forces.cl becomes pairs_forces_cl. It
 # refers to the files that it includes, so a missing one fails to link.
 function(fastnb_embed_kernel_files target)
     foreach(file IN LISTS ARGN)
         cmake_path(ABSOLUTE_PATH file NORMALIZE)
-        cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/plugin OUTPUT_VARIABLE name)
+        cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/plugin/engine OUTPUT_VARIABLE name)
         string(MAKE_C_IDENTIFIER ${name} symbol)
         fastnb_embed_as(${target} ${symbol} ${file} TRUE)
     endforeach()

@@ -81,7 +81,7 @@ public:
         stock->getLJPMEParameters(alpha, nx, ny, nz);
     }
 
-    bool usesHostList() const override { return model.get()->spec.method != METHOD_NO_CUTOFF; }
+    bool usesStockList() const override { return model.get()->spec.method != METHOD_NO_CUTOFF; }
 
     void describe(Record &record) override {
         if (isAlchemical) {
@@ -113,7 +113,7 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
 const Adapter pluginAdapter = {
     "CPU",
     false,
-    HOST_HOOKS<OpenMM::CpuKernelFactory>,
+    CPU_HOOKS<OpenMM::CpuKernelFactory>,
     createStock,
     createFast,
     createStockKernel<OpenMM::CpuKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};

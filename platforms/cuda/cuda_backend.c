@@ -73,7 +73,7 @@ static Status context_describe(DeviceContext *context) {
     TRY(CALL(cuDeviceTotalMem, &info->max_buffer_bytes, device));
     TRY(CALL(cuDeviceGetAttribute, &info->compute_units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
     TRY(CALL(cuDeviceGetAttribute, &info->subgroup_width, CU_DEVICE_ATTRIBUTE_WARP_SIZE, device));
-    TRY(CALL(cuDeviceGetAttribute, &info->max_group_size, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device));
+    TRY(CALL(cuDeviceGetAttribute, &info->max_block_size, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device));
     TRY(CALL(cuDeviceGetAttribute, &local_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, device));
     TRY(CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
     TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
@@ -251,13 +251,13 @@ static void kernel_destroy(DeviceKernel *kernel) {
     (void)kernel;
 }
 
-static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t groups, int group_size,
+static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
                      const DeviceArgument *arguments, size_t argument_count) {
     enter(kernel->context);
     void *values[DEVICE_MAX_ARGUMENTS]; // the driver only reads through these
     for (size_t i = 0; i < argument_count; i++)
         values[i] = arguments[i].buffer ? (void *)&arguments[i].buffer->native : (void *)arguments[i].value;
-    return CALL(cuLaunchKernel, (CUfunction)kernel->native, (unsigned)groups, 1, 1, (unsigned)group_size, 1,
+    return CALL(cuLaunchKernel, (CUfunction)kernel->native, (unsigned)blocks, 1, 1, (unsigned)block_size, 1,
                 1, 0, (CUstream)stream->native, argument_count > 0 ? values : NULL, NULL);
 }
 

@@ -1,7 +1,7 @@
 // The kernel dialect in CUDA's words. platforms/opencl/dialect.cl defines the same names.
 
 #define KERNEL extern "C" __global__
-// A kernel for groups of `size` threads, of which `resident` should fit on a compute unit.
+// A kernel for blocks of `size` threads, of which `resident` should fit on a compute unit.
 #define SIZED_KERNEL(size, resident) KERNEL __launch_bounds__(size, resident)
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
@@ -13,12 +13,12 @@
 #define NO_UNROLL _Pragma("unroll 1")
 
 #define LOCAL_ID ((int)threadIdx.x)
-#define GROUP_ID ((int)blockIdx.x)
-#define GROUP_COUNT ((int)gridDim.x)
+#define BLOCK_ID ((int)blockIdx.x)
+#define BLOCK_COUNT ((int)gridDim.x)
 #define GLOBAL_ID ((int)(blockIdx.x * blockDim.x + threadIdx.x))
 #define GLOBAL_SIZE ((int)(gridDim.x * blockDim.x))
-#define SYNC_GROUP() __syncthreads()
-#define SYNC_GROUP_GLOBAL() __syncthreads()
+#define SYNC_BLOCK() __syncthreads()
+#define SYNC_BLOCK_GLOBAL() __syncthreads()
 
 // CUDA 13 deprecates double4 for types that CUDA 12 lacks.
 #pragma nv_diag_suppress 1444

@@ -23,12 +23,12 @@
 #define NO_UNROLL _Pragma("unroll 1")
 
 #define LOCAL_ID ((int)get_local_id(0))
-#define GROUP_ID ((int)get_group_id(0))
-#define GROUP_COUNT ((int)get_num_groups(0))
+#define BLOCK_ID ((int)get_group_id(0))
+#define BLOCK_COUNT ((int)get_num_groups(0))
 #define GLOBAL_ID ((int)get_global_id(0))
 #define GLOBAL_SIZE ((int)get_global_size(0))
-#define SYNC_GROUP() barrier(CLK_LOCAL_MEM_FENCE)
-#define SYNC_GROUP_GLOBAL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define SYNC_BLOCK() barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC_BLOCK_GLOBAL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 typedef long int64;
 typedef ulong uint64;

@@ -77,16 +77,16 @@ static Status query_shortened_text(cl_device_id device, cl_device_info name, cha
 static Status describe_limits(cl_device_id device, DeviceInfo *info) {
     cl_device_type kind = 0;
     cl_uint compute_units = 0;
-    size_t group_size = 0;
+    size_t block_size = 0;
     cl_ulong local_bytes = 0, buffer_bytes = 0;
     TRY(QUERY(device, CL_DEVICE_TYPE, kind));
     TRY(QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, compute_units));
-    TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size));
+    TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, block_size));
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
     TRY(QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes));
     info->is_cpu = (kind & CL_DEVICE_TYPE_CPU) != 0;
     info->compute_units = (int)compute_units;
-    info->max_group_size = (int)group_size;
+    info->max_block_size = (int)block_size;
     info->local_bytes = local_bytes;
     info->max_buffer_bytes = buffer_bytes;
     return STATUS_OK;

@@ -134,7 +134,7 @@ static Status set_argument(Kernel *kernel, const DeviceContext *context, cl_uint
     return STATUS_OK;
 }
 
-Status opencl_launch(DeviceKernel *kernel, DeviceStream *stream, size_t groups, int group_size,
+Status opencl_launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
                      const DeviceArgument *arguments, size_t argument_count) {
     Kernel *own = (Kernel *)kernel->native;
     if (argument_count != own->argument_count)
@@ -143,7 +143,7 @@ Status opencl_launch(DeviceKernel *kernel, DeviceStream *stream, size_t groups, 
     for (cl_uint i = 0; i < own->argument_count; i++)
         TRY(set_argument(own, kernel->context, i, arguments[i]));
     own->buffers_freed = kernel->context->buffers_freed;
-    const size_t local = (size_t)group_size, global = groups * local;
+    const size_t local = (size_t)block_size, global = blocks * local;
     return CALL(clEnqueueNDRangeKernel, opencl_queue_for_work(stream), own->native, 1, NULL, &global, &local,
                 0, NULL, NULL);
 }

@@ -11,5 +11,5 @@ Status opencl_program_load(DeviceProgram *program, DeviceBinary binary);
 void opencl_program_destroy(DeviceProgram *program);
 Status opencl_kernel_create(DeviceKernel *kernel, DeviceProgram *program);
 void opencl_kernel_destroy(DeviceKernel *kernel);
-Status opencl_launch(DeviceKernel *kernel, DeviceStream *stream, size_t groups, int group_size,
+Status opencl_launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
                      const DeviceArgument *arguments, size_t argument_count);

@@ -8,7 +8,7 @@ namespace fastnb {
 const Adapter pluginAdapter = {
     "Reference",
     false,
-    HOST_HOOKS<OpenMM::ReferenceKernelFactory>,
+    CPU_HOOKS<OpenMM::ReferenceKernelFactory>,
     createStockKernel<OpenMM::ReferenceKernelFactory>,
     createReferenceKernel,
     createStockKernel<OpenMM::ReferenceKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};

@@ -13,22 +13,11 @@ function(fastnb_export_only target symbols)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
 
-# Reads OpenMM's private lists. The public library, the plugins and the canary tests each link it.
-add_library(fastnb_private_lists STATIC
-    compat/changed_range.cpp compat/nonbonded_lists.cpp compat/system_forces.cpp compat/tabulated_functions.cpp)
-target_link_libraries(fastnb_private_lists PUBLIC OpenMM::OpenMM fastnb_base)
+add_subdirectory(compat)
 
-# The public library. serialization/ and wrappers/ add their sources.
-add_library(fastnb SHARED
-    analysis/describe.cpp analysis/explain.cpp analysis/force_methods.cpp analysis/inner_contexts.cpp
-    analysis/pressure.cpp analysis/state_energies.cpp
-    compat/version.cpp
-    dispatch/context_record.cpp dispatch/derivative_names.cpp dispatch/reach.cpp
-    dispatch/custom_dispatch.cpp dispatch/dispatch.cpp dispatch/force_impl.cpp dispatch/pair_forces.cpp
-    dispatch/step_dispatch.cpp
-    force/FastNonbondedForce.cpp force/absorbed_terms.cpp force/additions.cpp force/alchemy_methods.cpp
-    force/later_edits.cpp)
-target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
+# The public library. Its rooms, serialization/ and wrappers/ add their sources.
+add_library(fastnb SHARED compat/version.cpp)
+target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/engine/base/public)
 target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model fastnb_private_lists Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.
 set_target_properties(fastnb PROPERTIES
@@ -37,22 +26,12 @@ set_source_files_properties(compat/version.cpp PROPERTIES COMPILE_DEFINITIONS BU
 fastnb_export_only(fastnb library.map)
 install(TARGETS fastnb LIBRARY DESTINATION ${FASTNB_LIBRARY_DESTINATION})
 if(NOT SKBUILD)
-    install(FILES force/FastNonbondedForce.h ../base/public/fastnb_status.h TYPE INCLUDE)
+    install(FILES force/FastNonbondedForce.h ../engine/base/public/fastnb_status.h TYPE INCLUDE)
 endif()
 
+add_folders(analysis dispatch force convert takeover replicas)
 # What the plugin libraries share.
-add_library(fastnb_force_model STATIC
-    bridge/correction_update.cpp bridge/differences.cpp bridge/force_model.cpp bridge/spec_reader.cpp)
-target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_private_lists)
-
-add_subdirectory(custom)
-
-add_library(fastnb_gpu_kernel STATIC
-    gpu/device_link.cpp gpu/domain_keeper.cpp gpu/force_info.cpp gpu/gpu_device.cpp gpu/gpu_kernel.cpp
-    gpu/gpu_runtime.cpp gpu/host_fft.cpp)
-target_link_libraries(fastnb_gpu_kernel PUBLIC fastnb_force_model fastnb_custom)
-
-add_subdirectory(step)
+add_folders(bridge custom gpu step)
 
 # fastnb_add_plugin(<platform> <source> <library>...)
 #

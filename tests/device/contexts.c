@@ -6,7 +6,7 @@
 static void info_is_consistent(const Fixture *fixture) {
     const DeviceInfo *info = device_info(fixture->context);
     CHECK(info->name[0] != '\0');
-    CHECK(info->compute_units >= 1 && info->max_group_size >= 32);
+    CHECK(info->compute_units >= 1 && info->max_block_size >= 32);
     CHECK(info->local_bytes >= 16384 && info->max_buffer_bytes >= 1 << 27);
     CHECK(info->subgroup_width == 1 || info->subgroup_width == 32 || info->subgroup_width == 64);
     CHECK(!info->is_cpu || (info->subgroup_width == 1 && info->nvidia_capability == 0));

@@ -23,7 +23,7 @@ KERNEL void look_up(GLOBAL float *result, TABLE(float2) table, int last) {
 SIZED_KERNEL(32, 1) void sum_ids(GLOBAL int64 *total) {
     SHARED int ids[32];
     ids[LOCAL_ID] = GLOBAL_ID;
-    SYNC_GROUP();
+    SYNC_BLOCK();
     ATOMIC_ADD_64(total, (int64)ids[31 - LOCAL_ID] << 32);
 }
 

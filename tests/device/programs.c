@@ -82,16 +82,16 @@ static void errors_name_their_cause(const Fixture *fixture) {
 
     DeviceBuffer buffer = counting_buffer(fixture, 8);
     const DeviceArgument arguments[DEVICE_MAX_ARGUMENTS + 1] = {DEVICE_BUFFER(buffer)};
-    const int too_large = device_info(fixture->context)->max_group_size + 1;
+    const int too_large = device_info(fixture->context)->max_block_size + 1;
     DeviceStream *stream = fixture->stream;
     kernel = kernel_named(fixture, "sum_ids");
     CHECK(kernel == kernel_named(fixture, "sum_ids"));
-    CHECK_FAILS(device_launch(kernel, stream, 1, 0, arguments, 1), STATUS_INVALID, "groups of 0");
+    CHECK_FAILS(device_launch(kernel, stream, 1, 0, arguments, 1), STATUS_INVALID, "blocks of 0");
     CHECK_FAILS(device_launch(kernel, stream, 1, too_large, arguments, 1), STATUS_INVALID, "sum_ids");
     CHECK_FAILS(device_launch(kernel, stream, (size_t)1 << 26, 32, arguments, 1), STATUS_LIMIT, "threads");
     CHECK_FAILS(device_launch(kernel, stream, 1, 32, arguments, DEVICE_MAX_ARGUMENTS + 1), STATUS_LIMIT,
                 "arguments");
-    // The driver refuses this one: the kernel is for groups of 32.
+    // The driver refuses this one: the kernel is for blocks of 32.
     CHECK_FAILS(device_launch(kernel, stream, 1, 64, arguments, 1), STATUS_DEVICE, "sum_ids");
     CHECK(strstr(status_message(), "CL_INVALID_") || strstr(status_message(), "CUDA_ERROR_"));
     device_buffer_free(&buffer);
@@ -123,7 +123,7 @@ static void an_empty_buffer_is_a_null_pointer(const Fixture *fixture) {
     device_buffer_free(&result);
 }
 
-static void groups_share_memory_and_add_atomically(const Fixture *fixture) {
+static void blocks_share_memory_and_add_atomically(const Fixture *fixture) {
     const DeviceType type = {DEVICE_INT64, 1};
     DeviceBuffer total;
     int64_t sum = 0;
@@ -154,6 +154,6 @@ void test_programs(const Fixture *fixture) {
     launches_see_their_own_arguments(fixture, false);
     launches_see_their_own_arguments(fixture, true);
     an_empty_buffer_is_a_null_pointer(fixture);
-    groups_share_memory_and_add_atomically(fixture);
+    blocks_share_memory_and_add_atomically(fixture);
     kernels_see_nan_and_infinity(fixture);
 }

@@ -7,7 +7,7 @@ endforeach()
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_tunings test_tunings.c LIBRARIES fastnb_test_rig)
 
-fastnb_add_test(engine_bundles test_bundles.c LIBRARIES fastnb_step)
+fastnb_add_test(engine_constraint_groups test_constraint_groups.c LIBRARIES fastnb_step)
 
 if(FASTNB_SANITIZE)
     return()
@@ -40,7 +40,7 @@ else()
     fastnb_skip_test(engine_spills_amd "no clang with ROCm device libraries")
 endif()
 
-# PoCL can't compile the kernels for teams of 32 and 64 lanes in bounded time. Oclgrind interprets them, and
+# PoCL can't compile the kernels for warps of 32 and 64 lanes in bounded time. Oclgrind interprets them, and
 # looks for races. It can't follow inlined functions' restrict pointers.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND TARGET test_engine_tunings_opencl)

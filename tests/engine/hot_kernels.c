@@ -4,8 +4,9 @@
 #include "step/scaling.h"
 #include "step/whole_step.h"
 
-static const char *const HOT[] = {"search_pairs", "direct_forces", "spread",     "gather",  "transform_mesh",
-                                  "solve_mesh",   "restore_mesh",  "add_bonded", "run_move"};
+static const char *const HOT[] = {"search_pairs", "direct_forces",  "spread",
+                                  "gather",       "transform_mesh", "solve_mesh",
+                                  "restore_mesh", "add_bonded",     "run_update"};
 // The bounds that are fastest on an H100 spill a word or two.
 enum { HOT_COUNT = sizeof HOT / sizeof *HOT, HARMLESS_BYTES = 16 };
 
@@ -25,25 +26,25 @@ static void compile_step(const KernelConfig *config) {
     const double masses[] = {16, 1, 1, 0};
     const Constraint constraints[] = {{{0, 1}, 0.1}, {{0, 2}, 0.1}, {{1, 2}, 0.16}};
     const AverageSite site = {3, 3, {0, 1, 2}, {0.8, 0.1, 0.1}};
-    Bundles bundles = {0};
-    CHECK_OK(bundles_find(&(Topology){4, 3, 1, masses, constraints, &site, false}, &bundles));
+    ConstraintGroups groups = {0};
+    CHECK_OK(constraint_groups_find(&(Topology){4, 3, 1, masses, constraints, &site, false}, &groups));
     Stepper *stepper = NULL;
-    Move *move = NULL;
-    CHECK_OK(stepper_create(config, &bundles, &stepper));
-    CHECK_OK(move_create(stepper, &LANGEVIN_MIDDLE_MOVE, &move));
-    CHECK_OK(move_run(&(MoveRequest){.move = move, .flags = REMOVES_DRIFT}));
+    Update *update = NULL;
+    CHECK_OK(stepper_create(config, &groups, &stepper));
+    CHECK_OK(update_create(stepper, &LANGEVIN_MIDDLE_UPDATE, &update));
+    CHECK_OK(update_run(&(UpdateRequest){.update = update, .flags = REMOVES_CM_MOTION}));
 
     const BondedTable table = {1, 1, &(BondedAtoms){{0, 1, -1, -1}, 0, 1, 0}, &(BondedTerm){{0}}};
     Bonded *bonded = NULL;
-    CHECK_OK(bonded_create(config, &(BondedHost){0}, &table, &bonded));
+    CHECK_OK(bonded_create(config, &(BondedBuffers){0}, &table, &bonded));
     Scaling *scaling = NULL;
-    CHECK_OK(scaling_create(config, &(HostState){0}, &(Molecules){1, (int[]){0, 1}, (int[]){0}}, &scaling));
+    CHECK_OK(scaling_create(config, &(OpenMMState){0}, &(Molecules){1, (int[]){0, 1}, (int[]){0}}, &scaling));
 
     scaling_destroy(scaling);
     bonded_destroy(bonded);
-    move_destroy(move);
+    update_destroy(update);
     stepper_destroy(stepper);
-    bundles_release(&bundles);
+    constraint_groups_release(&groups);
 }
 
 void check_hot_kernels(DeviceContext *context) {

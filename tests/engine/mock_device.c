@@ -64,7 +64,7 @@ static Status read_buffer(DeviceStream *stream, DeviceHandle buffer, size_t offs
     return STATUS_OK;
 }
 
-static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t groups, int group_size,
+static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
                      const DeviceArgument *arguments, size_t argument_count) {
     return STATUS_OK;
 }
@@ -110,8 +110,8 @@ static Status plan_transform(void *host, const int size[3], FftPlan *plan) {
     const Rig *rig = host;
     const DeviceScalar real = rig->buffers.positions.type.scalar;
     const size_t points = (size_t)size[0] * (size_t)size[1] * (size_t)size[2];
-    plan->real = device_buffer_borrow(rig->host.context, (DeviceType){real, 1}, points, 1);
-    plan->spectrum = device_buffer_borrow(rig->host.context, (DeviceType){real, 2}, points, 1);
+    plan->real = device_buffer_borrow(rig->setup.context, (DeviceType){real, 1}, points, 1);
+    plan->spectrum = device_buffer_borrow(rig->setup.context, (DeviceType){real, 2}, points, 1);
     return STATUS_OK;
 }
 
@@ -123,7 +123,7 @@ DeviceInfo mock_gpu(int nvidia_capability) {
     const bool is_nvidia = nvidia_capability > 0;
     DeviceInfo info = {.compute_units = 100,
                        .subgroup_width = is_nvidia ? 32 : 64,
-                       .max_group_size = is_nvidia ? 1024 : 256,
+                       .max_block_size = is_nvidia ? 1024 : 256,
                        .local_bytes = (is_nvidia ? 48U : 64U) << 10,
                        .max_buffer_bytes = 1U << 30,
                        .has_fp64 = true,
@@ -144,7 +144,7 @@ DeviceContext *mock_context(DeviceInfo info, const char *dialect, MockCompiler *
 
 void mock_evaluate(Rig *rig, DeviceContext *context, const TestSystem *system, Precision precision) {
     CHECK_OK(rig_prepare(rig, context, &system->spec, precision));
-    rig->host.fft = (FftProvider){.host = rig, .create = plan_transform, .execute = transform};
+    rig->setup.fft = (FftProvider){.provider = rig, .create = plan_transform, .execute = transform};
     CHECK_OK(rig_start(rig));
     const Request request = whole_request(system->spec.default_box);
     CHECK_OK(rig_begin(rig, &request));

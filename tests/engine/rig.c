@@ -15,17 +15,17 @@ static void *zeroed(size_t count, size_t size) {
 Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision) {
     const size_t count = (size_t)spec->particle_count;
     static const int COLUMNS[] = {4, 0, 5, 2}; // the others are other forces'
-    *rig = (Rig){.host = {.context = context,
-                          .precision = precision,
-                          .atom_count = spec->particle_count,
-                          .is_periodic = method_is_periodic(spec->method)},
+    *rig = (Rig){.setup = {.context = context,
+                           .precision = precision,
+                           .atom_count = spec->particle_count,
+                           .is_periodic = method_is_periodic(spec->method)},
                  .derivative_columns = COLUMNS,
                  .count = spec->particle_count,
                  .forces = zeroed(3 * count, sizeof(double))};
-    HostBuffers *buffers = &rig->buffers;
+    OpenMMBuffers *buffers = &rig->buffers;
     const DeviceType real4 = {precision == PRECISION_DOUBLE ? DEVICE_DOUBLE : DEVICE_FLOAT, 4};
     const DeviceType wide = {precision == PRECISION_SINGLE ? DEVICE_FLOAT : DEVICE_DOUBLE, 1};
-    TRY(device_stream_create(context, DEVICE_PRIORITY_NORMAL, &rig->host.stream));
+    TRY(device_stream_create(context, DEVICE_PRIORITY_NORMAL, &rig->setup.stream));
     TRY(device_buffer_allocate(context, real4, count, &buffers->positions));
     if (precision == PRECISION_MIXED)
         TRY(device_buffer_allocate(context, real4, count, &buffers->corrections));
@@ -38,7 +38,7 @@ Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Prec
 }
 
 Status rig_start(Rig *rig) {
-    TRY(runtime_create(&rig->host, &rig->runtime));
+    TRY(runtime_create(&rig->setup, &rig->runtime));
     return nonbonded_create(rig->runtime, rig->model, &(NonbondedOptions){rig->derivative_columns, false},
                             &rig->force);
 }
@@ -46,7 +46,7 @@ Status rig_start(Rig *rig) {
 Status rig_open(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precision precision,
                 bool deterministic) {
     TRY(rig_prepare(rig, context, spec, precision));
-    rig->host.repeatability = deterministic ? REPEATS_ALWAYS : REPEATS_NOT;
+    rig->setup.repeatability = deterministic ? REPEATS_ALWAYS : REPEATS_NOT;
     return rig_start(rig);
 }
 
@@ -59,16 +59,16 @@ void rig_close(Rig *rig) {
     device_buffer_free(&rig->buffers.forces);
     device_buffer_free(&rig->buffers.energy);
     device_buffer_free(&rig->buffers.derivatives);
-    device_stream_destroy(rig->host.stream);
+    device_stream_destroy(rig->setup.stream);
     free(rig->forces);
 }
 
 static DeviceCopy whole(const Rig *rig, const DeviceBuffer *buffer) {
-    return (DeviceCopy){.stream = rig->host.stream, .type = buffer->type, .count = buffer->size};
+    return (DeviceCopy){.stream = rig->setup.stream, .type = buffer->type, .count = buffer->size};
 }
 
 Status rig_load(Rig *rig, const double *positions) {
-    const HostBuffers *buffers = &rig->buffers;
+    const OpenMMBuffers *buffers = &rig->buffers;
     const size_t scalars = 4 * (size_t)rig->count;
     double *exact = zeroed(scalars, sizeof *exact);
     float *rounded = zeroed(scalars, sizeof *rounded), *rest = zeroed(scalars, sizeof *rest);
@@ -78,17 +78,17 @@ Status rig_load(Rig *rig, const double *positions) {
         rounded[place] = (float)positions[i];
         rest[place] = (float)(positions[i] - rounded[place]);
     }
-    const bool is_double = rig->host.precision == PRECISION_DOUBLE;
+    const bool is_double = rig->setup.precision == PRECISION_DOUBLE;
     CHECK_OK(device_copy_to(&buffers->positions, is_double ? (void *)exact : rounded,
                             whole(rig, &buffers->positions)));
-    if (rig->host.precision == PRECISION_MIXED)
+    if (rig->setup.precision == PRECISION_MIXED)
         CHECK_OK(device_copy_to(&buffers->corrections, rest, whole(rig, &buffers->corrections)));
     free(exact);
     free(rounded);
     free(rest);
-    TRY(device_buffer_clear(&buffers->forces, 0, buffers->forces.size, rig->host.stream));
-    TRY(device_buffer_clear(&buffers->derivatives, 0, buffers->derivatives.size, rig->host.stream));
-    return device_buffer_clear(&buffers->energy, 0, ENERGY_SUMS, rig->host.stream);
+    TRY(device_buffer_clear(&buffers->forces, 0, buffers->forces.size, rig->setup.stream));
+    TRY(device_buffer_clear(&buffers->derivatives, 0, buffers->derivatives.size, rig->setup.stream));
+    return device_buffer_clear(&buffers->energy, 0, ENERGY_SUMS, rig->setup.stream);
 }
 
 static void read_results(Rig *rig) {
@@ -105,7 +105,7 @@ static void read_results(Rig *rig) {
     } sums;
     CHECK_OK(device_copy_from(&rig->buffers.energy, &sums, whole(rig, &rig->buffers.energy)));
     for (int i = 0; i < ENERGY_SUMS; i++)
-        rig->energy += rig->host.precision == PRECISION_SINGLE ? sums.narrow[i] : sums.wide[i];
+        rig->energy += rig->setup.precision == PRECISION_SINGLE ? sums.narrow[i] : sums.wide[i];
 }
 
 Status rig_begin(Rig *rig, const Request *request) {
@@ -182,7 +182,7 @@ static double expected_results(const Rig *rig, const Request *request, const dou
 void rig_check(const Rig *rig, const Request *request, const double *positions) {
     double *forces = zeroed(3 * (size_t)rig->count, sizeof *forces);
     const double energy = expected_results(rig, request, positions, forces);
-    const bool is_double = rig->host.precision == PRECISION_DOUBLE;
+    const bool is_double = rig->setup.precision == PRECISION_DOUBLE;
     const double tolerance = is_double ? 1e-6 : 3e-4;
     const double typical = test_rms_difference(forces, NULL, rig->count) + 100;
     for (size_t atom = 0; atom < (size_t)rig->count; atom++) {
@@ -217,7 +217,7 @@ void rig_check_analysis(Rig *rig, const Request *request, const double *position
         rig,
         &(Request){request->box, true, true, request->direct, request->reciprocal, request->coupling_groups},
         positions);
-    const double tolerance = rig->host.precision == PRECISION_DOUBLE ? 1e-7 : 3e-5;
+    const double tolerance = rig->setup.precision == PRECISION_DOUBLE ? 1e-7 : 3e-5;
     CHECK_CLOSE(actual.lennard_jones, expected.lennard_jones,
                 tolerance * (fabs(expected.lennard_jones) + rig->count));
     const double scale = fabs(expected.virial[0][0]) + fabs(expected.virial[1][1]) + 100.0 * rig->count;

@@ -7,12 +7,12 @@
 enum { RIG_DERIVATIVE_ROWS = 50, RIG_DERIVATIVE_COLUMNS = 6 };
 
 typedef struct Rig {
-    RuntimeHost host;
+    RuntimeSetup setup;
     Model *model;
     Runtime *runtime;
     Nonbonded *force;
     const int *derivative_columns;
-    HostBuffers buffers;
+    OpenMMBuffers buffers;
     int count;
     double *forces, energy; // of the latest evaluation
 } Rig;

@@ -10,7 +10,7 @@ enum { STATES = 5 };
 static void read_derivatives(const Rig *rig, const Request *request, double *derivatives) {
     const DeviceBuffer *buffer = &rig->buffers.derivatives;
     double sums[RIG_DERIVATIVE_ROWS * RIG_DERIVATIVE_COLUMNS];
-    CHECK_OK(download_reals(buffer, rig->host.stream, sums));
+    CHECK_OK(download_reals(buffer, rig->setup.stream, sums));
     model_constant_derivatives(rig->model, request, derivatives);
     for (int i = 0; i < rig->model->spec.alchemy.derivative_count; i++)
         for (int row = 0; row < RIG_DERIVATIVE_ROWS; row++)
@@ -19,7 +19,7 @@ static void read_derivatives(const Rig *rig, const Request *request, double *der
 
 // The perturbed terms are few, so their errors must not grow with the system.
 static double allowed_error(const Rig *rig, double expected) {
-    return (rig->host.precision == PRECISION_DOUBLE ? 1e-8 : 2e-5) * (fabs(expected) + 1000);
+    return (rig->setup.precision == PRECISION_DOUBLE ? 1e-8 : 2e-5) * (fabs(expected) + 1000);
 }
 
 static void check_states(Rig *rig, Reference *reference, const Request *request, const double *positions,

@@ -66,7 +66,7 @@ static void set_globals(Fixture *f, const double *globals) {
     nonbonded_take_change(f->rig.force);
 }
 
-// Atoms drift out of the cells that they were sorted into, and the box changes under them.
+// Atoms displacement out of the cells that they were sorted into, and the box changes under them.
 static void move(Fixture *f, uint64_t *state) {
     const double scale =
         method_is_periodic(f->system.spec.method) ? 1 + 0.01 * (test_random(state) - 0.5) : 1;

@@ -44,8 +44,8 @@ static void test_sums(DeviceContext *context) {
     Rig rigs[DEVICES];
     for (int i = 0; i < DEVICES; i++) {
         CHECK_OK(rig_prepare(&rigs[i], context, &system.spec, PRECISION_MIXED));
-        rigs[i].host.domain = i;
-        rigs[i].host.other_domains = DEVICES - 1;
+        rigs[i].setup.domain = i;
+        rigs[i].setup.other_domains = DEVICES - 1;
         CHECK_OK(rig_start(&rigs[i]));
     }
     uint64_t state = 2;

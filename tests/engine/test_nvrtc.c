@@ -5,7 +5,7 @@
 #include "custom/custom_pairs.h"
 #include "mock_device.h"
 #include "rig_alchemy.h"
-#include "step/move.h"
+#include "step/update.h"
 #include "support/check.h"
 
 enum { ATOMS = 20000 };
@@ -107,39 +107,40 @@ static void compile_generated_forces(void) {
     device_context_destroy(context);
 }
 
-static const MoveCode GENERATED_MOVE = {"generated",
-                                        "FUNCTION mixed generated(Move move, Bundle *bundle) {"
-                                        "    FOR_MASSIVE_ATOMS(bundle, k) bundle->shift[k] = "
-                                        "wide_plus(gaussian(move, bundle, k, 0), bundle->force[k]);"
-                                        "    constrain_shifts(bundle, move.values[0]);"
-                                        "    store_positions(move, bundle);"
-                                        "    return 0;"
-                                        "}",
-                                        .value_count = 1, .draws = 1, .reads_forces = true};
+static const UpdateCode GENERATED_UPDATE = {
+    "generated",
+    "FUNCTION mixed generated(Update update, ConstraintGroup *group) {"
+    "    FOR_MASSIVE_ATOMS(group, k) group->shift[k] = "
+    "mixed3_plus(gaussian(update, group, k, 0), group->force[k]);"
+    "    constrain_shifts(group, update.values[0]);"
+    "    store_positions(update, group);"
+    "    return 0;"
+    "}",
+    .value_count = 1, .draws = 1, .reads_forces = true};
 
-// hot_kernels.c has the move of a System without them.
-static void compile_moves_of_large_stars(Precision precision) {
-    const double masses[MOST_BUNDLE_ATOMS] = {12, 1, 1, 1, 1, 1, 1, 1};
-    Constraint spokes[MOST_BUNDLE_ATOMS - 1];
-    for (int leaf = 1; leaf < MOST_BUNDLE_ATOMS; leaf++)
+// hot_kernels.c has the update of a System without them.
+static void compile_updates_of_large_stars(Precision precision) {
+    const double masses[MOST_GROUP_ATOMS] = {12, 1, 1, 1, 1, 1, 1, 1};
+    Constraint spokes[MOST_GROUP_ATOMS - 1];
+    for (int leaf = 1; leaf < MOST_GROUP_ATOMS; leaf++)
         spokes[leaf - 1] = (Constraint){{0, leaf}, 0.1};
-    Bundles bundles = {0};
-    CHECK_OK(bundles_find(
-        &(Topology){MOST_BUNDLE_ATOMS, MOST_BUNDLE_ATOMS - 1, 0, masses, spokes, NULL, false}, &bundles));
+    ConstraintGroups groups = {0};
+    CHECK_OK(constraint_groups_find(
+        &(Topology){MOST_GROUP_ATOMS, MOST_GROUP_ATOMS - 1, 0, masses, spokes, NULL, false}, &groups));
     KernelConfig config = {.context = open_gpu(90), .precision = precision};
     CHECK_OK(device_stream_create(config.context, DEVICE_PRIORITY_NORMAL, &config.stream));
     CHECK_OK(config_choose_tuning(&config, REPEATS_NOT));
     Stepper *stepper = NULL;
-    Move *built_in = NULL, *generated = NULL;
+    Update *built_in = NULL, *generated = NULL;
     const int before = programs;
-    CHECK_OK(stepper_create(&config, &bundles, &stepper));
-    CHECK_OK(move_create(stepper, &LANGEVIN_MIDDLE_MOVE, &built_in));
-    CHECK_OK(move_create(stepper, &GENERATED_MOVE, &generated));
+    CHECK_OK(stepper_create(&config, &groups, &stepper));
+    CHECK_OK(update_create(stepper, &LANGEVIN_MIDDLE_UPDATE, &built_in));
+    CHECK_OK(update_create(stepper, &GENERATED_UPDATE, &generated));
     CHECK(programs - before == 2);
-    move_destroy(generated);
-    move_destroy(built_in);
+    update_destroy(generated);
+    update_destroy(built_in);
     stepper_destroy(stepper);
-    bundles_release(&bundles);
+    constraint_groups_release(&groups);
     device_stream_destroy(config.stream);
     device_context_destroy(config.context);
 }
@@ -179,7 +180,7 @@ int main(int argc, char **argv) {
     if (argc > 2)
         return 0;
     compile_generated_forces();
-    compile_moves_of_large_stars(PRECISION_SINGLE);
-    compile_moves_of_large_stars(PRECISION_MIXED);
+    compile_updates_of_large_stars(PRECISION_SINGLE);
+    compile_updates_of_large_stars(PRECISION_MIXED);
     return 0;
 }

@@ -6,7 +6,7 @@ static const char *const ANY_DEVICE[] = {"pool_percent=0", "coulomb_table=1",  "
                                          "small_atoms=0",  "small_atoms=1000", NULL};
 static const char *const ANY_GPU[] = {"lanes=32,warp_primitives=0,sums=0,fused_phases=0", "lanes=64,sums=0",
                                       NULL};
-static const char *const NVIDIA[] = {"sums=1,graphs=0,streams=1,group_teams=2", "fused_phases=1,streams=1",
+static const char *const NVIDIA[] = {"sums=1,graphs=0,streams=1,block_warps=2", "fused_phases=1,streams=1",
                                      "fused_phases=2", NULL};
 
 static void try_tunings(DeviceContext *context, const char *const *tunings, int count) {

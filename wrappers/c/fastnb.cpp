@@ -1,13 +1,13 @@
 #include "fastnb.h"
 
-#include "convert/accelerate.h"
-#include "convert/force_list.h"
 #include "guard.h"
 #include "openmm/analysis/describe.h"
 #include "openmm/analysis/explain.h"
 #include "openmm/analysis/pressure.h"
-#include "takeover/install.h"
-#include "takeover/settings.h"
+#include "openmm/convert/accelerate.h"
+#include "openmm/convert/force_list.h"
+#include "openmm/takeover/install.h"
+#include "openmm/takeover/settings.h"
 
 #include <openmm/Integrator.h>
 

@@ -1,5 +1,5 @@
 // Replicas in C.
-#include "replicas/replicas.h"
+#include "openmm/replicas/replicas.h"
 
 #include "state_arguments.h"
 

@@ -73,17 +73,17 @@ Verdict toVerdict(const Assignment &assignment, bool needsList) {
 
 Verdict ofOtherForce(ContextImpl &context, const RecordedForce &force) {
     const Assignment unknown = {Route::Stock, "fastnb has no kernel for this force", ""};
-    return toVerdict(stepAssignmentOf(context, force.address).value_or(unknown), needsHostList(force.impl));
+    return toVerdict(stepAssignmentOf(context, force.address).value_or(unknown), needsStockList(force.impl));
 }
 
-bool anyBuildsHostList(ContextImpl &context) {
-    bool builds = buildsHostList(context);
+bool anyBuildsStockList(ContextImpl &context) {
+    bool builds = buildsStockList(context);
     const auto record = recordOf(context);
     for (const RecordedForce &force : record->forces) {
         builds = builds || (force.isNonbonded() &&
-                            (force.dispatcher == nullptr || force.dispatcher->ownKernelUsesHostList()));
+                            (force.dispatcher == nullptr || force.dispatcher->ownKernelUsesStockList()));
         for (ContextImpl *const inner : innerContextsOf(force))
-            builds = builds || anyBuildsHostList(*inner);
+            builds = builds || anyBuildsStockList(*inner);
     }
     return builds;
 }
@@ -116,8 +116,8 @@ std::vector<Record> explain(OpenMM::Context &context) {
 
     const OpenMM::Integrator &integrator = impl.getIntegrator();
     records.push_back(toRecord(classNameOf(integrator),
-                               toVerdict(integratorAssignmentOf(impl), needsHostList(integrator))));
-    records.back().numbers["builds_host_list"] = anyBuildsHostList(impl) ? 1 : 0;
+                               toVerdict(integratorAssignmentOf(impl), needsStockList(integrator))));
+    records.back().numbers["builds_host_list"] = anyBuildsStockList(impl) ? 1 : 0;
     return records;
 }
 

@@ -85,7 +85,7 @@ Cast findCast(const ContextRecord &record, const std::vector<std::string> &names
         } else if (!columns.empty()) {
             cast.otherGroups |= ownGroups;
             cast.otherColumns.merge(columns);
-            cast.othersAreBonded &= (habitsOf(force.impl) & (IN_HOST_BONDED | HAS_NO_TERMS)) != 0;
+            cast.othersAreBonded &= (habitsOf(force.impl) & (IN_STOCK_BONDED | HAS_NO_TERMS)) != 0;
         }
     }
     return cast;

@@ -14,15 +14,15 @@
 namespace fastnb {
 
 enum Habit : unsigned {
-    USES_HOST_LIST = 1,      // OpenMM's neighbour list
-    USES_HOST_ORDER = 2,     // its own search is slow unless OpenMM reorders the atoms often
+    USES_STOCK_LIST = 1,     // OpenMM's neighbour list
+    USES_STOCK_ORDER = 2,    // its own search is slow unless OpenMM reorders the atoms often
     MOVES_POSITIONS = 4,     // on the device, during an evaluation
     TAKES_CHARGES = 8,       // keeps its own in the positions' fourth component, without asking
     READS_OWNER = 16,        // reads its Force in each evaluation
     CHANGES_VELOCITIES = 32, // between steps, and may use OpenMM's random numbers
     CHANGES_BOX = 64,
     // At most one of these. A force with neither may launch kernels of its own in an evaluation.
-    IN_HOST_BONDED = 128, // all its terms are in OpenMM's one bonded kernel
+    IN_STOCK_BONDED = 128, // all its terms are in OpenMM's one bonded kernel
     HAS_NO_TERMS = 256,
 };
 
@@ -35,36 +35,36 @@ constexpr KernelHabits KNOWN_KERNELS[] = {
     {"ApplyAndersenThermostat", CHANGES_VELOCITIES | HAS_NO_TERMS},
     {"ApplyMonteCarloBarostat", CHANGES_BOX | HAS_NO_TERMS},
     {"CalcAmoebaGeneralizedKirkwoodForce", READS_OWNER},
-    {"CalcAmoebaMultipoleForce", USES_HOST_LIST | TAKES_CHARGES | READS_OWNER},
+    {"CalcAmoebaMultipoleForce", USES_STOCK_LIST | TAKES_CHARGES | READS_OWNER},
     {"CalcAmoebaTorsionTorsionForce", READS_OWNER},
-    {"CalcAmoebaVdwForce", USES_HOST_ORDER | MOVES_POSITIONS | READS_OWNER},
+    {"CalcAmoebaVdwForce", USES_STOCK_ORDER | MOVES_POSITIONS | READS_OWNER},
     {"CalcAmoebaWcaDispersionForce", READS_OWNER},
     {"CalcATMForce", READS_OWNER},
-    {"CalcCMAPTorsionForce", IN_HOST_BONDED},
-    {"CalcConstantPotentialForce", USES_HOST_LIST | MOVES_POSITIONS},
-    {"CalcCustomAngleForce", IN_HOST_BONDED},
-    {"CalcCustomBondForce", IN_HOST_BONDED},
+    {"CalcCMAPTorsionForce", IN_STOCK_BONDED},
+    {"CalcConstantPotentialForce", USES_STOCK_LIST | MOVES_POSITIONS},
+    {"CalcCustomAngleForce", IN_STOCK_BONDED},
+    {"CalcCustomBondForce", IN_STOCK_BONDED},
     {"CalcCustomCentroidBondForce", 0},
-    {"CalcCustomCompoundBondForce", IN_HOST_BONDED},
+    {"CalcCustomCompoundBondForce", IN_STOCK_BONDED},
     {"CalcCustomCPPForce", READS_OWNER},
     {"CalcCustomCVForce", 0},
-    {"CalcCustomExternalForce", IN_HOST_BONDED},
-    {"CalcCustomGBForce", USES_HOST_LIST},
-    {"CalcCustomHbondForce", USES_HOST_ORDER},
-    {"CalcCustomManyParticleForce", USES_HOST_ORDER},
-    {"CalcCustomNonbondedForce", USES_HOST_LIST},
-    {"CalcCustomTorsionForce", IN_HOST_BONDED},
+    {"CalcCustomExternalForce", IN_STOCK_BONDED},
+    {"CalcCustomGBForce", USES_STOCK_LIST},
+    {"CalcCustomHbondForce", USES_STOCK_ORDER},
+    {"CalcCustomManyParticleForce", USES_STOCK_ORDER},
+    {"CalcCustomNonbondedForce", USES_STOCK_LIST},
+    {"CalcCustomTorsionForce", IN_STOCK_BONDED},
     {"CalcDrudeForce", READS_OWNER},
-    {"CalcGayBerneForce", USES_HOST_ORDER},
-    {"CalcGBSAOBCForce", USES_HOST_LIST},
-    {"CalcHarmonicAngleForce", IN_HOST_BONDED},
-    {"CalcHarmonicBondForce", IN_HOST_BONDED},
-    {"CalcHippoNonbondedForce", USES_HOST_LIST | READS_OWNER},
-    {"CalcLCPOForce", USES_HOST_ORDER},
+    {"CalcGayBerneForce", USES_STOCK_ORDER},
+    {"CalcGBSAOBCForce", USES_STOCK_LIST},
+    {"CalcHarmonicAngleForce", IN_STOCK_BONDED},
+    {"CalcHarmonicBondForce", IN_STOCK_BONDED},
+    {"CalcHippoNonbondedForce", USES_STOCK_LIST | READS_OWNER},
+    {"CalcLCPOForce", USES_STOCK_ORDER},
     {"CalcNonbondedForce", 0}, // it uses the list only if it stays with OpenMM
     {"CalcOrientationRestraintForce", 0},
-    {"CalcPeriodicTorsionForce", IN_HOST_BONDED},
-    {"CalcRBTorsionForce", IN_HOST_BONDED},
+    {"CalcPeriodicTorsionForce", IN_STOCK_BONDED},
+    {"CalcRBTorsionForce", IN_STOCK_BONDED},
     {"CalcRGForce", 0},
     {"CalcRMSDForce", 0},
     {"RemoveCMMotion", HAS_NO_TERMS},
@@ -90,14 +90,14 @@ inline unsigned habitsOf(OpenMM::ContextImpl &context) {
     return habits;
 }
 
-inline bool needsHostList(OpenMM::ForceImpl &impl) {
-    return (habitsOf(impl) & USES_HOST_LIST) != 0;
+inline bool needsStockList(OpenMM::ForceImpl &impl) {
+    return (habitsOf(impl) & USES_STOCK_LIST) != 0;
 }
 
-inline bool needsHostList(const OpenMM::Integrator &integrator) {
+inline bool needsStockList(const OpenMM::Integrator &integrator) {
     const auto *const compound = dynamic_cast<const OpenMM::CompoundIntegrator *>(&integrator);
     for (int i = 0; compound != nullptr && i < compound->getNumIntegrators(); i++)
-        if (needsHostList(compound->getIntegrator(i)))
+        if (needsStockList(compound->getIntegrator(i)))
             return true;
     return dynamic_cast<const OpenMM::DPDIntegrator *>(&integrator) != nullptr;
 }

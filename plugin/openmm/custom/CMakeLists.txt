@@ -5,7 +5,7 @@ add_library(fastnb_custom_model STATIC
     formula/tables.cpp formula/translation.cpp
     custom_model.cpp groups.cpp long_range.cpp tail_integral.cpp)
 target_link_libraries(fastnb_custom_model PUBLIC fastnb_private_lists Threads::Threads)
-target_include_directories(fastnb_custom_model PUBLIC ${PROJECT_SOURCE_DIR}/plugin/base/public)
+target_include_directories(fastnb_custom_model PUBLIC ${PROJECT_SOURCE_DIR}/plugin/engine/base/public)
 
 add_library(fastnb_general_path STATIC general_path.cpp running_force.cpp topology.cpp)
 target_link_libraries(fastnb_general_path PUBLIC fastnb_custom_model fastnb_gpu_kernel)

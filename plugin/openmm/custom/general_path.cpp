@@ -51,14 +51,14 @@ void registerCutoff(ComputeContext &compute, const GeneralRequest &request) {
     for (ComputeContext *const each : compute.getAllContexts())
         each->getNonbondedUtilities().addInteraction(true, force.usesPeriodicBoundaryConditions(), false,
                                                      force.getCutoffDistance(), {}, "", force.getForceGroup(),
-                                                     request.hostListInUse, true);
+                                                     request.stockListInUse, true);
 }
 
 CustomSetting settingFor(const GeneralRequest &request) {
     const CustomNonbondedForce &force = request.force;
     const unsigned habits = habitsOf(request.context);
     CustomSetting setting = {{request.context, force.usesPeriodicBoundaryConditions(),
-                              request.hostListInUse || (habits & USES_HOST_ORDER) != 0,
+                              request.stockListInUse || (habits & USES_STOCK_ORDER) != 0,
                               (habits & MOVES_POSITIONS) != 0},
                              force.getForceGroup(),
                              std::make_shared<Topology>(force),

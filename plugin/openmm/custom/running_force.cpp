@@ -160,7 +160,7 @@ ForceAnalysis RunningForce::analyze() {
     const Box box = runtime->box();
     Analysis analysis = {};
     auto ownForces = runtime->analyze([&](GpuDevice &device, double *results) {
-        device.call(custom_analyze, forces[0], device.hostBuffers(), &box, results, &analysis);
+        device.call(custom_analyze, forces[0], device.openmmBuffers(), &box, results, &analysis);
     });
     // It goes as one over the volume.
     const double correction = correctionAt(globals);

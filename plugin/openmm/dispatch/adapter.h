@@ -53,7 +53,7 @@ public:
     // The record arrives with the engine and the reason for using it filled in.
     virtual void describe(Record &record) = 0;
     // As one that has OpenMM's own kernel do some of its work.
-    virtual bool usesHostList() const { return false; }
+    virtual bool usesStockList() const { return false; }
     virtual void timeStages(bool /*on*/) {}
     // An evaluation apart from the Context's own.
     virtual ForceAnalysis analyze(OpenMM::ContextImpl &context, TermSelection selection) = 0;
@@ -63,16 +63,16 @@ struct KernelRequest {
     OpenMM::ContextImpl &context;
     const OpenMM::NonbondedForce &force;
     // What the Context's other forces do. compat/kernel_habits.h says more.
-    bool hostListInUse, hostOrderInUse, positionsAreShared, chargesAreShared;
+    bool stockListInUse, stockOrderInUse, positionsAreShared, chargesAreShared;
 };
 
 inline KernelRequest requestFor(OpenMM::ContextImpl &context, const OpenMM::NonbondedForce &force,
-                                bool hostListInUse) {
+                                bool stockListInUse) {
     const unsigned habits = habitsOf(context);
     return {context,
             force,
-            hostListInUse,
-            hostListInUse || (habits & USES_HOST_ORDER) != 0,
+            stockListInUse,
+            stockListInUse || (habits & USES_STOCK_ORDER) != 0,
             (habits & MOVES_POSITIONS) != 0,
             (habits & TAKES_CHARGES) != 0};
 }
@@ -84,10 +84,10 @@ struct ContextHooks {
 };
 
 template <class StockFactory>
-constexpr ContextHooks HOST_HOOKS = {createStockKernel<StockFactory, OpenMM::CalcForcesAndEnergyKernel>,
-                                     nullptr};
+constexpr ContextHooks CPU_HOOKS = {createStockKernel<StockFactory, OpenMM::CalcForcesAndEnergyKernel>,
+                                    nullptr};
 template <class StockFactory, class Platform>
-constexpr ContextHooks GPU_HOOKS = {HOST_HOOKS<StockFactory>.createStock,
+constexpr ContextHooks GPU_HOOKS = {CPU_HOOKS<StockFactory>.createStock,
                                     addDerivativeColumn<typename Platform::PlatformData>};
 
 struct GeneralPath;

@@ -37,7 +37,7 @@ public:
 
     const Assignment &assignment() const { return assigned; }
     FastKernel *ownKernel() const { return fastKernel; }
-    bool ownKernelUsesHostList() const { return fastKernel != nullptr && fastKernel->usesHostList(); }
+    bool ownKernelUsesStockList() const { return fastKernel != nullptr && fastKernel->usesStockList(); }
     void describe(Record &record) const;
     void timeStages(bool on) const;
     bool canAnalyze() const { return fastKernel != nullptr; }

@@ -41,7 +41,7 @@ public:
 struct GeneralRequest {
     OpenMM::ContextImpl &context;
     const OpenMM::CustomNonbondedForce &force; // checked by its Impl
-    bool hostListInUse;                        // by another force
+    bool stockListInUse;                       // by another force
 };
 
 struct GeneralPath {

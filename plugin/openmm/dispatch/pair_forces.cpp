@@ -35,7 +35,7 @@ PairForces *PairForces::find(const ContextImpl &context) {
 }
 
 std::unique_ptr<FastKernel> PairForces::createFast(const OpenMM::NonbondedForce &force) const {
-    return adapter.createFast(requestFor(context, force, hostListInUse));
+    return adapter.createFast(requestFor(context, force, stockListInUse));
 }
 
 void PairForces::fuse() const {
@@ -64,13 +64,13 @@ const CustomDispatcher *findCustomDispatcher(const ContextImpl &context, const O
     return nullptr;
 }
 
-bool buildsHostList(ContextImpl &context) {
+bool buildsStockList(ContextImpl &context) {
     if (const PairForces *const pairForces = PairForces::find(context))
-        return pairForces->hostListInUse;
+        return pairForces->stockListInUse;
     const auto &impls = context.getForceImpls();
-    return needsHostList(context.getIntegrator()) ||
+    return needsStockList(context.getIntegrator()) ||
            std::any_of(impls.begin(), impls.end(),
-                       [](OpenMM::ForceImpl *impl) { return needsHostList(*impl); });
+                       [](OpenMM::ForceImpl *impl) { return needsStockList(*impl); });
 }
 
 } // namespace fastnb

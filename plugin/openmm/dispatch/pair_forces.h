@@ -29,12 +29,12 @@ public:
     OpenMM::ContextImpl &context;
     std::vector<Dispatcher *> nonbonded;
     std::vector<CustomDispatcher *> customs;
-    bool hostListInUse = false; // by a force or an integrator that OpenMM computes
-    std::unique_ptr<Twin> twin; // where enable() has left a pair force to OpenMM
+    bool stockListInUse = false; // by a force or an integrator that OpenMM computes
+    std::unique_ptr<Twin> twin;  // where enable() has left a pair force to OpenMM
 };
 
 // Neither of these reads a force. The first gives null where the platform has no such dispatchers.
 const CustomDispatcher *findCustomDispatcher(const OpenMM::ContextImpl &context, const OpenMM::Force *force);
-bool buildsHostList(OpenMM::ContextImpl &context);
+bool buildsStockList(OpenMM::ContextImpl &context);
 
 } // namespace fastnb

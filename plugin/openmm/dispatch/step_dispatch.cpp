@@ -28,7 +28,7 @@ struct Holder : LastImpl {
 
 bool areOwn(const PairForces &forces) {
     const auto isOwn = [](const Dispatcher *force) {
-        return force->ownKernel() != nullptr && !force->ownKernelUsesHostList();
+        return force->ownKernel() != nullptr && !force->ownKernelUsesStockList();
     };
     const auto isCustomOwn = [](const CustomDispatcher *force) {
         return force->assignment().route != Route::Stock;

@@ -29,13 +29,13 @@ DeviceLink::DeviceLink(const GpuPlatform &platform) : platform(platform) {
     const ContextSelector selector(platform.compute);
     decltype(device) adopted; // which a failure destroys while the device is current
     create(adopted, device_context_adopt, &platform.backend, platform.nativeContext, platform.nativeDevice);
-    create(hostStream, device_stream_adopt, adopted.get(), platform.nativeStream);
+    create(openmmStream, device_stream_adopt, adopted.get(), platform.nativeStream);
     device = std::move(adopted);
 }
 
 DeviceLink::~DeviceLink() {
     const ContextSelector selector(platform.compute);
-    hostStream.reset();
+    openmmStream.reset();
     device.reset();
 }
 
@@ -45,10 +45,10 @@ Precision DeviceLink::precision() const {
     return platform.compute.getUseMixedPrecision() ? PRECISION_MIXED : PRECISION_SINGLE;
 }
 
-HostBuffers DeviceLink::hostBuffers() const {
+OpenMMBuffers DeviceLink::openmmBuffers() const {
     ComputeContext &host = platform.compute;
     const DeviceScalar sum = precision() == PRECISION_SINGLE ? DEVICE_FLOAT : DEVICE_DOUBLE;
-    HostBuffers buffers = {};
+    OpenMMBuffers buffers = {};
     buffers.positions = borrow(host.getPosq(), {platform.real(), 4});
     // OpenMM sends the other devices no corrections.
     if (precision() == PRECISION_MIXED && host.getContextIndex() == 0)

@@ -17,14 +17,14 @@ public:
     ~DeviceLink();
 
     DeviceContext *context() const { return device.get(); }
-    DeviceStream *stream() const { return hostStream.get(); }
+    DeviceStream *stream() const { return openmmStream.get(); }
     Precision precision() const;
 
     DeviceBuffer borrow(OpenMM::ArrayInterface &array, DeviceType type) const {
         return platform.borrow(context(), array, type);
     }
     // They exist once the Context is initialized.
-    HostBuffers hostBuffers() const;
+    OpenMMBuffers openmmBuffers() const;
 
     const GpuPlatform platform;
 
@@ -32,7 +32,7 @@ public:
 
 private:
     Owned<DeviceContext, device_context_destroy> device;
-    Owned<DeviceStream, device_stream_destroy> hostStream;
+    Owned<DeviceStream, device_stream_destroy> openmmStream;
 };
 
 } // namespace fastnb

@@ -7,16 +7,16 @@ namespace fastnb {
 GpuDevice::GpuDevice(const GpuPlatform &gpu, bool isPeriodic)
     : platform(gpu), link(DeviceLink::of(gpu)), fft(platform) {
     const ContextSelector selector(compute());
-    const RuntimeHost host = {link->context(),
-                              link->stream(),
-                              link->precision(),
-                              platform.repeatability,
-                              compute().getNumAtoms(),
-                              isPeriodic,
-                              fft.provider(link->context()),
-                              compute().getContextIndex(),
-                              compute().getNumContexts() - 1,
-                              link->sharers};
+    const RuntimeSetup host = {link->context(),
+                               link->stream(),
+                               link->precision(),
+                               platform.repeatability,
+                               compute().getNumAtoms(),
+                               isPeriodic,
+                               fft.provider(link->context()),
+                               compute().getContextIndex(),
+                               compute().getNumContexts() - 1,
+                               link->sharers};
     create(ownRuntime, runtime_create, &host);
 }
 
@@ -25,9 +25,9 @@ GpuDevice::~GpuDevice() {
     ownRuntime.reset();
 }
 
-const HostBuffers *GpuDevice::hostBuffers() {
+const OpenMMBuffers *GpuDevice::openmmBuffers() {
     if (buffers.energy.size == 0)
-        buffers = link->hostBuffers();
+        buffers = link->openmmBuffers();
     return &buffers;
 }
 
@@ -40,7 +40,7 @@ EngineReport GpuDevice::report() const {
 Owned<float, std::free> GpuDevice::downloadPositions() {
     const ContextSelector selector(compute());
     Owned<float, std::free> positions;
-    create(positions, runtime_download_positions, runtime(), hostBuffers());
+    create(positions, runtime_download_positions, runtime(), openmmBuffers());
     return positions;
 }
 

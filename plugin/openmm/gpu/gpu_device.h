@@ -2,7 +2,7 @@
 #pragma once
 
 #include "openmm/gpu/device_link.h"
-#include "openmm/gpu/host_fft.h"
+#include "openmm/gpu/stock_fft.h"
 
 #include <openmm/common/ContextSelector.h>
 
@@ -21,7 +21,7 @@ public:
     OpenMM::ComputeContext &compute() const { return platform.compute; }
     Runtime *runtime() const { return ownRuntime.get(); }
     // They exist once the Context is initialized.
-    const HostBuffers *hostBuffers();
+    const OpenMMBuffers *openmmBuffers();
 
     // Calls a function of the core, and throws if it fails.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
@@ -36,9 +36,9 @@ public:
 private:
     const GpuPlatform platform;
     const std::shared_ptr<DeviceLink> link;
-    HostFft fft;
+    StockFft fft;
     Owned<Runtime, runtime_destroy> ownRuntime;
-    HostBuffers buffers = {};
+    OpenMMBuffers buffers = {};
 };
 
 using GpuDevices = std::vector<std::unique_ptr<GpuDevice>>;

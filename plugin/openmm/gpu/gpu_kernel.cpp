@@ -23,14 +23,14 @@ public:
     explicit GpuKernel(const KernelRequest &request)
         : ModelKernel(request,
                       {gpuPlatformsOf(request.context)[0].largestFftFactor, /*ljpmeUsesSwitch=*/true}),
-          context(request.context), hostListInUse(request.hostListInUse),
+          context(request.context), stockListInUse(request.stockListInUse),
           chargesAreShared(request.chargesAreShared),
-          runtime({context, method_is_periodic(model.get()->spec.method), request.hostOrderInUse,
+          runtime({context, method_is_periodic(model.get()->spec.method), request.stockOrderInUse,
                    request.positionsAreShared},
                   std::nullopt,
                   [this] { storeCharges(); }), // a checkpoint brings the charges of its own time
-          compute(runtime->compute()), isSuccessor(runtime->hostIsInitialized()), forces(runtime->devices()) {
-    }
+          compute(runtime->compute()), isSuccessor(runtime->openmmIsInitialized()),
+          forces(runtime->devices()) {}
 
     ~GpuKernel() override {
         runtime->chargesAreFree |= ownsCharges;
@@ -62,7 +62,7 @@ private:
     Request prepareRequest(bool wantsForces, bool wantsEnergy, TermSelection selection);
 
     ContextImpl &context;
-    const bool hostListInUse, chargesAreShared;
+    const bool stockListInUse, chargesAreShared;
     GpuRuntime::Member runtime;
     ComputeContext &compute; // of the first device
     const bool isSuccessor;
@@ -95,7 +95,7 @@ void GpuKernel::joinHost(const NonbondedForce &force) {
         if (force.getIncludeDirectSpace())
             each->getNonbondedUtilities().addInteraction(spec.method != METHOD_NO_CUTOFF,
                                                          method_is_periodic(spec.method), false, spec.cutoff,
-                                                         {}, "", force.getForceGroup(), hostListInUse, true);
+                                                         {}, "", force.getForceGroup(), stockListInUse, true);
         // The other devices get a copy of the first one's positions, charges included.
         if (charged && !chargesAreShared)
             ownsCharges = each->requestPosqCharges();
@@ -107,8 +107,8 @@ void GpuKernel::joinHost(const NonbondedForce &force) {
 // Only for a stock Context that loads this one's checkpoint.
 void GpuKernel::storeCharges() {
     bool isDone = !ownsCharges;
-    if (!isDone && runtime->hostIsInitialized())
-        firstDevice().call(nonbonded_store_all_charges, forces[0], firstDevice().hostBuffers(), &isDone);
+    if (!isDone && runtime->openmmIsInitialized())
+        firstDevice().call(nonbonded_store_all_charges, forces[0], firstDevice().openmmBuffers(), &isDone);
     if (isDone)
         return;
     std::vector<double> charges(compute.getNumAtoms());
@@ -176,14 +176,14 @@ void GpuKernel::copyParametersToContext(ContextImpl & /*caller*/, const Nonbonde
     announceChange();
     inheritCharges();
     if (ownsCharges)
-        firstDevice().call(nonbonded_store_changed_charges, forces[0], firstDevice().hostBuffers());
+        firstDevice().call(nonbonded_store_changed_charges, forces[0], firstDevice().openmmBuffers());
 }
 
 ForceAnalysis GpuKernel::analyze(ContextImpl & /*caller*/, TermSelection selection) {
     const Request request = prepareRequest(true, true, selection);
     Analysis analysis = {};
     auto ownForces = runtime->analyze([&](GpuDevice &device, double *results) {
-        device.call(nonbonded_analyze, forces[0], device.hostBuffers(), &request, results, &analysis);
+        device.call(nonbonded_analyze, forces[0], device.openmmBuffers(), &request, results, &analysis);
     });
     return toForceAnalysis(analysis, std::move(ownForces));
 }

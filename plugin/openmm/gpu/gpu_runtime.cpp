@@ -37,12 +37,12 @@ struct GpuRuntime::Listener : ComputeContext::ReorderListener {
 GpuRuntime::GpuRuntime(const RuntimeRequest &request, const std::vector<GpuPlatform> &platforms)
     : context(request.context), isPeriodic(request.isPeriodic),
       positionsAreShared(request.positionsAreShared),
-      reorderClock(platforms[0].compute, !request.hostOrderInUse), progress(platforms.size()) {
+      reorderClock(platforms[0].compute, !request.stockOrderInUse), progress(platforms.size()) {
     for (const GpuPlatform &platform : platforms)
         ownDevices.push_back(std::make_unique<GpuDevice>(platform, isPeriodic));
     if (platforms.size() > 1)
         domains.emplace(ownDevices, platforms[0].repeatability != REPEATS_ALWAYS);
-    if (hostIsInitialized())
+    if (openmmIsInitialized())
         atomsWereReordered();
 }
 
@@ -125,7 +125,7 @@ void GpuRuntime::open(bool forces, bool energy) {
         if (progress[i].evaluation && domains)
             compute().setForcesValid(false);
         progress[i] = {device.compute().getComputeForceCount(), false, needsInspection};
-        device.call(runtime_open, device.runtime(), device.hostBuffers(), &evaluation);
+        device.call(runtime_open, device.runtime(), device.openmmBuffers(), &evaluation);
     }
 }
 

@@ -14,7 +14,7 @@ namespace fastnb {
 struct RuntimeRequest {
     OpenMM::ContextImpl &context;
     bool isPeriodic; // the sort depends on it, so forces that differ in this have two runtimes
-    bool hostOrderInUse, positionsAreShared;
+    bool stockOrderInUse, positionsAreShared;
 };
 
 // OpenMM executes its forces one by one. Each of ours selects its terms; the last that is expected launches
@@ -30,7 +30,7 @@ public:
     OpenMM::ComputeContext &compute() const { return ownDevices[0]->compute(); } // of the first device
     Box box() const;
     // After that, OpenMM takes no new interactions, derivatives or ComputeForceInfos.
-    bool hostIsInitialized() const { return compute().getEnergyBuffer().isInitialized(); }
+    bool openmmIsInitialized() const { return compute().getEnergyBuffer().isInitialized(); }
 
     // Call before touching a device. All but the end of an evaluation runs on the caller's thread, so the
     // devices can share a model.

@@ -1,7 +1,7 @@
 # The rest of a step on a GPU, beside the pair forces.
 add_library(fastnb_step_path STATIC
-    barostat.cpp bonded_scan.cpp bonded_terms.cpp evaluator.cpp integrators.cpp mover.cpp state_kernel.cpp
-    step_device.cpp step_path.cpp interpreter.cpp script/script.cpp script/move_writer.cpp
+    barostat.cpp bonded_scan.cpp bonded_terms.cpp evaluator.cpp integrators.cpp updater.cpp state_kernel.cpp
+    step_device.cpp step_path.cpp interpreter.cpp script/script.cpp script/update_writer.cpp
     script/vocabulary.cpp)
 target_link_libraries(fastnb_step_path PUBLIC fastnb_general_path fastnb_step)
 target_compile_definitions(fastnb_step_path PRIVATE

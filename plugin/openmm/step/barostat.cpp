@@ -100,7 +100,7 @@ private:
             atoms = starts;
         }
         const Molecules molecules = {int(starts.size()) - 1, starts.data(), atoms.data()};
-        const HostState host = device.hostState();
+        const OpenMMState host = device.openmmState();
         scaling.create(scaling_create, device.config(), &host, &molecules);
     }
 

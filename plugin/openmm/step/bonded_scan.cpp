@@ -30,7 +30,7 @@ struct Launch {
 
 Status enqueue(void *argument, DeviceStream *stream) {
     const Launch &launch = *static_cast<Launch *>(argument);
-    return launch.device.enqueueHostBonded(launch.groups, stream);
+    return launch.device.enqueueStockBonded(launch.groups, stream);
 }
 
 } // namespace
@@ -42,11 +42,11 @@ std::vector<double> BondedScan::energies(unsigned groups, const StateTable &stat
         return totals;
     Launch launch = {device, groups};
     if (scan.get() == nullptr) {
-        const DeviceBuffer parameters = device.hostParameters(), sums = device.hostBuffers().energy;
+        const DeviceBuffer parameters = device.openmmParameters(), sums = device.openmmBuffers().energy;
         scan.create(term_scan_create, device.config(), &parameters, &sums);
     }
     GlobalParameters::forgetSent(device.compute());
-    device.call(term_scan_run, scan.get(), HostTerms{enqueue, &launch}, table.data(), states.count,
+    device.call(term_scan_run, scan.get(), StockTerms{enqueue, &launch}, table.data(), states.count,
                 totals.data());
     return totals;
 }

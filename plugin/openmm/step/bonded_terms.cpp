@@ -187,8 +187,8 @@ Bonded *BondedTerms::in(unsigned groups) {
     if ((groups & usedGroups) == 0)
         return nullptr;
     if (onDevice.get() == nullptr) {
-        const HostBuffers buffers = device.hostBuffers();
-        const BondedHost host = {buffers.positions, buffers.forces, buffers.energy};
+        const OpenMMBuffers buffers = device.openmmBuffers();
+        const BondedBuffers host = {buffers.positions, buffers.forces, buffers.energy};
         const BondedTable table = {interactions.size(), terms.size(), interactions.data(), terms.data()};
         onDevice.create(bonded_create, device.config(), &host, &table);
         interactions = {};

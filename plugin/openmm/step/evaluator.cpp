@@ -29,10 +29,10 @@ bool isEmpty(const OpenMM::Force &force) {
 }
 
 bool areSame(const WholeStep &a, const WholeStep &b) {
-    return a.request.move == b.request.move && a.request.flags == b.request.flags &&
+    return a.request.update == b.request.update && a.request.flags == b.request.flags &&
            a.request.noise_offset == b.request.noise_offset &&
-           a.request.kept.native == b.request.kept.native && a.groups == b.groups && a.noise == b.noise &&
-           a.total == b.total;
+           a.request.kept.native == b.request.kept.native && a.force_groups == b.force_groups &&
+           a.noise == b.noise && a.total == b.total;
 }
 
 } // namespace
@@ -81,7 +81,7 @@ private:
     }
 
     void beginStock(ContextImpl &context, bool forces, bool energy, int groups) {
-        self->hostForcesAreClear = false;
+        self->openmmForcesAreClear = false;
         stock->beginComputation(context, forces, energy, groups);
     }
 
@@ -100,12 +100,12 @@ void Evaluator::surveyForces() {
             continue;
         const OpenMM::Force &force = impl->getOwner();
         const auto assigned = device.assignments.find(&force);
-        if ((habits & IN_HOST_BONDED) == 0)
+        if ((habits & IN_STOCK_BONDED) == 0)
             foreignForce = nameOf(force);
         else if (!isEmpty(force) &&
                  (assigned == device.assignments.end() || assigned->second.route == Route::Stock)) {
-            hostGroups |= 1U << force.getForceGroup();
-            periodicHostGroups |= force.usesPeriodicBoundaryConditions() ? 1U << force.getForceGroup() : 0;
+            stockGroups |= 1U << force.getForceGroup();
+            periodicStockGroups |= force.usesPeriodicBoundaryConditions() ? 1U << force.getForceGroup() : 0;
         }
     }
 }
@@ -120,7 +120,7 @@ std::string Evaluator::obstacle() const {
 
 Total *Evaluator::total() {
     if (energySum.get() == nullptr) {
-        const DeviceBuffer energies = device.hostBuffers().energy;
+        const DeviceBuffer energies = device.openmmBuffers().energy;
         energySum.create(total_create, device.config(), &energies);
     }
     return energySum.get();
@@ -136,16 +136,16 @@ void Evaluator::startEnergy(GpuRuntime &runtime, int groups) {
 void Evaluator::startHeldEnergy(GpuRuntime &runtime) {
     const ContextSelector selector(device.compute());
     WholeStep step = {};
-    step.request.move = besideEnergy ? besideEnergy() : nullptr;
+    step.request.update = besideEnergy ? besideEnergy() : nullptr;
     step.bonded = bonded.in(heldGroups);
-    step.groups = heldGroups;
+    step.force_groups = heldGroups;
     step.total = total();
-    step.host_energy = device.hostBuffers().energy;
-    if ((heldGroups & hostGroups) != 0) {
+    step.openmm_energy = device.openmmBuffers().energy;
+    if ((heldGroups & stockGroups) != 0) {
         device.compute().updateGlobalParamValues();
-        step.host_terms = {enqueueHostTerms, this};
+        step.stock_terms = {enqueueStockTerms, this};
     }
-    hostForcesAreClear = false;
+    openmmForcesAreClear = false;
     unsigned kind = 0;
     WholeStep &lasting = remember(step, kind);
     check(whole_step_run_energy(&lasting, kind, runtime.launchHeld()));
@@ -169,14 +169,14 @@ double Evaluator::finishEnergy(bool forces, int groups, bool &valid) {
 bool Evaluator::mayHold(const GpuRuntime &runtime, bool forces, bool energy, int groups) const {
     if (forces)
         return !energy && runtime.isReadyToStep();
-    return energy && runtime.isReadyToQuery() && (unsigned(groups) & periodicHostGroups) == 0 &&
+    return energy && runtime.isReadyToQuery() && (unsigned(groups) & periodicStockGroups) == 0 &&
            device.compute().getEnergyParamDerivNames().empty();
 }
 
 // Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
 bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
     holder = nullptr;
-    if (std::exchange(moveIsNext, false) != forces || !knowsAllForces())
+    if (std::exchange(updateIsNext, false) != forces || !knowsAllForces())
         return false;
     OpenMM::ComputeContext &compute = device.compute();
     auto runtime = GpuRuntime::soleOf(compute);
@@ -190,9 +190,9 @@ bool Evaluator::beginHeld(bool forces, bool energy, int groups) {
     return true;
 }
 
-Status Evaluator::enqueueHostTerms(void *argument, DeviceStream *stream) {
+Status Evaluator::enqueueStockTerms(void *argument, DeviceStream *stream) {
     const Evaluator &self = *static_cast<Evaluator *>(argument);
-    return self.device.enqueueHostBonded(self.heldGroups, stream);
+    return self.device.enqueueStockBonded(self.heldGroups, stream);
 }
 
 WholeStep &Evaluator::remember(const WholeStep &step, unsigned &kind) {
@@ -209,11 +209,11 @@ WholeStep &Evaluator::remember(const WholeStep &step, unsigned &kind) {
     return *found;
 }
 
-void Evaluator::runWith(Stepper *stepper, MoveRequest request) {
+void Evaluator::runWith(Stepper *stepper, UpdateRequest request) {
     const std::shared_ptr<GpuRuntime> runtime = std::exchange(holder, nullptr);
     if (!runtime) {
-        request.flags |= FROM_HOST;
-        return device.call(move_run, &request);
+        request.flags |= FROM_OPENMM;
+        return device.call(update_run, &request);
     }
     OpenMM::ComputeContext &compute = device.compute();
     const ContextSelector selector(compute);
@@ -221,23 +221,23 @@ void Evaluator::runWith(Stepper *stepper, MoveRequest request) {
     step.stepper = stepper;
     step.request = request;
     step.bonded = bonded.in(heldGroups);
-    step.groups = heldGroups;
-    step.noise = stepper->host.noise.native;
-    const bool hasHostTerms = (heldGroups & hostGroups) != 0;
-    const bool usesHostForces = hasHostTerms || whole_step_uses_host_forces(step.bonded);
-    step.request.flags |= FROM_ENGINE | (usesHostForces ? FROM_HOST : 0);
-    if (usesHostForces && !std::exchange(hostForcesAreClear, false))
+    step.force_groups = heldGroups;
+    step.noise = stepper->openmm.noise.native;
+    const bool hasStockTerms = (heldGroups & stockGroups) != 0;
+    const bool usesOpenMMForces = hasStockTerms || whole_step_uses_openmm_forces(step.bonded);
+    step.request.flags |= FROM_ENGINE | (usesOpenMMForces ? FROM_OPENMM : 0);
+    if (usesOpenMMForces && !std::exchange(openmmForcesAreClear, false))
         compute.clearBuffer(compute.getLongForceBuffer());
-    if (hasHostTerms)
+    if (hasStockTerms)
         compute.updateGlobalParamValues();
-    if ((heldGroups & periodicHostGroups) != 0)
+    if ((heldGroups & periodicStockGroups) != 0)
         compute.getBondedUtilities().computeInteractions(int(heldGroups));
-    else if (hasHostTerms)
-        step.host_terms = {enqueueHostTerms, this};
+    else if (hasStockTerms)
+        step.stock_terms = {enqueueStockTerms, this};
     unsigned kind = 0;
     WholeStep &lasting = remember(step, kind);
     check(whole_step_run(&lasting, kind, runtime->releaseHeld()));
-    hostForcesAreClear = hostForcesAreClear || usesHostForces;
+    openmmForcesAreClear = openmmForcesAreClear || usesOpenMMForces;
     device.holdGenerator(true);
 }
 

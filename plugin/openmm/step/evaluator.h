@@ -1,6 +1,6 @@
-// Stands round each of a Context's evaluations. It adds our bonded terms; and where a move is about to take
-// the forces, it holds the evaluation back, so that both run as one plan. It does the same for the energy
-// alone.
+// Stands round each of a Context's evaluations. It adds our bonded terms; and where an update is about to
+// take the forces, it holds the evaluation back, so that both run as one plan. It does the same for the
+// energy alone.
 #pragma once
 
 #include "openmm/gpu/gpu_runtime.h"
@@ -25,16 +25,16 @@ public:
     std::string obstacle() const;
 
     // Nothing but `runWith` will read the next evaluation's forces.
-    void expectMove() { moveIsNext = true; }
-    // Runs the move on the forces of the latest evaluation.
-    void runWith(Stepper *stepper, MoveRequest request);
+    void expectUpdate() { updateIsNext = true; }
+    // Runs the update on the forces of the latest evaluation.
+    void runWith(Stepper *stepper, UpdateRequest request);
 
-    void hostForcesWillChange() { hostForcesAreClear = false; }
+    void openmmForcesWillChange() { openmmForcesAreClear = false; }
     long long count() const { return evaluations; }
 
-    // If set, some evaluations of the energy run the move that it gives, which must read no forces. A query
+    // If set, some evaluations of the energy run the update that it gives, which must read no forces. A query
     // goes on with the kinetic energy.
-    std::function<Move *()> besideEnergy;
+    std::function<Update *()> besideEnergy;
 
 private:
     class Kernel;
@@ -46,7 +46,7 @@ private:
     bool mayHold(const GpuRuntime &runtime, bool forces, bool energy, int groups) const;
     bool beginHeld(bool forces, bool energy, int groups);
     WholeStep &remember(const WholeStep &step, unsigned &kind);
-    static Status enqueueHostTerms(void *argument, DeviceStream *stream);
+    static Status enqueueStockTerms(void *argument, DeviceStream *stream);
 
     StepDevice &device;
     BondedTerms &bonded;
@@ -56,9 +56,9 @@ private:
     std::string foreignForce;
     // Masks of the groups with terms in OpenMM's bonded kernel, and with some that need the box. That kernel
     // takes the box by value, so a graph can't hold it then.
-    unsigned hostGroups = 0, periodicHostGroups = 0;
+    unsigned stockGroups = 0, periodicStockGroups = 0;
 
-    bool moveIsNext = false, hostForcesAreClear = false;
+    bool updateIsNext = false, openmmForcesAreClear = false;
     long long evaluations = 0;
     std::shared_ptr<GpuRuntime> holder; // of the latest evaluation, if that is held
     unsigned heldGroups = 0;

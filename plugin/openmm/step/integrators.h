@@ -1,13 +1,14 @@
-// The kernels of LangevinMiddleIntegrator, VerletIntegrator and CMMotionRemover. Each keeps `mover` alive.
+// The kernels of LangevinMiddleIntegrator, VerletIntegrator and CMMotionRemover. Each keeps `updater` alive.
 #pragma once
 
-#include "openmm/step/mover.h"
+#include "openmm/step/updater.h"
 
 namespace fastnb {
 
-OpenMM::KernelImpl *createLangevinMiddleKernel(const std::shared_ptr<Mover> &mover);
-OpenMM::KernelImpl *createVerletKernel(const std::shared_ptr<Mover> &mover);
-// `moveFollows` tells whether the integrator that is at work is ours.
-OpenMM::KernelImpl *createDriftKernel(std::shared_ptr<Mover> mover, std::function<bool()> moveFollows);
+OpenMM::KernelImpl *createLangevinMiddleKernel(const std::shared_ptr<Updater> &updater);
+OpenMM::KernelImpl *createVerletKernel(const std::shared_ptr<Updater> &updater);
+// `updateFollows` tells whether the integrator that is at work is ours.
+OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Updater> updater,
+                                         std::function<bool()> updateFollows);
 
 } // namespace fastnb

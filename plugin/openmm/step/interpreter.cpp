@@ -32,40 +32,41 @@ bool holds(CustomIntegratorUtilities::Comparison comparison, double left, double
     }
 }
 
-struct LoadedMove {
-    LoadedMove(Mover &mover, WrittenMove given)
+struct LoadedUpdate {
+    LoadedUpdate(Updater &updater, WrittenUpdate given)
         : written(std::move(given)),
-          program(mover, {WrittenMove::FUNCTION, written.text.c_str(), 1 + int(written.values.results.size()),
-                          written.draws, written.readsForces, written.changesVelocities, written.sums}) {}
+          program(updater,
+                  {WrittenUpdate::FUNCTION, written.text.c_str(), 1 + int(written.values.results.size()),
+                   written.draws, written.readsForces, written.changesVelocities, written.sums}) {}
 
-    const WrittenMove written;
-    Mover::Program program;
+    const WrittenUpdate written;
+    Updater::Program program;
 };
 
-WrittenMove emptyMove(const Graph &graph, bool readsForces) {
-    WrittenMove move = MoveWriter(graph).finish();
-    move.readsForces = readsForces;
-    return move;
+WrittenUpdate emptyUpdate(const Graph &graph, bool readsForces) {
+    WrittenUpdate update = UpdateWriter(graph).finish();
+    update.readsForces = readsForces;
+    return update;
 }
 
 class Interpreter : public IntegrateCustomStepKernel {
 public:
-    Interpreter(std::shared_ptr<Mover> given, const CustomIntegrator &integrator)
-        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), mover(std::move(given)),
-          device(mover->device), script(device.context, integrator, mover->leavesSites()),
+    Interpreter(std::shared_ptr<Updater> given, const CustomIntegrator &integrator)
+        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), updater(std::move(given)),
+          device(updater->device), script(device.context, integrator, updater->leavesSites()),
           globals(script.vocabulary.firstParameter + script.vocabulary.parameterNames.size()),
-          keeper(*mover, emptyMove(script.vocabulary.graph, true)),
-          idler(*mover, emptyMove(script.vocabulary.graph, false)) {
+          keeper(*updater, emptyUpdate(script.vocabulary.graph, true)),
+          idler(*updater, emptyUpdate(script.vocabulary.graph, false)) {
         for (size_t i = 0; i < script.instructions.size(); i++)
-            if (script.instructions[i].kind == Instruction::Kind::Move)
-                moves.try_emplace(i, *mover, std::move(script.instructions[i].move));
+            if (script.instructions[i].kind == Instruction::Kind::Update)
+                updates.try_emplace(i, *updater, std::move(script.instructions[i].update));
         loadKineticEnergy(integrator); // to refuse it while OpenMM's kernel can still take over
     }
 
-    size_t moveCount() const { return moves.size(); }
+    size_t updateCount() const { return updates.size(); }
 
     void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
-        mover->initialize(integrator.getRandomNumberSeed());
+        updater->initialize(integrator.getRandomNumberSeed());
         atomCount = system.getNumParticles();
         variables.emplace(device, atomCount * integrator.getNumPerDofVariables());
         SimTKOpenMMUtilities::setRandomNumberSeed(integrator.getRandomNumberSeed());
@@ -77,10 +78,10 @@ public:
         forcesAreValid = forcesAreValid && progressAfterStep == progress();
         for (size_t next = 0; next < script.instructions.size();)
             next = perform(next, context, integrator, forcesAreValid);
-        if (mover->isDriftDue())
+        if (updater->isCMMotionDue())
             run(idler, Forces::None);
         writeParameters(context);
-        mover->endStep(integrator.getStepSize());
+        updater->endStep(integrator.getStepSize());
         forcesAreValid = forcesAreValid && !device.compute().getAtomsWereReordered();
         progressAfterStep = progress();
     }
@@ -91,7 +92,7 @@ public:
                                 bool &forcesAreValid) override {
         forcesAreValid = false;
         readSettings(context, integrator);
-        run(*kinetic, kinetic->written.readsForces ? Forces::InHostBuffer : Forces::None);
+        run(*kinetic, kinetic->written.readsForces ? Forces::InOpenMMBuffer : Forces::None);
         return kinetic->program.sum();
     }
 
@@ -125,10 +126,12 @@ private:
         std::optional<double> energy;
     };
 
-    std::pair<long long, long long> progress() const { return {mover->evaluator.count(), mover->steps()}; }
+    std::pair<long long, long long> progress() const {
+        return {updater->evaluator.count(), updater->steps()};
+    }
 
     void loadKineticEnergy(const CustomIntegrator &integrator) {
-        kinetic.emplace(*mover, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
+        kinetic.emplace(*updater, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
     }
 
     void setGlobal(int slot, double value, CustomIntegrator &integrator) {
@@ -161,14 +164,14 @@ private:
                 context.setParameter(name, wanted);
     }
 
-    void run(LoadedMove &move, Forces forces, const DeviceBuffer &kept = {}) {
+    void run(LoadedUpdate &update, Forces forces, const DeviceBuffer &kept = {}) {
         std::vector<double> values =
-            move.written.values.evaluate({globals.data(), nullptr, nullptr, nullptr});
+            update.written.values.evaluate({globals.data(), nullptr, nullptr, nullptr});
         values.insert(values.begin(), threshold);
-        move.program.run(values.data(), forces, kept, variables->buffer);
+        update.program.run(values.data(), forces, kept, variables->buffer);
     }
 
-    // Evaluates what is not known, and says where a move finds the forces.
+    // Evaluates what is not known, and says where an update finds the forces.
     std::pair<Forces, DeviceBuffer> supply(const Needs &needs, ContextImpl &context, bool &areValid) {
         if (!needs.forces && !needs.energy)
             return {Forces::None, {}};
@@ -186,7 +189,7 @@ private:
         if (!isKnown) {
             writeParameters(context);
             if (!energy)
-                mover->expectMove();
+                updater->expectUpdate();
             const double value = context.calcForcesAndEnergy(forces, energy, groups);
             now.energy = energy ? value : now.energy;
             now.hasForces = now.hasForces || forces;
@@ -203,7 +206,7 @@ private:
     // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
     // them.
     std::vector<double> evaluate(const Instruction &instruction) {
-        mover->device.holdGenerator(true);
+        updater->device.holdGenerator(true);
         globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
         globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
         return instruction.expressions.evaluate({globals.data(), nullptr, nullptr, nullptr});
@@ -216,7 +219,7 @@ private:
         const long long reorders = device.reorders();
         const bool hasChanged = context.updateContextState();
         const bool mayKeep =
-            forcesAreValid || (mover->evaluator.knowsAllForces() && device.reorders() == reorders);
+            forcesAreValid || (updater->evaluator.knowsAllForces() && device.reorders() == reorders);
         forcesAreValid = wereValid && !hasChanged && mayKeep;
     }
 
@@ -226,12 +229,12 @@ private:
         const auto [forces, kept] = supply(instruction.needs, context, forcesAreValid);
         forcesAreValid = forcesAreValid && !instruction.invalidatesForces;
         switch (instruction.kind) {
-        case Instruction::Kind::Move:
-            run(moves.at(place), forces, kept);
+        case Instruction::Kind::Update:
+            run(updates.at(place), forces, kept);
             if (instruction.placesSites)
-                mover->placeLeftSites();
+                updater->placeLeftSites();
             if (instruction.target >= 0)
-                setGlobal(instruction.target, moves.at(place).program.sum(), integrator);
+                setGlobal(instruction.target, updates.at(place).program.sum(), integrator);
             break;
         case Instruction::Kind::Global:
             setGlobal(instruction.target, evaluate(instruction)[0], integrator);
@@ -251,7 +254,7 @@ private:
         return place + 1;
     }
 
-    const std::shared_ptr<Mover> mover;
+    const std::shared_ptr<Updater> updater;
     StepDevice &device;
     Script script;
     std::vector<double> globals;
@@ -259,22 +262,22 @@ private:
     double threshold = 0;
     std::optional<DeviceVectors> variables;
     std::map<int, Known> known;
-    std::map<size_t, LoadedMove> moves; // by the place of their instruction
-    LoadedMove keeper, idler;           // which only keep the forces, and remove the drift
-    std::optional<LoadedMove> kinetic;
+    std::map<size_t, LoadedUpdate> updates; // by the place of their instruction
+    LoadedUpdate keeper, idler;             // which only keep the forces, and remove the drift
+    std::optional<LoadedUpdate> kinetic;
     std::optional<int> integratedGroups;
     std::pair<long long, long long> progressAfterStep = {-1, -1};
 };
 
 class CustomKernel : public IntegrateCustomStepKernel {
 public:
-    explicit CustomKernel(std::shared_ptr<Mover> given)
-        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), mover(std::move(given)) {}
+    explicit CustomKernel(std::shared_ptr<Updater> given)
+        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), updater(std::move(given)) {}
 
     void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
-        mover->device.assignments[&integrator] = choose(integrator);
+        updater->device.assignments[&integrator] = choose(integrator);
         if (!chosen)
-            chosen = mover->device.createStock<IntegrateCustomStepKernel>();
+            chosen = updater->device.createStock<IntegrateCustomStepKernel>();
         chosen->initialize(system, integrator);
     }
 
@@ -301,8 +304,8 @@ public:
 private:
     // What is wrong with an integrator, OpenMM's kernel reports in its own time.
     Assignment choose(const CustomIntegrator &integrator) try {
-        auto own = std::make_unique<Interpreter>(mover, integrator);
-        const std::string count = std::to_string(own->moveCount());
+        auto own = std::make_unique<Interpreter>(updater, integrator);
+        const std::string count = std::to_string(own->updateCount());
         chosen = std::move(own);
         return {Route::Own, "generated kernels, " + count + " in all, move the atoms", ""};
     } catch (const Error &error) {
@@ -311,14 +314,14 @@ private:
         return {Route::Stock, error.what(), ""};
     }
 
-    const std::shared_ptr<Mover> mover;
+    const std::shared_ptr<Updater> updater;
     std::unique_ptr<IntegrateCustomStepKernel> chosen;
 };
 
 } // namespace
 
-OpenMM::KernelImpl *createCustomKernel(const std::shared_ptr<Mover> &mover) {
-    return new CustomKernel(mover);
+OpenMM::KernelImpl *createCustomKernel(const std::shared_ptr<Updater> &updater) {
+    return new CustomKernel(updater);
 }
 
 } // namespace fastnb

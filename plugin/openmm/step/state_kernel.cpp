@@ -12,9 +12,9 @@ namespace {
 
 class StateKernel : public OpenMM::CommonUpdateStateDataKernel {
 public:
-    StateKernel(std::shared_ptr<Trials> given, std::shared_ptr<Mover> mover)
+    StateKernel(std::shared_ptr<Trials> given, std::shared_ptr<Updater> updater)
         : CommonUpdateStateDataKernel(Name(), given->device.context.getPlatform(), given->device.compute()),
-          trials(std::move(given)), mover(std::move(mover)) {}
+          trials(std::move(given)), updater(std::move(updater)) {}
 
     void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
         OpenMM::ComputeContext &compute = trials->device.compute();
@@ -26,24 +26,24 @@ public:
     }
 
     void setVelocities(ContextImpl &context, const std::vector<Vec3> &velocities) override {
-        mover->cancelDrift();
+        updater->cancelCMMotion();
         CommonUpdateStateDataKernel::setVelocities(context, velocities);
     }
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
-        mover->cancelDrift();
+        updater->cancelCMMotion();
         CommonUpdateStateDataKernel::loadCheckpoint(context, stream);
     }
 
 private:
     const std::shared_ptr<Trials> trials;
-    const std::shared_ptr<Mover> mover;
+    const std::shared_ptr<Updater> updater;
 };
 
 } // namespace
 
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials, std::shared_ptr<Mover> mover) {
-    return new StateKernel(std::move(trials), std::move(mover));
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials, std::shared_ptr<Updater> updater) {
+    return new StateKernel(std::move(trials), std::move(updater));
 }
 
 } // namespace fastnb

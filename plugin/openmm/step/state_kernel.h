@@ -2,10 +2,10 @@
 #pragma once
 
 #include "openmm/step/barostat.h"
-#include "openmm/step/mover.h"
+#include "openmm/step/updater.h"
 
 namespace fastnb {
 
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials, std::shared_ptr<Mover> mover);
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials, std::shared_ptr<Updater> updater);
 
 } // namespace fastnb

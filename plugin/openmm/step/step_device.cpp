@@ -34,13 +34,13 @@ void StepDevice::shareWith(int otherContexts) {
     link->sharers = otherContexts;
 }
 
-HostBuffers StepDevice::hostBuffers() {
+OpenMMBuffers StepDevice::openmmBuffers() {
     config();
-    return link->hostBuffers();
+    return link->openmmBuffers();
 }
 
-HostState StepDevice::hostState() {
-    const HostBuffers buffers = hostBuffers();
+OpenMMState StepDevice::openmmState() {
+    const OpenMMBuffers buffers = openmmBuffers();
     return {buffers.positions,
             buffers.corrections,
             buffers.forces,
@@ -49,19 +49,19 @@ HostState StepDevice::hostState() {
             {}};
 }
 
-DeviceBuffer StepDevice::hostNoise() {
+DeviceBuffer StepDevice::stockNoise() {
     config();
     return link->borrow(compute().getIntegrationUtilities().getRandom(), {DEVICE_FLOAT, 4});
 }
 
-DeviceBuffer StepDevice::hostParameters() {
+DeviceBuffer StepDevice::openmmParameters() {
     const DeviceType real = config_real(config(), 1);
     const OpenMM::ContextSelector selector(compute());
     compute().updateGlobalParamValues(); // which makes the array
     return link->borrow(compute().getGlobalParamValues(), real);
 }
 
-Status StepDevice::enqueueHostBonded(unsigned groups, DeviceStream *stream) const {
+Status StepDevice::enqueueStockBonded(unsigned groups, DeviceStream *stream) const {
     const OpenMM::ComputeQueue previous = compute().getCurrentQueue();
     Status status = STATUS_OK;
     try {

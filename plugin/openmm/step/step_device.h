@@ -21,12 +21,12 @@ public:
     OpenMM::ComputeContext &compute() const { return platform.compute; }
     // These touch the device, which a Context that never needs them does not pay for.
     const KernelConfig *config();
-    HostState hostState();
-    HostBuffers hostBuffers();
-    DeviceBuffer hostNoise();
-    DeviceBuffer hostParameters();
+    OpenMMState openmmState();
+    OpenMMBuffers openmmBuffers();
+    DeviceBuffer stockNoise();
+    DeviceBuffer openmmParameters();
     // Launches OpenMM's bonded kernel for the core, which takes no exceptions. The device must be current.
-    Status enqueueHostBonded(unsigned groups, DeviceStream *stream) const;
+    Status enqueueStockBonded(unsigned groups, DeviceStream *stream) const;
     // Before any force is initialized.
     void shareWith(int otherContexts);
 

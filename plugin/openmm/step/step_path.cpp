@@ -16,7 +16,7 @@ class GpuStepPath : public StepPath, public std::enable_shared_from_this<GpuStep
 public:
     GpuStepPath(const StepRequest &request, const GpuPlatform &platform, bool overlaps)
         : overlaps(overlaps), device(request.context, platform), bonded(device),
-          evaluator(device, bonded, request.pairsAreOwn), mover(device, evaluator, request.usesStockNoise) {
+          evaluator(device, bonded, request.pairsAreOwn), updater(device, evaluator, request.usesStockNoise) {
         if (overlaps)
             device.shareWith(request.replicaCount - 1);
     }
@@ -25,17 +25,17 @@ public:
         if (name == OpenMM::CalcForcesAndEnergyKernel::Name())
             return Evaluator::createKernel(share(evaluator));
         if (name == OpenMM::UpdateStateDataKernel::Name())
-            return createStateKernel(share(trials), share(mover));
+            return createStateKernel(share(trials), share(updater));
         if (name == OpenMM::ApplyMonteCarloBarostatKernel::Name())
             return createBarostatKernel(share(trials));
         if (name == OpenMM::RemoveCMMotionKernel::Name())
-            return createDriftKernel(share(mover), [this] { return isOwn(activeIntegrator()); });
+            return createCMMotionKernel(share(updater), [this] { return isOwn(activeIntegrator()); });
         if (name == OpenMM::IntegrateLangevinMiddleStepKernel::Name())
-            return canMove() ? createLangevinMiddleKernel(share(mover)) : nullptr;
+            return canUpdate() ? createLangevinMiddleKernel(share(updater)) : nullptr;
         if (name == OpenMM::IntegrateVerletStepKernel::Name())
-            return canMove() ? createVerletKernel(share(mover)) : nullptr;
+            return canUpdate() ? createVerletKernel(share(updater)) : nullptr;
         if (name == OpenMM::IntegrateCustomStepKernel::Name())
-            return canMove() ? createCustomKernel(share(mover)) : nullptr;
+            return canUpdate() ? createCustomKernel(share(updater)) : nullptr;
         return BondedTerms::createKernel(name, share(bonded));
     }
 
@@ -43,14 +43,14 @@ public:
         evaluator.surveyForces();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
             if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr)
-                driftRemovers.push_back(&impl->getOwner());
+                cmMotionRemovers.push_back(&impl->getOwner());
     }
 
     // These integrators go on with an evaluation, and then their kernel.
     void stateWasUpdated() override {
         const OpenMM::Integrator &integrator = activeIntegrator();
         if (isOwn(integrator) && dynamic_cast<const OpenMM::CustomIntegrator *>(&integrator) == nullptr)
-            mover.expectMove();
+            updater.expectUpdate();
     }
 
     // Code that we don't know may not be safe in threads, and DeterministicForces wants the draws in order.
@@ -66,13 +66,13 @@ public:
     void useLock(GeneratorLock *lock) override { device.generatorLock = lock; }
 
     std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) override {
-        evaluator.hostForcesWillChange();
+        evaluator.openmmForcesWillChange();
         return bondedScan.energies(groups, states);
     }
 
     std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
-        if (std::count(driftRemovers.begin(), driftRemovers.end(), force) > 0)
-            return isOwn(activeIntegrator()) && mover.canDeferDrift()
+        if (std::count(cmMotionRemovers.begin(), cmMotionRemovers.end(), force) > 0)
+            return isOwn(activeIntegrator()) && updater.canDeferCMMotion()
                        ? Assignment{Route::Own, "it is part of the integrator's kernel", ""}
                        : Assignment{Route::Stock, "OpenMM or another plugin changes the velocities too", ""};
         const auto found = device.assignments.find(force);
@@ -87,7 +87,7 @@ public:
         if (assignment.route == Route::Stock)
             return assignment;
         const std::string obstacle =
-            mover.leavesSites() ? "OpenMM places the virtual sites" : evaluator.obstacle();
+            updater.leavesSites() ? "OpenMM places the virtual sites" : evaluator.obstacle();
         assignment.reason +=
             obstacle.empty() ? ", in one launch with the forces" : ", after the forces, since " + obstacle;
         return assignment;
@@ -96,8 +96,8 @@ public:
 private:
     template <class Part> std::shared_ptr<Part> share(Part &part) { return {shared_from_this(), &part}; }
 
-    bool canMove() {
-        refusal = mover.refusal();
+    bool canUpdate() {
+        refusal = updater.refusal();
         return refusal.empty();
     }
 
@@ -122,10 +122,10 @@ private:
     StepDevice device;
     BondedTerms bonded;
     Evaluator evaluator;
-    Mover mover;
+    Updater updater;
     Trials trials{device};
     BondedScan bondedScan{device};
-    std::vector<const OpenMM::Force *> driftRemovers;
+    std::vector<const OpenMM::Force *> cmMotionRemovers;
     std::string refusal;
 };
 

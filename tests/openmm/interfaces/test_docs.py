@@ -82,7 +82,7 @@ def test_reference_names_the_whole_api() -> None:
     reference = (ROOT / "docs" / "api.md").read_text("utf-8")
     header = "".join(
         (ROOT / path).read_text("utf-8")
-        for path in ("wrappers/c/fastnb.h", "plugin/base/public/fastnb_status.h")
+        for path in ("wrappers/c/fastnb.h", "plugin/engine/base/public/fastnb_status.h")
     )
     names = {
         *fastnb.__all__,

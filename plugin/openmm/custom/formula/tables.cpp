@@ -17,7 +17,7 @@ int coefficientStride(size_t dimensions, size_t axis) {
     return 1 << 2 * (dimensions == 2 ? 1 - axis : axis);
 }
 
-NodeId limited(Graph &graph, NodeId x, double low, double high) {
+NodeId clamped(Graph &graph, NodeId x, double low, double high) {
     const NodeId above = graph.make(Op::Max, x, graph.constant(low));
     return graph.make(Op::Min, above, graph.constant(high));
 }
@@ -54,7 +54,7 @@ NodeId Tables::lookUp(Graph &graph, int index, const std::vector<NodeId> &argume
 }
 
 NodeId Tables::load(Graph &graph, const Place &place, NodeId cell, int entry) {
-    const NodeId inside = limited(graph, cell, -1, place.cellCount);
+    const NodeId inside = clamped(graph, cell, -1, place.cellCount);
     return graph.make({Op::Load, {inside, NO_NODE, NO_NODE}, place.start + entry, double(place.cellSize)});
 }
 
@@ -66,7 +66,7 @@ NodeId Tables::lookUpDiscrete(Graph &graph, const Place &place, const std::vecto
         const int points = place.shape.axes[axis].points;
         NodeId nearest = graph.make(Op::Floor, fastnb::add(graph, arguments[axis], 0.5));
         if (outside == Outside::Nearest)
-            nearest = limited(graph, nearest, 0, points - 1);
+            nearest = clamped(graph, nearest, 0, points - 1);
         cell = addRows(graph, cell, nearest, rowLength);
         rowLength *= points;
     }

@@ -69,23 +69,23 @@ public:
         case CustomIntegrator::BlockEnd:
             return endBlock();
         default:
-            return addToMove(computation, constraintsFollow);
+            return addToUpdate(computation, constraintsFollow);
         }
     }
 
-    void endMove() {
+    void endUpdate() {
         if (awaitsConstraints)
             throw Error(FASTNB_UNSUPPORTED,
                         "it has an evaluation, a sum or a global computation between a change "
                         "of the positions and their constraints");
         if (writer)
-            instructions.back().move = writer->finish();
+            instructions.back().update = writer->finish();
         writer.reset();
     }
 
 private:
     Instruction &addForHost(Kind kind, const Computation &computation) {
-        endMove();
+        endUpdate();
         std::vector<NodeId> roots;
         roots.reserve(computation.expressions.size());
         for (const Lepton::ParsedExpression &expression : computation.expressions)
@@ -103,7 +103,7 @@ private:
     }
 
     void endBlock() {
-        endMove();
+        endUpdate();
         const auto [start, isLoop] = blocks.back();
         blocks.pop_back();
         if (isLoop)
@@ -111,8 +111,8 @@ private:
         instructions[start].jump = instructions.size();
     }
 
-    // A move has one evaluation, before it starts.
-    bool canJoinMove(const Needs &needs) const {
+    // An update has one evaluation, before it starts.
+    bool canJoinUpdate(const Needs &needs) const {
         if (!writer || !(needs.forces || needs.energy))
             return writer != nullptr;
         const Instruction &open = instructions.back();
@@ -120,12 +120,12 @@ private:
                (!(open.needs.forces || open.needs.energy) || open.needs.group == needs.group);
     }
 
-    void addToMove(const Computation &computation, bool constraintsFollow) {
+    void addToUpdate(const Computation &computation, bool constraintsFollow) {
         const Needs &needs = computation.needs;
-        if (!canJoinMove(needs)) {
-            endMove();
-            writer = std::make_unique<MoveWriter>(vocabulary.graph);
-            instructions.emplace_back(Kind::Move);
+        if (!canJoinUpdate(needs)) {
+            endUpdate();
+            writer = std::make_unique<UpdateWriter>(vocabulary.graph);
+            instructions.emplace_back(Kind::Update);
         }
         Instruction &open = instructions.back();
         if (needs.forces || needs.energy)
@@ -138,13 +138,13 @@ private:
             writer->constrainPositions();
             awaitsConstraints = false;
             open.placesSites = leavesSites;
-            return leavesSites ? endMove() : void();
+            return leavesSites ? endUpdate() : void();
         }
         const Triple value = vocabulary.readPerDof(computation.expressions[0].getRootNode());
         if (computation.type == CustomIntegrator::ComputeSum) {
             writer->sum(value);
             setTarget(open, computation);
-            return endMove();
+            return endUpdate();
         }
         const int quantity = vocabulary.perDofTarget(computation.variable);
         awaitsConstraints = awaitsConstraints || (quantity == POSITION && constraintsFollow);
@@ -155,7 +155,7 @@ private:
     Vocabulary &vocabulary;
     std::vector<Instruction> &instructions;
     const bool leavesSites;
-    std::unique_ptr<MoveWriter> writer; // of the last instruction, while that is an open move
+    std::unique_ptr<UpdateWriter> writer; // of the last instruction, while that is an open update
     bool awaitsConstraints = false;
     std::vector<std::pair<size_t, bool>> blocks; // each open one's condition, and whether it is a loop
 };
@@ -172,18 +172,18 @@ Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integ
     Compiler compiler(*this, leavesSites);
     for (auto next = computations.begin(); next != computations.end(); ++next)
         compiler.add(*next, hasConstraints && std::any_of(next, computations.end(), constrains));
-    compiler.endMove();
+    compiler.endUpdate();
 }
 
-WrittenMove Script::writeKineticEnergy(const std::string &expression) {
-    MoveWriter writer(vocabulary.graph);
+WrittenUpdate Script::writeKineticEnergy(const std::string &expression) {
+    UpdateWriter writer(vocabulary.graph);
     writer.sum(vocabulary.readPerDof(Lepton::Parser::parse(expression).optimize().getRootNode()));
-    WrittenMove move = writer.finish();
-    const std::vector<int> globals = move.values.indicesOf(Op::Global);
-    if (move.draws > 0 || std::count(globals.begin(), globals.end(), ENERGY) > 0)
+    WrittenUpdate update = writer.finish();
+    const std::vector<int> globals = update.values.indicesOf(Op::Global);
+    if (update.draws > 0 || std::count(globals.begin(), globals.end(), ENERGY) > 0)
         throw Error(FASTNB_UNSUPPORTED,
                     "its kinetic energy depends on random numbers or on the potential energy");
-    return move;
+    return update;
 }
 
 } // namespace fastnb

@@ -1,7 +1,8 @@
-// A CustomIntegrator's computations as instructions for the host, with each run of per-atom work as one move.
+// A CustomIntegrator's computations as instructions for the host, with each run of per-atom work as one
+// update.
 #pragma once
 
-#include "openmm/step/script/move_writer.h"
+#include "openmm/step/script/update_writer.h"
 
 #include <openmm/internal/CustomIntegratorUtilities.h>
 
@@ -15,14 +16,14 @@ struct Needs {
 };
 
 struct Instruction {
-    enum class Kind { Move, Global, UpdateState, Condition, Jump };
+    enum class Kind { Update, Global, UpdateState, Condition, Jump };
 
     explicit Instruction(Kind kind, Needs needs = {}) : kind(kind), needs(needs) {}
 
     Kind kind;
     Needs needs;
     bool invalidatesForces = false, placesSites = false;
-    WrittenMove move;
+    WrittenUpdate update;
     Routine expressions; // a global's value, or the two sides of a condition
     OpenMM::CustomIntegratorUtilities::Comparison comparison = OpenMM::CustomIntegratorUtilities::EQUAL;
     int target = -1; // the global that it sets, or sums to
@@ -30,11 +31,11 @@ struct Instruction {
 };
 
 struct Script {
-    // Throws, with the reason, for an integrator that it can't express. With `leavesSites`, a move ends
+    // Throws, with the reason, for an integrator that it can't express. With `leavesSites`, an update ends
     // wherever the host must place the virtual sites.
     Script(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator, bool leavesSites);
 
-    WrittenMove writeKineticEnergy(const std::string &expression);
+    WrittenUpdate writeKineticEnergy(const std::string &expression);
 
     Vocabulary vocabulary;
     std::vector<Instruction> instructions;

@@ -1,0 +1,42 @@
+// What the host and the kernels both know about the sorted atoms. Compiled as C and as kernel source.
+#pragma once
+
+#include "kernel/layout.h"
+
+// Atoms lie in columns along z. A column is cut into superclusters, and a supercluster is split into
+// clusters.
+#define CLUSTER_SIZE 8
+#define SUPERCLUSTER_CLUSTERS 16
+#define SUPERCLUSTER_SIZE (CLUSTER_SIZE * SUPERCLUSTER_CLUSTERS)
+
+#define ATOM_BLOCK 128
+#define DEVICE_BOX_WORDS 512
+#define SCATTER_TABLES 4 // that one batch of rows can reach
+
+// The words of the state buffer, through which the kernels decide what to do without the host. The modules'
+// counters follow them, and each sort zeroes those.
+enum {
+    // Of one evaluation.
+    STATE_REBUILD,
+    STATE_NOT_FINITE,
+    STATE_RANKS_TAKEN,
+    STATE_MAX_DISPLACEMENT, // a float's bits
+    // Lasting.
+    STATE_SUPERCLUSTERS,
+    STATE_CLUSTERS,
+    STATE_OVERFLOW, // a module had no room for what it builds after a sort, so the next evaluation sorts
+                    // again
+    STATE_BUILDS,
+    STATE_OVERFLOWS,
+    STATE_WAS_NOT_FINITE, // in the latest finished evaluation
+    STATE_SORT_PROGRESS,
+    STATE_WORDS = STATE_SORT_PROGRESS + PROGRESS_WORDS
+};
+
+// Cells in fractional coordinates (in nanometres without a box). Atoms beyond them count to the outer cells.
+typedef struct Grid {
+    int cells[3];
+    float centre[3]; // atoms are wrapped to within half a box of it
+    float low[3];
+    float scale[3]; // cells per unit
+} Grid;

@@ -1,0 +1,110 @@
+#include "base/memory.h"
+#include "device/backend.h"
+#include "device/cache.h"
+#include "device/program_text.h"
+#include "device/shared_code.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Status load_or_compile(DeviceProgram *program, const char *text) {
+    const DeviceBackend *backend = program->context->backend;
+    const CacheKey key = {.toolchain = program->context->toolchain, .text = text};
+    DeviceBinary binary = {0};
+    TRY(cache_load(key, &binary));
+    if (binary.data) {
+        const Status loaded = backend->program_load(program, binary);
+        free(binary.data);
+        // An entry that the driver refuses is replaced.
+        if (loaded != STATUS_DEVICE)
+            return loaded;
+        binary = (DeviceBinary){0};
+    }
+    const Status status = backend->program_compile(program, text, &binary);
+    if (status == STATUS_OK)
+        cache_store(key, binary);
+    free(binary.data);
+    return status;
+}
+
+static Status get_code(DeviceProgram *program, const char *text) {
+    if (shared_code_find(program, text))
+        return STATUS_OK;
+    TRY(load_or_compile(program, text));
+    return shared_code_offer(program, text);
+}
+
+Status device_program_create(DeviceContext *context, const char *defines, const char *const *sources,
+                             size_t source_count, DeviceProgram **program) {
+    *program = NULL;
+    DeviceProgram *made = NULL;
+    TRY(ALLOCATE(made, 1));
+    made->context = context;
+    char *text = NULL;
+    Status status = program_text(defines, context->backend->dialect, sources, source_count, &text);
+    if (status == STATUS_OK)
+        status = get_code(made, text);
+    free(text);
+    if (status == STATUS_OK)
+        *program = made;
+    else
+        free(made);
+    return status;
+}
+
+void device_program_destroy(DeviceProgram *program) {
+    if (!program)
+        return;
+    const DeviceBackend *backend = program->context->backend;
+    while (program->kernels) {
+        DeviceKernel *kernel = program->kernels;
+        program->kernels = kernel->next;
+        backend->kernel_destroy(kernel);
+        free(kernel);
+    }
+    shared_code_release(program);
+    free(program);
+}
+
+Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel) {
+    for (*kernel = program->kernels; *kernel; *kernel = (*kernel)->next)
+        if (strcmp((*kernel)->name, name) == 0)
+            return STATUS_OK;
+    DeviceKernel *made = NULL;
+    const size_t name_bytes = strlen(name) + 1;
+    if (name_bytes > sizeof made->name)
+        return status_fail(STATUS_INVALID, "the kernel name %s is too long", name);
+    TRY(ALLOCATE(made, 1));
+    *made = (DeviceKernel){.context = program->context, .next = program->kernels};
+    memcpy(made->name, name, name_bytes);
+    const Status status = program->context->backend->kernel_create(made, program);
+    if (status != STATUS_OK) {
+        free(made);
+        return status_fail(status, "can't get kernel %s: %s", name, status_message());
+    }
+    *kernel = program->kernels = made;
+    return STATUS_OK;
+}
+
+Status device_launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
+                     const DeviceArgument *arguments, size_t argument_count) {
+    if (blocks == 0)
+        return STATUS_OK;
+    const DeviceContext *context = kernel->context;
+    if (block_size < 1 || block_size > context->info.max_block_size)
+        return status_fail(STATUS_INVALID, "can't launch %s in blocks of %d: the device allows 1 to %d",
+                           kernel->name, block_size, context->info.max_block_size);
+    // The dialect's GLOBAL_ID is an int.
+    if (blocks > (size_t)(INT_MAX / block_size))
+        return status_fail(STATUS_LIMIT, "can't launch %s in %zu blocks of %d: too many threads",
+                           kernel->name, blocks, block_size);
+    if (argument_count > DEVICE_MAX_ARGUMENTS)
+        return status_fail(STATUS_LIMIT, "can't launch %s with %zu arguments: at most %d", kernel->name,
+                           argument_count, DEVICE_MAX_ARGUMENTS);
+    const Status status =
+        context->backend->launch(kernel, stream, blocks, block_size, arguments, argument_count);
+    if (status != STATUS_OK)
+        return status_fail(status, "can't launch %s: %s", kernel->name, status_message());
+    return STATUS_OK;
+}

@@ -1,0 +1,25 @@
+// What goes before and between a library's two transforms.
+#include "nonbonded/mesh/arguments.h"
+#include "nonbonded/mesh/mode.cl"
+
+SIZED_KERNEL(MESH_BLOCK, 1)
+void take_sources(PARAMETERS(TAKE_SOURCES_ARGUMENTS)) {
+    for (int i = GLOBAL_ID; i < points; i += GLOBAL_SIZE) {
+        mesh[i] = (real)sources[i] * unit;
+        sources[i] = 0;
+    }
+}
+
+SIZED_KERNEL(MESH_BLOCK, 1)
+void solve(PARAMETERS(SOLVE_ARGUMENTS)) {
+    const int depth = size.z / 2 + 1;
+    mixed total = 0;
+    for (int i = GLOBAL_ID; i < size.x * size.y * depth; i += GLOBAL_SIZE) {
+        real energy = 0;
+        spectrum[i] = solve_mode(spectrum[i], influence[i], i % depth, size, &energy);
+        if (wants_energy)
+            total += energy;
+    }
+    if (wants_energy)
+        energies[GLOBAL_ID] += total;
+}

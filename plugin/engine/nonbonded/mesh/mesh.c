@@ -1,0 +1,189 @@
+#include "nonbonded/mesh/mesh.h"
+
+#include "base/memory.h"
+#include "nonbonded/mesh/arguments.h"
+#include "nonbonded/mesh/solver.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+extern const KernelFile nonbonded_mesh_probe_atoms_cl, nonbonded_mesh_influence_cl, nonbonded_mesh_untiled_cl;
+
+enum { SPECTRUM_ENTRIES = 4096, SMALLEST_TILE = 2048 };
+
+struct Mesh {
+    const Particles *particles;
+    const Atoms *atoms;
+    MeshPlan plan;
+    Solver solver;
+    int tile_capacity;
+    DeviceProgram *program;
+    DeviceKernel *spread, *gather, *influence, *spread_probes, *read_potentials;
+    DeviceTable axis_factors, spectrum;
+    float entries_per_wave_number;
+};
+
+static bool is_dispersion(const Mesh *mesh) {
+    return mesh->plan.split.kind == SPLIT_DISPERSION;
+}
+
+static bool is_untiled(const Mesh *mesh) {
+    return atoms_are_few(mesh->atoms);
+}
+
+// Room for the stencils of a supercluster that has spread a little, at the density that the grid was fitted
+// to.
+static int tile_capacity(const Mesh *mesh, const Box *box) {
+    const KernelConfig *config = mesh->atoms->config;
+    const double width = cbrt(SUPERCLUSTER_SIZE / mesh->atoms->fit.density), spread = 0.15;
+    const Box reciprocal = box_reciprocal(box);
+    double volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        // The grid is cut by the box's diagonal, while atoms may move straight across the mesh's planes.
+        const double share = width / box->vectors[axis][axis] + spread * box_edge_length(&reciprocal, axis);
+        volume *= share * mesh->plan.size[axis] + mesh->plan.order;
+    }
+    const size_t bytes = device_type_bytes(config_real(config, 1));
+    int capacity = SMALLEST_TILE;
+    while (capacity < volume && 2 * (size_t)capacity * bytes < device_info(config->context)->local_bytes &&
+           capacity < 4 * SMALLEST_TILE)
+        capacity *= 2;
+    return capacity;
+}
+
+static Status create_axis_factors(Mesh *mesh) {
+    const int *size = mesh->plan.size;
+    double(*rows)[4] = NULL;
+    TRY(ALLOCATE(rows, size[0] + size[1] + size[2]));
+    size_t count = 0;
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < size[axis]; i++, count++) {
+            const AxisFactor factor = mesh_axis_factor(&mesh->plan, axis, i);
+            rows[count][0] = factor.weight;
+            rows[count][1] = factor.mean;
+            rows[count][2] = factor.square;
+            rows[count][3] = i < (size[axis] + 1) / 2 ? i : i - size[axis];
+        }
+    const Status status =
+        config_create_table(mesh->atoms->config, 4, count, (double *)rows, &mesh->axis_factors);
+    free(rows);
+    return status;
+}
+
+Status mesh_create(const Particles *particles, const MeshPlan *plan, Mesh **mesh) {
+    const Runtime *runtime = particles->runtime;
+    TRY(ALLOCATE(*mesh, 1));
+    **mesh = (Mesh){.particles = particles, .atoms = &runtime->atoms, .plan = *plan};
+    const MeshSize size = {plan->size[0], plan->size[1], plan->size[2]};
+    TRY(solver_initialize(&(*mesh)->solver, &runtime->config, size, &runtime->setup.fft));
+    return create_axis_factors(*mesh);
+}
+
+Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
+    const MeshPlan *plan = &mesh->plan;
+    const int capacity = tile_capacity(mesh, box);
+    if (mesh->program && capacity == mesh->tile_capacity)
+        return STATUS_OK;
+    ProgramText text;
+    TRY(program_start(&text, mesh->atoms->config));
+    mesh->tile_capacity = capacity;
+    particles_define(mesh->particles, &text);
+    define_int(&text, "ORDER", plan->order);
+    double window[MESH_MAX_ORDER * MESH_MAX_ORDER];
+    window_polynomials(plan->order, &plan->blend, window);
+    define_reals(&text, "WINDOW", window, plan->order * plan->order);
+    define_int(&text, "DISPERSION", is_dispersion(mesh));
+    define_int(&text, "TILE_CAPACITY", capacity);
+    program_include(&text, &nonbonded_mesh_probe_atoms_cl);
+    if (is_untiled(mesh))
+        program_include(&text, &nonbonded_mesh_untiled_cl);
+    const KernelName kernels[] = {{is_untiled(mesh) ? "spread_untiled" : "spread", &mesh->spread},
+                                  {is_untiled(mesh) ? "gather_untiled" : "gather", &mesh->gather},
+                                  {"compute_influence", &mesh->influence},
+                                  {"spread_probes", &mesh->spread_probes},
+                                  {"read_potentials", &mesh->read_potentials},
+                                  {0}};
+    return program_compile(&text, &nonbonded_mesh_influence_cl, kernels, &mesh->program);
+}
+
+void mesh_destroy(Mesh *mesh) {
+    if (!mesh)
+        return;
+    solver_release(&mesh->solver);
+    device_table_destroy(&mesh->axis_factors);
+    device_table_destroy(&mesh->spectrum);
+    device_program_destroy(mesh->program);
+    free(mesh);
+}
+
+// Tabulates the split's spectrum again once the box has taken the mesh's waves well out of its range.
+static Status cover_waves(Mesh *mesh, const Box *box) {
+    const Box reciprocal = box_reciprocal(box);
+    double highest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        highest += PI * mesh->plan.size[axis] * box_edge_length(&reciprocal, axis);
+    const double reached = highest * mesh->entries_per_wave_number / SPECTRUM_ENTRIES;
+    if (reached > 0.5 && reached < 0.99)
+        return STATUS_OK;
+    const float entries_per_wave_number = (float)(0.8 * SPECTRUM_ENTRIES / highest);
+    double(*rows)[2] = NULL;
+    TRY(ALLOCATE(rows, SPECTRUM_ENTRIES));
+    for (int i = 0; i < SPECTRUM_ENTRIES; i++) {
+        const double wave_number = i / (double)entries_per_wave_number;
+        rows[i][0] = split_spectrum(&mesh->plan.split, wave_number);
+        rows[i][1] = split_spectrum_slope(&mesh->plan.split, wave_number);
+    }
+    const Status status =
+        config_create_table(mesh->atoms->config, 2, SPECTRUM_ENTRIES, *rows, &mesh->spectrum);
+    free(rows);
+    mesh->entries_per_wave_number = status == STATUS_OK ? entries_per_wave_number : 0;
+    return status;
+}
+
+Status mesh_set_box(Mesh *mesh, Chain *now, const Box *box, Strain strain) {
+    const Atoms *atoms = mesh->atoms;
+    TRY(cover_waves(mesh, box));
+    return LAUNCH(now, mesh->influence, blocks_for(mesh->solver.influence.size, MESH_BLOCK), MESH_BLOCK,
+                  INFLUENCE_ARGUMENTS);
+}
+
+// No weight reaches 1/2, so a supercluster can't overflow a tile of 32 bits, nor all atoms the mesh's 64.
+static float source_range(const Mesh *mesh) {
+    return mesh->atoms->config->precision == PRECISION_DOUBLE ? 0x1p37F : 0x1p32F / SUPERCLUSTER_SIZE;
+}
+
+Status mesh_evaluate(const Mesh *mesh, Chain *chain, double bound, bool forces, bool energy) {
+    const Atoms *atoms = mesh->atoms;
+    const Payload *payload = &mesh->particles->payload;
+    const size_t order = (size_t)mesh->plan.order, slots = payload->sorted.size;
+    const size_t superclusters = (size_t)atoms_supercluster_bound(atoms);
+    const size_t spreaders =
+        is_untiled(mesh) ? blocks_for(slots * order * order, SUPERCLUSTER_SIZE) : superclusters;
+    const size_t gatherers = is_untiled(mesh) ? blocks_for(slots * order, SUPERCLUSTER_SIZE) : superclusters;
+    const float scale = (float)(source_range(mesh) / bound);
+    chain->kind = STAGE_SPREAD;
+    TRY(LAUNCH(chain, mesh->spread, spreaders, SUPERCLUSTER_SIZE, SPREAD_ARGUMENTS));
+    chain->kind = STAGE_TRANSFORM;
+    TRY(solver_run(&mesh->solver, chain, 1 / scale, energy));
+    chain->kind = STAGE_GATHER;
+    return forces ? LAUNCH(chain, mesh->gather, gatherers, SUPERCLUSTER_SIZE, GATHER_ARGUMENTS) : STATUS_OK;
+}
+
+const DeviceBuffer *mesh_energies(const Mesh *mesh) {
+    return &mesh->solver.energies;
+}
+
+Status mesh_solve_probes(const Mesh *mesh, Chain *chain, ProbeAtoms probes) {
+    const Atoms *atoms = mesh->atoms;
+    const Payload *payload = &mesh->particles->payload;
+    const float scale = source_range(mesh);
+    TRY(LAUNCH(chain, mesh->spread_probes, probes.atoms->size, SUPERCLUSTER_SIZE, SPREAD_PROBES_ARGUMENTS));
+    return solver_run(&mesh->solver, chain, 1 / scale, false);
+}
+
+Status mesh_probe(const Mesh *mesh, Chain *chain, ProbeAtoms probes) {
+    const Atoms *atoms = mesh->atoms;
+    const Payload *payload = &mesh->particles->payload;
+    return LAUNCH(chain, mesh->read_potentials, probes.atoms->size, SUPERCLUSTER_SIZE,
+                  READ_POTENTIALS_ARGUMENTS);
+}

@@ -1,0 +1,33 @@
+// The memory that holds the pair list, and how large it should be. Sizes are in words.
+#pragma once
+
+#include "atoms/atoms.h"
+
+typedef struct PairListStorage {
+    const Atoms *atoms;
+    double radius;
+    DeviceBuffer segments, pool;
+    bool has_list;
+} PairListStorage;
+
+// `list` starts zeroed, and is released whether or not this succeeds.
+Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double radius);
+// The warps that share a cluster, each with a list of its own.
+int pair_list_parts(const PairListStorage *list);
+// The most that there can be: one for each part of each cluster.
+size_t pair_list_first_segments(const PairListStorage *list);
+
+void pair_list_release(PairListStorage *list);
+
+// What is needed: estimated from the atoms' density, and according to the list's counters.
+size_t pair_list_estimate(const PairListStorage *list);
+size_t pair_list_needed(const uint32_t *counters);
+size_t pair_list_capacity(const PairListStorage *list);
+
+// Makes room for a list of this size, unless that is past the limit for lists: then there is no list, and
+// every evaluation searches. The device must be idle, and the list be rebuilt afterwards.
+Status pair_list_reserve(PairListStorage *list, size_t words);
+// The same, and gives back memory that is far more than that.
+Status pair_list_resize(PairListStorage *list, size_t words);
+// Whether `needed` words nearly fill the room, and reserving `wanted` would change that.
+bool pair_list_should_reserve(const PairListStorage *list, size_t needed, size_t wanted);

@@ -1,0 +1,276 @@
+#include "pairs/pair_pass.h"
+
+#include "pairs/arguments.h"
+#include "pairs/layout.h"
+
+extern const KernelFile pairs_search_cl, pairs_forces_cl;
+
+enum { SEARCH_WARPS_PER_UNIT = 24, LISTED_PER_THREAD = 2 };
+
+static const Atoms *atoms_of(const PairPass *pass) {
+    return &pass->module.runtime->atoms;
+}
+
+static int lanes_of(const PairPass *pass) {
+    return atoms_of(pass)->config->tuning.lanes;
+}
+
+static size_t listed_warps(const PairPass *pass) {
+    const Evaluator *built_in = pass->evaluators[EVALUATOR_BUILT_IN];
+    return blocks_for(built_in ? (size_t)built_in->listed_count : 0, LISTED_PER_THREAD * lanes_of(pass));
+}
+
+static int derivative_count(const PairPass *pass) {
+    const Evaluator *generated = pass->evaluators[EVALUATOR_GENERATED];
+    return generated ? generated->derivative_count : 0;
+}
+
+static bool evaluates(unsigned task, EvaluatorKind kind) {
+    return (task >> kind & 1) != 0;
+}
+
+// The search must follow every sort, so a pass without a task still needs some kernels.
+static unsigned task_or_usual(const PairPass *pass) {
+    unsigned usual = 0;
+    for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
+        usual |= (unsigned)(pass->evaluators[kind] != NULL) << kind;
+    return pass->module.task ? pass->module.task : usual;
+}
+
+void define_cutoff(ProgramText *text, double cutoff) {
+    define_real(text, "CUTOFF", cutoff);
+    define_real(text, "CUTOFF_SQUARED", cutoff * cutoff);
+    define_real(text, "LIST_RADIUS", config_list_radius(text->config, cutoff));
+}
+
+static Status compile(PairPass *pass, unsigned task) {
+    const KernelConfig *config = atoms_of(pass)->config;
+    const Tuning *tuning = &config->tuning;
+    const bool is_analysis = (task & PASS_ANALYSIS) != 0, is_generated = evaluates(task, EVALUATOR_GENERATED);
+    const int search_warps = config_possible_blocks(
+        config, config->precision == PRECISION_DOUBLE || is_analysis ? 12 : SEARCH_WARPS_PER_UNIT);
+    const int resident_warps = is_generated ? tuning->generated_warps : tuning->resident_warps;
+    const double cutoff = pass->module.cutoff;
+    Evaluator *const *evaluators = pass->evaluators;
+    ProgramText text;
+    TRY(program_start(&text, config));
+    define_cutoff(&text, cutoff);
+    define_real(&text, "SHELLS_PER_NM", SHELL_COUNT / (config_list_radius(config, cutoff) - cutoff));
+    define_int(&text, "ANALYSIS", is_analysis);
+    define_int(&text, "TALLIED_DERIVATIVES", is_generated && !is_analysis ? derivative_count(pass) : 0);
+    define_int(&text, "DOMAIN_COUNT", config->domain_count);
+    define_int(&text, "OWN_DOMAIN", config->domain);
+    define_int(&text, "LANES", tuning->lanes);
+    define_int(&text, "LIST_PARTS", pair_list_parts(&pass->list));
+    define_int(&text, "BLOCK_WARPS", tuning->block_warps);
+    define_int(&text, "WARP_PRIMITIVES", tuning->warp_primitives);
+    define_int(
+        &text, "PAIR_RESIDENT",
+        config_possible_blocks(config, (is_analysis ? search_warps : resident_warps) / tuning->block_warps));
+    define_int(&text, "SEARCH_RESIDENT", search_warps);
+    define_int(&text, "HAS_BUILT_IN", evaluators[EVALUATOR_BUILT_IN] != NULL);
+    define_int(&text, "HAS_GENERATED", evaluators[EVALUATOR_GENERATED] != NULL);
+    define_int(&text, "EVALUATES_BUILT_IN", evaluates(task, EVALUATOR_BUILT_IN));
+    define_int(&text, "EVALUATES_GENERATED", is_generated);
+    for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
+        if (evaluators[kind])
+            evaluators[kind]->write(evaluators[kind], evaluators[!kind] != NULL, &text);
+    program_include(&text, &pairs_search_cl);
+    PairKernels *kernels = &pass->kernels[task];
+    const KernelName names[] = {{"search_pairs", &kernels->search},
+                                {"direct_both", &kernels->both},
+                                {is_analysis ? NULL : "direct_forces", &kernels->forces},
+                                {"direct_energy", &kernels->energy},
+                                {0}};
+    return program_compile(&text, &pairs_forces_cl, names, &kernels->program);
+}
+
+// Partial sums have a row for each thread.
+static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
+    const Atoms *atoms = atoms_of(pass);
+    const int block_warps = atoms->config->tuning.block_warps;
+    const size_t blocks = blocks_for(pair_list_first_segments(&pass->list) + listed_warps(pass), block_warps);
+    const size_t size = blocks * (size_t)(block_warps * lanes_of(pass) * columns);
+    return sums->size == size ? STATUS_OK
+                              : config_allocate(atoms->config, config_mixed(atoms->config), size, sums);
+}
+
+static Status prepare(Module *module) {
+    PairPass *pass = (PairPass *)module;
+    const unsigned task = task_or_usual(pass);
+    if (pass->kernels[task].program)
+        return STATUS_OK;
+    TRY(size_sums(pass, &pass->energies, 1));
+    TRY(size_sums(pass, &pass->derivatives, derivative_count(pass)));
+    if (task & PASS_ANALYSIS)
+        TRY(size_sums(pass, &pass->tallies, TALLY_PARTS));
+    return compile(pass, task);
+}
+
+static Status refit(Module *module) {
+    PairPass *pass = (PairPass *)module;
+    if (pass->grid_version != module->runtime->grid_version)
+        pass->fitted_words = 0;
+    pass->grid_version = module->runtime->grid_version;
+    TRY(pass->wanted_words ? pair_list_resize(&pass->list, pass->wanted_words)
+                           : pair_list_reserve(&pass->list, pair_list_estimate(&pass->list)));
+    pass->wanted_words = 0;
+    return STATUS_OK;
+}
+
+static void observe(Module *module, const uint32_t *counters) {
+    PairPass *pass = (PairPass *)module;
+    Runtime *runtime = module->runtime;
+    const size_t words = pair_list_needed(counters), roomy = words + words / 4;
+    if (pass->fitted_words == 0)
+        pass->fitted_words = words;
+    runtime->needs_grid |= words > 2 * pass->fitted_words || 2 * words < pass->fitted_words;
+    if (runtime->needs_grid || pair_list_should_reserve(&pass->list, words, roomy)) {
+        pass->wanted_words = roomy;
+        runtime->needs_refit = true;
+    }
+}
+
+// A launch that gathers each evaluator's arguments in turn.
+typedef struct Gathering {
+    const PairPass *pass;
+    Chain *chain;
+    Launch launch;
+    EvaluatorKind next;
+} Gathering;
+
+static Status gather_and_launch(void *job) {
+    Gathering *gathering = job;
+    while (gathering->next < EVALUATOR_KINDS) {
+        const Evaluator *evaluator = gathering->pass->evaluators[gathering->next++];
+        if (evaluator)
+            return evaluator->lend_arguments(evaluator, &gathering->launch.arguments[gathering->next],
+                                             gather_and_launch, gathering);
+    }
+    return chain_launch(gathering->chain, gathering->launch);
+}
+
+static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, size_t warps, int block_warps,
+                     const Argument *arguments) {
+    const Launch own = {kernel, blocks_for(warps, block_warps), block_warps * lanes_of(pass), {arguments}};
+    return gather_and_launch(&(Gathering){pass, chain, own, 0});
+}
+
+static const DeviceBuffer *sorted_of(const PairPass *pass) {
+    const Evaluator *built_in = pass->evaluators[EVALUATOR_BUILT_IN];
+    return built_in && built_in->sorted ? built_in->sorted : &atoms_of(pass)->sorted;
+}
+
+static const DeviceBuffer *energies_of(const PairPass *pass) {
+    return pass->module.task & PASS_ANALYSIS ? &pass->tallies : &pass->energies;
+}
+
+static Status add_stages(Module *module, Chain *trunk) {
+    const PairPass *pass = (PairPass *)module;
+    const Atoms *atoms = atoms_of(pass);
+    const Evaluation *evaluation = &module->runtime->evaluation;
+    const PairKernels *kernels = &pass->kernels[task_or_usual(pass)];
+    Chain chain = chain_branch(trunk, TRACK_BULK, STAGE_SEARCH);
+    for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
+        if (pass->evaluators[kind] && pass->evaluators[kind]->add_stages)
+            TRY(pass->evaluators[kind]->add_stages(pass->evaluators[kind], &chain));
+
+    const bool has_task = module->task != 0;
+    const int pair_warps = atoms_cluster_bound(atoms) * pair_list_parts(&pass->list);
+    const int most_warps = config_possible_blocks(atoms->config, SEARCH_WARPS_PER_UNIT) *
+                           device_info(atoms->config->context)->compute_units;
+    TRY(launch(pass, &chain, kernels->search, (size_t)(pair_warps < most_warps ? pair_warps : most_warps), 1,
+               ARGUMENTS(SEARCH_ARGUMENTS)));
+    if (!has_task)
+        return STATUS_OK;
+
+    const bool has_listed = evaluates(module->task, EVALUATOR_BUILT_IN);
+    const int listed_count = has_listed ? pass->evaluators[EVALUATOR_BUILT_IN]->listed_count : 0;
+    DeviceKernel *with_energy = evaluation->forces ? kernels->both : kernels->energy;
+    chain.kind = STAGE_PAIRS;
+    return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces,
+                  (size_t)pair_warps + (has_listed ? listed_warps(pass) : 0),
+                  atoms->config->tuning.block_warps, ARGUMENTS(PAIR_ARGUMENTS));
+}
+
+static Status export_sums(Module *module, Chain *host) {
+    const PairPass *pass = (PairPass *)module;
+    if (evaluates(module->task, EVALUATOR_GENERATED))
+        TRY(runtime_export_derivatives(module->runtime, host, &pass->derivatives, derivative_count(pass),
+                                       pass->evaluators[EVALUATOR_GENERATED]->derivative_columns));
+    return module->task ? runtime_export_energy(module->runtime, host, &pass->energies) : STATUS_OK;
+}
+
+static Status clear_sums(Module *module) {
+    const PairPass *pass = (PairPass *)module;
+    TRY(runtime_clear(module->runtime, &pass->energies));
+    TRY(runtime_clear(module->runtime, &pass->derivatives));
+    return runtime_clear(module->runtime, &pass->tallies);
+}
+
+static const ModuleMethods METHODS = {.refit = refit,
+                                      .prepare = prepare,
+                                      .add_stages = add_stages,
+                                      .export_sums = export_sums,
+                                      .clear_sums = clear_sums,
+                                      .observe = observe};
+
+Status pair_pass_initialize(PairPass *pass, Runtime *runtime, double cutoff, const Exclusions *exclusions) {
+    pass->module = (Module){.methods = &METHODS, .cutoff = cutoff, .counter_count = LIST_COUNTERS};
+    pass->exclusions = exclusions;
+    TRY(pair_list_initialize(&pass->list, &runtime->atoms, config_list_radius(&runtime->config, cutoff)));
+    return runtime_add(runtime, &pass->module);
+}
+
+void pair_pass_forget_kernels(PairPass *pass) {
+    Runtime *runtime = pass->module.runtime;
+    if (runtime) {
+        (void)schedule_synchronize(&runtime->schedule); // a failure shows at the next call
+        runtime_forget_plans(runtime);
+        runtime->needs_sort = true;
+    }
+    for (int task = 0; task < PASS_TASKS; task++) {
+        device_program_destroy(pass->kernels[task].program);
+        pass->kernels[task] = (PairKernels){0};
+    }
+}
+
+void pair_pass_release(PairPass *pass) {
+    runtime_remove(&pass->module);
+    pair_pass_forget_kernels(pass);
+    for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
+        if (pass->evaluators[kind])
+            pass->evaluators[kind]->pass = NULL;
+    pair_list_release(&pass->list);
+    device_buffer_free(&pass->energies);
+    device_buffer_free(&pass->derivatives);
+    device_buffer_free(&pass->tallies);
+    *pass = (PairPass){0};
+}
+
+void pair_pass_add(PairPass *pass, Evaluator *evaluator) {
+    pass->evaluators[evaluator->kind] = evaluator;
+    evaluator->pass = pass;
+    pair_pass_forget_kernels(pass);
+}
+
+void pair_pass_remove(Evaluator *evaluator) {
+    PairPass *pass = evaluator->pass;
+    if (!pass)
+        return;
+    pair_pass_forget_kernels(pass);
+    pass->evaluators[evaluator->kind] = NULL;
+    pass->module.task &= ~(1U << evaluator->kind);
+    evaluator->pass = NULL;
+}
+
+void pair_pass_select(const Evaluator *evaluator, bool is_analysis) {
+    evaluator->pass->module.task |= 1U << evaluator->kind | (is_analysis ? PASS_ANALYSIS : 0);
+}
+
+void pair_pass_report(const PairPass *pass, EngineReport *report) {
+    report->list_entries =
+        pair_list_needed(pass->module.runtime->readback.state + pass->module.first_counter);
+    report->list_capacity = pair_list_capacity(&pass->list);
+    report->list_radius = pass->module.cutoff < NO_CUTOFF ? pass->list.radius : 0;
+}

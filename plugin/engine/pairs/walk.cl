@@ -1,0 +1,79 @@
+// Finds the clusters that may be near one cluster. Of two clusters, the one that comes first in unwrapped (x,
+// y, z) order finds the other.
+#include "pairs/cells.cl"
+#include "pairs/lanes.cl"
+
+// Consecutive clusters of one column, in one periodic image.
+typedef struct Run {
+    int next, end, image;
+} Run;
+
+// A walk through the runs near one cluster: one for each column and image along z. They are planned a warp's
+// worth at a time.
+typedef struct Walk {
+    int low[3], high[3]; // unwrapped cells; along x from the cluster's own
+    int planned, total;  // runs
+    int taken, stored;   // of the latest plan
+    Run run;
+} Walk;
+
+FUNCTION int z_images(const Walk *walk, Grid grid) {
+    return image_of(walk->high[2], grid.cells[2]) - image_of(walk->low[2], grid.cells[2]) + 1;
+}
+
+FUNCTION Walk start_walk(Grid grid, GLOBAL const DeviceBox *box, int column, real3 centre, real3 reach) {
+    Walk walk;
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        const real3 across = box->reciprocal[axis];
+        const real middle = dot3(centre, across);
+        const real width =
+            dot3(reach, absolute(across)) + (LIST_RADIUS + box->margin) * sqrt(dot3(across, across));
+        walk.low[axis] = UNWRAPPED_CELL(grid, axis, middle - width);
+        walk.high[axis] = UNWRAPPED_CELL(grid, axis, middle + width);
+    }
+    walk.low[0] = column / grid.cells[1];
+    walk.total = (walk.high[0] - walk.low[0] + 1) * (walk.high[1] - walk.low[1] + 1) * z_images(&walk, grid);
+    walk.planned = walk.taken = walk.stored = walk.run.next = walk.run.end = walk.run.image = 0;
+    return walk;
+}
+
+FUNCTION bool is_over(const Walk *walk) {
+    return walk->run.next >= walk->run.end && walk->taken == walk->stored && walk->planned >= walk->total;
+}
+
+FUNCTION Run run_at(const Walk *walk, int index, Grid grid, int own_cluster, int own_column,
+                    GLOBAL const int *RESTRICT cell_starts, GLOBAL const int *RESTRICT column_starts) {
+    const int height = grid.cells[2], images = z_images(walk, grid), rows = walk->high[1] - walk->low[1] + 1;
+    const int x = walk->low[0] + index / images / rows, y = walk->low[1] + index / images % rows;
+    const int x_image = image_of(x, grid.cells[0]), y_image = image_of(y, grid.cells[1]);
+    const int z_image = image_of(walk->low[2], height) + index % images;
+    const int column = (x - x_image * grid.cells[0]) * grid.cells[1] + y - y_image * grid.cells[1];
+    const Clusters clusters = clusters_of_cells(column, max(walk->low[2] - z_image * height, 0),
+                                                min(walk->high[2] + 1 - z_image * height, height), height,
+                                                cell_starts, column_starts);
+    Run run = {clusters.begin, clusters.end, image_index(x_image, y_image, z_image)};
+    const int own_y = own_column % grid.cells[1];
+    const int order = x != walk->low[0] ? 1 : y != own_y ? y - own_y : z_image;
+    if (order == 0)
+        run.next = own_cluster;
+    if (order < 0)
+        run.end = 0;
+    return run;
+}
+
+FUNCTION void plan_runs(LOCAL Run *runs, LOCAL Exchange *exchange, Walk *walk, Grid grid, int own_cluster,
+                        int own_column, GLOBAL const int *RESTRICT cell_starts,
+                        GLOBAL const int *RESTRICT column_starts) {
+    const int index = walk->planned + LANE;
+    const Run run =
+        run_at(walk, min(index, walk->total - 1), grid, own_cluster, own_column, cell_starts, column_starts);
+    const bool counts = index < walk->total && run.next < run.end;
+    SYNC_LANES();
+    const LaneMask found = ballot(exchange, counts);
+    if (counts)
+        runs[lanes_before(found)] = run;
+    SYNC_LANES();
+    walk->planned += LANES;
+    walk->taken = 0;
+    walk->stored = COUNT_BITS(found);
+}

@@ -1,0 +1,112 @@
+// How a part of a force plugs into the runtime, and what it finds there.
+#pragma once
+
+#include "atoms/atom_order.h"
+#include "atoms/row_scatter.h"
+#include "runtime/runtime.h"
+#include "runtime/schedule.h"
+#include "runtime/state_readback.h"
+
+typedef struct Module Module;
+
+// Each may be NULL. They are called in this order, for the modules in the order in which they were added, and
+// whether or not a module has a task.
+typedef struct ModuleMethods {
+    // Rare work, for which the device is idle. A sort and new plans follow.
+    Status (*refit)(Module *module);
+    // Before each evaluation: compiles what its task needs, and sends changed parameters.
+    Status (*prepare)(Module *module);
+    // Once the device has the evaluation's box.
+    Status (*follow_box)(Module *module, Chain *now);
+    // Only for a new plan. The trunk ends with the sort; a module extends it, or branches off.
+    Status (*add_stages)(Module *module, Chain *trunk);
+    // Adds its partial energies and derivatives to the host's, and clears them.
+    Status (*export_sums)(Module *module, Chain *openmm);
+    // Instead of that, if OpenMM gave up on the evaluation.
+    Status (*clear_sums)(Module *module);
+    // Now and then, with its counters after some recent evaluation.
+    void (*observe)(Module *module, const uint32_t *counters);
+} ModuleMethods;
+
+// The first member of the struct that it stands for.
+struct Module {
+    const ModuleMethods *methods;
+    double cutoff;     // if it looks for neighbours; else zero
+    int counter_count; // words of the atoms' state that are its own
+    // What it does in the open evaluation, in its own code; zero for nothing. A plan is replayed for the same
+    // tasks, so all else that add_stages reads must stay the same until runtime_forget_plans.
+    unsigned task;
+
+    Runtime *runtime;
+    Module *next;
+    int first_counter;
+};
+
+struct Runtime {
+    RuntimeSetup setup;
+    KernelConfig config;
+    Atoms atoms;
+    AtomOrder order;
+    RowScatter scatter;
+    Schedule schedule;
+    StateReadback readback;
+    Module *modules;
+
+    OpenMMBuffers buffers;
+    Evaluation evaluation;
+    long long box_version, grid_version; // grow whenever the device gets a box, and the grid is fitted
+
+    // A module may set these at any time. Each implies the next.
+    bool needs_grid, needs_refit, needs_sort;
+
+    // The runtime's own.
+    bool needs_box, is_launched, is_exported;
+    EnergyExport energy_export;
+    unsigned *tasks; // a plan's key: the evaluation's kind, then each module's task
+    DeviceBuffer no_corrections, apart_sums, apart_forces;
+};
+
+// Each waits for the device, and may be called between evaluations or before runtime_launch. A module that
+// was never added may be removed.
+Status runtime_add(Runtime *runtime, Module *module);
+void runtime_remove(Module *module);
+
+// Call when anything that a stage is launched with has changed.
+void runtime_forget_plans(Runtime *runtime);
+
+// Checks OpenMM's buffers, and makes them the atoms'.
+Status runtime_take_buffers(Runtime *runtime, const OpenMMBuffers *buffers);
+
+// In `prepare`: starts the runtime's row scatter, on a stream that follows the latest evaluation but, where
+// it can, not OpenMM's work since then.
+Status runtime_begin_rows(Runtime *runtime);
+
+// Brings the device up to date for the open evaluation, and gives the stream that this starts on.
+Status runtime_prepare(Runtime *runtime, DeviceStream **stream);
+// The import, the sort and every module's stages.
+Status runtime_add_stages(Runtime *runtime, Chain *trunk);
+// What makes an evaluation a whole step.
+typedef struct StepStages {
+    unsigned kind; // not zero; a plan is replayed for the same kind and tasks
+    // Work that needs no sort. Each of the two chains has its track's stream, for calls.
+    Status (*add_early)(void *argument, Chain *chain);
+    // Follows all others. In a step it is one stage, which takes the atoms' sums and ends the evaluation.
+    Status (*add_last)(void *argument, const Atoms *atoms, Chain *chain);
+    void *argument;
+} StepStages;
+
+// In the place of runtime_launch and runtime_finish, for an evaluation of forces alone that has a task.
+Status runtime_step(Runtime *runtime, const StepStages *stages);
+// In the place of runtime_launch, for an evaluation of the energy alone that has a task. The plan includes
+// the export, and `add_last` follows that.
+Status runtime_query(Runtime *runtime, const StepStages *stages);
+
+// Waits for the present state, and plans ahead from it. Fails for non-finite coordinates.
+Status runtime_inspect(Runtime *runtime);
+
+// For export_sums and clear_sums.
+Status runtime_export_energy(Runtime *runtime, Chain *openmm, const DeviceBuffer *partial);
+// `partial` has rows of `count` derivatives, which belong in these columns of the host's.
+Status runtime_export_derivatives(Runtime *runtime, Chain *openmm, const DeviceBuffer *partial, int count,
+                                  const int *columns);
+Status runtime_clear(Runtime *runtime, const DeviceBuffer *partial);

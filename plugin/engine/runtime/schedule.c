@@ -1,0 +1,258 @@
+#include "runtime/schedule.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct Plan {
+    Plan *next;
+    Schedule *schedule;
+    long long generation;
+    StageList stages;
+    DeviceStream *streams[TRACK_COUNT];
+    bool uses[TRACK_COUNT];
+    DeviceGraph *graph;
+    unsigned key[];
+};
+
+static bool has_stream_for_each_track(const KernelConfig *config) {
+    return config->tuning.streams == 2 || config->tuning.graphs;
+}
+
+Status schedule_initialize(Schedule *schedule, const KernelConfig *config) {
+    schedule->config = config;
+    TRY(device_stream_create(config->context, DEVICE_PRIORITY_HIGH, &schedule->own[TRACK_URGENT]));
+    if (has_stream_for_each_track(config)) {
+        TRY(device_stream_create(config->context, DEVICE_PRIORITY_NORMAL, &schedule->own[TRACK_BULK]));
+        TRY(device_stream_create(config->context, DEVICE_PRIORITY_HIGH, &schedule->own[TRACK_SIDE]));
+        TRY(device_stream_create(config->context, DEVICE_PRIORITY_NORMAL, &schedule->own[TRACK_EARLY]));
+    }
+    TRY(device_event_create(config->context, false, &schedule->started));
+    TRY(device_event_create(config->context, false, &schedule->rows_read));
+    TRY(device_event_create(config->context, false, &schedule->openmm_ready));
+    TRY(device_event_create(config->context, false, &schedule->branch_done));
+    return device_event_create(config->context, false, &schedule->done);
+}
+
+static void destroy_plan(Plan *plan) {
+    device_graph_destroy(plan->graph);
+    stage_list_release(&plan->stages);
+    free(plan);
+}
+
+static void destroy_plans(Schedule *schedule) {
+    while (schedule->plans) {
+        Plan *plan = schedule->plans;
+        schedule->plans = plan->next;
+        destroy_plan(plan);
+    }
+    schedule->latest = NULL;
+}
+
+void schedule_release(Schedule *schedule) {
+    if (schedule->config)
+        (void)schedule_synchronize(schedule);
+    destroy_plans(schedule);
+    DeviceEvent *const events[] = {schedule->openmm_ready, schedule->branch_done, schedule->done,
+                                   schedule->rows_read,    schedule->marks[0],    schedule->marks[1],
+                                   schedule->marks[2],     schedule->started};
+    for (size_t i = 0; i < sizeof events / sizeof(DeviceEvent *); i++)
+        device_event_destroy(events[i]);
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        device_stream_destroy(schedule->own[track]);
+    *schedule = (Schedule){0};
+}
+
+Status schedule_synchronize(Schedule *schedule) {
+    TRY(device_stream_synchronize(schedule->config->stream));
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        if (schedule->own[track])
+            TRY(device_stream_synchronize(schedule->own[track]));
+    return STATUS_OK;
+}
+
+Status schedule_set_timed(Schedule *schedule, bool is_timed) {
+    TRY(schedule_synchronize(schedule)); // the evaluations move to another stream
+    for (int i = 0; i < 3 && is_timed; i++)
+        if (!schedule->marks[i])
+            TRY(device_event_create(schedule->config->context, true, &schedule->marks[i]));
+    if (is_timed) {
+        schedule->timed_evaluations = 0;
+        memset(schedule->total_microseconds, 0, sizeof schedule->total_microseconds);
+    }
+    schedule->generation += is_timed != schedule->is_timed;
+    schedule->is_timed = is_timed;
+    return STATUS_OK;
+}
+
+static Status order(DeviceStream *earlier, DeviceEvent *event, DeviceStream *later) {
+    if (earlier == later)
+        return STATUS_OK;
+    TRY(device_event_record(event, earlier));
+    return device_stream_wait(later, event);
+}
+
+// OpenMM's stream needs no events, and a whole step has none of OpenMM's work to run beside.
+static DeviceStream *first_stream(const Schedule *schedule) {
+    const Tuning *tuning = &schedule->config->tuning;
+    const bool is_beside_openmm =
+        tuning->overlap && tuning->streams == 2 && !(schedule->is_stepping && tuning->graphs);
+    return schedule->is_timed || is_beside_openmm ? schedule->own[TRACK_URGENT] : schedule->config->stream;
+}
+
+Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
+    *stream = first_stream(schedule);
+    if (schedule->has_stepped)
+        return order(schedule->config->stream, schedule->openmm_ready, *stream);
+    return schedule->is_reading_rows ? device_stream_wait(*stream, schedule->rows_read) : STATUS_OK;
+}
+
+Status schedule_note_openmm_reads(Schedule *schedule) {
+    DeviceStream *openmm = schedule->config->stream;
+    schedule->is_reading_rows = first_stream(schedule) != openmm;
+    return schedule->is_reading_rows ? device_event_record(schedule->rows_read, openmm) : STATUS_OK;
+}
+
+Status schedule_open(Schedule *schedule, DeviceStream **stream) {
+    *stream = first_stream(schedule);
+    schedule->is_reading_rows = false;
+    schedule->has_stepped = schedule->is_stepping;
+    return order(schedule->config->stream, schedule->openmm_ready, *stream);
+}
+
+// OpenMM's stream may be unable to time events, or to record a graph.
+static DeviceStream *stream_of(const Schedule *schedule, Track track) {
+    const KernelConfig *config = schedule->config;
+    DeviceStream *urgent = schedule->own[TRACK_URGENT];
+    if (schedule->is_timed)
+        return urgent;
+    if (!config->tuning.overlap)
+        return config->tuning.graphs ? urgent : config->stream;
+    if (!has_stream_for_each_track(config))
+        return track == TRACK_URGENT ? urgent : config->stream;
+    return track == TRACK_TRUNK ? urgent : schedule->own[track];
+}
+
+// A stage gets an event if another stream waits for it, or if it ends a timed kind.
+static Status place_stages(Plan *plan) {
+    const Schedule *schedule = plan->schedule;
+    for (Track track = 0; track < TRACK_COUNT; track++)
+        plan->streams[track] = stream_of(schedule, track);
+    for (Stage *stage = plan->stages.first; stage; stage = stage->next) {
+        Stage *before = stage->after;
+        plan->uses[stage->track] = true;
+        if (before && !before->done && plan->streams[before->track] != plan->streams[stage->track])
+            TRY(device_event_create(schedule->config->context, false, &before->done));
+        if (schedule->is_timed && (!stage->next || stage->next->kind != stage->kind))
+            TRY(device_event_create(schedule->config->context, true, &stage->done));
+    }
+    return STATUS_OK;
+}
+
+static Status join_tracks(const Plan *plan, Track first) {
+    for (Track track = first; track < TRACK_COUNT; track++)
+        if (plan->uses[track])
+            TRY(order(plan->streams[track], plan->schedule->branch_done, plan->streams[TRACK_TRUNK]));
+    return STATUS_OK;
+}
+
+static bool ends_joined(const Plan *plan) {
+    return plan->stages.last && plan->stages.last->joins;
+}
+
+static Status replay(void *argument) {
+    const Plan *plan = argument;
+    if (plan->uses[TRACK_EARLY])
+        TRY(order(plan->streams[TRACK_TRUNK], plan->schedule->started, plan->streams[TRACK_EARLY]));
+    for (const Stage *stage = plan->stages.first; stage; stage = stage->next) {
+        DeviceStream *stream = plan->streams[stage->track];
+        if (stage->joins)
+            TRY(join_tracks(plan, TRACK_URGENT));
+        else if (stage->after && plan->streams[stage->after->track] != stream)
+            TRY(device_stream_wait(stream, stage->after->done));
+        TRY(stage_run(stage, stream));
+        if (stage->done)
+            TRY(device_event_record(stage->done, stream));
+    }
+    return ends_joined(plan) ? STATUS_OK : join_tracks(plan, TRACK_BULK);
+}
+
+static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
+    const Schedule *schedule = plan->schedule;
+    Chain trunk = {.config = schedule->config, .list = &plan->stages, .track = TRACK_TRUNK};
+    TRY(write(argument, &trunk));
+    TRY(place_stages(plan));
+    return schedule->config->tuning.graphs && !schedule->is_timed
+               ? device_graph_capture(plan->streams[TRACK_TRUNK], replay, plan, &plan->graph)
+               : STATUS_OK;
+}
+
+static Status find_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
+    const size_t key_bytes = key.count * sizeof *key.words;
+    if (schedule->plans && schedule->plans->generation != schedule->generation)
+        destroy_plans(schedule);
+    for (schedule->latest = schedule->plans; schedule->latest; schedule->latest = schedule->latest->next)
+        if (memcmp(schedule->latest->key, key.words, key_bytes) == 0)
+            return STATUS_OK;
+    Plan *plan = NULL;
+    TRY(memory_allocate(&plan, 1, sizeof *plan + key_bytes));
+    plan->next = schedule->plans;
+    plan->schedule = schedule;
+    plan->generation = schedule->generation;
+    memcpy(plan->key, key.words, key_bytes);
+    const Status status = fill_plan(plan, write, argument);
+    if (status == STATUS_OK)
+        schedule->latest = schedule->plans = plan;
+    else
+        destroy_plan(plan);
+    return status;
+}
+
+Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
+    TRY(find_plan(schedule, key, write, argument));
+    Plan *plan = schedule->latest;
+    schedule->unjoined = first_stream(schedule);
+    if (plan->graph)
+        return device_graph_launch(plan->graph, schedule->unjoined);
+    if (plan->uses[TRACK_URGENT] && !ends_joined(plan))
+        schedule->unjoined = plan->streams[TRACK_URGENT];
+    if (schedule->is_timed)
+        TRY(device_event_record(schedule->marks[0], schedule->unjoined));
+    return replay(plan);
+}
+
+Status schedule_join(Schedule *schedule) {
+    DeviceStream *openmm = schedule->config->stream;
+    TRY(order(schedule->unjoined, schedule->done, openmm));
+    schedule->unjoined = openmm;
+    return STATUS_OK;
+}
+
+static Status add_time(Schedule *schedule, StageKind kind, DeviceEvent *start, DeviceEvent *end) {
+    double microseconds = 0;
+    TRY(device_event_elapsed(start, end, &microseconds));
+    schedule->total_microseconds[kind] += microseconds;
+    return STATUS_OK;
+}
+
+Status schedule_close(Schedule *schedule, StageWriter *write, void *argument) {
+    DeviceStream *openmm = schedule->config->stream;
+    Chain now = chain_now(schedule->config, schedule->is_timed ? schedule->own[TRACK_URGENT] : openmm);
+    if (!schedule->is_timed) {
+        TRY(schedule_join(schedule));
+        return write(argument, &now);
+    }
+    TRY(order(openmm, schedule->openmm_ready, now.stream));
+    TRY(device_event_record(schedule->marks[1], now.stream));
+    TRY(write(argument, &now));
+    TRY(device_event_record(schedule->marks[2], now.stream));
+    DeviceEvent *start = schedule->marks[0];
+    for (const Stage *stage = schedule->latest->stages.first; stage; stage = stage->next)
+        if (stage->done) {
+            TRY(add_time(schedule, stage->kind, start, stage->done));
+            start = stage->done;
+        }
+    schedule->timed_evaluations++;
+    return add_time(schedule, STAGE_COPIES, schedule->marks[1], schedule->marks[2]);
+}

@@ -1,0 +1,53 @@
+// Keeps a plan, a list of stages, for each kind of evaluation, and lays it on streams: side by side, replayed
+// from a graph, or in series and timed.
+#pragma once
+
+#include "kernel/stages.h"
+
+typedef struct Plan Plan;
+
+typedef struct Schedule {
+    const KernelConfig *config;
+    DeviceStream *own[TRACK_COUNT]; // the urgent track always has one, which the trunk shares
+    DeviceEvent *openmm_ready, *started, *branch_done, *done, *rows_read;
+    bool is_reading_rows;          // OpenMM's stream may still be
+    DeviceStream *unjoined;        // what OpenMM's stream has yet to wait for
+    bool is_stepping, has_stepped; // whether the present and the latest evaluation are part of a whole step
+
+    Plan *plans, *latest;
+    long long generation; // plans of an earlier one are stale
+
+    bool is_timed;
+    DeviceEvent *marks[3]; // before the stages, and around the export
+    long long timed_evaluations;
+    double total_microseconds[STAGE_COUNT];
+} Schedule;
+
+// `schedule` starts zeroed, and is released whether or not this succeeds.
+Status schedule_initialize(Schedule *schedule, const KernelConfig *config);
+void schedule_release(Schedule *schedule);
+
+Status schedule_synchronize(Schedule *schedule);
+Status schedule_set_timed(Schedule *schedule, bool is_timed);
+
+// Gives a stream for new parameters. It follows the latest evaluation but, where it can, not OpenMM's work
+// since then, so that they arrive while OpenMM integrates.
+Status schedule_open_early(Schedule *schedule, DeviceStream **stream);
+// Has that stream also follow what is on OpenMM's stream by now, because that reads parameters.
+Status schedule_note_openmm_reads(Schedule *schedule);
+// Gives the stream that the evaluation starts on, ordered after the host's.
+Status schedule_open(Schedule *schedule, DeviceStream **stream);
+
+typedef struct PlanKey {
+    const unsigned *words;
+    size_t count; // the same within a generation
+} PlanKey;
+
+typedef Status StageWriter(void *argument, Chain *chain);
+
+// Calls `write` unless there is a plan for this key.
+Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument);
+// Orders OpenMM's stream after the stages.
+Status schedule_join(Schedule *schedule);
+// The same, with a last piece of work that follows both.
+Status schedule_close(Schedule *schedule, StageWriter *write, void *argument);

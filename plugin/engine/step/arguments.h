@@ -1,0 +1,68 @@
+// The arguments of this folder's kernels; see kernel/arguments.h.
+#pragma once
+
+#define UPDATE_ARGUMENTS(X)                                                                                  \
+    X(VALUE, int, flags, (int)request->flags)                                                                \
+    X(VALUE, int, atom_count, stepper->atom_count)                                                           \
+    X(VALUE, int, plane, (int)(openmm->forces.size / 3))                                                     \
+    X(VALUE, int, bonded_atoms, (int)engine->bonded.size)                                                    \
+    X(VALUE, int, noise_offset, request->noise_offset)                                                       \
+    X(READ, precise, values, update->values)                                                                 \
+    X(READ, int4, members, stepper->members)                                                                 \
+    X(READ, mixed4, squares, stepper->squares)                                                               \
+    X(READ, int, sites, stepper->sites)                                                                      \
+    X(READ, mixed4, weights, stepper->weights)                                                               \
+    X(READ, int, particles, openmm->particles)                                                               \
+    X(WRITE, real4, positions, openmm->positions)                                                            \
+    X(WRITE, float4, corrections, openmm->corrections)                                                       \
+    X(WRITE, mixed4, velocities, openmm->velocities)                                                         \
+    X(WRITE, int64, forces, openmm->forces)                                                                  \
+    X(SHARE, float4, stock_noise, openmm->noise)                                                             \
+    X(SHARE, uint4, noise_states, stepper->noise_states)                                                     \
+    X(SHARE, int64, momentum, stepper->momentum)                                                             \
+    X(READ, int, slots, engine->slots)                                                                       \
+    X(WRITE, ForceSum, sums, engine->sums)                                                                   \
+    X(WRITE, ForceSum, bonded_sums, engine->bonded)                                                          \
+    X(WRITE, uint, state, engine->state)                                                                     \
+    X(WRITE, mixed4, kept, request->kept)                                                                    \
+    X(WRITE, mixed4, variables, request->variables)                                                          \
+    X(WRITE, mixed, partial_sums, stepper->sums.buffer)
+
+#define MOMENTUM_ARGUMENTS(X)                                                                                \
+    X(VALUE, int, atom_count, stepper->atom_count)                                                           \
+    X(BYTES, mixed, total_mass, as_mixed(&stepper->config, &total_mass, 1))                                  \
+    X(READ, mixed4, velocities, stepper->openmm.velocities)                                                  \
+    X(SHARE, int64, momentum, stepper->momentum)
+
+#define TOTAL_ARGUMENTS(X)                                                                                   \
+    X(VALUE, int, count, (int)total->values.size)                                                            \
+    X(READ, mixed, values, total->values)                                                                    \
+    X(WRITE, mixed, partial_sums, total->sums.buffer)
+
+#define SCAN_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, count, (int)scan->energies.size)                                                           \
+    X(VALUE, int, width, (int)scan->parameters.size)                                                         \
+    X(VALUE, int, rows, (int)rows)                                                                           \
+    X(VALUE, int, row, (int)row)                                                                             \
+    X(READ, real, table, scan->table)                                                                        \
+    X(WRITE, real, parameters, scan->parameters)                                                             \
+    X(WRITE, mixed, values, scan->energies)                                                                  \
+    X(WRITE, mixed, partial_sums, scan->sums)
+
+#define SCALE_ARGUMENTS(X)                                                                                   \
+    X(VALUE, int, large_count, scaling->large_count)                                                         \
+    X(VALUE, int, count, (int)scaling->starts.size - 1)                                                      \
+    X(BYTES, Strain, strain, strain)                                                                         \
+    X(READ, int, starts, scaling->starts)                                                                    \
+    X(READ, int, atoms, scaling->atoms)                                                                      \
+    X(SHARE, real4, positions, openmm->positions)                                                            \
+    X(SHARE, float4, corrections, openmm->corrections)
+
+#define COPY_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, count, (int)from->positions.size)                                                          \
+    X(READ, real4, positions, from->positions)                                                               \
+    X(READ, float4, corrections, from->corrections)                                                          \
+    X(READ, int64, forces, from->forces)                                                                     \
+    X(WRITE, real4, new_positions, to->positions)                                                            \
+    X(WRITE, float4, new_corrections, to->corrections)                                                       \
+    X(WRITE, int64, new_forces, to->forces)

@@ -1,0 +1,2 @@
+add_library(fastnb_force_model STATIC correction_update.cpp differences.cpp force_model.cpp spec_reader.cpp)
+target_link_libraries(fastnb_force_model PUBLIC fastnb fastnb_model fastnb_private_lists)

@@ -1,0 +1,3 @@
+target_sources(fastnb PRIVATE
+    context_record.cpp custom_dispatch.cpp derivative_names.cpp dispatch.cpp force_impl.cpp pair_forces.cpp
+    reach.cpp step_dispatch.cpp)

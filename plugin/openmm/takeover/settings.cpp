@@ -1,0 +1,85 @@
+#include "openmm/takeover/settings.h"
+
+#include "openmm/support/error.h"
+#include "openmm/support/side_table.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <optional>
+
+namespace fastnb {
+namespace {
+
+std::mutex requestMutex;
+std::optional<Settings> requested;
+bool wantsWholeStep = true;
+
+// Never destroyed: replicas with static storage may outlive it otherwise.
+SideTable<int> &replicaMarks() {
+    static auto *const table = new SideTable<int>;
+    return *table;
+}
+
+std::string variable(const char *name) {
+    const char *const value = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
+    return value == nullptr ? "" : value;
+}
+
+Takeover takeoverOfEnvironment() {
+    const std::string value = variable("FASTNB_ENABLE");
+    if (value.empty() || value == "0")
+        return Takeover::None;
+    if (value == "1")
+        return Takeover::WhereFaster;
+    if (value == "always")
+        return Takeover::Always;
+    throw Error(FASTNB_INVALID, "FASTNB_ENABLE is \"" + value + "\"; it must be 0, 1 or always");
+}
+
+bool environmentAbsorbs() {
+    const std::string value = variable("FASTNB_ABSORB");
+    if (!value.empty() && value != "0" && value != "1")
+        throw Error(FASTNB_INVALID, "FASTNB_ABSORB is \"" + value + "\"; it must be 0 or 1");
+    return value != "0";
+}
+
+} // namespace
+
+void setTakeover(Takeover takeover, bool absorb, bool wholeStep) {
+    const std::lock_guard lock(requestMutex);
+    requested = {takeover, absorb};
+    wantsWholeStep = wholeStep;
+}
+
+StepMode currentStepMode() {
+    const std::string value = variable("FASTNB_WHOLE_STEP");
+    if (!value.empty() && value != "0" && value != "1" && value != "stock-noise")
+        throw Error(FASTNB_INVALID, "FASTNB_WHOLE_STEP is \"" + value + "\"; it must be 0, 1 or stock-noise");
+    const std::lock_guard lock(requestMutex);
+    if (!wantsWholeStep || value == "0")
+        return StepMode::Stock;
+    return value == "stock-noise" ? StepMode::OwnWithStockNoise : StepMode::Own;
+}
+
+void markAsReplica(const OpenMM::Integrator &integrator, int count) {
+    if (count > 0)
+        replicaMarks().edit(&integrator) = count;
+    else
+        replicaMarks().erase(&integrator);
+}
+
+int replicaCountOf(const OpenMM::Integrator &integrator) {
+    return replicaMarks().read(&integrator);
+}
+
+Settings currentSettings(const OpenMM::Integrator &integrator) {
+    const std::lock_guard lock(requestMutex);
+    Settings settings = requested ? *requested : Settings{takeoverOfEnvironment(), true};
+    if (replicaCountOf(integrator) > 0)
+        settings = {std::max(settings.takeover, Takeover::WhereFaster), settings.absorb, true};
+    settings.absorb = settings.takeover != Takeover::None && environmentAbsorbs() && settings.absorb;
+    return settings;
+}
+
+} // namespace fastnb
