@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const KernelFile step_update_cl, step_integrators_cl;
+extern const KernelFile kernel_expression_cl, step_update_cl, step_integrators_cl;
 
 const UpdateCode LANGEVIN_MIDDLE_UPDATE = {"langevin_middle", .value_count = 5, .draws = 1,
                                            .reads_forces = true, .changes_velocities = true};
@@ -47,6 +47,7 @@ static Status initialize(Update *update, const UpdateCode *code) {
     define_int(&text, "CHANGES_VELOCITIES", code->changes_velocities);
     define_int(&text, "SUMS", code->sums);
     program_include(&text, &step_integrators_cl);
+    program_include(&text, &kernel_expression_cl);
     program_append(&text, code->text ? code->text : "");
     program_append(&text, "\n#define UPDATE ");
     program_append(&text, code->function);

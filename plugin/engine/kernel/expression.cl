@@ -1,0 +1,11 @@
+// Arithmetic that generated code calls.
+#include "kernel/prelude.cl"
+
+// a / b from the inverse of b, in a fraction of a division's time. The remainder of the first guess is exact,
+// so that the result rounds as the division's does:
+//   q = a * inverse,   a / b = q + (a - q b) * inverse
+// Where a term is infinite, the guess is already right.
+FUNCTION precise quotient(precise a, precise b, precise inverse) {
+    const precise guess = a * inverse, better = fma(fma(-guess, b, a), inverse, guess);
+    return guess != 0 && isfinite(better) ? better : guess;
+}
