@@ -26,12 +26,18 @@ FUNCTION void stretch(real3 bond, real4 term, Result *result) {
 // The bonds run from the first atom to the second, and from that to the third.
 FUNCTION void bend(real3 first, real3 second, real4 term, Result *result) {
     const real3 normal = vector_product(second, first);
-    const real area = sqrt(dot3(normal, normal)), excess = atan2(area, -dot3(first, second)) - term.x;
+    const real first_square = dot3(first, first), second_square = dot3(second, second);
+    // With an arm of no length there is no angle. Stock's GPU platforms then take pi.
+    const bool lacks_arm = fmin(first_square, second_square) == 0;
+    const real area = sqrt(dot3(normal, normal));
+    const real excess = atan2(area, lacks_arm ? REAL(-1.0) : -dot3(first, second)) - term.x;
+    result->energy = term.y * excess * excess / 2;
+    if (lacks_arm)
+        return;
     // A straight angle has no plane. OpenMM lets its force fade at the same area.
     const real slope = term.y * excess / fmax(area, REAL(1e-6));
-    result->energy = term.y * excess * excess / 2;
-    result->force[0] = times(vector_product(first, normal), slope / dot3(first, first));
-    result->force[2] = times(vector_product(second, normal), slope / dot3(second, second));
+    result->force[0] = times(vector_product(first, normal), slope / first_square);
+    result->force[2] = times(vector_product(second, normal), slope / second_square);
     result->force[1] = times(plus(result->force[0], result->force[2]), -1);
 }
 
@@ -54,7 +60,10 @@ FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *ter
     const real axis_square = dot3(axis, axis), length = sqrt(axis_square);
     const real near_square = dot3(near, near), far_square = dot3(far, far);
     const real scale = rsqrt(near_square) * rsqrt(far_square);
-    const real2 angle = MAKE(real2, dot3(near, far) * scale, length * dot3(first, far) * scale);
+    // With three atoms in a line there is no angle. OpenMM then takes pi / 2, and so do we, without a force.
+    const bool is_linear = fmin(near_square, far_square) < REAL(1e-30);
+    const real2 angle = is_linear ? MAKE(real2, dot3(near, far), REAL(1.0))
+                                  : MAKE(real2, dot3(near, far) * scale, length * dot3(first, far) * scale);
     real slope = 0;
     result->energy = 0;
     NO_UNROLL for (int i = 0; i < count; i++) {
@@ -63,6 +72,8 @@ FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *ter
         result->energy += term.x + term.y * multiple.x + term.z * multiple.y;
         slope += term.w * (term.z * multiple.x - term.y * multiple.y);
     }
+    if (is_linear)
+        return;
     result->force[0] = times(near, slope * length / near_square);
     result->force[3] = times(far, -slope * length / far_square);
     const real3 passed = plus_times(times(result->force[0], -dot3(first, axis) / axis_square),

@@ -129,10 +129,7 @@ public:
         last = std::min(last, int(rows->size()) - 1);
         if (first > last)
             return;
-        for (int i = first; i <= last; i++)
-            if (Kind::read(force, i).atoms != (*rows)[i].atoms)
-                throw Error(FASTNB_INVALID, std::string("updateParametersInContext: the particles of ") +
-                                                Kind::NOUN + " " + std::to_string(i) + " have changed");
+        // A term keeps the particles that it had at first, whichever the update names, as on stock's GPUs.
         for (int i = first; i <= last; i++)
             all->terms[places[i]] = (*rows)[i].term = Kind::read(force, i).term;
         const auto [low, high] = std::minmax_element(&places[first], &places[last] + 1);

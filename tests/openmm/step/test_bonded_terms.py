@@ -80,6 +80,40 @@ def test_straight_angles_and_bonds_of_no_length_are_finite(gpu):
         assert result.energy == pytest.approx(250 * (height / 0.125) ** 2, rel=0.02, abs=1e-10)
 
 
+@pytest.mark.parametrize(
+    "positions",
+    [
+        [[-0.04, 0.1, 0], [0, 0, 0], [0.125, 0, 0], [0.25, 0, 0]],
+        [[-0.125, 0, 0], [0, 0, 0], [0.125, 0, 0], [0.25, 0.1, 0]],
+        [[-0.04, 0.1, 0], [0, 0, 0], [0, 0, 0], [0.25, 0, 0.1]],
+        np.zeros((4, 3)),
+    ],
+)
+def test_a_torsion_without_an_angle_has_the_energy_of_a_right_one(gpu, positions):
+    system, torsions = mm.System(), mm.PeriodicTorsionForce()
+    for _ in range(4):
+        system.addParticle(10)
+    torsions.addTorsion(0, 1, 2, 3, 3, 0.4, 7)
+    system.addForce(torsions)
+    result = oracle.evaluate(own_context(gpu, Sample(system, np.array(positions))))
+    assert result.energy == pytest.approx(7 * (1 + np.cos(3 * np.pi / 2 - 0.4)), rel=1e-5)
+    assert not result.forces.any()
+
+
+def test_an_angle_with_an_arm_of_no_length_counts_as_straight(gpu):
+    system, angles = mm.System(), mm.HarmonicAngleForce()
+    for _ in range(3):
+        system.addParticle(10)
+    angles.addAngle(0, 1, 2, 2, 500)
+    angles.addAngle(2, 1, 0, 2, 500)
+    system.addForce(angles)
+    result = oracle.evaluate(
+        own_context(gpu, Sample(system, np.array([[0, 0, 0], [0, 0, 0], [-0.1, -0.1, -0.1]])))
+    )
+    assert result.energy == pytest.approx(500 * (np.pi - 2) ** 2, rel=1e-5)
+    assert not result.forces.any()
+
+
 def test_updates_reach_the_device_before_and_after_the_first_evaluation(gpu):
     context = own_context(gpu, tangle())
     bonds, angles, *_, torsions = context.getSystem().getForces()
@@ -92,17 +126,33 @@ def test_updates_reach_the_device_before_and_after_the_first_evaluation(gpu):
         assert_matches_reference(gpu, context)
 
 
-def test_an_update_of_atoms_or_of_the_count_is_refused_and_changes_nothing(gpu):
+def test_an_update_of_the_count_is_refused_and_changes_nothing(gpu):
     context = own_context(gpu, tangle())
     bonds, before = context.getSystem().getForce(0), oracle.evaluate(context)
     bonds.setBondParameters(0, *bonds.getBondParameters(0)[:2], 3, 2000)
-    bonds.setBondParameters(1, 58, 59, 3, 2000)
-    with pytest.raises(mm.OpenMMException, match="the particles of bond 1 have changed"):
-        bonds.updateParametersInContext(context)
     bonds.addBond(0, 1, 1, 1)
     with pytest.raises(mm.OpenMMException, match="The number of bonds has changed"):
         bonds.updateParametersInContext(context)
     assert_close(oracle.evaluate(context), before, 1e-6)
+
+
+def test_a_term_keeps_its_particles_whichever_an_update_names(gpu):
+    """Stock's GPU platforms read only the parameters."""
+    context = own_context(gpu, tangle())
+    bonds, angles, torsions, *_ = context.getSystem().getForces()
+    for force, kind, values in (
+        (bonds, "Bond", (3, 2000)),
+        (angles, "Angle", (1, 3000)),
+        (torsions, "Torsion", (5, 1, 400)),
+    ):
+        read, write = getattr(force, f"get{kind}Parameters"), getattr(force, f"set{kind}Parameters")
+        atoms = [read(index)[: -len(values)] for index in (0, 1)]
+        write(0, *reversed(atoms[0]), *values)
+        write(1, *range(len(atoms[1])), *values)
+        force.updateParametersInContext(context)
+        for index in (0, 1):
+            write(index, *atoms[index], *values)
+    assert_matches_reference(gpu, context)
 
 
 def test_an_update_reaches_a_running_step(gpu):
