@@ -1,9 +1,11 @@
 #include "openmm/custom/general_path.h"
 
 #include "openmm/custom/running_force.h"
+#include "openmm/gpu/force_info.h"
 
 #include <openmm/NonbondedForce.h>
 
+#include <map>
 #include <sstream>
 
 using OpenMM::ComputeContext;
@@ -54,6 +56,20 @@ void registerCutoff(ComputeContext &compute, const GeneralRequest &request) {
                                                      request.stockListInUse, true);
 }
 
+// Particles with the same parameters have the same class.
+std::vector<int> parameterClassesOf(const CustomNonbondedForce &force) {
+    std::map<std::string, int> known; // by the values' bytes, since a NaN has no order
+    std::vector<int> classes(force.getNumParticles());
+    std::vector<double> values;
+    for (size_t i = 0; i < classes.size(); i++) {
+        force.getParticleParameters(int(i), values);
+        const std::string bytes(reinterpret_cast<const char *>(values.data()),
+                                values.size() * sizeof(double));
+        classes[i] = known.try_emplace(bytes, int(known.size())).first->second;
+    }
+    return classes;
+}
+
 CustomSetting settingFor(const GeneralRequest &request) {
     const CustomNonbondedForce &force = request.force;
     const unsigned habits = habitsOf(request.context);
@@ -79,6 +95,8 @@ public:
             compute.addEnergyParameterDerivative(name);
         registerCutoff(compute, request);
         restrictSwaps(compute, setting.topology);
+        keepClassesApart(compute, parameterClassesOf(request.force));
+        keepThermostatsApart(compute, request.context.getIntegrator());
     }
 
     void activate(const CustomNonbondedForce &force) override {

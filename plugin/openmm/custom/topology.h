@@ -23,7 +23,7 @@ struct ExclusionLists {
     std::vector<int> starts, partners;
 };
 
-// Lets OpenMM swap only molecules whose exclusions and groups are alike. Parameters follow the swaps.
+// Lets OpenMM swap only molecules whose exclusions and groups are alike.
 void restrictSwaps(OpenMM::ComputeContext &compute, std::shared_ptr<const Topology> topology);
 
 } // namespace fastnb

@@ -102,6 +102,7 @@ void GpuKernel::joinHost(const NonbondedForce &force) {
     }
     storeCharges();
     addForceInfo(compute, model.share());
+    keepThermostatsApart(compute, context.getIntegrator());
 }
 
 // Only for a stock Context that loads this one's checkpoint.
