@@ -1,5 +1,5 @@
 add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c)
-target_link_libraries(fastnb_test_rig PUBLIC fastnb_custom fastnb_test_systems)
+target_link_libraries(fastnb_test_rig PUBLIC fastnb_formula fastnb_test_systems)
 
 foreach(suite alchemy random list recovery force_fields domains)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)

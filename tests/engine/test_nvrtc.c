@@ -2,7 +2,7 @@
 // device. With a folder as its argument, it leaves the cubins there for a disassembler; a number after
 // it limits the cases.
 #include "cuda/cuda_compiler.h"
-#include "custom/custom_pairs.h"
+#include "formula/custom_pairs.h"
 #include "mock_device.h"
 #include "rig_alchemy.h"
 #include "step/update.h"

@@ -28,11 +28,11 @@ std::vector<bool> periodicityOfTables(const CustomNonbondedForce &force) {
 
 CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<bool> &isPeriodic,
                          const InteractionGroups &groups, int threadCount)
-    : tables(readTables(force, isPeriodic)), formula(force, tables), code(formula, addMultiplicity(groups)),
-      groups(groups) {
-    bothOrders = Routine(formula.graph, {formula.energy, formula.graph.mirror(formula.energy)});
-    if (formula.tailEnergy != NO_NODE)
-        correction.emplace(formula, groups, tables, force.getNumParticles(), threadCount);
+    : tables(readTables(force, isPeriodic)), expression(force, tables),
+      code(expression, addMultiplicity(groups)), groups(groups) {
+    bothOrders = Routine(expression.graph, {expression.energy, expression.graph.mirror(expression.energy)});
+    if (expression.tailEnergy != NO_NODE)
+        correction.emplace(expression, groups, tables, force.getNumParticles(), threadCount);
     for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
         updateCounts.push_back(force.getTabulatedFunction(i).getUpdateCount());
 }
@@ -41,8 +41,8 @@ CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<bo
 NodeId CustomModel::addMultiplicity(const InteractionGroups &interactionGroups) {
     if (!interactionGroups.exist())
         return NO_NODE;
-    Graph &graph = formula.graph;
-    const NodeId groupClass = graph.variable(Op::First, formula.parameterCount);
+    Graph &graph = expression.graph;
+    const NodeId groupClass = graph.variable(Op::First, expression.parameterCount);
     return tables.lookUp(graph, tables.add(interactionGroups.multiplicities()),
                          {groupClass, graph.mirror(groupClass)}, Outside::Zero);
 }
@@ -81,7 +81,7 @@ void CustomModel::setParticles(const CustomNonbondedForce &force, int first, int
     const double *const entries = tables.entries().data();
     for (int particle = first; particle <= last; particle++) {
         force.getParticleParameters(particle, parameters);
-        parameters.resize(formula.parameterCount);
+        parameters.resize(expression.parameterCount);
         parameters.push_back(groups.classOf(particle));
         key.assign(reinterpret_cast<const char *>(parameters.data()), parameters.size() * sizeof(double));
         const auto [row, isNew] = rows.try_emplace(key);

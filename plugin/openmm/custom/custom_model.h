@@ -1,9 +1,9 @@
 // What a CustomNonbondedForce computes at present, and the device's inputs for it. It needs no device.
 #pragma once
 
-#include "openmm/custom/formula/pair_code.h"
 #include "openmm/custom/groups.h"
 #include "openmm/custom/long_range.h"
+#include "openmm/custom/pair_code.h"
 
 #include <functional>
 
@@ -34,7 +34,7 @@ public:
 
     // Its own, then the groups'.
     Tables tables;
-    Formula formula;
+    PairExpression expression;
     const PairCode code;
     std::optional<LongRangeCorrection> correction;
 

@@ -1,7 +1,7 @@
 // A force's interaction groups, as classes of particles and a count for each pair of classes.
 #pragma once
 
-#include "openmm/custom/formula/tables.h"
+#include "openmm/expression/tables.h"
 
 #include <openmm/CustomNonbondedForce.h>
 

@@ -1,7 +1,7 @@
 #include "openmm/custom/long_range.h"
 
-#include "openmm/custom/formula/derivative.h"
 #include "openmm/custom/tail_integral.h"
+#include "openmm/expression/derivative.h"
 #include "openmm/support/run_on_threads.h"
 
 #include <algorithm>
@@ -27,16 +27,17 @@ size_t placeInTriangle(size_t first, size_t second) {
 
 } // namespace
 
-LongRangeCorrection::LongRangeCorrection(Formula &formula, const InteractionGroups &groups,
+LongRangeCorrection::LongRangeCorrection(PairExpression &expression, const InteractionGroups &groups,
                                          const Tables &tables, int particleCount, int threadCount)
-    : groups(groups), tables(tables), parameterCount(formula.parameterCount), threadCount(threadCount),
-      cutoff(formula.cutoff), switchDistance(formula.switchDistance), kindOfParticle(particleCount, NO_KIND) {
-    Graph &graph = formula.graph;
+    : groups(groups), tables(tables), parameterCount(expression.parameterCount), threadCount(threadCount),
+      cutoff(expression.cutoff), switchDistance(expression.switchDistance),
+      kindOfParticle(particleCount, NO_KIND) {
+    Graph &graph = expression.graph;
     usedParameters =
-        Routine(graph, {formula.tailEnergy, graph.mirror(formula.tailEnergy)}).indicesOf(Op::First);
-    std::vector<NodeId> roots = {formula.tailEnergy};
-    for (const NodeId variable : formula.derivativeVariables)
-        roots.push_back(fastnb::derivative(graph, formula.tailEnergy, variable));
+        Routine(graph, {expression.tailEnergy, graph.mirror(expression.tailEnergy)}).indicesOf(Op::First);
+    std::vector<NodeId> roots = {expression.tailEnergy};
+    for (const NodeId variable : expression.derivativeVariables)
+        roots.push_back(fastnb::derivative(graph, expression.tailEnergy, variable));
     for (const NodeId root : roots) {
         Term &term = terms.emplace_back();
         term.routine = Routine(graph, {root});

@@ -1,9 +1,9 @@
 // The long-range correction of a Custom force, and its derivatives.
 #pragma once
 
-#include "openmm/custom/formula/formula.h"
-#include "openmm/custom/formula/routine.h"
 #include "openmm/custom/groups.h"
+#include "openmm/custom/pair_expression.h"
+#include "openmm/expression/routine.h"
 
 #include <unordered_map>
 
@@ -13,8 +13,8 @@ namespace fastnb {
 // the latest globals, and the total for many.
 class LongRangeCorrection {
 public:
-    // The formula must have a correction. The groups and the tables must outlive this object.
-    LongRangeCorrection(Formula &formula, const InteractionGroups &groups, const Tables &tables,
+    // The expression must have a correction. The groups and the tables must outlive this object.
+    LongRangeCorrection(PairExpression &expression, const InteractionGroups &groups, const Tables &tables,
                         int particleCount, int threadCount);
 
     // Each particle must be set before the first result is asked for.

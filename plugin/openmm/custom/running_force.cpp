@@ -15,7 +15,7 @@ RunningForce::RunningForce(const CustomSetting &setting, const CustomNonbondedFo
       model(force, setting.tablesArePeriodic, setting.topology->groups,
             runtime->compute().getThreadPool().getNumThreads()),
       members(chooseMembers(force.getNumParticles())), forces(runtime->devices()),
-      globals(model.formula.globals.size()) {
+      globals(model.expression.globals.size()) {
     createOnDevices(force.getNumParticles());
     sendTables();
     sendParticles(force, 0, force.getNumParticles() - 1);
@@ -30,7 +30,7 @@ RunningForce::~RunningForce() {
 
 // OpenMM reads derivatives from the first device alone, and only a walk of members stays there.
 std::vector<int> RunningForce::chooseMembers(int particleCount) const {
-    std::vector<int> chosen = setting.topology->groups.members(model.formula.cutoff != 0);
+    std::vector<int> chosen = setting.topology->groups.members(model.expression.cutoff != 0);
     if (chosen.empty() && !setting.derivativeNames.empty() && runtime->devices().size() > 1) {
         chosen.resize(particleCount);
         std::iota(chosen.begin(), chosen.end(), 0);
@@ -51,7 +51,7 @@ void RunningForce::createOnDevices(int particleCount) {
     spec.global_count = int(model.code.globals.results.size());
     spec.derivative_count = int(columns.size());
     spec.derivative_columns = columns.data();
-    spec.cutoff = model.formula.cutoff;
+    spec.cutoff = model.expression.cutoff;
     spec.exclusion_starts = exclusions.starts.data();
     spec.exclusions = exclusions.partners.data();
     spec.members = members.data();
@@ -76,7 +76,7 @@ void RunningForce::sendParticles(const CustomNonbondedForce &force, int first, i
 void RunningForce::sendGlobals() {
     runtime->waitForWorkers();
     for (size_t i = 0; i < globals.size(); i++) {
-        const double value = setting.request.context.getParameter(model.formula.globals[i]);
+        const double value = setting.request.context.getParameter(model.expression.globals[i]);
         globalsAreStale = globalsAreStale || value != globals[i];
         globals[i] = value;
     }
@@ -134,7 +134,7 @@ std::vector<double> RunningForce::energyDifferences(const StateTable &states) {
     std::vector<std::vector<double>> rows(states.count + 1, globals);
     for (size_t column = 0; column < states.names.size(); column++)
         for (size_t i = 0; i < globals.size(); i++)
-            if (model.formula.globals[i] == states.names[column])
+            if (model.expression.globals[i] == states.names[column])
                 for (size_t state = 0; state < states.count; state++)
                     rows[state + 1][i] = states.values[state * states.names.size() + column];
     std::vector<double> differences(states.count);

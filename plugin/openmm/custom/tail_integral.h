@@ -1,7 +1,7 @@
 // The integral of r^2 times the part of a pair's energy that the cutoff and the switch leave out.
 #pragma once
 
-#include "openmm/custom/formula/routine.h"
+#include "openmm/expression/routine.h"
 
 namespace fastnb {
 

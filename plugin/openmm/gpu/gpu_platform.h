@@ -4,7 +4,7 @@
 #include "openmm/bridge/core.h"
 
 extern "C" {
-#include "custom/custom_pairs.h"
+#include "formula/custom_pairs.h"
 #include "runtime/domains.h"
 }
 

@@ -1,6 +1,6 @@
 #include "openmm/step/script/update_writer.h"
 
-#include "openmm/custom/formula/statements.h"
+#include "openmm/expression/statements.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Writes a run of a CustomIntegrator's per-atom computations and constraints as the code of one update.
 #pragma once
 
-#include "openmm/custom/formula/routine.h"
+#include "openmm/expression/routine.h"
 #include "openmm/step/script/vocabulary.h"
 
 #include <set>

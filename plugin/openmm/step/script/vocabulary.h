@@ -2,7 +2,7 @@
 // user's is in that.
 #pragma once
 
-#include "openmm/custom/formula/translation.h"
+#include "openmm/expression/translation.h"
 
 #include <lepton/ExpressionTreeNode.h>
 #include <openmm/CustomIntegrator.h>

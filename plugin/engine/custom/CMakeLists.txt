@@ -1,3 +1,0 @@
-add_library(fastnb_custom STATIC custom_pairs.c formula.c list_evaluator.c member_walk.c)
-target_link_libraries(fastnb_custom PUBLIC fastnb_nonbonded)
-fastnb_embed_kernel_files(fastnb_custom arguments.h carry.cl evaluator.cl layout.h member_walk.cl particle.cl term.cl)

@@ -1,0 +1,29 @@
+// The generated code as an evaluator of pairs/evaluators.cl.
+#include "formula/arguments.h"
+#include "formula/particle.cl"
+
+typedef struct Generated {
+    MEMBERS(GENERATED_ARGUMENTS)
+} Generated;
+
+typedef Particle GeneratedPayload;
+typedef Particle GeneratedSite;
+
+FUNCTION GeneratedPayload generated_payload(Generated own, int slot) {
+    Particle particle;
+    load_rows(own.values + (size_t)slot * VALUE_ROWS, VALUE_ROWS, particle.values);
+    return particle;
+}
+
+FUNCTION GeneratedSite generated_site(GeneratedPayload payload) {
+    return payload;
+}
+
+FUNCTION bool generated_is_full(GeneratedSite site) {
+    return site.values[VALUE_COUNT] != 0; // FLAG_ACTS, as a force on a list has no members
+}
+
+FUNCTION void add_generated_pair(Generated own, real r2, GeneratedSite first, GeneratedSite second,
+                                 Interaction *pair) {
+    add_custom_pair(r2, first, second, own.globals, own.tables, pair);
+}

@@ -1,0 +1,10 @@
+// Symbolic derivatives, which take OpenMM's side at each kink.
+#pragma once
+
+#include "openmm/expression/graph.h"
+
+namespace fastnb {
+
+NodeId derivative(Graph &graph, NodeId function, NodeId variable);
+
+} // namespace fastnb

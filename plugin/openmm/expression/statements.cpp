@@ -1,0 +1,93 @@
+#include "openmm/expression/statements.h"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace fastnb {
+namespace {
+
+// A digit after $ stands for that argument.
+const std::map<Op, std::string> PATTERNS = {{Op::SquaredDistance, "r2"},
+                                            {Op::InverseDistance, "inverse"},
+                                            {Op::Add, "$0 + $1"},
+                                            {Op::Subtract, "$0 - $1"},
+                                            {Op::Multiply, "$0 * $1"},
+                                            {Op::Divide, "$0 / $1"},
+                                            {Op::Negate, "-$0"},
+                                            {Op::Power, "pow($0, $1)"},
+                                            {Op::Reciprocal, "REAL(1.0) / $0"},
+                                            {Op::Sqrt, "sqrt($0)"},
+                                            {Op::InverseRoot, "inverse_root($0)"},
+                                            {Op::Exp, "exp($0)"},
+                                            {Op::Exp2, "exp2($0)"},
+                                            {Op::Log, "log($0)"},
+                                            {Op::Log2, "log2($0)"},
+                                            {Op::Sin, "sin($0)"},
+                                            {Op::Cos, "cos($0)"},
+                                            {Op::Tan, "tan($0)"},
+                                            {Op::Asin, "asin($0)"},
+                                            {Op::Acos, "acos($0)"},
+                                            {Op::Atan, "atan($0)"},
+                                            {Op::Atan2, "atan2($0, $1)"},
+                                            {Op::Sinh, "sinh($0)"},
+                                            {Op::Cosh, "cosh($0)"},
+                                            {Op::Tanh, "tanh($0)"},
+                                            {Op::Erf, "erf($0)"},
+                                            {Op::Erfc, "erfc($0)"},
+                                            {Op::Step, "$0 >= 0 ? REAL(1.0) : REAL(0.0)"},
+                                            {Op::Delta, "$0 == 0 ? REAL(1.0) : REAL(0.0)"},
+                                            {Op::Min, "fmin($0, $1)"},
+                                            {Op::Max, "fmax($0, $1)"},
+                                            {Op::Abs, "fabs($0)"},
+                                            {Op::Floor, "floor($0)"},
+                                            {Op::Ceil, "ceil($0)"},
+                                            {Op::Select, "$0 != 0 ? $1 : $2"}};
+
+// Compilers refuse a literal outside a float's range.
+bool isLiteral(const Node &node) {
+    const double size = std::fabs(node.value);
+    return node.op == Op::Constant && (size == 0 || (size >= std::numeric_limits<float>::min() &&
+                                                     size <= std::numeric_limits<float>::max()));
+}
+
+// Whatever the locale is.
+std::string literal(double value) {
+    char digits[32];
+    const auto written = std::to_chars(digits, digits + sizeof digits, value, std::chars_format::scientific);
+    return "(" + std::string(digits, written.ptr) + ")";
+}
+
+// A spline's coefficients are named in fours, so that the compiler may load them at once.
+std::string loadPattern(int start, int cellSize) {
+    if (cellSize == 1)
+        return "tables[" + std::to_string(start) + " + (int)$0]";
+    return "((GLOBAL const real4 *)tables)[" + std::to_string(start / 4) + " + " +
+           std::to_string(cellSize / 4) + " * (int)$0]." + "xyzw"[start % 4];
+}
+
+} // namespace
+
+std::string Statements::nameOf(NodeId id) {
+    const Node node = graph[id];
+    if (isLiteral(node))
+        return type.literal + literal(node.value);
+    if (names.count(id) == 0) {
+        std::string expression = input(id);
+        if (expression.empty())
+            expression = expressionOf(node);
+        const std::string name = "t" + std::to_string(names.size());
+        write("const " + std::string(type.name) + " " + name + " = " + expression + ";");
+        names[id] = name;
+    }
+    return names[id];
+}
+
+std::string Statements::expressionOf(const Node &node) {
+    std::string text = node.op == Op::Load ? loadPattern(node.index, int(node.value)) : PATTERNS.at(node.op);
+    for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$'))
+        text.replace(at, 2, nameOf(node.arguments[text[at + 1] - '0']));
+    return text;
+}
+
+} // namespace fastnb

@@ -1,0 +1,38 @@
+// The body of a function in the kernel dialect, with a statement for each node that it needs.
+#pragma once
+
+#include "openmm/expression/graph.h"
+
+#include <functional>
+#include <string>
+
+namespace fastnb {
+
+// A type's name in the kernels, and the macro for its literals.
+struct NumberType {
+    const char *name = "real", *literal = "REAL";
+};
+
+class Statements {
+public:
+    // `input` is asked once for each node but the plain numbers. It gives the text of one that comes from
+    // outside, and none for one that is to be computed here.
+    Statements(const Graph &graph, std::function<std::string(NodeId)> input, NumberType type = {})
+        : graph(graph), input(std::move(input)), type(type) {}
+
+    // Writes what computes the node, unless that is written.
+    std::string nameOf(NodeId id);
+    void write(const std::string &statement) { body += "    " + statement + "\n"; }
+    const std::string &text() const { return body; }
+
+private:
+    std::string expressionOf(const Node &node);
+
+    const Graph &graph;
+    const std::function<std::string(NodeId)> input;
+    const NumberType type;
+    std::map<NodeId, std::string> names;
+    std::string body;
+};
+
+} // namespace fastnb
