@@ -53,7 +53,8 @@ class Interpreter : public IntegrateCustomStepKernel {
 public:
     Interpreter(std::shared_ptr<Updater> given, const CustomIntegrator &integrator)
         : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), updater(std::move(given)),
-          device(updater->device), script(device.context, integrator, updater->leavesSites()),
+          device(updater->device),
+          script(device.context, integrator, updater->leavesSites(), device.config()->precision),
           globals(script.vocabulary.firstParameter + script.vocabulary.parameterNames.size()),
           keeper(*updater, emptyUpdate(script.vocabulary.graph, true)),
           idler(*updater, emptyUpdate(script.vocabulary.graph, false)) {

@@ -162,8 +162,9 @@ private:
 
 } // namespace
 
-Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator, bool leavesSites)
-    : vocabulary(integrator, context.getParameters()) {
+Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator, bool leavesSites,
+               Precision precision)
+    : vocabulary(integrator, context.getParameters(), precision) {
     const std::vector<Computation> computations = analyze(context, integrator);
     const auto constrains = [](const Computation &each) {
         return each.type == CustomIntegrator::ConstrainPositions;

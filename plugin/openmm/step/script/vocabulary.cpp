@@ -19,8 +19,8 @@ Triple broadcast(NodeId id) {
 } // namespace
 
 Vocabulary::Vocabulary(const OpenMM::CustomIntegrator &integrator,
-                       const std::map<std::string, double> &parameters)
-    : firstParameter(FIRST_GLOBAL_VARIABLE + integrator.getNumGlobalVariables()) {
+                       const std::map<std::string, double> &parameters, Precision precision)
+    : firstParameter(FIRST_GLOBAL_VARIABLE + integrator.getNumGlobalVariables()), precision(precision) {
     defineGlobal("dt", STEP_SIZE, true);
     globals.define("uniform", graph.variable(Op::Global, GLOBAL_UNIFORM));
     globals.define("gaussian", graph.variable(Op::Global, GLOBAL_GAUSSIAN));

@@ -2,6 +2,7 @@
 // user's is in that.
 #pragma once
 
+#include "kernel/precision.h"
 #include "openmm/expression/translation.h"
 
 #include <lepton/ExpressionTreeNode.h>
@@ -19,7 +20,8 @@ using Triple = std::array<NodeId, 3>;
 
 class Vocabulary {
 public:
-    Vocabulary(const OpenMM::CustomIntegrator &integrator, const std::map<std::string, double> &parameters);
+    Vocabulary(const OpenMM::CustomIntegrator &integrator, const std::map<std::string, double> &parameters,
+               Precision precision);
 
     // Each throws for what it does not know.
     NodeId readGlobal(const Lepton::ExpressionTreeNode &tree);
@@ -30,6 +32,7 @@ public:
     Graph graph;
     std::vector<std::string> parameterNames;
     int firstParameter;
+    const Precision precision;
 
 private:
     void defineGlobal(const std::string &name, int slot, bool isTarget);
