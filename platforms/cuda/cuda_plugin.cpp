@@ -1,4 +1,5 @@
 // The plugin for OpenMM's CUDA platform.
+#include "openmm/compat/default_queue.h"
 #include "openmm/compat/kept_alive.h"
 #include "openmm/compat/linked_cuda_options.h"
 #include "openmm/custom/general_path.h"
@@ -37,7 +38,7 @@ public:
         const CUresult result = cuStreamCreateWithPriority(&stream, CU_STREAM_DEFAULT, 0);
         if (result != CUDA_SUCCESS)
             throw Error(FASTNB_DEVICE, "a replica got no stream: " + CudaContext::getErrorString(result));
-        compute.setCurrentQueue(std::make_shared<OpenMM::CudaQueue>(stream));
+        nullStream = exchangeDefaultQueue(compute, std::make_shared<OpenMM::CudaQueue>(stream));
     }
     OwnStream(const OwnStream &) = delete;
     OwnStream &operator=(const OwnStream &) = delete;
@@ -45,13 +46,14 @@ public:
     // OpenMM has made the device current.
     ~OwnStream() {
         cuStreamSynchronize(stream);
-        compute.restoreDefaultQueue();
+        exchangeDefaultQueue(compute, nullStream);
         cuStreamDestroy(stream);
     }
 
 private:
     OpenMM::ComputeContext &compute;
     CUstream stream = nullptr;
+    OpenMM::ComputeQueue nullStream;
 };
 
 void becomeReplica(OpenMM::ComputeContext &compute) {

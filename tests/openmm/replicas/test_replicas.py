@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import inspect
 import itertools
 import os
 import pickle
@@ -330,6 +331,59 @@ def test_copies_keep_what_serialization_drops() -> None:
     for replica in started(REFERENCE, sample, integrator):
         assert replica.getIntegrator().getMaxDrudeDistance()._value == 0.0123
         assert replica.getIntegrator().getIntegrationForceGroups() == 9
+
+
+MAPS = ("getParticleTypes", "getTypeAdaptationRates")  # which Python can't compare
+
+
+def settings_of(integrator: mm.Integrator) -> dict[str, object]:
+    """What each getter without an argument gives, but for the seed."""
+    names = [name for name in dir(integrator) if name.startswith("get") and name != "getRandomNumberSeed"]
+    getters = {name: getattr(integrator, name) for name in names}
+    plain = {name: get for name, get in getters.items() if not inspect.signature(get).parameters}
+    return {name: get() for name, get in plain.items() if name not in MAPS}
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [
+        (mm.VerletIntegrator, ()),
+        (mm.LangevinIntegrator, (310, 2)),
+        (mm.LangevinMiddleIntegrator, (310, 2)),
+        (mm.BrownianIntegrator, (310, 2)),
+        (mm.VariableVerletIntegrator, ()),
+        (mm.VariableLangevinIntegrator, (310, 2)),
+        (mm.NoseHooverIntegrator, (310, 2)),
+        (mm.DPDIntegrator, (310, 2, 0.5)),
+        (mm.QTBIntegrator, (310, 2)),
+        (mm.CustomIntegrator, ()),
+        (mm.DrudeLangevinIntegrator, (310, 2, 3, 20)),
+        (mm.DrudeNoseHooverIntegrator, (310, 2, 3, 20)),
+    ],
+)
+def test_a_copy_of_each_class_has_its_methods_and_settings(kind: type, arguments: tuple[float, ...]) -> None:
+    sample, integrator = gas(4), kind(*arguments, 0.002)
+    if kind.__name__.startswith("Drude"):
+        drude = mm.DrudeForce()
+        for core in (0, 2):
+            drude.addParticle(core + 1, core, -1, -1, -1, -1, 0.001, 1, 1)
+        sample.system.addForce(drude)
+        sample.system.addForce(mm.CMMotionRemover())
+    for name, value in {
+        "setConstraintTolerance": 3e-6,
+        "setMaximumStepSize": 0.003,
+        "setMaximumPairDistance": 0.011,
+        "setMaxDrudeDistance": 0.012,
+        "setSegmentLength": 0.5,
+        "setCutoffFrequency": 400,
+        "setDefaultAdaptationRate": 0.3,
+    }.items():
+        if hasattr(integrator, name):
+            getattr(integrator, name)(value)
+    (replica,) = started(REFERENCE, sample, integrator, 1)
+    lone = REFERENCE.context(sample.system, integrator)
+    assert type(replica.getIntegrator()) is kind
+    assert settings_of(replica.getIntegrator()) == settings_of(lone.getIntegrator())
 
 
 def test_a_compound_integrator(mixed: Target) -> None:

@@ -1,6 +1,5 @@
 """Several Contexts of one System that advance together."""
 
-import copy
 import operator
 import time
 import weakref
@@ -14,7 +13,7 @@ from openmm import unit
 
 from ._library import address, as_int, c_name, library
 from ._state_energies import Groups, States, StateTable
-from ._swig import repoint
+from ._swig import copy_of, repoint
 
 _LEAST_STEPS_IN_CALL = 10
 _SECONDS_IN_CALL = 0.25  # Python sees Ctrl-C only between calls
@@ -47,7 +46,7 @@ def _wrap(handle: _Handle, index: int, system: openmm.System, original: openmm.I
     library.fastnb_replicas_get(handle.pointer, index, byref(pointer))
     assert pointer.value is not None
 
-    integrator = copy.copy(original)  # keeps a Python subclass and its attributes
+    integrator = copy_of(original)
     handle.lend(integrator, library.OpenMM_Context_getIntegrator(pointer), library.OpenMM_Integrator_destroy)
 
     stand_in = openmm.System()
