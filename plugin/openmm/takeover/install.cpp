@@ -8,6 +8,9 @@
 #include "openmm/takeover/planner.h"
 #include "openmm/takeover/step_choice.h"
 
+#include <mutex>
+#include <set>
+
 using OpenMM::Platform;
 
 namespace fastnb {
@@ -89,9 +92,18 @@ void registerAdapter(const Adapter &adapter) {
     if (!isOpenMMVersionSupported())
         return;
     adapters()[adapter.platformName] = &adapter;
-    for (int i = 0; i < Platform::getNumPlatforms(); i++)
-        if (Platform::getPlatform(i).getName() == adapter.platformName)
-            install(Platform::getPlatform(i));
+    installOnNewPlatforms();
+}
+
+void installOnNewPlatforms() {
+    static std::mutex mutex;
+    static std::set<const Platform *> served; // OpenMM never deletes one that is registered
+    const std::lock_guard guard(mutex);
+    for (int i = 0; i < Platform::getNumPlatforms(); i++) {
+        Platform &platform = Platform::getPlatform(i);
+        if (adapters().count(platform.getName()) > 0 && served.insert(&platform).second)
+            install(platform);
+    }
 }
 
 } // namespace fastnb
