@@ -44,7 +44,7 @@ static PairCoefficients coefficients_of(const Model *model, int i, int j) {
         return (PairCoefficients){0};
     const double mean = (a->sigma + b->sigma) / 2;
     return from_sigma_squared(additions->mixing == MIXING_GEOMETRIC ? a->sigma * b->sigma : mean * mean,
-                              sqrt(a->epsilon * b->epsilon));
+                              sqrt(a->epsilon) * sqrt(b->epsilon));
 }
 
 static Interaction unmodified(PairCoefficients pair, double r) {

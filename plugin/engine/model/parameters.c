@@ -68,7 +68,7 @@ Status model_set_globals(Model *model, const double *values) {
     }
     if (!any_moves)
         return STATUS_OK;
-    TRY(validate_globals(values, count));
+    TRY(validate_globals(&model->spec, values));
     if (offsets_move)
         TRY(evaluate_offsets(model->cache, &model->spec, values));
     TRY(evaluate_cores(model->cache, &model->spec.alchemy, values));
@@ -173,8 +173,7 @@ Status model_update(Model *model, const ModelSpec *spec, const UpdateScope *scop
     TRY(validate_update(&model->spec, spec, scope));
     for (int i = 0; i < scope->exceptions.count; i++) {
         const int index = index_at(scope->exceptions, i);
-        const Parameters *exception = &spec->exceptions[index].parameters;
-        if (model->is_pure_exclusion[index] && (exception->charge != 0 || exception->epsilon != 0))
+        if (model->is_pure_exclusion[index] && !exception_is_zero(&spec->exceptions[index].parameters))
             return status_fail(STATUS_INVALID,
                                "updateParametersInContext: the set of non-excluded exceptions has changed: "
                                "exception %d was zero when the Context was made",

@@ -36,7 +36,8 @@ static void extend_trials(Trials *trials, const double *change, size_t width, do
             for (size_t i = 0; i < width; i++)
                 rest[i] -= share * trial[i];
         }
-    if (sqrt(inner(rest, rest, width)) <= least_norm + CHANGE_ROUNDING * sqrt(inner(change, change, width)))
+    // A change that is not finite gets no trial, which would spoil the other states.
+    if (!(sqrt(inner(rest, rest, width)) > least_norm + CHANGE_ROUNDING * sqrt(inner(change, change, width))))
         return;
     double largest = 0;
     for (size_t i = 0; i < width; i++)

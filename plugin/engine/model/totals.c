@@ -68,6 +68,8 @@ Status totals_prepare_update(Totals *totals, const Model *model, const ModelSpec
     if (!model->spec.use_dispersion_correction)
         return STATUS_OK;
     TRY(offsets_evaluate(defaults, spec, spec->global_defaults));
+    if (spec->takes_any_value && fabs(totals->tail.c12) < LARGEST_COEFFICIENT)
+        return STATUS_OK;
     if (spec->additions.mixing == MIXING_TABLE)
         return scope->additions ? check_table(totals, &spec->additions) : STATUS_OK;
     for (int i = 0; i < scope->particles.count; i++)

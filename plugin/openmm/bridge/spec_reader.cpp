@@ -22,6 +22,14 @@ static_assert(int(FastNonbondedForce::PotentialShift) == int(MODIFIER_POTENTIAL_
               int(FastNonbondedForce::CharmmForceSwitch) == int(MODIFIER_CHARMM_FORCE_SWITCH) &&
               int(FastNonbondedForce::GromacsForceSwitch) == int(MODIFIER_GROMACS_FORCE_SWITCH));
 
+// A FastNonbondedForce that is not in the System is a private copy of a stock force.
+bool standsForStockForce(const OpenMM::System &system, const NonbondedForce &force) {
+    for (int i = 0; i < system.getNumForces(); i++)
+        if (&system.getForce(i) == &force)
+            return dynamic_cast<const FastNonbondedForce *>(&force) == nullptr;
+    return true;
+}
+
 ModelSpec readSettings(const OpenMM::System &system, const NonbondedForce &force) {
     ModelSpec spec = {};
     spec.method = Method(force.getNonbondedMethod());
@@ -30,6 +38,7 @@ ModelSpec readSettings(const OpenMM::System &system, const NonbondedForce &force
     spec.switch_distance = force.getSwitchingDistance();
     spec.solvent_dielectric = force.getReactionFieldDielectric();
     spec.tolerance = force.getEwaldErrorTolerance();
+    spec.takes_any_value = standsForStockForce(system, force);
     spec.use_switch = force.getUseSwitchingFunction();
     spec.use_dispersion_correction = force.getUseDispersionCorrection();
     spec.periodic_exceptions = force.getExceptionsUsePeriodicBoundaryConditions();
@@ -179,6 +188,8 @@ UpdateScope SpecReader::readChanges(const NonbondedForce &force, Range suspects,
                                     OpenMM::ThreadPool *pool, ModelSpec &spec) {
     const ModelSpec current = spec;
     attachLists(force, spec);
+    if (spec.takes_any_value)
+        spec.exception_count = countExceptionsInUpdate(force, current.exception_count);
     readGlobals(force, spec);
     if (withAdditions) {
         spec.additions = readPairAdditions(force);

@@ -4,6 +4,8 @@
 
 #include <openmm/NonbondedForce.h>
 
+#include <algorithm>
+
 namespace fastnb {
 
 struct ParticleRow {
@@ -13,10 +15,21 @@ struct ParticleRow {
 struct ExceptionRow {
     int first, second;
     double chargeProduct, sigma, epsilon;
+
+    bool hasTerms() const { return chargeProduct != 0 || epsilon != 0; }
 };
 
 // Each is valid until the force gains an entry.
 const ParticleRow *particleRowsOf(const OpenMM::NonbondedForce &force);
 const ExceptionRow *exceptionRowsOf(const OpenMM::NonbondedForce &force);
+
+// How many exceptions stock's update sees, if the Context knows so many. It overlooks added ones that are
+// zero.
+inline int countExceptionsInUpdate(const OpenMM::NonbondedForce &force, int known) {
+    for (int i = known; i < force.getNumExceptions(); i++)
+        if (exceptionRowsOf(force)[i].hasTerms())
+            return force.getNumExceptions();
+    return std::min(known, force.getNumExceptions());
+}
 
 } // namespace fastnb

@@ -15,10 +15,6 @@ namespace {
     throw Error(FASTNB_INVALID, "updateParametersInContext: " + cause);
 }
 
-bool hasTerms(const ExceptionRow &row) {
-    return row.chargeProduct != 0 || row.epsilon != 0;
-}
-
 bool differ(const ExceptionRow *left, const ExceptionRow *right, int count) {
     return std::memcmp(static_cast<const void *>(left), static_cast<const void *>(right),
                        count * sizeof(ExceptionRow)) != 0;
@@ -54,7 +50,7 @@ std::vector<bool> findPureExclusions(const NonbondedForce &force) {
     const ExceptionRow *const rows = exceptionRowsOf(force);
     std::vector<bool> isPure(force.getNumExceptions());
     for (size_t i = 0; i < isPure.size(); i++)
-        isPure[i] = !hasTerms(rows[i]);
+        isPure[i] = !rows[i].hasTerms();
     for (const OffsetEntry &offset : exceptionOffsetsOf(force))
         isPure[offset.target] = false;
     return isPure;
@@ -63,7 +59,8 @@ std::vector<bool> findPureExclusions(const NonbondedForce &force) {
 Edits::Edits(const NonbondedForce &force, const NonbondedForce &copy, const std::vector<bool> &pureExclusions)
     : particleOffsets(particleOffsetsOf(force)), exceptionOffsets(exceptionOffsetsOf(force)) {
     checkSameCount("particles", copy.getNumParticles(), force.getNumParticles());
-    checkSameCount("exceptions", copy.getNumExceptions(), force.getNumExceptions());
+    checkSameCount("exceptions", copy.getNumExceptions(),
+                   countExceptionsInUpdate(force, copy.getNumExceptions()));
     checkSameCount("particle offsets", copy.getNumParticleParameterOffsets(), int(particleOffsets.size()));
     checkSameCount("exception offsets", copy.getNumExceptionParameterOffsets(), int(exceptionOffsets.size()));
     checkGlobalsAreKnown(particleOffsets, copy);
@@ -86,9 +83,11 @@ void Edits::addExceptions(const NonbondedForce &force, const NonbondedForce &cop
         if (!differ(now + first, before + first, end - first))
             continue;
         for (int i = first; i < end; i++) {
+            if (pureExclusions[i] && !now[i].hasTerms()) // stock does not read its particles
+                continue;
             if (std::minmax(now[i].first, now[i].second) != std::minmax(before[i].first, before[i].second))
                 refuse("the particles of exception " + std::to_string(i) + " have changed");
-            if (pureExclusions[i] && hasTerms(now[i]))
+            if (pureExclusions[i] && now[i].hasTerms())
                 refuse("the set of non-excluded exceptions has changed: exception " + std::to_string(i) +
                        " was zero when the Context was made");
             exceptions.emplace_back(i, now[i]);

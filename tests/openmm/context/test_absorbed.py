@@ -211,8 +211,6 @@ def test_frequent_updates_move_the_force(gpu: Target) -> None:
 @pytest.mark.parametrize(
     ("index", "spoil", "words"),
     [
-        (0, lambda force: force.setParticleParameters(6, np.nan, 0.3, 0), "not finite"),
-        (0, lambda force: force.setParticleParameters(6, 1, 0.3, -1), "negative"),
         (0, lambda force: force.setExceptionParameters(0, 0, 1, 1, 1, 0), "non-excluded exceptions"),
         (0, lambda force: force.addParticle(0, 1, 0), "number of particles"),
         (1, lambda custom: custom.addParticle([0]), "number of particles"),
@@ -230,6 +228,15 @@ def test_refused_update_changes_nothing(
         force.updateParametersInContext(twins.context)
     twins.update(1 - index, (scale_tables, set_charge)[index])
     twins.check(True)
+
+
+@pytest.mark.parametrize("values", [(np.nan, 0.3, 0), (1, 0.3, -1)])
+def test_update_without_an_energy_gives_nan_until_the_next(gpu: Target, values: tuple[float, ...]) -> None:
+    twins = Twins(gpu, tabulated())
+    twins.update(0, lambda force: force.setParticleParameters(6, *values))
+    assert np.isnan(oracle.evaluate(twins.context).energy)
+    twins.update(0, lambda force: force.setParticleParameters(6, 1, 0.3, 0))
+    twins.check(values[2] == 0)
 
 
 def test_update_that_turns_the_correction_on(gpu: Target) -> None:

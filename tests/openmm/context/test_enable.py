@@ -1,6 +1,5 @@
 """Which engine a stock force gets under enable(), and what describe says about it."""
 
-import math
 import os
 import subprocess
 import sys
@@ -81,26 +80,6 @@ def test_force_that_the_model_refuses_is_left_to_stock(
     engine, reason = engine_and_reason(context)
     assert engine == "openmm"
     assert words in reason
-
-
-@pytest.mark.parametrize(
-    ("spoil", "words"),
-    [
-        (lambda force: force.setParticleParameters(5, math.nan, 1, 0), "particle 5 is not finite"),
-        (lambda force: force.setExceptionParameters(0, 0, 1, 1, math.inf, 0), "exception 0 is not finite"),
-        (lambda force: force.addParticleParameterOffset("a", 0, 0, 0, -1), "particle 0 negative"),
-    ],
-    ids=["particle", "exception", "offset"],
-)
-def test_bad_parameter_is_refused(
-    mixed: Target, spoil: Callable[[NonbondedForce], object], words: str
-) -> None:
-    sample = water()
-    sample.force.addGlobalParameter("a", 1)
-    spoil(sample.force)
-    fastnb.enable(always=True)
-    with pytest.raises(mm.OpenMMException, match=words):
-        mixed.context(sample.system)
 
 
 def test_unknown_value_of_the_absorb_variable(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -62,7 +62,7 @@ static Status list_exceptions(Model *model, const OffsetTable *offsets) {
         const Exception *exception = &spec->exceptions[i];
         const bool has_offset = offsets_next(offsets, i, &slot);
         model->is_pure_exclusion[i] =
-            !has_offset && exception->parameters.charge == 0 && exception->parameters.epsilon == 0 &&
+            !has_offset && exception_is_zero(&exception->parameters) &&
             !find_end_state(spec->alchemy.exception_ends, spec->alchemy.exception_end_count, i);
         if (has_offset || (!model->is_pure_exclusion[i] && model_core_of_pair(model, exception->atoms) > 0))
             perturbation->exceptions[perturbation->changing_count++] = i;

@@ -96,13 +96,18 @@ Status offsets_evaluate(OffsetTable *table, const ModelSpec *spec, const double 
     }
     for (int slot = 0; slot < table->count; slot++) {
         Parameters *value = &table->values[slot];
+        if (value->epsilon < 0 && value->epsilon > -EPSILON_ROUNDING * table->epsilon_size[slot])
+            value->epsilon = 0;
+        if (spec->takes_any_value)
+            continue;
         if (!isfinite(value->charge) || !isfinite(value->sigma) || !isfinite(value->epsilon))
             return status_fail(STATUS_INVALID, "with its offsets, a parameter of %s %d is not finite",
                                list.target_name, table->targets[slot]);
-        if (value->epsilon < -EPSILON_ROUNDING * table->epsilon_size[slot])
-            return status_fail(STATUS_INVALID, "the global parameters make the epsilon of %s %d negative: %g",
-                               list.target_name, table->targets[slot], value->epsilon);
-        value->epsilon = fmax(value->epsilon, 0);
+        // An exception's energy is linear in its epsilon, while a particle's is mixed by a root.
+        if (table->kind == OFFSET_PARTICLES && value->epsilon < 0)
+            return status_fail(STATUS_INVALID,
+                               "the global parameters make the epsilon of particle %d negative: %g",
+                               table->targets[slot], value->epsilon);
         if (table->kind == OFFSET_PARTICLES && spec->additions.mixing == MIXING_GEOMETRIC)
             TRY(keep_sigma_positive(value, table->targets[slot]));
     }

@@ -33,6 +33,10 @@ static inline bool parameters_are_equal(const Parameters *a, const Parameters *b
     return a->charge == b->charge && a->sigma == b->sigma && a->epsilon == b->epsilon;
 }
 
+static inline bool exception_is_zero(const Parameters *exception) {
+    return exception->charge == 0 && exception->epsilon == 0;
+}
+
 typedef struct Exception {
     int atoms[2];
     Parameters parameters;
@@ -60,6 +64,9 @@ typedef struct ModelSpec {
     MeshRequest coulomb_request, dispersion_request;
     int largest_fft_factor; // stock rounds its mesh up to factors this small on this platform; 0: not at all
     bool ljpme_uses_switch; // as stock does on its GPU platforms alone
+    // As stock does: parameters may be negative or not finite, and give NaN where the formulas do; and an
+    // update ignores which particles a pure exclusion names.
+    bool takes_any_value;
     PairAdditions additions;
     Alchemy alchemy;
     Box default_box;

@@ -130,7 +130,7 @@ static Status validate_exception(const Exception *exception, int index, int part
     if (exception->atoms[0] == exception->atoms[1])
         return status_fail(STATUS_INVALID, "exception %d pairs particle %d with itself", index,
                            exception->atoms[0]);
-    return validate_parameters("exception", index, &exception->parameters);
+    return STATUS_OK;
 }
 
 static Status validate_offsets(const char *what, const Offset *offsets, int count, int target_count,
@@ -142,28 +142,36 @@ static Status validate_offsets(const char *what, const Offset *offsets, int coun
         if (offsets[i].global < 0 || offsets[i].global >= global_count)
             return status_fail(STATUS_INVALID, "%s %d uses global parameter %d, but there are only %d", what,
                                i, offsets[i].global, global_count);
-        TRY(validate_finite(what, i, &offsets[i].scale));
     }
     return STATUS_OK;
 }
 
-Status validate_globals(const double *values, int count) {
-    for (int i = 0; i < count; i++)
+Status validate_globals(const ModelSpec *spec, const double *values) {
+    for (int i = 0; i < spec->global_count && !spec->takes_any_value; i++)
         if (!isfinite(values[i]))
             return status_fail(STATUS_INVALID, "global parameter %d is not finite", i);
     return STATUS_OK;
 }
 
-static Status validate_arrays(const ModelSpec *spec, const UpdateScope *scope) {
+static Status validate_values(const ModelSpec *spec, const UpdateScope *scope) {
     for (int i = 0; i < scope->particles.count; i++) {
         const int index = index_at(scope->particles, i);
         TRY(validate_parameters("particle", index, &spec->particles[index]));
     }
     for (int i = 0; i < scope->exceptions.count; i++) {
         const int index = index_at(scope->exceptions, i);
-        TRY(validate_exception(&spec->exceptions[index], index, spec->particle_count));
+        TRY(validate_parameters("exception", index, &spec->exceptions[index].parameters));
     }
-    TRY(validate_globals(spec->global_defaults, spec->global_count));
+    for (int i = 0; i < spec->particle_offset_count; i++)
+        TRY(validate_finite("particle offset", i, &spec->particle_offsets[i].scale));
+    for (int i = 0; i < spec->exception_offset_count; i++)
+        TRY(validate_finite("exception offset", i, &spec->exception_offsets[i].scale));
+    return validate_globals(spec, spec->global_defaults);
+}
+
+static Status validate_arrays(const ModelSpec *spec, const UpdateScope *scope) {
+    if (!spec->takes_any_value)
+        TRY(validate_values(spec, scope));
     TRY(validate_offsets("particle offset", spec->particle_offsets, spec->particle_offset_count,
                          spec->particle_count, spec->global_count));
     TRY(validate_offsets("exception offset", spec->exception_offsets, spec->exception_offset_count,
@@ -179,6 +187,8 @@ static Status validate_arrays(const ModelSpec *spec, const UpdateScope *scope) {
 Status validate_spec(const ModelSpec *spec) {
     TRY(validate_counts(spec));
     TRY(validate_settings(spec));
+    for (int i = 0; i < spec->exception_count; i++)
+        TRY(validate_exception(&spec->exceptions[i], i, spec->particle_count));
     const UpdateScope everything = whole_scope(spec);
     return validate_arrays(spec, &everything);
 }
@@ -215,6 +225,9 @@ Status validate_update(const ModelSpec *current, const ModelSpec *next, const Up
     TRY(validate_arrays(next, scope));
     for (int place = 0; place < scope->exceptions.count; place++) {
         const int i = index_at(scope->exceptions, place);
+        if (current->takes_any_value && exception_is_zero(&current->exceptions[i].parameters) &&
+            exception_is_zero(&next->exceptions[i].parameters))
+            continue;
         const int *was = current->exceptions[i].atoms, *is = next->exceptions[i].atoms;
         if (!(was[0] == is[0] && was[1] == is[1]) && !(was[0] == is[1] && was[1] == is[0]))
             return status_fail(STATUS_INVALID,

@@ -9,7 +9,7 @@ Status validate_spec(const ModelSpec *spec);
 // The parameters of `next`, and that it differs from `current` in nothing else that an update must keep.
 Status validate_update(const ModelSpec *current, const ModelSpec *next, const UpdateScope *scope);
 
-Status validate_globals(const double *values, int count);
+Status validate_globals(const ModelSpec *spec, const double *values);
 
 // box_check, and that the method can work in this box.
 Status validate_box(const ModelSpec *spec, const Box *box);

@@ -78,7 +78,7 @@ Status direct_write_exception(const Direct *direct, int exception) {
         return STATUS_OK;
     const Parameters *own = &model->exceptions[exception];
     const bool has_lj =
-        own->epsilon > 0 && model_core_of_pair(model, model->spec.exceptions[exception].atoms) == 0;
+        own->epsilon != 0 && model_core_of_pair(model, model->spec.exceptions[exception].atoms) == 0;
     const double row[4] = {model->coulomb_constant * own->charge, has_lj ? own->sigma : 0,
                            has_lj ? 4 * own->epsilon : 0};
     return row_scatter_write(&direct->particles->runtime->scatter, &direct->exceptions, exception, row);

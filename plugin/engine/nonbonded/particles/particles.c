@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define FAINTEST_LJ 1e-30 // too small an LJ term for a float counts as none
+#define FAINTEST_LJ 1e-30 // too small an LJ term for a float counts as none; NaN does not
 
 enum { PARTICLES_PER_OLD_MARK = 64 };
 
@@ -64,7 +64,7 @@ static void store_lj(Particles *particles, int particle, double stored[2]) {
     }
     const Site site = model_site(model, particle, &model->particles[particle]);
     const bool has_lj =
-        has_table ? particles->type_has_lj[additions->types[particle]] : site.depth[0] >= FAINTEST_LJ;
+        has_table ? particles->type_has_lj[additions->types[particle]] : !(site.depth[0] < FAINTEST_LJ);
     const Mark mark = particles->marks[particle];
     particles->runtime->needs_sort |= has_lj && mark == MARK_NONE;
     if (mark != MARK_BY_OFFSETS && (has_lj || mark == MARK_HAS))
@@ -72,7 +72,7 @@ static void store_lj(Particles *particles, int particle, double stored[2]) {
     const double depth = has_table ? model_dispersion_source(model, particle) : site.depth[0];
     stored[0] = has_table || has_lj ? site.width[0] : 0;
     if (particles->marks[particle] != MARK_NONE)
-        stored[1] = depth >= FAINTEST_LJ ? depth : -0.0;
+        stored[1] = depth < FAINTEST_LJ ? -0.0 : depth;
 }
 
 Status particles_write(Particles *particles, int particle) {
