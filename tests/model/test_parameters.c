@@ -75,7 +75,6 @@ static void test_bad_globals(void) {
     const double energy = evaluate(&f.sum, f.system.positions);
     CHECK_FAILS(model_set_globals(model, (double[]){1, NAN}), STATUS_INVALID, "global parameter 1");
     CHECK_FAILS(model_set_globals(model, (double[]){1, 1.001}), STATUS_INVALID, "epsilon of particle 3");
-    CHECK_FAILS(model_set_globals(model, (double[]){1, -1}), STATUS_INVALID, "epsilon of exception 1");
     CHECK_FAILS(model_set_globals(model, (double[]){1.7e308, 0}), STATUS_INVALID, "particle 9 is not finite");
     CHECK(is_unchanged(f.sum.model) && model->globals[0] == 0.5 &&
           evaluate(&f.sum, f.system.positions) == energy);
@@ -84,6 +83,8 @@ static void test_bad_globals(void) {
     CHECK(model->particles[3].epsilon == 0);
     CHECK_OK(model_set_globals(model, (double[]){1, -1e-16}));
     CHECK(model->exceptions[1].epsilon == 0);
+    CHECK_OK(model_set_globals(model, (double[]){1, -1}));
+    CHECK(model->exceptions[1].epsilon < 0);
     CHECK_OK(model_set_globals(model, f.defaults));
     CHECK(evaluate(&f.sum, f.system.positions) == energy);
     tear_down(&f);
