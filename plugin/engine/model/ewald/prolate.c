@@ -31,21 +31,6 @@ static void lowest_eigenvector(double bandwidth, double *vector) {
     }
 }
 
-Split prolate_split(double cutoff, double bandwidth) {
-    Split split = {.kind = SPLIT_PROLATE, .cutoff = cutoff, .bandwidth = bandwidth};
-    double vector[SPLIT_MAX_TERMS], at_one = 0;
-    lowest_eigenvector(bandwidth, vector);
-    for (; split.terms < SPLIT_MAX_TERMS && fabs(vector[split.terms]) > 1e-19; split.terms++) {
-        split.legendre[split.terms] = vector[split.terms] * sqrt(4.0 * split.terms + 1);
-        at_one += split.legendre[split.terms];
-    }
-    // Lowered to zero at the cutoff, so that the force ends there too, and scaled to unit integral.
-    for (int n = 1; n < split.terms; n++)
-        split.legendre[n] /= 1 - at_one;
-    split.edge = at_one / (1 - at_one);
-    return split;
-}
-
 typedef struct Dual {
     double value, slope;
 } Dual;
@@ -68,14 +53,57 @@ static Dual kernel_mean(const Split *split, double y) {
     return mean;
 }
 
+// The mean is a polynomial in y, so its values at as many nodes as it has terms give its Chebyshev series.
+// That takes a quarter of the recurrence's time to sum, which the Reference platform does for each pair.
+static void expand_kernel_mean(Split *split) {
+    for (int node = 0; node < split->terms; node++) {
+        const double angle = PI * (node + 0.5) / split->terms;
+        const Dual mean = kernel_mean(split, (1 + cos(angle)) / 2);
+        for (int n = 0; n < split->terms; n++) {
+            const double weight = (n == 0 ? 1 : 2) * cos(n * angle) / split->terms;
+            split->mean[n] += weight * mean.value;
+            split->mean_slope[n] += weight * mean.slope;
+        }
+    }
+}
+
+// By Clenshaw's recurrence, for y from 0 to 1.
+static double chebyshev_sum(const double *series, int terms, double y) {
+    const double t = 2 * y - 1;
+    double last = 0, before = 0;
+    for (int n = terms - 1; n > 0; n--) {
+        const double next = series[n] - before + 2 * t * last;
+        before = last;
+        last = next;
+    }
+    return series[0] - before + t * last;
+}
+
+Split prolate_split(double cutoff, double bandwidth) {
+    Split split = {.kind = SPLIT_PROLATE, .cutoff = cutoff, .bandwidth = bandwidth};
+    double vector[SPLIT_MAX_TERMS], at_one = 0;
+    lowest_eigenvector(bandwidth, vector);
+    for (; split.terms < SPLIT_MAX_TERMS && fabs(vector[split.terms]) > 1e-19; split.terms++) {
+        split.legendre[split.terms] = vector[split.terms] * sqrt(4.0 * split.terms + 1);
+        at_one += split.legendre[split.terms];
+    }
+    // Lowered to zero at the cutoff, so that the force ends there too, and scaled to unit integral.
+    for (int n = 1; n < split.terms; n++)
+        split.legendre[n] /= 1 - at_one;
+    split.edge = at_one / (1 - at_one);
+    expand_kernel_mean(&split);
+    return split;
+}
+
 double prolate_potential(const Split *split, double r) {
     const double x = r / split->cutoff;
-    return x >= 1 ? 1 / r : kernel_mean(split, x * x).value / split->cutoff;
+    return x >= 1 ? 1 / r : chebyshev_sum(split->mean, split->terms, x * x) / split->cutoff;
 }
 
 double prolate_force(const Split *split, double r) {
     const double cutoff = split->cutoff, x = r / cutoff;
-    return x >= 1 ? 1 / (r * r * r) : -2 * kernel_mean(split, x * x).slope / (cutoff * cutoff * cutoff);
+    return x >= 1 ? 1 / (r * r * r)
+                  : -2 * chebyshev_sum(split->mean_slope, split->terms, x * x) / (cutoff * cutoff * cutoff);
 }
 
 static double prolate_function(const Split *split, double x) {

@@ -16,6 +16,7 @@ typedef struct Split {
     double bandwidth; // prolate
     // Prolate: r L(r) is the integral from 0 to r / cutoff of the sum of legendre[n] P_2n for n < terms.
     double legendre[SPLIT_MAX_TERMS];
+    double mean[SPLIT_MAX_TERMS], mean_slope[SPLIT_MAX_TERMS]; // cutoff L(r) and its slope in (r / cutoff)^2
     int terms;
     double edge; // what was taken off the prolate function to make that sum vanish at the cutoff
 } Split;
