@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(fastnb VERSION 0.1.0 DESCRIPTION "A fast nonbonded engine for OpenMM" LANGUAGES C CXX)
+# The library, the Python package and the installed files all take the version from there.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+file(STRINGS pyproject.toml release REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" release "${release}")
+project(fastnb VERSION ${release} DESCRIPTION "A fast nonbonded engine for OpenMM" LANGUAGES C CXX)
 
 option(FASTNB_WERROR "Treat compiler warnings as errors" OFF)
 option(FASTNB_SANITIZE "Build under ASan and UBSan" OFF)

@@ -1,1 +1,1 @@
-target_sources(fastnb PRIVATE absorbed_node.cpp alchemy_nodes.cpp force_proxy.cpp properties.cpp)
+target_sources(fastnb PRIVATE alchemy_nodes.cpp force_proxy.cpp properties.cpp system_proxy.cpp)

@@ -102,12 +102,6 @@ void writeDerivative(const std::string &name, SerializationNode &node) {
 
 } // namespace
 
-bool usesAlchemy(const FastNonbondedForce &force) {
-    const Additions &added = additionsOf(force);
-    return !(subsetsByParticle(added).empty() && added.couplings.empty() && added.particleEndStates.empty() &&
-             added.exceptionEndStates.empty() && added.derivatives.empty());
-}
-
 bool holdsAlchemy(const SerializationNode &node) {
     return node.hasProperty(COUPLINGS.count);
 }

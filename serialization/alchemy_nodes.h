@@ -7,7 +7,6 @@
 
 namespace fastnb {
 
-bool usesAlchemy(const FastNonbondedForce &force);
 bool holdsAlchemy(const OpenMM::SerializationNode &node);
 
 void writeAlchemy(const FastNonbondedForce &force, OpenMM::SerializationNode &node);

@@ -1,8 +1,6 @@
 // FastNonbondedForce in XML: this plugin's settings around a stock NonbondedForce in OpenMM's own format.
-#include "absorbed_node.h"
 #include "alchemy_nodes.h"
-#include "openmm/force/FastNonbondedForce.h"
-#include "openmm/force/later_edits.h"
+#include "openmm/force/additions.h"
 #include "openmm/support/error.h"
 #include "properties.h"
 
@@ -19,8 +17,9 @@ using OpenMM::SerializationProxy;
 namespace fastnb {
 namespace {
 
-// The older one is written where it is enough, so that earlier releases read the file.
-constexpr const char *PLAIN_VERSION = "1", *ALCHEMY_VERSION = "2";
+// Version 1 has no free-energy settings, and its names are not encoded. It is only read.
+constexpr const char *FIRST_VERSION = "1", *VERSION = "2";
+constexpr const char *CUSTOM_TERMS = "termsInCustomForce";
 constexpr const char *BASE_NODE = "NonbondedForce";
 constexpr std::array<const char *, 3> MESH_METHODS = {"Auto", "BSpline", "Prolate"};
 constexpr std::array<const char *, 3> MIXING_RULES = {"LorentzBerthelot", "Geometric", "PairTable"};
@@ -113,17 +112,14 @@ const SerializationProxy &baseProxy() {
     return SerializationProxy::getProxy(typeid(NonbondedForce));
 }
 
-void writeBase(const NonbondedForce &force, SerializationNode &node, bool withAlchemy) {
-    if (withAlchemy) {
-        // A node's properties can't be changed once they are set.
-        NonbondedForce copy(force);
-        recodeNames(copy, escaped);
-        baseProxy().serialize(&copy, node);
-    } else {
-        baseProxy().serialize(&force, node);
-    }
+void writeBase(const NonbondedForce &force, SerializationNode &node) {
+    // A node's properties can't be changed once they are set.
+    NonbondedForce copy(force);
+    recodeNames(copy, escaped);
+    baseProxy().serialize(&copy, node);
 }
 
+// Version 0.1 may have written a child `Absorbed`, which has no bearing on the energy.
 std::unique_ptr<NonbondedForce> read(const SerializationNode &node, bool withAlchemy) {
     const SerializationNode &base = node.getChildNode(BASE_NODE);
     checkNumbers(base);
@@ -140,7 +136,8 @@ std::unique_ptr<NonbondedForce> read(const SerializationNode &node, bool withAlc
     } else if (holdsAlchemy(node)) {
         throw OpenMM::OpenMMException("it states version 1, which has no couplings");
     }
-    readAbsorbed(node, fast);
+    editAdditions(fast).hasTermsInCustomForce =
+        node.hasProperty(CUSTOM_TERMS) && readInt(node, CUSTOM_TERMS) != 0;
     return force;
 }
 
@@ -150,28 +147,26 @@ public:
 
     void serialize(const void *object, SerializationNode &node) const override {
         const auto &force = *static_cast<const FastNonbondedForce *>(object);
-        checkLaterEdits(force);
-        const bool withAlchemy = usesAlchemy(force);
-        node.setStringProperty("version", withAlchemy ? ALCHEMY_VERSION : PLAIN_VERSION);
+        node.setStringProperty("version", VERSION);
         writeSettings(force, node);
         if (force.getNumTypes() > 0)
             writeTable(force, node);
-        if (withAlchemy)
-            writeAlchemy(force, node);
-        writeAbsorbed(force, node);
+        writeAlchemy(force, node);
+        if (additionsOf(force).hasTermsInCustomForce)
+            node.setBoolProperty(CUSTOM_TERMS, true);
         for (const Count &count : COUNTS)
             node.setIntProperty(count.name, (force.*count.get)());
-        writeBase(force, node.createChildNode(BASE_NODE), withAlchemy);
+        writeBase(force, node.createChildNode(BASE_NODE));
     }
 
     void *deserialize(const SerializationNode &node) const override {
         const std::string version = node.getStringProperty("version", "");
-        if (version != PLAIN_VERSION && version != ALCHEMY_VERSION)
+        if (version != FIRST_VERSION && version != VERSION)
             throw Error(FASTNB_WRONG_VERSION, "the XML of a FastNonbondedForce has format version \"" +
                                                   version + "\"; this release reads versions " +
-                                                  PLAIN_VERSION + " and " + ALCHEMY_VERSION);
+                                                  FIRST_VERSION + " and " + VERSION);
         try {
-            return read(node, version == ALCHEMY_VERSION).release();
+            return read(node, version == VERSION).release();
         } catch (const OpenMM::OpenMMException &error) {
             throw Error(FASTNB_INVALID,
                         std::string("the XML of a FastNonbondedForce is truncated or inconsistent: ") +

@@ -1,5 +1,7 @@
 target_sources(fastnb PRIVATE c/alchemy.cpp c/fastnb.cpp c/force.cpp c/replicas.cpp)
 target_include_directories(fastnb PUBLIC c)
+set_source_files_properties(c/fastnb.cpp TARGET_DIRECTORY fastnb PROPERTIES
+    COMPILE_DEFINITIONS RELEASE="${PROJECT_VERSION}")
 
 file(GLOB package_files CONFIGURE_DEPENDS python/fastnb/*.py python/fastnb/py.typed)
 file(GLOB cli_files CONFIGURE_DEPENDS python/fastnb/_cli/*.py)

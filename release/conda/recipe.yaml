@@ -1,7 +1,7 @@
 # For rattler-build. scripts/release builds it once for each value of `openmm`.
 package:
   name: openmm-fastnb
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..

@@ -12,7 +12,7 @@ add_dependencies(test_foreign_host fastnb_reference_plugin)
 set_property(TEST foreign_host APPEND PROPERTY
     ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/interfaces/foreign_host.supp:fast_unwind_on_malloc=0)
 
-foreach(canary changed_range nonbonded_lists rebuild_force system_forces tabulated_functions)
+foreach(canary changed_range nonbonded_lists rebuild_force tabulated_functions)
     fastnb_add_test(compat_${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)
 endforeach()
 fastnb_add_test(compat_contexts compat/test_contexts.cpp LIBRARIES fastnb)

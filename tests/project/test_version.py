@@ -5,17 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from fastnb._version import VERSION
+import fastnb
 
 
 @pytest.mark.parametrize(
     ("name", "pattern"),
     [
         ("pyproject.toml", r'^version = "(.*)"'),
-        ("CMakeLists.txt", r"^project\(fastnb VERSION (\S+)"),
+        ("CHANGELOG.md", r"\A[^#]*# [^#]*## (\S+)"),
         ("release/conda/recipe.yaml", r"^  version: (.*)"),
         ("CITATION.cff", r"^version: (.*)"),
     ],
 )
 def test_version(name: str, pattern: str) -> None:
-    assert re.findall(pattern, (Path(__file__).parents[2] / name).read_text(), re.MULTILINE) == [VERSION]
+    assert re.findall(pattern, (Path(__file__).parents[2] / name).read_text(), re.MULTILINE) == [
+        fastnb.__version__
+    ]

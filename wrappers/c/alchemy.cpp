@@ -17,7 +17,7 @@ std::string nameOrNone(const char *name) {
 // The force's own copy, whose names outlive the call.
 const NamedCoupling &couplingOf(const OpenMM_NonbondedForce *force, int index) {
     const std::vector<NamedCoupling> &couplings = additionsOf(asFast(force)).couplings;
-    checkIndex("coupling", index, int(couplings.size()));
+    checkAddedIndex("coupling", index, int(couplings.size()));
     return couplings[index];
 }
 

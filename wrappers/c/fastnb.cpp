@@ -5,7 +5,6 @@
 #include "openmm/analysis/explain.h"
 #include "openmm/analysis/pressure.h"
 #include "openmm/convert/accelerate.h"
-#include "openmm/convert/force_list.h"
 #include "openmm/takeover/install.h"
 #include "openmm/takeover/settings.h"
 
@@ -50,6 +49,10 @@ const char *fastnb_error_message() {
     return errorMessage;
 }
 
+const char *fastnb_version() {
+    return RELEASE;
+}
+
 fastnb_status fastnb_check_openmm_version() {
     return guard([] {});
 }
@@ -83,9 +86,7 @@ fastnb_status fastnb_accelerate(OpenMM_System *system, fastnb_report **report) {
     });
 }
 
-void fastnb_release_absorbed(const OpenMM_System *system) {
-    fastnb::releaseAbsorbed(reinterpret_cast<const OpenMM::System *>(system));
-}
+void fastnb_release_absorbed(const OpenMM_System * /*system*/) {}
 
 fastnb_status fastnb_enable(int always) {
     return fastnb_enable_with(always != 0 ? FASTNB_ENABLE_ALWAYS : 0);

@@ -16,6 +16,9 @@ extern "C" {
 /* The message of this thread's latest failure. Valid until its next one. */
 const char *fastnb_error_message(void);
 
+/* Of this library, such as "0.2.0". */
+const char *fastnb_version(void);
+
 /* Fails unless the loaded OpenMM is the minor version that this library was built for. */
 fastnb_status fastnb_check_openmm_version(void);
 
@@ -164,9 +167,10 @@ void fastnb_report_destroy(fastnb_report *report);
 
 /* Choosing the engine. */
 
-/* Converts each stock NonbondedForce, and absorbs the Custom forces that it can. `report` may be NULL. */
+/* Converts each stock NonbondedForce. The System's Custom pair forces stay as they are, and run on this
+ * engine too. `report` may be NULL. */
 fastnb_status fastnb_accelerate(OpenMM_System *system, fastnb_report **report);
-/* Deletes the Custom forces that left this System. Call it just before the System is destroyed. */
+/* Does nothing, since no force leaves a System. */
 void fastnb_release_absorbed(const OpenMM_System *system);
 /* Stock forces run on this engine in Contexts made from now on: where it is faster, or always. */
 fastnb_status fastnb_enable(int always);

@@ -1,6 +1,7 @@
 // FastNonbondedForce's methods that evaluate it in a Context.
 #include "openmm/dispatch/context_record.h"
-#include "openmm/force/FastNonbondedForce.h"
+#include "openmm/force/additions.h"
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 
 using OpenMM::NonbondedForce;
@@ -8,11 +9,23 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
+// A Context may have absorbed a Custom force before accelerate was called.
+void checkHasAllItsTerms(const NonbondedForce &force, const ContextRecord &record) {
+    for (const RecordedForce &other : record.forces)
+        if (other.custom != nullptr && (additionsOf(force).hasTermsInCustomForce ||
+                                        (other.custom->assignment().route == Route::Absorbed &&
+                                         other.custom->group == force.getForceGroup())))
+            refuseForCustomTerms("the force's virial and energy terms",
+                                 "Use pressure_tensor, or give '" + other.name +
+                                     "' a force group of its own to get its energy");
+}
+
 ForceAnalysis analyze(const NonbondedForce &force, OpenMM::ContextImpl &context) {
     const auto record = recordOf(context);
     for (const RecordedForce &recorded : record->forces)
         if (recorded.address == &force) {
             const Dispatcher &dispatcher = findAnalyzer(context, recorded);
+            checkHasAllItsTerms(force, *record);
             prepareAnalysis(context, *record);
             return dispatcher.analyze(ALL_GROUPS);
         }

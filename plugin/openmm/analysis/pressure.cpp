@@ -62,7 +62,7 @@ public:
                 add(findAnalyzer(context, force).analyze(groups));
             else if (force.custom == nullptr || force.custom->assignment().route == Route::Stock)
                 checkActsWithinMolecules(force, state);
-            else if (force.custom->general() != nullptr) // an absorbed one is in its host's
+            else if (force.custom->general() != nullptr) // an absorbed one is in its NonbondedForce's
                 add(force.custom->general()->analyze());
         }
         if (needsTwin)

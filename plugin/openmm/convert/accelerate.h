@@ -1,4 +1,4 @@
-// Converts the forces of a System in place.
+// Converts the class of each NonbondedForce of a System, in place.
 #pragma once
 
 #include "openmm/support/record.h"
@@ -9,7 +9,7 @@
 
 namespace fastnb {
 
-// One record for each nonbonded force: converted, absorbed or left.
+// One record for each pair force: converted or left.
 std::vector<Record> accelerate(OpenMM::System &system);
 
 } // namespace fastnb

@@ -50,7 +50,7 @@ ContextRecord recordNames(ContextImpl &context) {
     return record;
 }
 
-// As accelerate leaves in a group whose terms it has absorbed.
+// It only declares parameters, or keeps a force group in use.
 bool isPlaceholder(const Force &force) {
     const auto *const bonds = dynamic_cast<const OpenMM::CustomBondForce *>(&force);
     return bonds != nullptr && bonds->getNumBonds() == 0;

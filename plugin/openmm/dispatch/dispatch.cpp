@@ -5,34 +5,13 @@
 #include "openmm/dispatch/context_record.h"
 #include "openmm/dispatch/pair_forces.h"
 #include "openmm/force/additions.h"
-#include "openmm/force/later_edits.h"
 #include "openmm/support/error.h"
-
-#include <openmm/internal/CustomBondForceImpl.h>
-#include <openmm/internal/CustomNonbondedForceImpl.h>
-
-#include <algorithm>
-#include <set>
 
 using OpenMM::ContextImpl;
 using OpenMM::NonbondedForce;
 
 namespace fastnb {
 namespace {
-
-// Its terms may now be in a FastNonbondedForce too, and an update would count them twice.
-bool hasAbsorbedForce(ContextImpl &context) {
-    const OpenMM::System &system = context.getSystem();
-    std::set<const OpenMM::Force *> present;
-    for (int i = 0; i < system.getNumForces(); i++)
-        present.insert(&system.getForce(i));
-    const auto &impls = context.getForceImpls();
-    return std::any_of(impls.begin(), impls.end(), [&](const OpenMM::ForceImpl *impl) {
-        return (dynamic_cast<const OpenMM::CustomNonbondedForceImpl *>(impl) != nullptr ||
-                dynamic_cast<const OpenMM::CustomBondForceImpl *>(impl) != nullptr) &&
-               present.count(&impl->getOwner()) == 0;
-    });
-}
 
 unsigned groupMask(int group) {
     return group < 0 ? 0 : 1U << group;
@@ -101,16 +80,11 @@ TermSelection Dispatcher::selectionIn(int groups) const {
 void Dispatcher::copyParametersToContext(ContextImpl &caller, const NonbondedForce &owner, int firstParticle,
                                          int lastParticle, int firstException, int lastException) {
     checkForcesAreReady(caller);
-    if (dynamic_cast<const FastNonbondedForce *>(&owner) != nullptr && hasAbsorbedForce(caller))
-        throw Error(FASTNB_INVALID,
-                    "updateParametersInContext: this Context still has a Custom force that is no "
-                    "longer in its System, as after accelerate; reinitialize it");
     if (!tracksChanges(owner)) {
         firstParticle = firstException = 0;
         lastParticle = owner.getNumParticles() - 1;
         lastException = owner.getNumExceptions() - 1;
     }
-    checkLaterUpdate(owner, firstParticle, lastParticle);
     if (updater)
         updater(owner, firstParticle, lastParticle);
     else

@@ -3,14 +3,14 @@
 #include "openmm/compat/version.h"
 #include "openmm/dispatch/dispatch.h"
 #include "openmm/force/additions_in_use.h"
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 
 namespace fastnb {
 
 void FastNonbondedForceImpl::initialize(OpenMM::ContextImpl &context) {
     checkOpenMMVersion();
-    checkLaterEdits(getOwner(), context.getSystem());
-    groupMove = GroupMove(getOwner());
+    checkCustomTerms(getOwner(), context.getSystem());
     NonbondedForceImpl::initialize(context);
 
     // On a platform that the plugin has not reached, stock's kernel knows only the base class.
@@ -19,12 +19,6 @@ void FastNonbondedForceImpl::initialize(OpenMM::ContextImpl &context) {
         throw Error(FASTNB_UNSUPPORTED, std::string(setting) + " is not available on the " +
                                             context.getPlatform().getName() +
                                             " platform, where the plugin is not installed");
-}
-
-double FastNonbondedForceImpl::calcForcesAndEnergy(OpenMM::ContextImpl &context, bool forces, bool energy,
-                                                   int groups) {
-    groupMove.check(groups);
-    return NonbondedForceImpl::calcForcesAndEnergy(context, forces, energy, groups);
 }
 
 OpenMM::ForceImpl *FastNonbondedForce::createImpl() const {

@@ -1,8 +1,6 @@
 // A FastNonbondedForce in a Context.
 #pragma once
 
-#include "openmm/force/later_edits.h"
-
 #include <openmm/internal/NonbondedForceImpl.h>
 
 namespace fastnb {
@@ -12,10 +10,6 @@ class FastNonbondedForceImpl : public OpenMM::NonbondedForceImpl {
 public:
     using NonbondedForceImpl::NonbondedForceImpl;
     void initialize(OpenMM::ContextImpl &context) override;
-    double calcForcesAndEnergy(OpenMM::ContextImpl &context, bool forces, bool energy, int groups) override;
-
-private:
-    GroupMove groupMove;
 };
 
 } // namespace fastnb

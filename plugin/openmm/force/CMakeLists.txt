@@ -1,2 +1,2 @@
 target_sources(fastnb PRIVATE
-    FastNonbondedForce.cpp absorbed_terms.cpp additions.cpp alchemy_methods.cpp later_edits.cpp)
+    FastNonbondedForce.cpp accelerated_system.cpp additions.cpp alchemy_methods.cpp custom_terms.cpp)

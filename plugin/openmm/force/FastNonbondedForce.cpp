@@ -2,6 +2,7 @@
 
 #include "openmm/compat/rebuild_force.h"
 #include "openmm/force/additions.h"
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 
 #include <algorithm>
@@ -13,8 +14,8 @@ namespace fastnb {
 namespace {
 
 size_t pairIndex(int type1, int type2, int typeCount) {
-    checkIndex("type", type1, typeCount);
-    checkIndex("type", type2, typeCount);
+    checkAddedIndex("type", type1, typeCount);
+    checkAddedIndex("type", type2, typeCount);
     return triangleSize(std::max(type1, type2)) + std::min(type1, type2);
 }
 
@@ -59,9 +60,11 @@ FastNonbondedForce::MixingRule FastNonbondedForce::getMixingRule() const {
 
 void FastNonbondedForce::setMixingRule(MixingRule rule) {
     checkChoice("mixing rule", rule, PairTable);
-    Additions &added = editAdditions(*this);
-    added.mixingRule = rule;
-    added.absorbed.reset();
+    // In version 0.1, this call made all later setters act on the Custom forces' terms too.
+    if (additionsOf(*this).hasTermsInCustomForce && rule == LorentzBerthelot && rule == getMixingRule())
+        refuseForCustomTerms("an edit after setMixingRule(getMixingRule())",
+                             "Leave that call out, and make the edit on the CustomNonbondedForce");
+    editAdditions(*this).mixingRule = rule;
 }
 
 int FastNonbondedForce::getNumTypes() const {
@@ -93,7 +96,7 @@ int FastNonbondedForce::getParticleType(int particle) const {
 void FastNonbondedForce::setParticleType(int particle, int type) {
     Additions &added = editAdditions(*this);
     checkIndex("particle", particle, getNumParticles());
-    checkIndex("type", type, added.typeCount);
+    checkAddedIndex("type", type, added.typeCount);
     if (size_t(particle) >= added.types.size())
         added.types.resize(size_t(particle) + 1);
     added.types[particle] = type;

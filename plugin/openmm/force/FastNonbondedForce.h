@@ -57,7 +57,6 @@ public:
     void setMeshMethod(MeshMethod method);
 
     MixingRule getMixingRule() const;
-    // Any call makes the terms that accelerate has absorbed the force's own, so that all setters act on them.
     void setMixingRule(MixingRule rule);
 
     int getNumTypes() const;

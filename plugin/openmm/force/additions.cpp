@@ -1,5 +1,6 @@
 #include "openmm/force/additions.h"
 
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 #include "openmm/support/side_table.h"
 
@@ -41,6 +42,14 @@ void checkIndex(const char *what, int index, int count) {
     if (index < 0 || index >= count)
         throw Error(FASTNB_INVALID, std::string("there is no ") + what + " " + std::to_string(index) +
                                         ": the force has " + std::to_string(count) + " " + what + "s");
+}
+
+void checkAddedIndex(const char *what, int index, int count) {
+    if (count == 0)
+        throw Error(FASTNB_INVALID, std::string("there is no ") + what + " " + std::to_string(index) +
+                                        ": the force has 0 " + what + "s; " + CUSTOM_TERMS_STAY +
+                                        ", so read or change them there");
+    checkIndex(what, index, count);
 }
 
 } // namespace fastnb

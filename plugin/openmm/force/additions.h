@@ -8,7 +8,6 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -28,8 +27,6 @@ struct LennardJones {
     double sigma, epsilon;
 };
 
-struct AbsorbedTerms;
-
 struct Additions {
     FastNonbondedForce::MeshMethod meshMethod = FastNonbondedForce::Auto;
     FastNonbondedForce::MixingRule mixingRule = FastNonbondedForce::LorentzBerthelot;
@@ -45,7 +42,7 @@ struct Additions {
     std::map<int, LennardJones> particleEndStates, exceptionEndStates;
     std::vector<std::string> derivatives;
 
-    std::shared_ptr<const AbsorbedTerms> absorbed; // null unless accelerate has put some there
+    bool hasTermsInCustomForce = false; // as accelerate found it; custom_terms.h says what follows
 
     uint64_t revision = 0; // equal only where the contents are
 };
@@ -59,6 +56,8 @@ void eraseAdditions(const FastNonbondedForce &force);
 // Each throws an error that names `what`.
 void checkChoice(const char *what, int value, int last);
 void checkIndex(const char *what, int index, int count);
+// For a type or a coupling, which a script may expect accelerate to have made.
+void checkAddedIndex(const char *what, int index, int count);
 
 inline size_t triangleSize(size_t rows) {
     return rows * (rows + 1) / 2;

@@ -1,5 +1,6 @@
 // FastNonbondedForce's methods for free-energy work.
 #include "openmm/force/additions.h"
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 
 #include <algorithm>
@@ -24,12 +25,12 @@ void checkNotNegative(const char *what, double value) {
 }
 
 const NamedCoupling &readCoupling(const FastNonbondedForce &force, int index) {
-    checkIndex("coupling", index, force.getNumCouplings());
+    checkAddedIndex("coupling", index, force.getNumCouplings());
     return additionsOf(force).couplings[index];
 }
 
 NamedCoupling &editCoupling(FastNonbondedForce &force, int index) {
-    checkIndex("coupling", index, force.getNumCouplings());
+    checkAddedIndex("coupling", index, force.getNumCouplings());
     return editAdditions(force).couplings[index];
 }
 
@@ -213,7 +214,9 @@ void FastNonbondedForce::addEnergyParameterDerivative(const std::string &name) {
         isGlobal = isGlobal || getGlobalParameterName(i) == name;
     if (!isGlobal)
         throw Error(FASTNB_INVALID,
-                    "addEnergyParameterDerivative: the force has no global parameter '" + name + "'");
+                    "addEnergyParameterDerivative: the force has no global parameter '" + name + "'; " +
+                        CUSTOM_TERMS_STAY +
+                        ", so ask each Custom force that has the parameter for the derivative");
     std::vector<std::string> &names = editAdditions(*this).derivatives;
     if (std::count(names.begin(), names.end(), name) == 0)
         names.push_back(name);

@@ -2,11 +2,14 @@
 
 #include "openmm/compat/context_impl.h"
 #include "openmm/convert/accelerate.h"
-#include "openmm/convert/force_list.h"
+#include "openmm/convert/pairs/absorb_pairs.h"
+#include "openmm/convert/symbolic/refusal.h"
 #include "openmm/support/error.h"
 #include "openmm/support/private_integrator.h"
 #include "openmm/takeover/custom_copy.h"
 #include "openmm/takeover/edits.h"
+
+#include <openmm/HarmonicBondForce.h>
 
 #include <algorithm>
 #include <optional>
@@ -33,6 +36,14 @@ struct Copy {
     std::unique_ptr<NonbondedForce> nonbonded;
     std::unique_ptr<CustomNonbondedForce> custom;
 };
+
+// Only the GPU platforms run generated code, but all have a FastNonbondedForce's virial.
+std::unique_ptr<Force> withVirial(const CustomNonbondedForce &custom) {
+    std::unique_ptr<Force> force;
+    if (refusalOf([&] { force = replacePairs(custom, recognizePairs(custom, {ANY_CLASS_COUNT, THOROUGH})); }))
+        force = copyOf(custom);
+    return force;
+}
 
 struct PrivateContext {
     OpenMM::System system;
@@ -91,7 +102,7 @@ public:
     }
 
 private:
-    // What accelerate makes of the copies may depend on any of their values, so the Context is made anew.
+    // What a Custom copy is recognised as may depend on any of their values, so the Context is made anew.
     template <class Edit> void change(const Force &force, Edit edit) try {
         for (Copy &copy : copies)
             if (copy.original == &force) {
@@ -110,12 +121,15 @@ private:
             system.addParticle(1);
         for (const Copy &copy : copies) {
             if (copy.custom)
-                system.addForce(copyOf(*copy.custom).release());
+                system.addForce(withVirial(*copy.custom).release());
             else
                 system.addForce(new NonbondedForce(*copy.nonbonded));
         }
+        // The leader's System is periodic, though perhaps by none of these.
+        auto periodic = std::make_unique<OpenMM::HarmonicBondForce>();
+        periodic->setUsesPeriodicBoundaryConditions(true);
+        system.addForce(periodic.release());
         accelerate(system);
-        releaseAbsorbed(&system);
         made->context.reset(leader.createLinkedContext(system, made->integrator));
         return made;
     }

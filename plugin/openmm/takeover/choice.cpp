@@ -75,7 +75,7 @@ Assignment chooseAlone(const Adapter &adapter, Settings settings, const Nonbonde
 
 Assignment chooseAlone(const PairForces &pairForces, Settings settings, const CustomNonbondedForce &force) {
     const GeneralPath *const general = pairForces.adapter.general;
-    if (settings.takeover == Takeover::None)
+    if (!settings.asksForEngine())
         return {Route::Stock, "fastnb is not enabled", ADVICE_ENABLE};
     if (!settings.absorb)
         return {Route::Stock, "Custom pair forces are left to OpenMM, as asked",
@@ -86,11 +86,13 @@ Assignment chooseAlone(const PairForces &pairForces, Settings settings, const Cu
                     pairForces.adapter.platformName + " platform",
                 ""};
     const Traits traits = traitsOf(force);
-    if (settings.takeover == Takeover::WhereFaster && traits.coversAllPairs && !traits.hasCutoff)
+    const bool onlyIfFaster = settings.takeover == Takeover::WhereFaster && !settings.isAccelerated;
+    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff)
         return withoutCutoff();
     if (const auto refusal = general->refusal(pairForces.context, force))
         return {Route::Stock, *refusal, ""};
-    return taken(Route::General, settings);
+    return settings.isAccelerated ? Assignment{Route::General, "the System is accelerated", ""}
+                                  : taken(Route::General, settings);
 }
 
 } // namespace
@@ -107,7 +109,8 @@ Choice::Choice(const PairForces &pairForces, Settings settings, const std::vecto
                                                : chooseAlone(pairForces.adapter, settings,
                                                              static_cast<const NonbondedForce &>(*force));
     }
-    if (settings.takeover == Takeover::WhereFaster && takesStockForces())
+    // In an accelerated System the engine runs in any case.
+    if (settings.takeover == Takeover::WhereFaster && !settings.isAccelerated && takesStockForces())
         standAsideIfSlower(settings.anySize);
 }
 
@@ -132,7 +135,7 @@ void Choice::standAside(const std::string &reason, const std::string &advice) {
 void Choice::standAsideIfSlower(bool anySize) {
     if (const auto user = findStockListUser())
         return standAside(*user + " needs OpenMM's neighbour list anyway", ADVICE_ALWAYS);
-    if (anySize || hasFastForce()) // the engine runs in any case
+    if (anySize)
         return;
 
     int least = MIN_PARTICLES;

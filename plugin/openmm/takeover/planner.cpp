@@ -44,18 +44,18 @@ public:
     OwnKernels(PairForces &pairForces, const Choice &choice) : pairForces(pairForces), choice(choice) {
         for (CustomDispatcher *const custom : pairForces.customs)
             if (takes(*custom->force))
-                customs.push_back({custom, nullptr, nullptr});
+                customForces.push_back({custom, nullptr, nullptr});
         for (Dispatcher *const dispatcher : pairForces.nonbonded)
             if (takes(*dispatcher->force))
-                addHost(*dispatcher);
+                addNonbonded(*dispatcher);
     }
 
     void initialize() {
         ContextImpl &context = pairForces.context;
-        for (const Host &host : hosts)
-            host.kernel->initialize(context.getSystem(),
-                                    host.tuned ? host.tuned->draft() : *host.dispatcher->force);
-        for (Custom &custom : customs) {
+        for (const Nonbonded &nonbonded : nonbondedForces)
+            nonbonded.kernel->initialize(context.getSystem(), nonbonded.tuned ? nonbonded.tuned->draft()
+                                                                              : *nonbonded.dispatcher->force);
+        for (Custom &custom : customForces) {
             const OpenMM::CustomNonbondedForce &force = *custom.dispatcher->force;
             custom.kernel = pairForces.adapter.general->create({context, force, pairForces.stockListInUse});
             if (custom.absorber == nullptr)
@@ -64,12 +64,13 @@ public:
     }
 
     void handOver() {
-        for (Host &host : hosts) {
-            host.dispatcher->useOwn(std::move(host.kernel), choice.of(*host.dispatcher->force));
-            if (host.tuned)
-                host.tuned->takeUpdates();
+        for (Nonbonded &nonbonded : nonbondedForces) {
+            nonbonded.dispatcher->useOwn(std::move(nonbonded.kernel),
+                                         choice.of(*nonbonded.dispatcher->force));
+            if (nonbonded.tuned)
+                nonbonded.tuned->takeUpdates();
         }
-        for (Custom &custom : customs) {
+        for (Custom &custom : customForces) {
             if (custom.absorber != nullptr)
                 custom.absorber->takeUpdates(*custom.dispatcher, std::move(custom.kernel));
             else
@@ -79,7 +80,7 @@ public:
     }
 
 private:
-    struct Host {
+    struct Nonbonded {
         Dispatcher *dispatcher;
         std::shared_ptr<TunedForce> tuned; // null if the kernel reads the user's force
         std::unique_ptr<FastKernel> kernel;
@@ -95,35 +96,37 @@ private:
         return choice.has(force) && choice.of(force).route != Route::Stock;
     }
 
-    void addHost(Dispatcher &dispatcher) {
+    void addNonbonded(Dispatcher &dispatcher) {
         std::vector<CustomDispatcher *> candidates;
-        for (const Custom &custom : customs)
+        for (const Custom &custom : customForces)
             if (custom.absorber == nullptr)
                 candidates.push_back(custom.dispatcher);
-        Host host = {&dispatcher, TunedForce::createIfUseful(pairForces, dispatcher, candidates), nullptr};
-        host.kernel = host.tuned ? host.tuned->createFirstKernel() : pairForces.createFast(*dispatcher.force);
-        for (Custom &custom : customs)
-            if (host.tuned && host.tuned->absorbs(*custom.dispatcher))
-                custom.absorber = host.tuned.get();
-        hosts.push_back(std::move(host));
+        Nonbonded nonbonded = {&dispatcher, TunedForce::createIfUseful(pairForces, dispatcher, candidates),
+                               nullptr};
+        nonbonded.kernel =
+            nonbonded.tuned ? nonbonded.tuned->createFirstKernel() : pairForces.createFast(*dispatcher.force);
+        for (Custom &custom : customForces)
+            if (nonbonded.tuned && nonbonded.tuned->absorbs(*custom.dispatcher))
+                custom.absorber = nonbonded.tuned.get();
+        nonbondedForces.push_back(std::move(nonbonded));
     }
 
     PairForces &pairForces;
     const Choice &choice;
-    std::vector<Host> hosts;
-    std::vector<Custom> customs;
+    std::vector<Nonbonded> nonbondedForces;
+    std::vector<Custom> customForces;
 };
 
 class Planner final : public PairForces {
 public:
     using PairForces::PairForces;
 
-    // Under enable() the choice waits for the last force, so that OpenMM has checked all that it reads.
+    // The choice waits for the last force, so that OpenMM has checked all that it reads.
     void admit(const Force &force) override {
         nameOf(force); // so that no other thread writes the name while the force is copied
         if (!settings) {
-            settings = currentSettings(context.getIntegrator());
-            if (settings->takeover != Takeover::None)
+            settings = currentSettings(context.getSystem(), context.getIntegrator());
+            if (settings->asksForEngine())
                 awaited = findDispatchedForces(context);
         }
         if (std::count(awaited.begin(), awaited.end(), &force) == 0)
@@ -140,7 +143,7 @@ private:
             giveOwnKernels(choice);
         }
         giveStockKernels(choice);
-        if (asked.takeover != Takeover::None)
+        if (asked.asksForEngine())
             keepTwinIfNeeded(choice, forces);
     }
 

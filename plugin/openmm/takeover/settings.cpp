@@ -1,5 +1,6 @@
 #include "openmm/takeover/settings.h"
 
+#include "openmm/force/accelerated_system.h"
 #include "openmm/support/error.h"
 #include "openmm/support/side_table.h"
 
@@ -73,12 +74,13 @@ int replicaCountOf(const OpenMM::Integrator &integrator) {
     return replicaMarks().read(&integrator);
 }
 
-Settings currentSettings(const OpenMM::Integrator &integrator) {
+Settings currentSettings(const OpenMM::System &system, const OpenMM::Integrator &integrator) {
     const std::lock_guard lock(requestMutex);
     Settings settings = requested ? *requested : Settings{takeoverOfEnvironment(), true};
     if (replicaCountOf(integrator) > 0)
         settings = {std::max(settings.takeover, Takeover::WhereFaster), settings.absorb, true};
-    settings.absorb = settings.takeover != Takeover::None && environmentAbsorbs() && settings.absorb;
+    settings.isAccelerated = isAccelerated(system);
+    settings.absorb = settings.asksForEngine() && environmentAbsorbs() && settings.absorb;
     return settings;
 }
 

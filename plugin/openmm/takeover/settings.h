@@ -2,6 +2,7 @@
 #pragma once
 
 #include <openmm/Integrator.h>
+#include <openmm/System.h>
 
 namespace fastnb {
 
@@ -10,8 +11,11 @@ enum class Takeover { None, WhereFaster, Always };
 
 struct Settings {
     Takeover takeover;
-    bool absorb;          // whether CustomNonbondedForces are among them
-    bool anySize = false; // whether small Systems are taken too
+    bool absorb;                // whether CustomNonbondedForces are among them
+    bool anySize = false;       // whether small Systems are taken too
+    bool isAccelerated = false; // whether the System is, so that its Custom pair forces are always taken
+
+    bool asksForEngine() const { return takeover != Takeover::None || isAccelerated; }
 };
 
 // Overrides FASTNB_ENABLE. FASTNB_ABSORB=0 and FASTNB_WHOLE_STEP=0 still hold.
@@ -28,7 +32,7 @@ StepMode currentStepMode();
 void markAsReplica(const OpenMM::Integrator &integrator, int count);
 int replicaCountOf(const OpenMM::Integrator &integrator);
 
-// For the Context of this integrator. Throws if a variable that counts has an unknown value.
-Settings currentSettings(const OpenMM::Integrator &integrator);
+// For the Context of these two. Throws if a variable that counts has an unknown value.
+Settings currentSettings(const OpenMM::System &system, const OpenMM::Integrator &integrator);
 
 } // namespace fastnb

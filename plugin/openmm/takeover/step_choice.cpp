@@ -1,29 +1,16 @@
 #include "openmm/takeover/step_choice.h"
 
 #include "openmm/dispatch/step_dispatch.h"
-#include "openmm/force/FastNonbondedForce.h"
 #include "openmm/support/private_integrator.h"
 #include "openmm/takeover/settings.h"
 
-#include <openmm/System.h>
-
 namespace fastnb {
-namespace {
-
-bool isAskedFor(OpenMM::ContextImpl &context) {
-    const OpenMM::System &system = context.getSystem();
-    for (int i = 0; i < system.getNumForces(); i++)
-        if (dynamic_cast<const FastNonbondedForce *>(&system.getForce(i)) != nullptr)
-            return true;
-    return currentSettings(context.getIntegrator()).takeover != Takeover::None;
-}
-
-} // namespace
 
 void chooseStepPath(const Adapter &adapter, OpenMM::ContextImpl &context) {
     if (adapter.createStepPath == nullptr)
         return leaveStepToStock(context, "fastnb takes more than pair forces on CUDA and OpenCL alone");
-    if (dynamic_cast<const PrivateIntegrator *>(&context.getIntegrator()) != nullptr || !isAskedFor(context))
+    if (dynamic_cast<const PrivateIntegrator *>(&context.getIntegrator()) != nullptr ||
+        !currentSettings(context.getSystem(), context.getIntegrator()).asksForEngine())
         return leaveStepToStock(context, "neither enable nor accelerate was called");
     const StepMode mode = currentStepMode();
     if (mode == StepMode::Stock)

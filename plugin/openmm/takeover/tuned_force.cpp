@@ -3,6 +3,7 @@
 #include "openmm/convert/pairs/absorb_pairs.h"
 #include "openmm/convert/pairs/lennard_jones.h"
 #include "openmm/convert/symbolic/refusal.h"
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 #include "openmm/takeover/choice.h"
 #include "openmm/takeover/custom_copy.h"
@@ -17,36 +18,30 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
-using Guest = TunedForce::Guest;
+using AbsorbedForce = TunedForce::AbsorbedForce;
 
-void recognize(Guest &guest) {
-    constexpr Effort BRIEF = {MAX_ABSORBED_KINDS, 128};
-    guest.pairs.reset();
-    guest.refusal = refusalOf([&] {
-                        guest.pairs = recognizePairs(*guest.copy, guest.copy->getNumParticles(), BRIEF);
-                    }).value_or("");
+constexpr Effort EFFORT = {MAX_ABSORBED_KINDS, BRIEF};
+
+void recognize(AbsorbedForce &entry) {
+    entry.pairs.reset();
+    entry.refusal = refusalOf([&] { entry.pairs = recognizePairs(*entry.copy, EFFORT); }).value_or("");
 }
 
-// The general route is about as fast for soft cores and the like, and needs no time to recognise them.
-std::optional<Guest> asGuest(CustomDispatcher &custom, const NonbondedForce &host) {
-    const CustomNonbondedForce &force = *custom.force;
-    if (force.getNumInteractionGroups() > 0 || force.getNumGlobalParameters() > 0 ||
-        force.getForceGroup() != host.getForceGroup() || !host.getIncludeDirectSpace() ||
-        refusalOf([&] { checkTakesPairs(host); }))
-        return std::nullopt;
-    Guest guest = {&custom, copyOf(force), std::nullopt, "", nullptr};
-    recognize(guest);
-    if (!guest.pairs || refusalOf([&] { checkAgreement(force, host); }))
-        return std::nullopt;
-    return guest;
+// The kernel can't judge these itself, since the draft's differ from the force's.
+void checkKeepsAdditions(const NonbondedForce &before, const NonbondedForce &now) {
+    const Additions &old = additionsOf(before), &added = additionsOf(now);
+    if (findLennardJonesSetting(now) != nullptr || added.relativeDielectric != old.relativeDielectric ||
+        added.fullReactionField != old.fullReactionField || added.derivatives != old.derivatives)
+        throw Error(FASTNB_INVALID, "updateParametersInContext: a setting of the FastNonbondedForce has "
+                                    "changed; reinitialize the Context");
 }
 
-void readyGeneralKernel(Guest &guest) {
-    if (guest.isGeneralActive) // by an update that failed afterwards
-        guest.general->update(*guest.copy, 0, guest.copy->getNumParticles() - 1);
+void readyGeneralKernel(AbsorbedForce &entry) {
+    if (entry.isGeneralActive) // by an update that failed afterwards
+        entry.general->update(*entry.copy, 0, entry.copy->getNumParticles() - 1);
     else
-        guest.general->activate(*guest.copy);
-    guest.isGeneralActive = true;
+        entry.general->activate(*entry.copy);
+    entry.isGeneralActive = true;
 }
 
 // These are the only settings that OpenMM reads at an update.
@@ -72,36 +67,40 @@ PairTerms updatedTerms(const FastNonbondedForce &terms, const NonbondedForce &fo
 
 } // namespace
 
-std::shared_ptr<TunedForce> TunedForce::createIfUseful(PairForces &pairForces, Dispatcher &host,
+std::shared_ptr<TunedForce> TunedForce::createIfUseful(PairForces &pairForces, Dispatcher &nonbonded,
                                                        const std::vector<CustomDispatcher *> &candidates) {
-    const NonbondedForce &force = *host.force;
-    if (isFast(force) || !pairForces.adapter.isGpu)
+    const NonbondedForce &force = *nonbonded.force;
+    // Any other FastNonbondedForce has settings, a virial and energy terms, which are for its own terms
+    // alone.
+    const bool mayAbsorb = !isFast(force) || additionsOf(force).hasTermsInCustomForce;
+    if (!mayAbsorb || !pairForces.adapter.isGpu)
         return nullptr;
-    std::vector<Guest> guests;
+    std::vector<AbsorbedForce> absorbed;
     for (CustomDispatcher *const custom : candidates)
-        if (std::optional<Guest> guest = asGuest(*custom, force))
-            guests.push_back(std::move(*guest));
+        if (auto pairs = recognizeAbsorbable(*custom->force, force, EFFORT))
+            absorbed.push_back({custom, copyOf(*custom->force), std::move(pairs), "", nullptr});
     // OpenMM lets an update move an offset to another particle, which takes a new kernel.
     const bool hasOffsets =
         force.getNumParticleParameterOffsets() + force.getNumExceptionParameterOffsets() > 0;
-    if (guests.empty() && !hasOffsets)
+    if (absorbed.empty() && (!hasOffsets || isFast(force)))
         return nullptr;
-    return std::make_shared<TunedForce>(pairForces, host, std::move(guests));
+    return std::make_shared<TunedForce>(pairForces, nonbonded, std::move(absorbed));
 }
 
-TunedForce::TunedForce(PairForces &pairForces, Dispatcher &host, std::vector<Guest> guests)
-    : pairForces(pairForces), host(host), merged(*host.force), pureExclusions(findPureExclusions(merged)),
-      guests(std::move(guests)), ownTerms(this->guests.empty() ? nullptr : pairTermsOf(merged)) {}
+TunedForce::TunedForce(PairForces &pairForces, Dispatcher &nonbonded, std::vector<AbsorbedForce> absorbed)
+    : pairForces(pairForces), nonbonded(nonbonded), merged(*nonbonded.force),
+      pureExclusions(findPureExclusions(merged)), absorbed(std::move(absorbed)),
+      ownTerms(this->absorbed.empty() ? nullptr : pairTermsOf(merged)) {}
 
 std::unique_ptr<FastKernel> TunedForce::createFirstKernel() {
-    if (!guests.empty()) {
+    if (!absorbed.empty()) {
         const Merge first = merge(*ownTerms);
-        dropGuests(first.refusals);
+        dropRefused(first.refusals);
         writePairTerms(*first.terms, merged);
         try {
             return pairForces.createFast(merged);
         } catch (const Error &) { // the model may still take the force alone
-            guests.clear();
+            absorbed.clear();
             writePairTerms(*ownTerms, merged);
         }
     }
@@ -109,74 +108,77 @@ std::unique_ptr<FastKernel> TunedForce::createFirstKernel() {
 }
 
 bool TunedForce::absorbs(const CustomDispatcher &custom) const {
-    return std::any_of(guests.begin(), guests.end(),
-                       [&](const Guest &guest) { return guest.dispatcher == &custom; });
+    return std::any_of(absorbed.begin(), absorbed.end(),
+                       [&](const AbsorbedForce &entry) { return entry.dispatcher == &custom; });
 }
 
-Guest &TunedForce::guestOf(const CustomDispatcher &custom) {
-    return *std::find_if(guests.begin(), guests.end(),
-                         [&](const Guest &guest) { return guest.dispatcher == &custom; });
+AbsorbedForce &TunedForce::entryOf(const CustomDispatcher &custom) {
+    return *std::find_if(absorbed.begin(), absorbed.end(),
+                         [&](const AbsorbedForce &entry) { return entry.dispatcher == &custom; });
 }
 
 void TunedForce::takeUpdates() {
-    host.redirectUpdates([self = shared_from_this()](const NonbondedForce &force, int first, int last) {
-        self->updateHost(force, first, last);
+    nonbonded.redirectUpdates([self = shared_from_this()](const NonbondedForce &force, int first, int last) {
+        self->updateNonbonded(force, first, last);
         self->fuseIfNeeded();
     });
 }
 
-void TunedForce::takeUpdates(CustomDispatcher &guest, std::unique_ptr<GeneralKernel> general) {
-    guestOf(guest).general = std::move(general);
-    guest.useHost(
-        [self = shared_from_this(), &guest](const CustomNonbondedForce &force, int first, int last) {
-            self->updateGuest(self->guestOf(guest), force, first, last);
+void TunedForce::takeUpdates(CustomDispatcher &dispatcher, std::unique_ptr<GeneralKernel> general) {
+    entryOf(dispatcher).general = std::move(general);
+    dispatcher.useHost(
+        [self = shared_from_this(), &dispatcher](const CustomNonbondedForce &force, int first, int last) {
+            self->updateAbsorbed(self->entryOf(dispatcher), force, first, last);
             self->fuseIfNeeded();
         },
         {Route::Absorbed, "it is absorbed into the Lennard-Jones terms of " + merged.getName(), ""});
 }
 
 TunedForce::Merge TunedForce::merge(const FastNonbondedForce &terms) const {
-    Merge result = withoutGuests(terms, "");
-    for (size_t i = 0; i < guests.size(); i++) {
-        const auto add = [&] { result.terms = mergePairs(*result.terms, *guests[i].pairs); };
-        result.refusals[i] = guests[i].pairs ? refusalOf(add).value_or("") : guests[i].refusal;
+    Merge result = withoutAbsorbed(terms, "");
+    for (size_t i = 0; i < absorbed.size(); i++) {
+        const auto add = [&] { result.terms = mergePairs(*result.terms, *absorbed[i].pairs); };
+        result.refusals[i] = absorbed[i].pairs ? refusalOf(add).value_or("") : absorbed[i].refusal;
     }
     return result;
 }
 
-TunedForce::Merge TunedForce::withoutGuests(const FastNonbondedForce &terms, const std::string &cause) const {
+TunedForce::Merge TunedForce::withoutAbsorbed(const FastNonbondedForce &terms,
+                                              const std::string &cause) const {
     Merge result;
     result.terms = std::make_unique<FastNonbondedForce>(terms);
-    result.refusals.assign(guests.size(), cause);
+    result.refusals.assign(absorbed.size(), cause);
     return result;
 }
 
-void TunedForce::dropGuests(const std::vector<std::string> &refusals) {
-    for (size_t i = guests.size(); i-- > 0;)
+void TunedForce::dropRefused(const std::vector<std::string> &refusals) {
+    for (size_t i = absorbed.size(); i-- > 0;)
         if (!refusals[i].empty())
-            guests.erase(guests.begin() + std::ptrdiff_t(i));
+            absorbed.erase(absorbed.begin() + std::ptrdiff_t(i));
 }
 
-void TunedForce::updateHost(const NonbondedForce &force, int firstParticle, int lastParticle) {
+void TunedForce::updateNonbonded(const NonbondedForce &force, int firstParticle, int lastParticle) {
+    checkKeepsAdditions(merged, force);
     Edits edits(force, merged, pureExclusions);
-    if (!guests.empty() && changesCorrection(*ownTerms, force))
-        adopt(withoutGuests(*ownTerms,
-                            "the settings of the NonbondedForce's dispersion correction have changed"));
+    if (!absorbed.empty() && changesCorrection(*ownTerms, force))
+        adopt(withoutAbsorbed(*ownTerms,
+                              "the settings of the NonbondedForce's dispersion correction have changed"));
     const ParticleRow *const before = particleRowsOf(merged), *const now = particleRowsOf(force);
     for (int i = firstParticle; i <= lastParticle; i++) {
-        const ParticleRow &terms = guests.empty() ? now[i] : before[i];
+        const ParticleRow &terms = absorbed.empty() ? now[i] : before[i];
         if (now[i].charge != before[i].charge || terms.sigma != before[i].sigma ||
             terms.epsilon != before[i].epsilon)
             edits.addParticle(i, {now[i].charge, terms.sigma, terms.epsilon});
     }
-    PairTerms terms = guests.empty() ? nullptr : updatedTerms(*ownTerms, force, firstParticle, lastParticle);
+    PairTerms terms =
+        absorbed.empty() ? nullptr : updatedTerms(*ownTerms, force, firstParticle, lastParticle);
 
     edits.exchange(merged);
     try {
-        if (terms || (!guests.empty() && refusalOf([&] { checkTakesPairs(merged); })))
+        if (terms || (!absorbed.empty() && refusalOf([&] { checkTakesPairs(merged); })))
             mergeAgain(terms ? *terms : *ownTerms);
         else
-            send(guests.empty() ? force : merged, firstParticle, lastParticle);
+            send(absorbed.empty() ? force : merged, firstParticle, lastParticle);
     } catch (...) {
         edits.exchange(merged);
         throw;
@@ -185,17 +187,17 @@ void TunedForce::updateHost(const NonbondedForce &force, int firstParticle, int 
         ownTerms = std::move(terms);
 }
 
-void TunedForce::updateGuest(Guest &guest, const CustomNonbondedForce &force, int firstParticle,
-                             int lastParticle) {
-    Guest other = {nullptr, updatedCopy(*guest.copy, force, firstParticle, lastParticle), std::nullopt, "",
-                   nullptr};
+void TunedForce::updateAbsorbed(AbsorbedForce &entry, const CustomNonbondedForce &force, int firstParticle,
+                                int lastParticle) {
+    AbsorbedForce other = {nullptr, updatedCopy(*entry.copy, force, firstParticle, lastParticle),
+                           std::nullopt, "", nullptr};
     if (!other.copy)
         return;
     recognize(other);
     const auto exchange = [&] {
-        std::swap(guest.copy, other.copy);
-        std::swap(guest.pairs, other.pairs);
-        std::swap(guest.refusal, other.refusal);
+        std::swap(entry.copy, other.copy);
+        std::swap(entry.pairs, other.pairs);
+        std::swap(entry.refusal, other.refusal);
     };
     exchange();
     try {
@@ -219,13 +221,13 @@ void TunedForce::mergeAgain(const FastNonbondedForce &terms) {
             cause = error.cause();
         }
     }
-    adopt(withoutGuests(terms, *cause));
+    adopt(withoutAbsorbed(terms, *cause));
 }
 
 void TunedForce::adopt(const Merge &next) {
-    for (size_t i = 0; i < guests.size(); i++)
+    for (size_t i = 0; i < absorbed.size(); i++)
         if (!next.refusals[i].empty())
-            readyGeneralKernel(guests[i]);
+            readyGeneralKernel(absorbed[i]);
     const PairTerms before = pairTermsOf(merged);
     writePairTerms(*next.terms, merged);
     try {
@@ -237,19 +239,19 @@ void TunedForce::adopt(const Merge &next) {
         writePairTerms(*before, merged);
         throw;
     }
-    for (size_t i = 0; i < guests.size(); i++)
+    for (size_t i = 0; i < absorbed.size(); i++)
         if (!next.refusals[i].empty())
-            guests[i].dispatcher->useGeneral(
-                std::move(guests[i].general),
+            absorbed[i].dispatcher->useGeneral(
+                std::move(absorbed[i].general),
                 {Route::General, "after an update it is no longer absorbed: " + next.refusals[i], ""});
-    dropGuests(next.refusals);
+    dropRefused(next.refusals);
     needsFusing = true;
 }
 
 void TunedForce::send(const NonbondedForce &source, int firstParticle, int lastParticle) {
     try {
-        host.ownKernel()->copyParametersToContext(pairForces.context, source, firstParticle, lastParticle, 0,
-                                                  merged.getNumExceptions() - 1);
+        nonbonded.ownKernel()->copyParametersToContext(pairForces.context, source, firstParticle,
+                                                       lastParticle, 0, merged.getNumExceptions() - 1);
     } catch (const Error &error) {
         // The model refuses a change of its layout, and stays as it was. A bad value fails there too.
         if (error.status != FASTNB_INVALID)
@@ -261,7 +263,7 @@ void TunedForce::send(const NonbondedForce &source, int firstParticle, int lastP
 void TunedForce::remakeKernel() {
     auto kernel = pairForces.createFast(merged);
     kernel->initialize(pairForces.context.getSystem(), merged);
-    host.useOwn(std::move(kernel), host.assignment());
+    nonbonded.useOwn(std::move(kernel), nonbonded.assignment());
     needsFusing = true;
 }
 

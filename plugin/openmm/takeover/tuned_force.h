@@ -1,6 +1,6 @@
-// A stock NonbondedForce whose kernel reads a private draft of it, which may also hold the Lennard-Jones
-// terms of Custom forces, its guests. It carries each force's updates to the draft, and makes the kernel anew
-// where that can't take one. The user's forces are read only in their own updates.
+// A NonbondedForce whose kernel reads a private draft of it, which may also hold the Lennard-Jones terms of
+// absorbed Custom forces. It carries each force's updates to the draft, and makes the kernel anew where that
+// can't take one. The user's forces are read only in their own updates.
 #pragma once
 
 #include "openmm/convert/pairs/recognize_pairs.h"
@@ -11,7 +11,7 @@ namespace fastnb {
 
 class TunedForce : public std::enable_shared_from_this<TunedForce> {
 public:
-    struct Guest {
+    struct AbsorbedForce {
         CustomDispatcher *dispatcher;
         std::unique_ptr<OpenMM::CustomNonbondedForce> copy;
         std::optional<RecognizedPairs> pairs;   // of the copy
@@ -21,34 +21,34 @@ public:
     };
 
     // Null if a kernel can as well read the user's force. The candidates could all take the general route.
-    static std::shared_ptr<TunedForce> createIfUseful(PairForces &pairForces, Dispatcher &host,
+    static std::shared_ptr<TunedForce> createIfUseful(PairForces &pairForces, Dispatcher &nonbonded,
                                                       const std::vector<CustomDispatcher *> &candidates);
-    TunedForce(PairForces &pairForces, Dispatcher &host, std::vector<Guest> guests);
+    TunedForce(PairForces &pairForces, Dispatcher &nonbonded, std::vector<AbsorbedForce> absorbed);
 
-    // Settles which of the guests stay. The kernel is still to be initialized, with draft().
+    // Settles which of the Custom forces stay absorbed. The kernel is still to be initialized, with draft().
     std::unique_ptr<FastKernel> createFirstKernel();
     const FastNonbondedForce &draft() const { return merged; }
     bool absorbs(const CustomDispatcher &custom) const;
 
-    // From then on the dispatchers own this. A guest's kernel is not active yet.
+    // From then on the dispatchers own this. An absorbed force's kernel is not active yet.
     void takeUpdates();
-    void takeUpdates(CustomDispatcher &guest, std::unique_ptr<GeneralKernel> general);
+    void takeUpdates(CustomDispatcher &dispatcher, std::unique_ptr<GeneralKernel> general);
 
 private:
     struct Merge {
         PairTerms terms;
-        std::vector<std::string> refusals; // for each guest, why it can't stay; empty if it can
+        std::vector<std::string> refusals; // for each absorbed force, why it can't stay; empty if it can
     };
 
     Merge merge(const FastNonbondedForce &terms) const;
-    Merge withoutGuests(const FastNonbondedForce &terms, const std::string &cause) const;
-    Guest &guestOf(const CustomDispatcher &custom);
-    void dropGuests(const std::vector<std::string> &refusals);
+    Merge withoutAbsorbed(const FastNonbondedForce &terms, const std::string &cause) const;
+    AbsorbedForce &entryOf(const CustomDispatcher &custom);
+    void dropRefused(const std::vector<std::string> &refusals);
 
     // Each of these changes nothing if it throws.
-    void updateHost(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle);
-    void updateGuest(Guest &guest, const OpenMM::CustomNonbondedForce &force, int firstParticle,
-                     int lastParticle);
+    void updateNonbonded(const OpenMM::NonbondedForce &force, int firstParticle, int lastParticle);
+    void updateAbsorbed(AbsorbedForce &entry, const OpenMM::CustomNonbondedForce &force, int firstParticle,
+                        int lastParticle);
     void mergeAgain(const FastNonbondedForce &terms);
     void adopt(const Merge &next);
     void send(const OpenMM::NonbondedForce &source, int firstParticle, int lastParticle);
@@ -57,11 +57,11 @@ private:
     void fuseIfNeeded();
 
     PairForces &pairForces;
-    Dispatcher &host;
+    Dispatcher &nonbonded;
     FastNonbondedForce merged;
     const std::vector<bool> pureExclusions;
-    std::vector<Guest> guests;
-    PairTerms ownTerms; // the NonbondedForce's; without guests they are the draft's, and this is stale
+    std::vector<AbsorbedForce> absorbed;
+    PairTerms ownTerms; // the NonbondedForce's; with nothing absorbed they are the draft's, and this is stale
     int mergesAfterUpdates = 0;
     bool needsFusing = false;
 };

@@ -11,7 +11,6 @@ from openmm import NonbondedForce
 from systems import CUTOFF, mixture, water
 
 import fastnb
-from fastnb import FastNonbondedForce as Fast
 
 
 def start(target, system, positions):
@@ -155,7 +154,7 @@ def derivatives(target, system, positions):
     [(centroid_bonds, "enable"), (centroid_bonds, "accelerate"), (generalized_born, "accelerate")],
 )
 def test_a_force_that_fixes_the_width_of_the_derivatives(gpu, fixer, way):
-    """The NonbondedForce comes last, and takes over a derivative that was declared before that force."""
+    """The pair forces get their kernels after that force, and one of them has a derivative."""
     sample = water(NonbondedForce.CutoffPeriodic)
     soft, other = soft_pairs(sample.force), fixer()
     for force, name in ((soft, "own"), (other, "other")):
@@ -168,7 +167,6 @@ def test_a_force_that_fixes_the_width_of_the_derivatives(gpu, fixer, way):
         fastnb.enable(always=True)
     else:
         fastnb.accelerate(sample.system)
-        assert Fast.cast(sample.force).getNumEnergyParameterDerivatives() == 1
     found, engines = derivatives(gpu, sample.system, sample.positions)
     assert engines == {"fastnb"}
     assert found == pytest.approx(expected, rel=1e-4)

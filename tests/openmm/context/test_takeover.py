@@ -50,12 +50,10 @@ def test_small_system_is_left_whole(gpu: Target) -> None:
     assert explanation.builds_host_list
 
 
-def test_force_that_accelerate_leaves_is_taken(gpu: Target) -> None:
+def test_accelerate_has_a_custom_force_taken(gpu: Target) -> None:
     sample = with_custom()[0]
     system = mm.XmlSerializer.clone(sample.system)
     fastnb.accelerate(system)
-    assert engines(gpu.context(system)) == ["fastnb", "openmm"]
-    fastnb.enable()
     assert engines(checked_context(gpu, sample, system)) == ["fastnb", "fastnb"]
 
 

@@ -123,10 +123,10 @@ def test_stored_version_2() -> None:
     assert_same(XmlSerializer.deserialize(VERSION_2), alchemical_force())
 
 
-def test_version_1_is_written_where_it_is_enough() -> None:
-    force = unusual_force()
-    force.setParticleSubset(2, 0)
-    assert XmlSerializer.serialize(force) == VERSION_1
+def test_stored_record_of_absorbed_terms() -> None:
+    text = (Path(__file__).parents[1] / "data" / "force-absorbed.xml").read_text()
+    without = "".join(line for line in text.splitlines(keepends=True) if "<Absorbed" not in line)
+    assert_same(XmlSerializer.deserialize(text), Fast.cast(XmlSerializer.deserialize(without)))
 
 
 @pytest.mark.parametrize(

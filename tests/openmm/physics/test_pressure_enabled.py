@@ -1,14 +1,25 @@
-"""Under `enable()` the pressure tensor is the one after `accelerate`, whoever computes the forces."""
+"""The pressure tensor of stock and Custom pair forces is a FastNonbondedForce's, whoever computes them."""
 
 import numpy as np
 import openmm as mm
 import pytest
-from convert_forms import PLAIN, chains, charges_force, one_four_force, table_force
+from convert_forms import (
+    PLAIN,
+    chains,
+    charges_force,
+    force_switched,
+    martini,
+    one_four_force,
+    stored,
+    table_force,
+)
+from convert_inputs import TYPES
 from convert_soft_cores import alchemical
 from harness import REFERENCE
 from systems import mixture, with_offsets
 
 import fastnb
+from fastnb import FastNonbondedForce as Fast
 
 
 def start(target, system, positions, groups=-1):
@@ -20,18 +31,27 @@ def start(target, system, positions, groups=-1):
     return context
 
 
-def keep_molecules(system):
-    """In these samples, only bonds that accelerate absorbs would join some atoms."""
-    bonds = mm.HarmonicBondForce()
-    for force in system.getForces():
-        for index in range(force.getNumBonds() if isinstance(force, mm.CustomBondForce) else 0):
-            bonds.addBond(*force.getBondParameters(index)[:2], 0.15, 0)
-    system.addForce(bonds)
+def with_own_table(system):
+    """A copy whose FastNonbondedForce has the terms of its table_force, if it has one."""
+    system = mm.XmlSerializer.clone(system)
+    fastnb.accelerate(system)
+    if system.getNumForces() == 1:
+        return system
+    force, table, count = Fast.cast(system.getForce(0)), system.getForce(1), len(TYPES)
+    force.setUseDispersionCorrection(False)
+    force.setMixingRule(Fast.PairTable)
+    force.setNumTypes(count)
+    for i in range(force.getNumParticles()):
+        force.setParticleType(i, int(table.getParticleParameters(i)[0]))
+    c12, c6 = (table.getTabulatedFunction(i).getFunctionParameters()[2] for i in range(2))
+    for i in range(count * count):
+        force.setTypePairParameters(*divmod(i, count), c12[i], c6[i])
+    system.removeForce(1)
+    return system
 
 
 def pressure_after_accelerate(context):
-    system = mm.XmlSerializer.clone(context.getSystem())
-    fastnb.accelerate(system)
+    system = with_own_table(context.getSystem())
     state = context.getState(positions=True, velocities=True, parameters=True)
     groups = context.getIntegrator().getIntegrationForceGroups()
     accelerated = start(REFERENCE, system, state.getPositions(asNumpy=True)._value, groups)
@@ -61,7 +81,6 @@ def test_where_enable_stands_aside(mixed):
 @pytest.mark.parametrize("always", [False, True])
 def test_a_table_through_updates_and_edits(host, always):
     sample = chains(charges_force(), table_force(PLAIN), one_four_force())
-    keep_molecules(sample.system)
     charges, table = sample.system.getForces()[:2]
     fastnb.enable(always)
     context = start(host, sample.system, sample.positions)
@@ -81,19 +100,38 @@ def test_a_table_through_updates_and_edits(host, always):
     np.testing.assert_allclose(fastnb.pressure_tensor(context)._value, expected, rtol=1e-8)
 
 
-def test_soft_cores_and_the_integrators_groups():
-    sample = alchemical()
-    keep_molecules(sample.system)
-    fastnb.enable()
+def assert_as_stored(target, sample, name, groups=-1, **parameters):
+    """Only Custom bonds join some atoms in these samples, and the stored Systems have none."""
+    native, bonds = stored(name), mm.HarmonicBondForce()
+    for force in sample.system.getForces():
+        for index in range(force.getNumBonds() if isinstance(force, mm.CustomBondForce) else 0):
+            bonds.addBond(*force.getBondParameters(index)[:2], 0.15, 0)
+    native.addForce(bonds)
+    contexts = [
+        start(*each, sample.positions, groups) for each in ((target, sample.system), (REFERENCE, native))
+    ]
+    for context in contexts:
+        for parameter, value in parameters.items():
+            context.setParameter(parameter, value)
+    found, expected = (fastnb.pressure_tensor(context)._value for context in contexts)
+    tolerance = 1e-3 if target.is_gpu else 1e-9
+    np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance * np.abs(expected).max())
+
+
+@pytest.mark.parametrize(("name", "make"), [("table", force_switched), ("martini", martini)])
+def test_after_accelerate(mixed, name, make):
+    sample = make()
+    fastnb.accelerate(sample.system)
+    assert_as_stored(mixed, sample, name)
+
+
+def test_soft_cores_and_the_integrators_groups(gpu):
+    fastnb.enable()  # which leaves so small a System to OpenMM
     for groups in (-1, 1):
-        context = start(REFERENCE, sample.system, sample.positions, groups)
-        for name in context.getParameters():
-            if name.startswith("lambda"):
-                context.setParameter(name, 0.6)
-        assert_as_accelerated(REFERENCE, context)
+        assert_as_stored(gpu, alchemical(), "soft-cores", groups, on=0.6)
 
 
-def test_a_form_that_accelerate_leaves_is_refused():
+def test_another_form_is_refused_without_a_gpu():
     other = table_force("a*exp(-r)")
     other.setName("culprit")
     sample = chains(charges_force(), other)

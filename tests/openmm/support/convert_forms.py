@@ -1,5 +1,8 @@
 """The chains of convert_inputs, with Custom forces built by hand."""
 
+import lzma
+from pathlib import Path
+
 import openmm as mm
 from convert_inputs import (
     ATOMS,
@@ -107,3 +110,15 @@ def martini(field: str = "1/(2*rc^3)") -> Sample:
     shifted.addPerBondParameter("a")
     shifted.addPerBondParameter("b")
     return chains(pairs, excluded, coulomb, shifted)
+
+
+def force_switched() -> Sample:
+    charges = charges_force()
+    charges.setPMEParameters(2.5, 20, 20, 20)
+    return chains(charges, table_force(charmm_switch("step")), one_four_force())
+
+
+def stored(name: str) -> mm.System:
+    """As version 0.1.0 saved it, whose accelerate had moved all Custom forces into a FastNonbondedForce."""
+    path = Path(__file__).parents[1] / "data" / f"absorbed-{name}.xml.xz"
+    return mm.XmlSerializer.deserialize(lzma.decompress(path.read_bytes()).decode())

@@ -192,12 +192,10 @@ class History(RuleBasedStateMachine):
         if self.actions % self.period == 0:
             self._compare()
 
-    # Updates. One would also carry a pending change of the dispersion correction, in part. An accelerated
-    # force refuses one after a Custom force has left the System, since it may have absorbed that force.
+    # Updates. One would also carry a pending change of the dispersion correction, in part.
 
     def can_update(self) -> bool:
-        has_lost_spring = has_spring(self.seen) and toggle_spring in self.pending
-        return toggle_correction not in self.pending and not (self.accelerates and has_lost_spring)
+        return toggle_correction not in self.pending
 
     def _update(self, index: int, change: Callable[[mm.Force], object]) -> None:
         change(self.seen.getForce(index))

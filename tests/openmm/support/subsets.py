@@ -62,8 +62,6 @@ LEFT_OUT = {
         "test_minimizer[",
         "test_other_forces.py::test_custom_nonbonded[",
         "test_other_forces.py::test_virtual_sites[",
-        # Each edit still runs on the other forms.
-        *(f"test_setter[{form}-" for form in ("geometric", "summed", "switch", "force-switch", "short")),
     ),
 }
 

@@ -5,9 +5,12 @@ from ._describe import Description, Mesh, PairList, describe, time_stages
 from ._enable import disable, enable
 from ._explain import explain
 from ._force import EnergyTerms, FastNonbondedForce
+from ._library import VERSION as _VERSION
 from ._pressure import PressureReporter, pressure_tensor
 from ._replicas import Replicas
 from ._state_energies import state_energies
+
+__version__ = _VERSION
 
 __all__ = [
     "AccelerationReport",

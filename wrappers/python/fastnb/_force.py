@@ -99,10 +99,7 @@ class FastNonbondedForce(openmm.NonbondedForce):
         return self._get_int(library.fastnb_force_get_mixing_rule)
 
     def setMixingRule(self, rule: int) -> None:
-        """Chooses where a pair's Lennard-Jones parameters come from. PairTable ignores sigma and epsilon.
-
-        Any call makes the terms that `accelerate` has absorbed the force's own, so all setters act on them.
-        """
+        """Chooses where a pair's Lennard-Jones parameters come from. PairTable ignores sigma and epsilon."""
         library.fastnb_force_set_mixing_rule(self._address(), as_int(rule))
 
     def getNumTypes(self) -> int:

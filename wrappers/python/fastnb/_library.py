@@ -32,12 +32,12 @@ def _declare_checked(name: str, *arguments: Any) -> None:
 
 
 _declare("error_message", c_char_p)
+VERSION: str = _declare("version", c_char_p)().decode()
 _declare("force_is_fast", c_int, c_void_p)
 _declare("report_count", c_int, c_void_p)
 _declare("report_text", c_char_p, c_void_p, c_int, c_char_p)
 _declare("report_number", c_double, c_void_p, c_int, c_char_p)
 _declare("report_destroy", None, c_void_p)
-_declare("release_absorbed", None, c_void_p)
 _declare_checked("force_convert", c_void_p)
 for _setting, _kind in {
     "mesh_method": c_int,

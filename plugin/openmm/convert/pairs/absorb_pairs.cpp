@@ -1,15 +1,20 @@
 #include "openmm/convert/pairs/absorb_pairs.h"
 
-#include "openmm/convert/pairs/exceptions.h"
+#include "openmm/compat/nonbonded_lists.h"
 #include "openmm/convert/pairs/lennard_jones.h"
 #include "openmm/convert/pairs/reaction_field.h"
 #include "openmm/convert/symbolic/refusal.h"
+#include "openmm/force/offsets.h"
+
+#include <algorithm>
 
 using OpenMM::CustomNonbondedForce;
 using OpenMM::NonbondedForce;
 
 namespace fastnb {
 namespace {
+
+using ParticlePair = std::pair<int, int>; // ascending
 
 NonbondedForce::NonbondedMethod methodOf(const CustomNonbondedForce &custom) {
     if (custom.getNonbondedMethod() == CustomNonbondedForce::NoCutoff)
@@ -23,7 +28,7 @@ std::vector<ParticlePair> sortedExclusions(const CustomNonbondedForce &custom) {
     for (int i = 0; i < custom.getNumExclusions(); i++) {
         int first = 0, second = 0;
         custom.getExclusionParticles(i, first, second);
-        pairs.push_back(particlePair(first, second));
+        pairs.emplace_back(std::minmax(first, second));
         if (pairs.back().first < 0 || pairs.back().second >= custom.getNumParticles() || first == second)
             throw Refusal("its exclusion " + std::to_string(i) + " is invalid");
     }
@@ -33,26 +38,37 @@ std::vector<ParticlePair> sortedExclusions(const CustomNonbondedForce &custom) {
     return pairs;
 }
 
-std::vector<ParticlePair> sortedExclusions(const NonbondedForce &host) {
+std::vector<ParticlePair> sortedExclusions(const NonbondedForce &nonbonded) {
     std::vector<ParticlePair> pairs;
-    pairs.reserve(host.getNumExceptions());
-    for (int i = 0; i < host.getNumExceptions(); i++)
-        pairs.push_back(ExceptionEntry(host, i).particles());
+    const ExceptionRow *const rows = exceptionRowsOf(nonbonded);
+    pairs.reserve(nonbonded.getNumExceptions());
+    for (int i = 0; i < nonbonded.getNumExceptions(); i++)
+        pairs.emplace_back(std::minmax(rows[i].first, rows[i].second));
     std::sort(pairs.begin(), pairs.end());
     return pairs;
 }
 
-void checkOffsets(const NonbondedForce &host) {
-    for (const OffsetEntry &offset : particleOffsetsOf(host))
-        if (offset.movesLennardJones())
-            throw Refusal("the NonbondedForce's Lennard-Jones terms depend on the parameter " +
-                          offset.parameter);
+// The two must act on the same pairs, but for a shorter cutoff of the Custom force.
+void checkAgreement(const CustomNonbondedForce &custom, const NonbondedForce &nonbonded) {
+    if (nonbonded.getNumParticles() != custom.getNumParticles())
+        throw Refusal("the NonbondedForce has another number of particles");
+    if (methodOf(custom) != std::min(nonbonded.getNonbondedMethod(), NonbondedForce::CutoffPeriodic))
+        throw Refusal("its method differs from the NonbondedForce's in cutoff or periodicity");
+    const double cutoff = custom.getCutoffDistance(), limit = nonbonded.getCutoffDistance();
+    if (methodOf(custom) != NonbondedForce::NoCutoff && cutoff > limit && !agree(cutoff, limit))
+        throw Refusal("its cutoff is longer than the NonbondedForce's");
+    if (sortedExclusions(custom) != sortedExclusions(nonbonded))
+        throw Refusal("its exclusions differ from the NonbondedForce's exceptions");
 }
 
 // One force has one modifier and one correction for all its terms.
-void checkSameTreatment(const FastNonbondedForce &host, const RecognizedPairs &pairs) {
-    checkSameForm(host, pairs.form);
-    if ((host.getUseDispersionCorrection() && host.usesPeriodicBoundaryConditions()) != pairs.hasCorrection)
+void checkSameTreatment(const FastNonbondedForce &nonbonded, const RecognizedPairs &pairs) {
+    const Form own = readForm(nonbonded), &added = pairs.form;
+    if (own.modifier != added.modifier || !agree(own.switchDistance, added.switchDistance) ||
+        !agree(own.ljCutoff, added.ljCutoff))
+        throw Refusal("the NonbondedForce has Lennard-Jones terms with another switch or cutoff");
+    if ((nonbonded.getUseDispersionCorrection() && nonbonded.usesPeriodicBoundaryConditions()) !=
+        pairs.hasCorrection)
         throw Refusal("the NonbondedForce has Lennard-Jones terms, and only one of the two has a long-range "
                       "correction");
 }
@@ -65,40 +81,43 @@ void writeLennardJones(FastNonbondedForce &force, const RecognizedPairs &pairs) 
 
 } // namespace
 
-void checkAgreement(const CustomNonbondedForce &custom, const NonbondedForce &host) {
-    if (host.getNumParticles() != custom.getNumParticles())
-        throw Refusal("the NonbondedForce has another number of particles");
-    if (methodOf(custom) != std::min(host.getNonbondedMethod(), NonbondedForce::CutoffPeriodic))
-        throw Refusal("its method differs from the NonbondedForce's in cutoff or periodicity");
-    const double cutoff = custom.getCutoffDistance(), limit = host.getCutoffDistance();
-    if (methodOf(custom) != NonbondedForce::NoCutoff && cutoff > limit && !agree(cutoff, limit))
-        throw Refusal("its cutoff is longer than the NonbondedForce's");
-    if (sortedExclusions(custom) != sortedExclusions(host))
-        throw Refusal("its exclusions differ from the NonbondedForce's exceptions");
+std::optional<RecognizedPairs> recognizeAbsorbable(const CustomNonbondedForce &custom,
+                                                   const NonbondedForce &nonbonded, Effort effort) {
+    std::optional<RecognizedPairs> pairs;
+    const auto recognize = [&] {
+        checkTakesPairs(nonbonded);
+        pairs = recognizePairs(custom, effort);
+        checkAgreement(custom, nonbonded);
+    };
+    if (custom.getForceGroup() != nonbonded.getForceGroup() || !nonbonded.getIncludeDirectSpace() ||
+        refusalOf(recognize))
+        return std::nullopt;
+    return pairs;
 }
 
-void checkTakesPairs(const NonbondedForce &host) {
-    if (host.getNonbondedMethod() == NonbondedForce::LJPME)
+void checkTakesPairs(const NonbondedForce &nonbonded) {
+    if (nonbonded.getNonbondedMethod() == NonbondedForce::LJPME)
         throw Refusal("its method is a plain cutoff, but the NonbondedForce's is LJPME");
-    checkOffsets(host);
-    checkNotAlchemical(host);
+    for (const OffsetEntry &offset : particleOffsetsOf(nonbonded))
+        if (offset.movesLennardJones())
+            throw Refusal("the NonbondedForce's Lennard-Jones terms depend on the parameter " +
+                          offset.parameter);
 }
 
-void checkSameForm(const FastNonbondedForce &host, const Form &added) {
-    const Form own = readForm(host);
-    if (own.modifier != added.modifier || !agree(own.switchDistance, added.switchDistance) ||
-        !agree(own.ljCutoff, added.ljCutoff))
-        throw Refusal("the NonbondedForce has Lennard-Jones terms with another switch or cutoff");
-}
-
-std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &host, const RecognizedPairs &pairs) {
+std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &nonbonded,
+                                               const RecognizedPairs &pairs) {
     if (pairs.form.coulombCutoff > 0)
         throw Refusal("it has electrostatic terms of its own beside the NonbondedForce's");
-    checkTakesPairs(host);
-    auto merged = std::make_unique<FastNonbondedForce>(host);
-    if (hasLennardJones(host)) {
-        checkSameTreatment(host, pairs);
-        writeCoefficients(*merged, sumOf(readCoefficients(host), pairs.coefficients));
+    checkTakesPairs(nonbonded);
+    auto merged = std::make_unique<FastNonbondedForce>(nonbonded);
+    const ClassPairs &added = pairs.coefficients;
+    // CHARMM-GUI's scripts may leave such a force, whose switch can't be told.
+    if (allClassPairs(added.classCount,
+                      [&](int first, int second) { return added.between(first, second) == Terms{}; }))
+        return merged;
+    if (hasLennardJones(nonbonded)) {
+        checkSameTreatment(nonbonded, pairs);
+        writeCoefficients(*merged, sumOf(readCoefficients(nonbonded), added));
     } else {
         writeLennardJones(*merged, pairs);
     }

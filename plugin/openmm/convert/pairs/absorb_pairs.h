@@ -1,21 +1,25 @@
-// Moves a CustomNonbondedForce's terms into a FastNonbondedForce. Each function may throw a Refusal.
+// Puts a CustomNonbondedForce's terms into a private FastNonbondedForce.
 #pragma once
 
 #include "openmm/convert/pairs/recognize_pairs.h"
 
 #include <memory>
+#include <optional>
 
 namespace fastnb {
 
-// The two must act on the same pairs, but for a shorter cutoff of the Custom force.
-void checkAgreement(const OpenMM::CustomNonbondedForce &custom, const OpenMM::NonbondedForce &host);
+// Empty unless its terms are of a known form, and act on the NonbondedForce's pairs in its force group.
+std::optional<RecognizedPairs> recognizeAbsorbable(const OpenMM::CustomNonbondedForce &custom,
+                                                   const OpenMM::NonbondedForce &nonbonded, Effort effort);
 
-// The host's Lennard-Jones terms must end at its cutoff, and depend on no global parameter.
-void checkTakesPairs(const OpenMM::NonbondedForce &host);
-void checkSameForm(const FastNonbondedForce &host, const Form &added);
+// Each of the others may throw a Refusal.
 
-// A copy of the host that also computes the Custom force, with which it agrees.
-std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &host, const RecognizedPairs &pairs);
+// Its Lennard-Jones terms must end at its cutoff, and depend on no global parameter.
+void checkTakesPairs(const OpenMM::NonbondedForce &nonbonded);
+
+// A copy of the force that also computes these absorbable pairs.
+std::unique_ptr<FastNonbondedForce> mergePairs(const FastNonbondedForce &nonbonded,
+                                               const RecognizedPairs &pairs);
 
 // A force with the Custom force's name, group, method and exclusions that computes it alone.
 std::unique_ptr<FastNonbondedForce> replacePairs(const OpenMM::CustomNonbondedForce &custom,

@@ -1,10 +1,10 @@
 #include "openmm/convert/pairs/lennard_jones.h"
 
 #include "openmm/convert/symbolic/refusal.h"
-#include "openmm/force/additions.h"
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 using OpenMM::NonbondedForce;
 
@@ -15,10 +15,52 @@ bool sameLennardJones(const Terms &left, const Terms &right) {
     return agree(left[C12], right[C12]) && agree(left[C6], right[C6]) && agree(left[C4], right[C4]);
 }
 
+LennardJones lennardJonesOf(const NonbondedForce &force, int particle) {
+    double charge = 0, sigma = 0, epsilon = 0;
+    force.getParticleParameters(particle, charge, sigma, epsilon);
+    if (!std::isfinite(sigma + epsilon) || sigma < 0 || epsilon < 0)
+        throw Refusal("the NonbondedForce has an invalid sigma or epsilon");
+    return {sigma, epsilon};
+}
+
+LennardJones mix(FastNonbondedForce::MixingRule rule, LennardJones first, LennardJones second) {
+    const double sigma = rule == FastNonbondedForce::Geometric ? std::sqrt(first.sigma * second.sigma)
+                                                               : (first.sigma + second.sigma) / 2;
+    return {sigma, std::sqrt(first.epsilon * second.epsilon)};
+}
+
+Terms termsOf(LennardJones parameters) {
+    const double sigma6 = std::pow(parameters.sigma, 6);
+    return {4 * parameters.epsilon * sigma6 * sigma6, 4 * parameters.epsilon * sigma6};
+}
+
+// Empty unless C12 and C6 are both positive or both zero, and there is no C4.
+std::optional<LennardJones> sigmaEpsilonOf(const Terms &terms) {
+    if (terms[C4] == 0 && terms[C12] == 0 && terms[C6] == 0)
+        return LennardJones{1, 0};
+    if (terms[C4] != 0 || terms[C12] <= 0 || terms[C6] <= 0)
+        return std::nullopt;
+    const LennardJones parameters{tidy(std::pow(terms[C12] / terms[C6], 1.0 / 6)),
+                                  tidy(terms[C6] * terms[C6] / (4 * terms[C12]))};
+    // Single precision must hold their powers too.
+    constexpr double EXTREME_SIGMA = 100;
+    if (parameters.sigma > EXTREME_SIGMA || !sameLennardJones(termsOf(parameters), terms))
+        return std::nullopt;
+    return parameters;
+}
+
+void replaceMixingRule(FastNonbondedForce &force, FastNonbondedForce::MixingRule rule) {
+    Additions &added = editAdditions(force);
+    added.mixingRule = rule;
+    added.typeCount = 0;
+    added.types.clear();
+    added.pairs.clear();
+}
+
 bool writeAsMixingRule(FastNonbondedForce &force, const ClassPairs &pairs) {
-    std::vector<SigmaEpsilon> own;
+    std::vector<LennardJones> own;
     for (int i = 0; i < pairs.classCount; i++) {
-        const std::optional<SigmaEpsilon> parameters = sigmaEpsilonOf(pairs.between(i, i));
+        const std::optional<LennardJones> parameters = sigmaEpsilonOf(pairs.between(i, i));
         if (!parameters)
             return false;
         own.push_back(*parameters);
@@ -29,8 +71,7 @@ bool writeAsMixingRule(FastNonbondedForce &force, const ClassPairs &pairs) {
                                         termsOf(mix(rule, own[first], own[second])));
             }))
             continue;
-        clearPairTable(force);
-        force.setMixingRule(rule);
+        replaceMixingRule(force, rule);
         for (int i = 0; i < force.getNumParticles(); i++)
             setLennardJones(force, i, own[pairs.classOf[i]]);
         return true;
@@ -56,8 +97,7 @@ void writeAsTable(FastNonbondedForce &force, const ClassPairs &pairs) {
             examples.push_back(i);
     }
 
-    clearPairTable(force);
-    force.setMixingRule(FastNonbondedForce::PairTable);
+    replaceMixingRule(force, FastNonbondedForce::PairTable);
     force.setNumTypes(examples.size());
     for (int first = 0; first < force.getNumTypes(); first++)
         for (int second = 0; second <= first; second++) {
@@ -85,13 +125,6 @@ bool hasLennardJones(const FastNonbondedForce &force) {
             return true;
     }
     return false;
-}
-
-void checkNotAlchemical(const NonbondedForce &force) {
-    const Additions &additions = additionsOf(force);
-    if (!additions.couplings.empty() || !additions.particleEndStates.empty() ||
-        !additions.exceptionEndStates.empty())
-        throw Refusal("the NonbondedForce already has couplings or end states");
 }
 
 Form readForm(const FastNonbondedForce &force) {
@@ -153,14 +186,6 @@ void writeCoefficients(FastNonbondedForce &force, const ClassPairs &pairs) {
     writeAsTable(force, pairs);
 }
 
-void clearPairTable(FastNonbondedForce &force) {
-    if (force.getNumTypes() == 0)
-        return;
-    for (int i = 0; i < force.getNumParticles(); i++)
-        force.setParticleType(i, 0);
-    force.setNumTypes(0);
-}
-
 ClassPairs sumOf(const ClassPairs &left, const ClassPairs &right) {
     ClassPairs sum;
     Numbering<std::pair<int, int>> combinations;
@@ -177,43 +202,10 @@ ClassPairs sumOf(const ClassPairs &left, const ClassPairs &right) {
     return sum;
 }
 
-SigmaEpsilon lennardJonesOf(const NonbondedForce &force, int particle) {
-    double charge = 0, sigma = 0, epsilon = 0;
-    force.getParticleParameters(particle, charge, sigma, epsilon);
-    if (!std::isfinite(sigma + epsilon) || sigma < 0 || epsilon < 0)
-        throw Refusal("the NonbondedForce has an invalid sigma or epsilon");
-    return {sigma, epsilon};
-}
-
-void setLennardJones(FastNonbondedForce &force, int particle, SigmaEpsilon parameters) {
+void setLennardJones(FastNonbondedForce &force, int particle, LennardJones parameters) {
     double charge = 0, sigma = 0, epsilon = 0;
     force.getParticleParameters(particle, charge, sigma, epsilon);
     force.setParticleParameters(particle, charge, parameters.sigma, parameters.epsilon);
-}
-
-SigmaEpsilon mix(FastNonbondedForce::MixingRule rule, SigmaEpsilon first, SigmaEpsilon second) {
-    const double sigma = rule == FastNonbondedForce::Geometric ? std::sqrt(first.sigma * second.sigma)
-                                                               : (first.sigma + second.sigma) / 2;
-    return {sigma, std::sqrt(first.epsilon * second.epsilon)};
-}
-
-Terms termsOf(SigmaEpsilon parameters) {
-    const double sigma6 = std::pow(parameters.sigma, 6);
-    return {4 * parameters.epsilon * sigma6 * sigma6, 4 * parameters.epsilon * sigma6};
-}
-
-std::optional<SigmaEpsilon> sigmaEpsilonOf(const Terms &terms) {
-    if (terms[C4] == 0 && terms[C12] == 0 && terms[C6] == 0)
-        return SigmaEpsilon{1, 0};
-    if (terms[C4] != 0 || terms[C12] <= 0 || terms[C6] <= 0)
-        return std::nullopt;
-    const SigmaEpsilon parameters{tidy(std::pow(terms[C12] / terms[C6], 1.0 / 6)),
-                                  tidy(terms[C6] * terms[C6] / (4 * terms[C12]))};
-    // Single precision must hold their powers too.
-    constexpr double EXTREME_SIGMA = 100;
-    if (parameters.sigma > EXTREME_SIGMA || !sameLennardJones(termsOf(parameters), terms))
-        return std::nullopt;
-    return parameters;
 }
 
 } // namespace fastnb

@@ -1,5 +1,7 @@
 #include "openmm/convert/pairs/pair_energy.h"
 
+#include "openmm/convert/symbolic/refusal.h"
+
 #include <lepton/CustomFunction.h>
 #include <lepton/Parser.h>
 #include <openmm/reference/ReferenceTabulatedFunction.h>
@@ -46,9 +48,13 @@ std::vector<std::string> variableNames(const CustomNonbondedForce &force) {
 
 } // namespace
 
-void checkPairSettings(const CustomNonbondedForce &force, int particleCount) {
-    if (force.getNumParticles() != particleCount || particleCount == 0)
-        throw Refusal("it does not have one entry for each particle of the System");
+void checkPairSettings(const CustomNonbondedForce &force) {
+    if (force.getNumGlobalParameters() > 0)
+        throw Refusal("it has the global parameter " + force.getGlobalParameterName(0));
+    if (force.getNumInteractionGroups() > 0)
+        throw Refusal("it has interaction groups");
+    if (force.getNumParticles() == 0)
+        throw Refusal("it has no particles");
     if (force.getNonbondedMethod() == CustomNonbondedForce::NoCutoff)
         return;
     const double cutoff = force.getCutoffDistance(), start = force.getSwitchingDistance();
@@ -59,14 +65,12 @@ void checkPairSettings(const CustomNonbondedForce &force, int particleCount) {
 }
 
 PairEnergy::PairEnergy(const CustomNonbondedForce &force)
-    : expression(parse(force, force.getEnergyFunction()), variableNames(force), defaultsOf(force)) {
+    : expression(parse(force, force.getEnergyFunction()), variableNames(force)) {
     std::vector<Lepton::ParsedExpression> computed;
     for (int i = 0; i < force.getNumComputedValues(); i++) {
         std::string name, text;
         force.getComputedValueParameters(i, name, text);
         computed.push_back(parse(force, text));
-        if (!Expression(computed.back(), parameterNames(force), defaultsOf(force), "").usedGlobals().empty())
-            throw Refusal("its computed value " + name + " depends on a global parameter");
     }
     for (int i = 0; i < force.getNumParticles(); i++)
         classOf.push_back(classes(usedValues(force, i, computed)));

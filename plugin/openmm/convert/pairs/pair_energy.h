@@ -9,7 +9,7 @@
 namespace fastnb {
 
 // Throws a Refusal.
-void checkPairSettings(const OpenMM::CustomNonbondedForce &force, int particleCount);
+void checkPairSettings(const OpenMM::CustomNonbondedForce &force);
 
 class PairEnergy {
 public:

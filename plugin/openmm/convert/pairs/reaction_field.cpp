@@ -69,10 +69,4 @@ void writeReactionField(FastNonbondedForce &force, const RecognizedPairs &pairs)
     throw Refusal("its electrostatic terms are not products of one charge for each particle");
 }
 
-double reactionFieldK(const FastNonbondedForce &force) {
-    const double ratio = force.getReactionFieldDielectric() / force.getRelativeDielectric();
-    const double strength = std::isinf(ratio) ? 0.5 : (ratio - 1) / (2 * ratio + 1);
-    return strength / std::pow(force.getCutoffDistance(), 3);
-}
-
 } // namespace fastnb

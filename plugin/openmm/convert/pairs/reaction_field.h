@@ -8,7 +8,4 @@ namespace fastnb {
 // Sets the charges and both dielectrics of a force with the same cutoff. Throws a Refusal.
 void writeReactionField(FastNonbondedForce &force, const RecognizedPairs &pairs);
 
-// The k of q q (1 / r + k r^2 - c).
-double reactionFieldK(const FastNonbondedForce &force);
-
 } // namespace fastnb

@@ -28,7 +28,7 @@ std::optional<ClassPairs> fitAllPairs(const std::shared_ptr<PairEnergy> &energy,
                                       Effort effort) {
     const int count = energy->classes.count();
     const Fitter fitter(form);
-    Verifier verifier(energy->expression, basisOf(form), NEAREST_DISTANCE, end,
+    Verifier verifier(energy->expression, form, NEAREST_DISTANCE, end,
                       effort.thinning * testedPairCount(count));
     const auto fit = [energy, fitter](int first, int second) {
         return fitter.fit(energy->between(std::max(first, second), std::min(first, second)));
@@ -47,7 +47,7 @@ bool needsCorrection(const CustomNonbondedForce &force, PairEnergy &energy, cons
         return false;
     const int count = energy.classes.count();
     const double cutoff = force.getCutoffDistance();
-    Verifier tail(energy.expression, basisOf(Form()), cutoff, FARTHEST_DISTANCE,
+    Verifier tail(energy.expression, Form(), cutoff, FARTHEST_DISTANCE,
                   4 * effort.thinning * testedPairCount(count));
     const Form &form = pairs.form;
     const bool isPlain =
@@ -75,9 +75,8 @@ void applyOwnSwitch(const CustomNonbondedForce &force, Form &form) {
 
 } // namespace
 
-RecognizedPairs recognizePairs(const CustomNonbondedForce &force, int particleCount, Effort effort) {
-    refuseGlobals(force);
-    checkPairSettings(force, particleCount);
+RecognizedPairs recognizePairs(const CustomNonbondedForce &force, Effort effort) {
+    checkPairSettings(force);
     const auto energy = std::make_shared<PairEnergy>(force);
     const int count = energy->classes.count();
     // A sample of the pairs would miss a single odd entry of a table.
@@ -91,10 +90,7 @@ RecognizedPairs recognizePairs(const CustomNonbondedForce &force, int particleCo
         std::optional<ClassPairs> coefficients = fitAllPairs(energy, form, end, effort);
         if (!coefficients)
             continue;
-        RecognizedPairs pairs{form, false, false, std::move(*coefficients), energy->classes.keys};
-        pairs.isZero = allClassPairs(count, [&](int first, int second) {
-            return pairs.coefficients.between(first, second) == Terms{};
-        });
+        RecognizedPairs pairs{form, false, std::move(*coefficients), energy->classes.keys};
         pairs.hasCorrection = needsCorrection(force, *energy, pairs, effort);
         applyOwnSwitch(force, pairs.form);
         return pairs;

@@ -10,22 +10,22 @@ namespace fastnb {
 
 struct RecognizedPairs {
     Form form;
-    bool hasCorrection = false, isZero = false;
+    bool hasCorrection = false;
     ClassPairs coefficients;
     std::vector<Values> classParameters; // those that the energy uses; the others are zero
 };
 
-// For a caller that has another way to compute the force, and little time.
+constexpr int ANY_CLASS_COUNT = std::numeric_limits<int>::max();
+constexpr size_t THOROUGH = 1, BRIEF = 128;
+
 struct Effort {
-    int maxClasses = std::numeric_limits<int>::max(); // more are refused
+    int maxClasses; // more are refused
     // Divides the number of evenly spread distances, down to that of a large table. Those around each place
     // where the energy can change abruptly are always tested.
-    size_t thinning = 1;
+    size_t thinning;
 };
 
-// For a force without interaction groups. The result is verified for the pairs of allClassPairs. Throws a
-// Refusal.
-RecognizedPairs recognizePairs(const OpenMM::CustomNonbondedForce &force, int particleCount,
-                               Effort effort = {});
+// The result is verified for the pairs of allClassPairs. Throws a Refusal.
+RecognizedPairs recognizePairs(const OpenMM::CustomNonbondedForce &force, Effort effort);
 
 } // namespace fastnb

@@ -48,14 +48,8 @@ bool isAlgebraic(const Operation &operation) {
 
 } // namespace
 
-Expression::Expression(const Lepton::ParsedExpression &source, std::vector<std::string> parameters,
-                       const Globals &globals, std::string distance)
-    : tree(source.optimize()), distance(std::move(distance)), firstGlobal(parameters.size()),
-      names(std::move(parameters)), values(firstGlobal) {
-    for (const auto &[name, value] : globals) {
-        names.push_back(name);
-        values.push_back(value);
-    }
+Expression::Expression(const Lepton::ParsedExpression &source, std::vector<std::string> parameters)
+    : tree(source.optimize()), names(std::move(parameters)) {
     const int root = add(tree.getRootNode());
     if (!nodes[root].ofDistance)
         coefficients.insert(root);
@@ -72,7 +66,6 @@ int Expression::add(const Lepton::ExpressionTreeNode &source) {
         node.arguments.push_back(add(child));
         node.ofDistance |= nodes[node.arguments.back()].ofDistance;
         node.ofParameters |= nodes[node.arguments.back()].ofParameters;
-        node.ofGlobals |= nodes[node.arguments.back()].ofGlobals;
     }
     for (size_t i = 0; i < nodes.size(); i++)
         if (nodes[i].arguments == node.arguments && *nodes[i].operation == *node.operation)
@@ -80,17 +73,14 @@ int Expression::add(const Lepton::ExpressionTreeNode &source) {
 
     if (node.operation->getId() == Operation::VARIABLE) {
         const std::string name = node.operation->getName();
-        const auto count = std::count(names.begin(), names.end(), name) + (name == distance ? 1 : 0);
+        const auto count = std::count(names.begin(), names.end(), name) + (name == "r" ? 1 : 0);
         if (count != 1)
             throw Refusal("its variable " + name + (count == 0 ? " is not defined" : " is defined twice"));
-        node.ofDistance = name == distance;
+        node.ofDistance = name == "r";
         node.ofParameters = !node.ofDistance;
         if (node.ofParameters)
             node.parameter = std::find(names.begin(), names.end(), name) - names.begin();
-        node.ofGlobals = node.parameter >= static_cast<int>(firstGlobal);
     }
-    if (node.ofGlobals && !isAlgebraic(*node.operation) && node.operation->getId() != Operation::POWER)
-        smooth = false;
     noteSignals(node);
     nodes.push_back(std::move(node));
     return static_cast<int>(nodes.size()) - 1;
@@ -133,49 +123,19 @@ bool Expression::uses(int parameter) const {
                        [&](const Node &node) { return node.parameter == parameter; });
 }
 
-std::set<std::string> Expression::usedGlobals() const {
-    std::set<std::string> used;
-    for (size_t i = firstGlobal; i < names.size(); i++)
-        if (uses(static_cast<int>(i)))
-            used.insert(names[i]);
-    return used;
-}
-
-void Expression::setParameters(const Values &parameters) {
-    std::copy(parameters.begin(), parameters.end(), values.begin());
-    updateScalars();
-}
-
-void Expression::setGlobals(const Globals &globals) {
-    for (size_t i = firstGlobal; i < names.size(); i++)
-        if (const auto found = globals.find(names[i]); found != globals.end())
-            values[i] = found->second;
-    updateScalars();
-}
-
-std::unique_ptr<Expression> Expression::along(const std::string &global, double at) const {
-    Globals fixed{{distance, at}};
-    for (size_t i = 0; i < names.size(); i++)
-        fixed.emplace(names[i], values[i]);
-    fixed.erase(global);
-    auto result = std::make_unique<Expression>(tree, std::vector<std::string>(), fixed, global);
-    result->updateScalars();
-    return result;
-}
-
 void Expression::appendSignature(std::string &signature) const {
     for (const int node : coefficients)
         signature.append(reinterpret_cast<const char *>(&nodes[node].scalar), sizeof(double));
 }
 
-void Expression::updateScalars() {
+void Expression::setParameters(const Values &parameters) {
     for (Node &node : nodes) {
         if (node.ofDistance)
             continue;
         Arguments arguments{};
         for (size_t k = 0; k < node.arguments.size(); k++)
             arguments[k] = nodes[node.arguments[k]].scalar;
-        node.scalar = node.parameter >= 0 ? values[node.parameter]
+        node.scalar = node.parameter >= 0 ? parameters[node.parameter]
                                           : node.operation->evaluate(arguments.data(), noVariables);
     }
 }

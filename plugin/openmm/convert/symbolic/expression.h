@@ -1,12 +1,10 @@
 // A Custom force's energy as a function of the distance, for one set of parameters at a time.
 #pragma once
 
-#include "openmm/convert/symbolic/globals.h"
-
 #include <lepton/ExpressionTreeNode.h>
 #include <lepton/ParsedExpression.h>
 
-#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,25 +22,17 @@ public:
         int node, subtracted; // the latter may be -1
     };
 
-    // Refuses a variable that is neither `distance`, one of `parameters` nor one of `globals`.
-    Expression(const Lepton::ParsedExpression &source, std::vector<std::string> parameters,
-               const Globals &globals, std::string distance = "r");
+    // Refuses a variable that is neither r nor one of `parameters`.
+    Expression(const Lepton::ParsedExpression &source, std::vector<std::string> parameters);
     Expression(const Expression &) = delete;
     Expression &operator=(const Expression &) = delete;
 
     bool uses(int parameter) const;
     // No table, branch or transcendental function singles out some values of the parameters.
     bool isAlgebraicInParameters() const { return algebraic; }
-    std::set<std::string> usedGlobals() const;
-    // They enter only by arithmetic and powers.
-    bool isSmoothInGlobals() const { return smooth; }
     const std::vector<Signal> &signals(bool ofParameters) const { return signalsByKind[ofParameters]; }
 
     void setParameters(const Values &parameters);
-    // Those that are missing keep their values.
-    void setGlobals(const Globals &globals);
-    // The present energy at one distance, with a global parameter in the place of the distance.
-    std::unique_ptr<Expression> along(const std::string &global, double at) const;
     // Adds the bytes of the values through which the parameters enter. Where they are equal, so is the
     // energy.
     void appendSignature(std::string &signature) const;
@@ -56,25 +46,21 @@ private:
         const Lepton::Operation *operation;
         std::vector<int> arguments;
         int parameter = -1;
-        bool ofDistance = false, ofParameters = false, ofGlobals = false;
+        bool ofDistance = false, ofParameters = false;
         double scalar = 0;
         Values values; // one for each distance
     };
 
     int add(const Lepton::ExpressionTreeNode &source);
-    void updateScalars();
     void noteSignals(const Node &node);
     void evaluateNode(Node &node, const Values &distances);
 
-    Lepton::ParsedExpression tree; // owns the operations
-    std::string distance;
-    size_t firstGlobal;
-    std::vector<std::string> names; // the parameters, then the globals
-    Values values;                  // of those
+    Lepton::ParsedExpression tree;  // owns the operations
+    std::vector<std::string> names; // of the parameters
     std::vector<Node> nodes;        // arguments first; equal subexpressions once
     std::vector<Signal> signalsByKind[2];
     std::set<int> coefficients; // the nodes that depend on parameters alone, and meet the distance
-    bool algebraic = true, smooth = true;
+    bool algebraic = true;
 };
 
 } // namespace fastnb

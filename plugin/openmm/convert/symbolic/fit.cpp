@@ -51,14 +51,8 @@ Values distanceGrid(double begin, double end, size_t repeats) {
     return grid;
 }
 
-Basis basisOf(const Form &form) {
-    return {[form](double distance) { return form.at(distance); },
-            [form](double distance) { return form.sizesAt(distance); }};
-}
-
-Verifier::Verifier(Expression &expression, Basis basis, double begin, double end, size_t repeats)
-    : expression(expression), basis(std::move(basis)), begin(begin), end(end),
-      grid(distanceGrid(begin, end, repeats)) {
+Verifier::Verifier(Expression &expression, const Form &form, double begin, double end, size_t repeats)
+    : expression(expression), form(form), begin(begin), end(end), grid(distanceGrid(begin, end, repeats)) {
     Values distances = distancesAround(findBreakpoints(expression, distanceGrid(begin, end, 1), false));
     distances.insert(distances.end(), grid.begin(), grid.end());
     common = probesAt(distances);
@@ -70,19 +64,19 @@ Verifier::Probes Verifier::probesAt(const Values &distances) const {
         if (distance <= begin || distance >= end)
             continue;
         probes.distances.push_back(distance);
-        probes.functions.push_back(basis.functions(distance));
-        probes.sizes.push_back(basis.sizes(distance));
+        probes.functions.push_back(form.at(distance));
+        probes.sizes.push_back(form.sizesAt(distance));
     }
     return probes;
 }
 
-template <class Expect> bool Verifier::holdsEverywhere(const Expect &expected) {
+bool Verifier::matches(const Terms &coefficients) {
+    const Terms weights = magnitudes(coefficients);
     const auto holds = [&](const Probes &probes) {
         const Values &energies = expression.evaluate(probes.distances);
         for (size_t i = 0; i < energies.size(); i++) {
-            const auto [energy, size] = expected(probes, i);
-            const double error = std::abs(energies[i] - energy);
-            if (!std::isfinite(error) || error > TOLERANCE * size)
+            const double error = std::abs(energies[i] - dot(coefficients, probes.functions[i]));
+            if (!std::isfinite(error) || error > TOLERANCE * dot(weights, probes.sizes[i]))
                 return false;
         }
         return true;
@@ -91,17 +85,6 @@ template <class Expect> bool Verifier::holdsEverywhere(const Expect &expected) {
         return false;
     const Values breakpoints = findBreakpoints(expression, grid, true);
     return breakpoints.empty() || holds(probesAt(distancesAround(breakpoints)));
-}
-
-bool Verifier::matches(const Terms &coefficients) {
-    const Terms weights = magnitudes(coefficients);
-    return holdsEverywhere([&](const Probes &probes, size_t i) {
-        return Expected{dot(coefficients, probes.functions[i]), dot(weights, probes.sizes[i])};
-    });
-}
-
-bool Verifier::follows(const std::function<Expected(double)> &curve) {
-    return holdsEverywhere([&](const Probes &probes, size_t i) { return curve(probes.distances[i]); });
 }
 
 Fitter::Fitter(const Form &form) {

@@ -4,8 +4,6 @@
 #include "openmm/convert/symbolic/expression.h"
 #include "openmm/convert/symbolic/form.h"
 
-#include <functional>
-
 namespace fastnb {
 
 constexpr double NEAREST_DISTANCE = 1e-3, FARTHEST_DISTANCE = 1e4; // nm; the range that is verified
@@ -13,25 +11,11 @@ constexpr double NEAREST_DISTANCE = 1e-3, FARTHEST_DISTANCE = 1e4; // nm; the ra
 // Distances in a range, as dense as is affordable when `repeats` parameter sets are evaluated on them.
 Values distanceGrid(double begin, double end, size_t repeats);
 
-// Functions of the distance, and their sizes as in Form.
-struct Basis {
-    std::function<Terms(double)> functions, sizes;
-};
-
-Basis basisOf(const Form &form);
-
-// An energy, and the size of its terms.
-struct Expected {
-    double energy, size;
-};
-
-// Compares an expression, with the parameters that it has at the time, with a sum of functions over a range.
+// Compares an expression, with the parameters that it has at the time, with a form over a range.
 class Verifier {
 public:
-    Verifier(Expression &expression, Basis basis, double begin, double end, size_t repeats);
+    Verifier(Expression &expression, const Form &form, double begin, double end, size_t repeats);
     bool matches(const Terms &coefficients);
-    // With any function of the distance in the place of the sum.
-    bool follows(const std::function<Expected(double)> &curve);
 
 private:
     struct Probes {
@@ -39,11 +23,9 @@ private:
         std::vector<Terms> functions, sizes;
     };
     Probes probesAt(const Values &distances) const;
-    // `expected` takes the probes and an index into them.
-    template <class Expect> bool holdsEverywhere(const Expect &expected);
 
     Expression &expression;
-    Basis basis;
+    Form form;
     double begin, end;
     Values grid;
     Probes common;

@@ -1,4 +1,4 @@
-// Why a force is left as it is.
+// Why a Custom force can't be absorbed.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace fastnb {
 
-// The message completes the report's line about the force.
+// The message completes a sentence about the force.
 class Refusal : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;

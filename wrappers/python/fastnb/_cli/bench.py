@@ -10,7 +10,7 @@ import openmm
 from tqdm import tqdm
 
 from .._enable import disable
-from .._version import VERSION
+from .._library import VERSION
 from .errors import UsageError
 from .platforms import Target, fastest_platform, plugin_failure, require_usable
 from .samples import load_samples

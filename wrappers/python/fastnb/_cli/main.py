@@ -7,7 +7,7 @@ from pathlib import Path
 
 import openmm
 
-from .._version import VERSION
+from .._library import VERSION
 from .check import check
 from .errors import UsageError, one_line
 from .run import run

@@ -16,7 +16,7 @@ _PACKAGE_PARENT = Path(__file__).parents[2]
 
 
 def _open_log() -> str:
-    """Where plugin/openmm/takeover/announcement.cpp notes what it has said. It vanishes however the job ends."""
+    """Where takeover/announcement.cpp notes what it has said. It vanishes however the job ends."""
     descriptor, path = tempfile.mkstemp(prefix="fastnb-run-log-")
     os.unlink(path)
     os.set_inheritable(descriptor, True)

@@ -93,9 +93,18 @@ def _build(name: str) -> Sample:
     return Sample(name, system, Configuration(plain(pdb.getPositions(asNumpy=True)), box, {}))
 
 
+def _is_accelerated(system: openmm.System) -> bool:
+    """One with Custom pair forces alone shows that only in its XML."""
+    if any(FastNonbondedForce.isinstance(force) for force in nonbonded_forces(system.getForces())):
+        return True
+    if any(isinstance(force, openmm.NonbondedForce) for force in system.getForces()):
+        return False
+    return " fastnbAccelerated=" in openmm.XmlSerializer.serialize(system).split(">", 2)[1]
+
+
 def _read(system_file: Path, state_file: Path) -> Sample:
     system, state = read_xml(system_file, "System"), read_xml(state_file, "State")
-    if any(FastNonbondedForce.isinstance(force) for force in nonbonded_forces(system.getForces())):
+    if _is_accelerated(system):
         raise UsageError(f"{system_file} is accelerated already; save the System before fastnb.accelerate")
     if not any(isinstance(force, _PAIR_FORCES) for force in all_forces(system.getForces())):
         raise UsageError(f"{system_file} has no force that fastnb computes")
