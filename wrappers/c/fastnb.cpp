@@ -97,6 +97,7 @@ fastnb_status fastnb_enable_with(int options) {
     return guard([&] {
         if ((options & ~(FASTNB_ENABLE_ALWAYS | FASTNB_ENABLE_NO_ABSORB | FASTNB_ENABLE_NO_WHOLE_STEP)) != 0)
             throw fastnb::Error(FASTNB_INVALID, "unknown options: " + std::to_string(options));
+        fastnb::installOnNewPlatforms();
         fastnb::setTakeover((options & FASTNB_ENABLE_ALWAYS) != 0 ? Takeover::Always : Takeover::WhereFaster,
                             (options & FASTNB_ENABLE_NO_ABSORB) == 0,
                             (options & FASTNB_ENABLE_NO_WHOLE_STEP) == 0);

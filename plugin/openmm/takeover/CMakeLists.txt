@@ -1,5 +1,5 @@
 target_sources(fastnb PRIVATE
-    accelerated_twin.cpp announcement.cpp bad_parameters.cpp choice.cpp custom_copy.cpp edits.cpp install.cpp
+    accelerated_twin.cpp announcement.cpp choice.cpp custom_copy.cpp edits.cpp install.cpp
     pair_terms.cpp planner.cpp settings.cpp step_choice.cpp tuned_force.cpp)
 
 # Each plugin library has its own copy.

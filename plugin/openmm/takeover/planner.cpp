@@ -3,7 +3,6 @@
 #include "openmm/compat/force_name.h"
 #include "openmm/support/error.h"
 #include "openmm/takeover/accelerated_twin.h"
-#include "openmm/takeover/bad_parameters.h"
 #include "openmm/takeover/choice.h"
 #include "openmm/takeover/tuned_force.h"
 
@@ -166,10 +165,7 @@ private:
         } catch (const Error &error) {
             // With the models made, only a setting of the user's can be invalid, and a FastNonbondedForce
             // would need the same device.
-            const bool isFatal =
-                kernels ? error.status == FASTNB_INVALID || choice.hasFastForce()
-                        : std::any_of(nonbonded.begin(), nonbonded.end(),
-                                      [](const Dispatcher *each) { return hasBadParameter(*each->force); });
+            const bool isFatal = kernels && (error.status == FASTNB_INVALID || choice.hasFastForce());
             if (isFatal || !choice.takesStockForces())
                 throw;
             return error.cause();

@@ -1,6 +1,7 @@
 """Loads the C library and its plugins, and turns its statuses into exceptions."""
 
 import ctypes
+import functools
 import operator
 import warnings
 from ctypes import POINTER, c_char_p, c_double, c_int, c_void_p
@@ -124,9 +125,24 @@ def _load_plugins() -> None:
         plugin = plugin_path(name)
         if plugin.exists():
             try:
-                openmm.Platform.loadPluginLibrary(str(plugin))
+                _load_plugin_library(str(plugin))
             except openmm.OpenMMException as error:
                 warnings.warn(f"fastnb is not available on the {name} platform: {error}", stacklevel=2)
 
 
+def _followed_by_ours(load: Any) -> Any:
+    """Loading a plugin again registers another copy of its platform, which needs fastnb too."""
+
+    @functools.wraps(load)
+    def load_all(*arguments: Any, **keywords: Any) -> Any:
+        result = load(*arguments, **keywords)
+        _load_plugins()
+        return result
+
+    return staticmethod(load_all)
+
+
+_load_plugin_library = openmm.Platform.loadPluginLibrary
 _load_plugins()
+openmm.Platform.loadPluginLibrary = _followed_by_ours(_load_plugin_library)
+openmm.Platform.loadPluginsFromDirectory = _followed_by_ours(openmm.Platform.loadPluginsFromDirectory)
