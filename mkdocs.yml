@@ -58,6 +58,7 @@ nav:
       - physics.md
       - accuracy.md
       - benchmarks.md
+      - CHANGELOG.md
   - For developers:
       - CONTRIBUTING.md
       - testing.md

@@ -105,8 +105,11 @@ def converged(sample: Sample, platform: str) -> openmm.Context:
 
 def with_derivatives(sample: Sample) -> Sample:
     system = openmm.XmlSerializer.clone(sample.system)
-    print(fastnb.accelerate(system))
-    for force in map(FastNonbondedForce.cast, filter(FastNonbondedForce.isinstance, system.getForces())):
+    fastnb.accelerate(system)
+    for each in system.getForces():
+        force = FastNonbondedForce.cast(each) if FastNonbondedForce.isinstance(each) else each
+        if not hasattr(force, "addEnergyParameterDerivative"):
+            continue
         for name in map(force.getGlobalParameterName, range(force.getNumGlobalParameters())):
             if name in MIDWAY:
                 force.addEnergyParameterDerivative(name)

@@ -11,7 +11,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).parents[1]
-PAGES = ("README.md", "CONTRIBUTING.md")
+PAGES = ("README.md", "CONTRIBUTING.md", "CHANGELOG.md")
 ATTACHMENTS = ("LICENSE", "CITATION.cff", "examples/*.*", "tests/openmm/data/force-*.xml")
 
 

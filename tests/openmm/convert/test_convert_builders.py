@@ -7,7 +7,7 @@ import pytest
 from convert_checks import assert_all_absorbed
 from convert_inputs import EDGE, SWITCH
 from harness import Target
-from openmm import CustomNonbondedForce, NonbondedForce, app, unit
+from openmm import app, unit
 from systems import Sample
 
 SWITCHED = {"switchDistance": SWITCH * unit.nanometer}
@@ -16,9 +16,7 @@ SWITCHED = {"switchDistance": SWITCH * unit.nanometer}
 @pytest.mark.parametrize("name", ["charmm36", "charmm36_2024"])
 def test_charmm_force_fields(gpu: Target, name: str) -> None:
     sample = inputs.lipids(name, **SWITCHED)
-    for i, force in reversed(list(enumerate(sample.system.getForces()))):
-        if not isinstance(force, (NonbondedForce, CustomNonbondedForce)):
-            sample.system.removeForce(i)
+    inputs.keep_pair_forces(sample.system)
     assert_all_absorbed(gpu, sample)
 
 

@@ -434,6 +434,7 @@ static void test_null_arguments(void) {
 
 int main(void) {
     CHECK_SUCCEEDS(fastnb_check_openmm_version());
+    CHECK(fastnb_version()[0] != 0);
     OpenMM_StringArray_destroy(OpenMM_Platform_loadPluginsFromDirectory(PLUGIN_FOLDERS));
     int references = 0, cpus = 0;
     for (int i = 0; i < OpenMM_Platform_getNumPlatforms(); i++) {

@@ -13,6 +13,7 @@ import openmm as mm
 import oracle
 import pytest
 import systems
+from convert_forms import martini
 from harness import Target, rms
 from systems import Sample
 
@@ -296,7 +297,9 @@ def test_compressed_files(command: Command, suffix: str, compress: Callable[[byt
 def write_bad_files() -> None:
     system, state = (Path(name).read_text() for name in FILES)
     fast, bare, overlapping = systems.water(), systems.water(), systems.water()
-    fastnb.accelerate(fast.system)
+    marked = martini().system
+    for each in (fast.system, marked):
+        fastnb.accelerate(each)
     bare.system.removeForce(0)
     overlapping.positions[3] = overlapping.positions[0]
     for name, text in {
@@ -304,6 +307,7 @@ def write_bad_files() -> None:
         "truncated": system[: system.index("<Exceptions")],
         "incomplete": system.replace("<Particle mass", "<Particle weight"),
         "fast": mm.XmlSerializer.serialize(fast.system),
+        "marked": mm.XmlSerializer.serialize(marked),
         "bare": mm.XmlSerializer.serialize(bare.system),
         "small": state_xml(systems.water(side=5, shape=1.2 * systems.CUBE)),
         "no-positions": state_xml(systems.water(), positions=False),
@@ -326,6 +330,7 @@ def test_bad_input(command: Command, name: str) -> None:
         "truncated.xml state.xml": "truncated.xml is truncated",
         "incomplete.xml state.xml": "not a valid System",
         "fast.xml state.xml": "accelerated already",
+        "marked.xml state.xml": "accelerated already",
         "bare.xml state.xml": "no force that fastnb computes",
         "system.xml small.xml": "648 particles, but small.xml has 375",
         "system.xml no-positions.xml": "has no positions",

@@ -3,6 +3,7 @@
 import numpy as np
 import openmm as mm
 import pytest
+from convert_checks import move_table
 from convert_forms import (
     PLAIN,
     chains,
@@ -13,13 +14,11 @@ from convert_forms import (
     stored,
     table_force,
 )
-from convert_inputs import TYPES
 from convert_soft_cores import alchemical
 from harness import REFERENCE
 from systems import mixture, with_offsets
 
 import fastnb
-from fastnb import FastNonbondedForce as Fast
 
 
 def start(target, system, positions, groups=-1):
@@ -31,27 +30,9 @@ def start(target, system, positions, groups=-1):
     return context
 
 
-def with_own_table(system):
-    """A copy whose FastNonbondedForce has the terms of its table_force, if it has one."""
-    system = mm.XmlSerializer.clone(system)
-    fastnb.accelerate(system)
-    if system.getNumForces() == 1:
-        return system
-    force, table, count = Fast.cast(system.getForce(0)), system.getForce(1), len(TYPES)
-    force.setUseDispersionCorrection(False)
-    force.setMixingRule(Fast.PairTable)
-    force.setNumTypes(count)
-    for i in range(force.getNumParticles()):
-        force.setParticleType(i, int(table.getParticleParameters(i)[0]))
-    c12, c6 = (table.getTabulatedFunction(i).getFunctionParameters()[2] for i in range(2))
-    for i in range(count * count):
-        force.setTypePairParameters(*divmod(i, count), c12[i], c6[i])
-    system.removeForce(1)
-    return system
-
-
 def pressure_after_accelerate(context):
-    system = with_own_table(context.getSystem())
+    system = mm.XmlSerializer.clone(context.getSystem())
+    (move_table if system.getNumForces() > 1 else fastnb.accelerate)(system)
     state = context.getState(positions=True, velocities=True, parameters=True)
     groups = context.getIntegrator().getIntegrationForceGroups()
     accelerated = start(REFERENCE, system, state.getPositions(asNumpy=True)._value, groups)

@@ -3,9 +3,10 @@
 import openmm as mm
 import oracle
 from harness import REFERENCE, Target, assert_close
-from systems import Sample
+from systems import Sample, nonbonded
 
 import fastnb
+from fastnb import FastNonbondedForce as Fast
 
 
 def started(target: Target, sample: Sample) -> mm.Context:
@@ -39,3 +40,20 @@ def accelerated_routes(target: Target, sample: Sample) -> list[str]:
 
 def assert_all_absorbed(gpu: Target, sample: Sample) -> None:
     assert set(accelerated_routes(gpu, sample)) == {"absorbed"}
+
+
+def move_table(system: mm.System, c12_power: int = 1) -> Fast:
+    """Accelerates it, and gives the FastNonbondedForce the tables of C12 and C6 of its Custom force."""
+    fastnb.accelerate(system)
+    index = [type(each) for each in system.getForces()].index(mm.CustomNonbondedForce)
+    force, table = Fast.cast(nonbonded(system)), system.getForce(index)
+    (count, _, c12), (_, _, c6) = (table.getTabulatedFunction(i).getFunctionParameters() for i in range(2))
+    force.setUseDispersionCorrection(False)
+    force.setMixingRule(Fast.PairTable)
+    force.setNumTypes(count)
+    for i in range(force.getNumParticles()):
+        force.setParticleType(i, int(table.getParticleParameters(i)[0]))
+    for i in range(count * count):
+        force.setTypePairParameters(*divmod(i, count), c12[i] ** c12_power, c6[i])
+    system.removeForce(index)
+    return force

@@ -65,6 +65,13 @@ def lipids(force_field: str, **changes: Any) -> Sample:
     return Sample(system, np.array(model.positions.value_in_unit(unit.nanometer)))
 
 
+def keep_pair_forces(system: mm.System) -> None:
+    """The rounding of stiff bonds would hide a fault in the others."""
+    for i in reversed(range(system.getNumForces())):
+        if not isinstance(system.getForce(i), (mm.NonbondedForce, mm.CustomNonbondedForce)):
+            system.removeForce(i)
+
+
 def write_charmm(folder: Path) -> tuple[str, str]:
     """A PSF file and a parameter file with NBFIX."""
 
