@@ -1,7 +1,7 @@
 // NVRTC's functions, from the copy that this binary depends on. For the plugin, that is OpenMM's.
 //
-// The loader would prefer a copy that the host has made global, as `import torch` does. That one can be too
-// new for the driver or the card.
+// The loader would prefer a copy that the program has made global, as `import torch` does. That one can be
+// too new for the driver or the card.
 #pragma once
 
 #include "base/status.h"

@@ -1,18 +1,12 @@
 #include "reference/cells.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 enum { MAX_CELLS_AN_AXIS = 1 << 20, SPAN = 2 * CELL_REACH + 1 };
 
-Status cells_create(int count, Cells *cells) {
+Status cells_create(Owner *owner, int count, Cells *cells) {
     *cells = (Cells){.count = count};
-    return ALLOCATE(cells->atoms, count);
-}
-
-void cells_free(Cells *cells) {
-    free(cells->atoms);
+    return OWN_ARRAY(owner, cells->atoms, count);
 }
 
 // Open space is folded into a vast periodic grid: atoms that share a cell by folding fail the distance test.

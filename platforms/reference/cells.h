@@ -22,8 +22,7 @@ typedef struct Cells {
     int shape[3];
 } Cells;
 
-Status cells_create(int count, Cells *cells);
-void cells_free(Cells *cells);
+Status cells_create(Owner *owner, int count, Cells *cells);
 void cells_fill(Cells *cells, const Sum *sum);
 
 // The cell that starts at atoms[first], followed by the later cells that may hold atoms within the cutoff of

@@ -1,19 +1,11 @@
 #include "reference/direct.h"
 
-#include "base/memory.h"
 #include "reference/pair.h"
 #include "reference/potential.h"
 
-#include <stdlib.h>
-
-Status direct_create(int particle_count, Direct *direct) {
-    TRY(cells_create(particle_count, &direct->cells));
-    return ALLOCATE(direct->excluded, particle_count);
-}
-
-void direct_free(Direct *direct) {
-    cells_free(&direct->cells);
-    free(direct->excluded);
+Status direct_create(Owner *owner, int particle_count, Direct *direct) {
+    TRY(cells_create(owner, particle_count, &direct->cells));
+    return OWN_ARRAY(owner, direct->excluded, particle_count);
 }
 
 static void add_partners(const Direct *direct, Sum *sum, const CellAtom *atom, Range partners) {

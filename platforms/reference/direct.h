@@ -8,7 +8,5 @@ typedef struct Direct {
     bool *excluded; // from the atom in hand; all false between atoms
 } Direct;
 
-// After a failure it still has to be freed.
-Status direct_create(int particle_count, Direct *direct);
-void direct_free(Direct *direct);
+Status direct_create(Owner *owner, int particle_count, Direct *direct);
 void direct_add(Direct *direct, Sum *sum);

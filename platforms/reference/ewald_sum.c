@@ -1,25 +1,16 @@
 #include "reference/ewald_sum.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 static size_t wave_count(const int limits[3]) {
     return (size_t)limits[0] * (size_t)(2 * limits[1] - 1) * (size_t)(2 * limits[2] - 1);
 }
 
-Status ewald_sum_create(const int limits[3], EwaldSum *ewald) {
+Status ewald_sum_create(Owner *owner, const int limits[3], EwaldSum *ewald) {
     *ewald = (EwaldSum){.limits = {limits[0], limits[1], limits[2]}};
     for (int axis = 0; axis < 3; axis++)
-        TRY(ALLOCATE(ewald->phases[axis], 2 * limits[axis] - 1));
-    return ALLOCATE(ewald->waves, wave_count(limits));
-}
-
-void ewald_sum_free(EwaldSum *ewald) {
-    for (int axis = 0; axis < 3; axis++)
-        free(ewald->phases[axis]);
-    free(ewald->waves);
+        TRY(OWN_ARRAY(owner, ewald->phases[axis], 2 * limits[axis] - 1));
+    return OWN_ARRAY(owner, ewald->waves, wave_count(limits));
 }
 
 static void set_phases(EwaldSum *ewald, const Box *reciprocal, const double position[3]) {

@@ -10,7 +10,5 @@ typedef struct EwaldSum {
     Complex *waves;     // those with m_x >= 0; the others are their conjugates
 } EwaldSum;
 
-// After a failure it still has to be freed.
-Status ewald_sum_create(const int limits[3], EwaldSum *ewald);
-void ewald_sum_free(EwaldSum *ewald);
+Status ewald_sum_create(Owner *owner, const int limits[3], EwaldSum *ewald);
 void ewald_sum_add(EwaldSum *ewald, Sum *sum);

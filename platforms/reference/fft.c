@@ -1,32 +1,23 @@
 #include "reference/fft.h"
 
 #include "base/box.h"
-#include "base/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // Lines are transformed this many at a time, interleaved, so that the innermost loop is long and contiguous.
 enum { BATCH = 16 };
 
-Status fft_create(const int size[3], Fft *fft) {
+Status fft_create(Owner *owner, const int size[3], Fft *fft) {
     *fft = (Fft){.size = {size[0], size[1], size[2]}};
     int longest = 0;
     for (int axis = 0; axis < 3; axis++) {
-        TRY(ALLOCATE(fft->roots[axis], size[axis]));
+        TRY(OWN_ARRAY(owner, fft->roots[axis], size[axis]));
         for (int i = 0; i < size[axis]; i++)
             fft->roots[axis][i] = (Complex){cos(2 * PI * i / size[axis]), sin(2 * PI * i / size[axis])};
         longest = size[axis] > longest ? size[axis] : longest;
     }
-    TRY(ALLOCATE(fft->lines[0], (size_t)longest * BATCH));
-    return ALLOCATE(fft->lines[1], (size_t)longest * BATCH);
-}
-
-void fft_free(Fft *fft) {
-    for (int axis = 0; axis < 3; axis++)
-        free(fft->roots[axis]);
-    free(fft->lines[0]);
-    free(fft->lines[1]);
+    TRY(OWN_ARRAY(owner, fft->lines[0], (size_t)longest * BATCH));
+    return OWN_ARRAY(owner, fft->lines[1], (size_t)longest * BATCH);
 }
 
 // One pass of Stockham's algorithm: `done` interleaved transforms of length size / done become done * radix

@@ -1,7 +1,7 @@
 // A complex three-dimensional Fourier transform of any size.
 #pragma once
 
-#include "base/status.h"
+#include "base/owner.h"
 
 #include <stdbool.h>
 
@@ -25,9 +25,7 @@ typedef struct Fft {
     Complex *lines[2];
 } Fft;
 
-// After a failure it still has to be freed.
-Status fft_create(const int size[3], Fft *fft);
-void fft_free(Fft *fft);
+Status fft_create(Owner *owner, const int size[3], Fft *fft);
 
 // In place and unnormalised, with the last axis contiguous. Forward is exp(-i k x). The cost a point is the
 // sum of the sizes' prime factors.

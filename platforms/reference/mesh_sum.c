@@ -1,8 +1,5 @@
 #include "reference/mesh_sum.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 static size_t point_count(const MeshPlan *plan) {
@@ -10,23 +7,19 @@ static size_t point_count(const MeshPlan *plan) {
 }
 
 void mesh_sum_free(MeshSum *mesh) {
-    fft_free(&mesh->fft);
-    for (int axis = 0; axis < 3; axis++)
-        free(mesh->factors[axis]);
-    free(mesh->grid);
-    free(mesh->influence);
+    owner_release(&mesh->owner);
     *mesh = (MeshSum){0};
 }
 
 static Status allocate(MeshSum *mesh, const MeshPlan *plan) {
-    TRY(fft_create(plan->size, &mesh->fft));
+    TRY(fft_create(&mesh->owner, plan->size, &mesh->fft));
     for (int axis = 0; axis < 3; axis++) {
-        TRY(ALLOCATE(mesh->factors[axis], plan->size[axis]));
+        TRY(OWN_ARRAY(&mesh->owner, mesh->factors[axis], plan->size[axis]));
         for (int index = 0; index < plan->size[axis]; index++)
             mesh->factors[axis][index] = mesh_axis_factor(plan, axis, index);
     }
-    TRY(ALLOCATE(mesh->grid, point_count(plan)));
-    return ALLOCATE(mesh->influence, point_count(plan));
+    TRY(OWN_ARRAY(&mesh->owner, mesh->grid, point_count(plan)));
+    return OWN_ARRAY(&mesh->owner, mesh->influence, point_count(plan));
 }
 
 // The parts of G in mesh_plan.h.
@@ -60,13 +53,6 @@ static Wave wave_at(const MeshSum *mesh, const MeshPlan *plan, const Box *recipr
     return wave;
 }
 
-static bool same_box(const Box *a, const Box *b) {
-    for (int i = 0; i < 9; i++)
-        if (a->vectors[i / 3][i % 3] != b->vectors[i / 3][i % 3])
-            return false;
-    return true;
-}
-
 Status mesh_sum_prepare(MeshSum *mesh, const MeshPlan *plan, const Box *box) {
     if (memcmp(mesh->fft.size, plan->size, sizeof plan->size) != 0) {
         mesh_sum_free(mesh);
@@ -76,7 +62,7 @@ Status mesh_sum_prepare(MeshSum *mesh, const MeshPlan *plan, const Box *box) {
             return status;
         }
     }
-    if (same_box(&mesh->box, box))
+    if (boxes_are_equal(&mesh->box, box))
         return STATUS_OK;
     mesh->box = *box;
     const Box reciprocal = box_reciprocal(box);

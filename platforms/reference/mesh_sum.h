@@ -11,6 +11,7 @@ typedef struct MeshSum {
     Complex *grid;
     double *influence;
     Box box; // the one that `influence` is for
+    Owner owner;
 } MeshSum;
 
 // Follows a change of the plan's size or of the box.

@@ -65,17 +65,17 @@ static void add_lennard_jones(Walk *walk, const Pair *pair) {
     if (!model_core_is_requested(model, walk->request, core) ||
         (model->spec.additions.lj_cutoff > 0 && r > model->lj_cutoff))
         return;
-    Site sites[2];
+    MixingValues lj[2];
     for (int end = 0; end < 2; end++)
-        sites[end] = model_site(model, pair->atoms[end], &model->particles[pair->atoms[end]]);
+        lj[end] = model_mixing_values(model, pair->atoms[end], &model->particles[pair->atoms[end]]);
     const SoftCore *soft_core = &model->perturbation.cores[core];
-    const PairEnds ends = model_pair_ends(model, &sites[0], &sites[1]);
+    const PairEnds ends = model_pair_ends(model, &lj[0], &lj[1]);
     const Reshaping reshaping = model_reshaping(model, r);
     const SoftPair term = soft_pair(soft_core, &ends, pair->r2, &reshaping);
     add_soft_pair(walk, pair, core, &term, model_is_soft(model, pair->atoms[0]));
     for (int end = 0; end < 2; end++) {
         const int rank = model_rank(model, pair->atoms[end]);
-        const Site *other = &sites[1 - end];
+        const MixingValues *other = &lj[1 - end];
         const double mix = soft_core->mix, width = (1 - mix) * other->width[0] + mix * other->width[1];
         if (rank < 0)
             continue;

@@ -18,18 +18,19 @@ struct Reference {
     MeshSum coulomb, dispersion;
     // Only with derivatives.
     double (*gradient)[3], *potentials, *derivatives;
+    Owner owner;
 };
 
 static Status allocate(Reference *reference) {
     const Model *model = reference->model;
-    TRY(direct_create(model->spec.particle_count, &reference->direct));
+    TRY(direct_create(&reference->owner, model->spec.particle_count, &reference->direct));
     if (model->spec.method == METHOD_EWALD)
-        TRY(ewald_sum_create(model->ewald_limits, &reference->ewald));
+        TRY(ewald_sum_create(&reference->owner, model->ewald_limits, &reference->ewald));
     if (model->spec.alchemy.derivative_count == 0)
         return STATUS_OK;
-    TRY(ALLOCATE(reference->gradient, gradient_slot_count(model)));
-    TRY(ALLOCATE(reference->potentials, model->perturbation.particle_count));
-    return ALLOCATE(reference->derivatives, model->spec.alchemy.derivative_count);
+    TRY(OWN_ARRAY(&reference->owner, reference->gradient, gradient_slot_count(model)));
+    TRY(OWN_ARRAY(&reference->owner, reference->potentials, model->perturbation.particle_count));
+    return OWN_ARRAY(&reference->owner, reference->derivatives, model->spec.alchemy.derivative_count);
 }
 
 Status reference_create(Model *model, Reference **reference) {
@@ -48,13 +49,9 @@ Status reference_create(Model *model, Reference **reference) {
 void reference_destroy(Reference *reference) {
     if (!reference)
         return;
-    direct_free(&reference->direct);
-    ewald_sum_free(&reference->ewald);
     mesh_sum_free(&reference->coulomb);
     mesh_sum_free(&reference->dispersion);
-    free(reference->gradient);
-    free(reference->potentials);
-    free(reference->derivatives);
+    owner_release(&reference->owner);
     free(reference);
 }
 
@@ -211,6 +208,6 @@ Status reference_state_energies(Reference *reference, const Request *request, co
         find_potentials(&job, SOURCE_DISPERSION);
         state_energies_finish(&job.energies, reference->model, differences);
     }
-    state_energies_free(&job.energies);
+    owner_release(&job.energies.owner);
     return status;
 }

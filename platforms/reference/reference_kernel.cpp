@@ -22,15 +22,14 @@ Request ReferenceKernel::prepareRequest(ContextImpl &context, bool forces, bool 
     return toRequest(platformData(context).periodicBoxVectors, forces, energy, selection);
 }
 
-double ReferenceKernel::evaluateWith(Evaluator evaluator, ContextImpl &context, bool forces, bool energy,
+double ReferenceKernel::evaluateWith(SumFunction sum, ContextImpl &context, bool forces, bool energy,
                                      TermSelection selection) {
     if (!selection.direct && !selection.reciprocal && selection.couplingGroups == 0)
         return 0;
     auto &data = platformData(context);
     const Request request = prepareRequest(context, forces, energy, selection);
     double result = 0;
-    check(evaluator(reference.get(), &request, coordinates(*data.positions), coordinates(*data.forces),
-                    &result));
+    check(sum(reference.get(), &request, coordinates(*data.positions), coordinates(*data.forces), &result));
     model.addDerivatives(reference_derivatives(reference.get()), *data.energyParameterDerivatives);
     evaluations++;
     return result;

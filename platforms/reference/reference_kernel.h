@@ -25,8 +25,8 @@ public:
     void describe(Record &record) override;
 
 protected:
-    using Evaluator = decltype(reference_evaluate);
-    double evaluateWith(Evaluator evaluator, OpenMM::ContextImpl &context, bool forces, bool energy,
+    using SumFunction = decltype(reference_evaluate);
+    double evaluateWith(SumFunction sum, OpenMM::ContextImpl &context, bool forces, bool energy,
                         TermSelection selection);
 
 private:

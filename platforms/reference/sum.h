@@ -11,7 +11,7 @@ typedef struct Sum {
     double (*forces)[3]; // NULL if they are not wanted
     bool wants_virial;
     Analysis totals;
-    double (*gradient)[3]; // as in model/lambda_derivatives.h; NULL if it is not wanted
+    double (*gradient)[3]; // as in model/alchemy/lambda_derivatives.h; NULL if it is not wanted
 
     // For a sum in reciprocal space, with a number for each perturbed particle. Either may be NULL.
     const double *trial; // sources in place of all particles' own

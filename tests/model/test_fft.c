@@ -29,14 +29,15 @@ static void check_transform(const int size[3], bool forward) {
         output[i] = input[i];
     }
     Fft fft;
-    CHECK_OK(fft_create(size, &fft));
+    Owner owner = {0};
+    CHECK_OK(fft_create(&owner, size, &fft));
     fft_execute(&fft, output, forward);
     for (int wave = 0; wave < count; wave++) {
         const Complex expected = defining_sum(size, input, wave, forward);
         CHECK_CLOSE(output[wave].real, expected.real, 1e-11);
         CHECK_CLOSE(output[wave].imaginary, expected.imaginary, 1e-11);
     }
-    fft_free(&fft);
+    owner_release(&owner);
     free(input);
     free(output);
 }

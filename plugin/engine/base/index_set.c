@@ -1,18 +1,10 @@
 #include "base/index_set.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
-Status index_set_initialize(IndexSet *set, int bound) {
-    TRY(ALLOCATE(set->items, bound));
-    return ALLOCATE(set->contains, bound);
-}
-
-void index_set_release(IndexSet *set) {
-    free(set->items);
-    free(set->contains);
-    *set = (IndexSet){0};
+Status index_set_initialize(IndexSet *set, Owner *owner, int bound) {
+    TRY(OWN_ARRAY(owner, set->items, bound));
+    return OWN_ARRAY(owner, set->contains, bound);
 }
 
 static int compare_indices(const void *left, const void *right) {

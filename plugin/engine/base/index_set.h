@@ -1,7 +1,7 @@
 // Indices below a bound, each at most once, in the order in which they came.
 #pragma once
 
-#include "base/status.h"
+#include "base/owner.h"
 
 #include <stdbool.h>
 
@@ -10,9 +10,8 @@ typedef struct IndexSet {
     bool *contains;
 } IndexSet;
 
-// `set` starts zeroed, and is released whether or not this succeeds.
-Status index_set_initialize(IndexSet *set, int bound);
-void index_set_release(IndexSet *set);
+// `set` starts zeroed.
+Status index_set_initialize(IndexSet *set, Owner *owner, int bound);
 
 static inline void index_set_add(IndexSet *set, int index) {
     if (!set->contains[index])
@@ -20,7 +19,7 @@ static inline void index_set_add(IndexSet *set, int index) {
     set->contains[index] = true;
 }
 
-// Costs in proportion to the members.
+// Costs in proportion to its size.
 static inline void index_set_clear(IndexSet *set) {
     while (set->count > 0)
         set->contains[set->items[--set->count]] = false;

@@ -101,34 +101,27 @@ Status formula_initialize(Formula *formula, Runtime *runtime, const CustomSpec *
                          .cutoff = spec->cutoff > 0 ? fmin(spec->cutoff, NO_CUTOFF) : NO_CUTOFF,
                          .has_members = spec->member_count > 0,
                          .order_version = -1};
-    TRY(memory_duplicate(&formula->source, spec->source, strlen(spec->source) + 1, 1));
-    TRY(memory_duplicate(&formula->derivative_columns, spec->derivative_columns,
-                         (size_t)spec->derivative_count, sizeof(int)));
-    TRY(ALLOCATE(formula->parameters, 4 * rows));
-    TRY(ALLOCATE(formula->globals, 4 * global_rows));
+    TRY(OWN_COPY(&formula->owner, formula->source, spec->source, strlen(spec->source) + 1));
+    TRY(OWN_COPY(&formula->owner, formula->derivative_columns, spec->derivative_columns,
+                 spec->derivative_count));
+    TRY(OWN_ARRAY(&formula->owner, formula->parameters, 4 * rows));
+    TRY(OWN_ARRAY(&formula->owner, formula->globals, 4 * global_rows));
     for (int particle = 0; particle < count; particle++)
         parameters_of(formula, particle)[spec->parameter_count] = FLAG_ACTS;
     for (int i = 0; i < spec->member_count; i++)
         parameters_of(formula, spec->members[i])[spec->parameter_count] = FLAG_ACTS | FLAG_MEMBER;
-    TRY(index_set_initialize(&formula->changed, count));
-    TRY(exclusions_initialize(&formula->exclusions, &runtime->atoms, spec->exclusion_starts,
+    TRY(index_set_initialize(&formula->changed, &formula->owner, count));
+    TRY(exclusions_initialize(&formula->exclusions, &formula->owner, &runtime->atoms, spec->exclusion_starts,
                               spec->exclusions));
-    TRY(config_allocate(config, config_real(config, 4), rows, &formula->rows));
-    TRY(config_allocate(config, config_real(config, 4), global_rows, &formula->device_globals));
+    TRY(own_buffer(&formula->owner, config, config_real(config, 4), rows, &formula->rows));
+    TRY(own_buffer(&formula->owner, config, config_real(config, 4), global_rows, &formula->device_globals));
     return runtime_add(runtime, &formula->module);
 }
 
 void formula_release(Formula *formula) {
     runtime_remove(&formula->module);
-    free(formula->source);
-    free(formula->derivative_columns);
-    free(formula->parameters);
-    free(formula->globals);
-    index_set_release(&formula->changed);
-    exclusions_release(&formula->exclusions);
-    device_buffer_free(&formula->rows);
-    device_buffer_free(&formula->device_globals);
     device_table_destroy(&formula->tables);
+    owner_release(&formula->owner);
 }
 
 void formula_write(const Formula *formula, ProgramText *text) {

@@ -22,6 +22,7 @@ typedef struct Formula {
     long long order_version; // that the rows were placed for
     DeviceBuffer rows, device_globals;
     DeviceTable tables;
+    Owner owner;
 } Formula;
 
 // `formula` starts zeroed, and is released whether or not this succeeds.

@@ -41,8 +41,8 @@ static Status fill_sorted(Model *model, int *next, int *unsorted) {
 Status exclusions_build(Model *model) {
     const ModelSpec *spec = &model->spec;
     const size_t entries = 2 * (size_t)spec->exception_count;
-    TRY(ALLOCATE(model->exclusion_starts, spec->particle_count + 1));
-    TRY(ALLOCATE(model->exclusions, entries));
+    TRY(OWN_ARRAY(&model->owner, model->exclusion_starts, spec->particle_count + 1));
+    TRY(OWN_ARRAY(&model->owner, model->exclusions, entries));
     for (int i = 0; i < spec->exception_count; i++)
         for (int end = 0; end < 2; end++)
             model->exclusion_starts[spec->exceptions[i].atoms[end] + 1]++;

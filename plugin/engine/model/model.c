@@ -75,7 +75,7 @@ static void plan_lennard_jones(Model *model) {
 }
 
 static Status build(Model *model) {
-    TRY(ALLOCATE(model->cache, 1));
+    TRY(OWN_ARRAY(&model->owner, model->cache, 1));
     clear_ignored_options(&model->spec);
     plan_lennard_jones(model);
     const double given = model->spec.additions.relative_dielectric,
@@ -106,11 +106,7 @@ Status model_create(const ModelSpec *spec, Model **model) {
 void model_destroy(Model *model) {
     if (!model)
         return;
-    if (model->cache)
-        parameters_free(model);
-    free(model->cache);
-    free(model->exclusion_starts);
-    free(model->exclusions);
+    owner_release(&model->owner);
     free(model);
 }
 

@@ -1,7 +1,7 @@
 // What is computed: a validated copy of a force's definition, and what follows from it without positions.
 //
-// Each room uses only those before it: definition; validation, ewald and lennard_jones; state; alchemy; and
-// this folder.
+// Each subfolder uses only those before it: definition; validation, ewald and lennard_jones; state; alchemy;
+// and this folder.
 #pragma once
 
 #include "model/alchemy/perturbation.h"

@@ -1,11 +1,8 @@
 #include "model/parameters.h"
 
-#include "base/memory.h"
 #include "model/alchemy/lambda_derivatives.h"
 #include "model/cache.h"
 #include "model/validation/validate.h"
-
-#include <stdlib.h>
 
 static void store(Parameters *array, int index, const Parameters *value, IndexSet *changed) {
     if (parameters_are_equal(&array[index], value))
@@ -189,20 +186,21 @@ Status model_update(Model *model, const ModelSpec *spec, const UpdateScope *scop
 static Status allocate(Model *model) {
     ModelCache *cache = model->cache;
     const ModelSpec *spec = &model->spec;
-    TRY(ALLOCATE(model->globals, spec->global_count));
-    TRY(ALLOCATE(model->particles, spec->particle_count));
-    TRY(ALLOCATE(model->exceptions, spec->exception_count));
-    TRY(ALLOCATE(cache->has_offsets, spec->global_count));
-    TRY(ALLOCATE(cache->next_cores, spec->alchemy.coupling_count));
-    TRY(index_set_initialize(&model->change.particles, spec->particle_count));
-    TRY(index_set_initialize(&model->change.exceptions, spec->exception_count));
-    TRY(offsets_create(spec, OFFSET_PARTICLES, &cache->particle_table));
-    return offsets_create(spec, OFFSET_EXCEPTIONS, &cache->exception_table);
+    Owner *owner = &model->owner;
+    TRY(OWN_ARRAY(owner, model->globals, spec->global_count));
+    TRY(OWN_ARRAY(owner, model->particles, spec->particle_count));
+    TRY(OWN_ARRAY(owner, model->exceptions, spec->exception_count));
+    TRY(OWN_ARRAY(owner, cache->has_offsets, spec->global_count));
+    TRY(OWN_ARRAY(owner, cache->next_cores, spec->alchemy.coupling_count));
+    TRY(index_set_initialize(&model->change.particles, owner, spec->particle_count));
+    TRY(index_set_initialize(&model->change.exceptions, owner, spec->exception_count));
+    TRY(offsets_create(owner, spec, OFFSET_PARTICLES, &cache->particle_table));
+    return offsets_create(owner, spec, OFFSET_EXCEPTIONS, &cache->exception_table);
 }
 
 Status parameters_create(Model *model) {
     ModelSpec *spec = &model->spec;
-    TRY(spec_copy_create(spec, &model->cache->copy));
+    TRY(spec_copy_create(&model->owner, spec, &model->cache->copy));
     TRY(allocate(model));
     for (int i = 0; i < spec->particle_offset_count; i++)
         model->cache->has_offsets[spec->particle_offsets[i].global] = true;
@@ -216,21 +214,4 @@ Status parameters_create(Model *model) {
     TRY(take_parameters(model, spec, &everything, true));
     forget_change(model);
     return STATUS_OK;
-}
-
-void parameters_free(Model *model) {
-    ModelCache *cache = model->cache;
-    free(model->globals);
-    free(model->particles);
-    free(model->exceptions);
-    free(model->derivative_terms);
-    free(cache->has_offsets);
-    free(cache->next_cores);
-    index_set_release(&model->change.particles);
-    index_set_release(&model->change.exceptions);
-    offsets_free(&cache->particle_table);
-    offsets_free(&cache->exception_table);
-    totals_free(&cache->totals);
-    perturbation_free(model);
-    spec_copy_free(&cache->copy);
 }

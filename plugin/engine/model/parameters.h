@@ -5,7 +5,6 @@
 
 // Copies the arrays that the model's spec points to, and applies the offsets at their default values.
 Status parameters_create(Model *model);
-void parameters_free(Model *model);
 
 // Takes new parameters under the rules of updateParametersInContext. Costs in proportion to the scope and the
 // offsets. A failure leaves the model as it was.

@@ -1,17 +1,15 @@
 #include "model/state_energies.h"
 
-#include "base/memory.h"
 #include "model/constant_terms.h"
 #include "model/parameters.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // What is left of a change after the trials' shares is dropped below this part of it, or of the sources.
 #define CHANGE_ROUNDING 1e-9
 #define SOURCE_ROUNDING 1e-14
 
-static double inner(const double *a, const double *b, size_t width) {
+static double dot_product(const double *a, const double *b, size_t width) {
     double sum = 0;
     for (size_t i = 0; i < width; i++)
         sum += a[i] * b[i];
@@ -32,12 +30,13 @@ static void extend_trials(Trials *trials, const double *change, size_t width, do
     memcpy(rest, change, width * sizeof *rest);
     for (int pass = 0; pass < 2; pass++) // the second takes out the first one's rounding
         for (const double *trial = trials->sources; trial < rest; trial += width) {
-            const double share = inner(rest, trial, width) / inner(trial, trial, width);
+            const double share = dot_product(rest, trial, width) / dot_product(trial, trial, width);
             for (size_t i = 0; i < width; i++)
                 rest[i] -= share * trial[i];
         }
     // A change that is not finite gets no trial, which would spoil the other states.
-    if (!(sqrt(inner(rest, rest, width)) > least_norm + CHANGE_ROUNDING * sqrt(inner(change, change, width))))
+    if (!(sqrt(dot_product(rest, rest, width)) >
+          least_norm + CHANGE_ROUNDING * sqrt(dot_product(change, change, width))))
         return;
     double largest = 0;
     for (size_t i = 0; i < width; i++)
@@ -48,16 +47,16 @@ static void extend_trials(Trials *trials, const double *change, size_t width, do
 }
 
 // The changes hold the states' sources at first, and then the present ones.
-static Status find_trials(Trials *trials, int state_count, size_t width) {
+static Status find_trials(Owner *owner, Trials *trials, int state_count, size_t width) {
     const double *present = trials->changes + (size_t)state_count * width;
-    const double least_norm = SOURCE_ROUNDING * sqrt(inner(present, present, width));
-    TRY(ALLOCATE(trials->sources, (size_t)state_count * width));
+    const double least_norm = SOURCE_ROUNDING * sqrt(dot_product(present, present, width));
+    TRY(OWN_ARRAY(owner, trials->sources, (size_t)state_count * width));
     for (double *change = trials->changes; change < present; change += width) {
         for (size_t i = 0; i < width; i++)
             change[i] -= present[i];
         extend_trials(trials, change, width, least_norm);
     }
-    return ALLOCATE(trials->potentials, (size_t)(1 + trials->count) * width);
+    return OWN_ARRAY(owner, trials->potentials, (size_t)(1 + trials->count) * width);
 }
 
 static void record_state(StateEnergies *sums, const Model *model, const Request *request, int state) {
@@ -74,10 +73,10 @@ Status state_energies_begin(StateEnergies *sums, Model *model, const Request *re
                  globals = (size_t)model->spec.global_count;
     const int kinds = model_source_kinds(model, request);
     *sums = (StateEnergies){.state_count = state_count};
-    TRY(ALLOCATE(sums->energies, (size_t)state_count + 1));
-    TRY(ALLOCATE(sums->present, globals));
+    TRY(OWN_ARRAY(&sums->owner, sums->energies, (size_t)state_count + 1));
+    TRY(OWN_ARRAY(&sums->owner, sums->present, globals));
     for (int kind = 0; kind < kinds; kind++)
-        TRY(ALLOCATE(sums->trials[kind].changes, ((size_t)state_count + 1) * width));
+        TRY(OWN_ARRAY(&sums->owner, sums->trials[kind].changes, ((size_t)state_count + 1) * width));
     memcpy(sums->present, model->globals, globals * sizeof *sums->present);
 
     for (int state = 0; state <= state_count; state++) {
@@ -91,7 +90,7 @@ Status state_energies_begin(StateEnergies *sums, Model *model, const Request *re
         visit(argument, state);
     }
     for (int kind = 0; kind < kinds; kind++)
-        TRY(find_trials(&sums->trials[kind], state_count, width));
+        TRY(find_trials(&sums->owner, &sums->trials[kind], state_count, width));
     return STATUS_OK;
 }
 
@@ -99,11 +98,11 @@ static double reciprocal_difference(const Trials *trials, int state, size_t widt
     if (trials->count == 0)
         return 0;
     const double *change = trials->changes + (size_t)state * width;
-    double energy = inner(change, trials->potentials, width);
+    double energy = dot_product(change, trials->potentials, width);
     for (size_t index = 0; index < (size_t)trials->count; index++) {
         const double *trial = trials->sources + index * width;
-        const double share = inner(change, trial, width) / inner(trial, trial, width);
-        energy += share * inner(change, trials->potentials + (1 + index) * width, width) / 2;
+        const double share = dot_product(change, trial, width) / dot_product(trial, trial, width);
+        energy += share * dot_product(change, trials->potentials + (1 + index) * width, width) / 2;
     }
     return energy;
 }
@@ -114,15 +113,5 @@ void state_energies_finish(const StateEnergies *sums, const Model *model, double
         for (int kind = 0; kind < SOURCE_KINDS; kind++)
             differences[state] +=
                 reciprocal_difference(&sums->trials[kind], state, (size_t)model->perturbation.particle_count);
-    }
-}
-
-void state_energies_free(StateEnergies *sums) {
-    free(sums->energies);
-    free(sums->present);
-    for (int kind = 0; kind < SOURCE_KINDS; kind++) {
-        free(sums->trials[kind].changes);
-        free(sums->trials[kind].sources);
-        free(sums->trials[kind].potentials);
     }
 }

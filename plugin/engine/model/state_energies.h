@@ -17,18 +17,18 @@ typedef struct Trials {
 
 typedef struct StateEnergies {
     int state_count;
-    double
-        *energies;   // of each state and then the present one; the caller adds direct space's perturbed terms
+    // Of each state and then the present one. The caller adds direct space's perturbed terms.
+    double *energies;
     double *present; // the globals
     Trials trials[SOURCE_KINDS];
+    Owner owner;
 } StateEnergies;
 
 typedef void StateVisitor(void *argument, int state);
 
 // Takes the model through the states, which have a value for each global, and back to the present one, and
-// calls `visit` at each. It is back after a failure too. The result is to be freed either way.
+// calls `visit` at each. It is back after a failure too. Release the result's owner either way.
 Status state_energies_begin(StateEnergies *sums, Model *model, const Request *request, const double *states,
                             int state_count, StateVisitor *visit, void *argument);
 // Sets a difference for each state. Potentials are needed only for the kinds that have trials.
 void state_energies_finish(const StateEnergies *sums, const Model *model, double *differences);
-void state_energies_free(StateEnergies *sums);

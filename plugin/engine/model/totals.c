@@ -1,17 +1,13 @@
 #include "model/totals.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
-
-enum { BLOCK_PARTICLES = 64 };
+enum { CHUNK_PARTICLES = 64 };
 
 // With these, no sum over the particles can overflow.
 #define LARGEST_COEFFICIENT 1e100
 #define LARGEST_SIGMA 1e8
 
-static int block_count(const Model *model) {
-    return (model->spec.particle_count + BLOCK_PARTICLES - 1) / BLOCK_PARTICLES;
+static int chunk_count(const Model *model) {
+    return (model->spec.particle_count + CHUNK_PARTICLES - 1) / CHUNK_PARTICLES;
 }
 
 static PairCoefficients dispersion_tail(const Model *model) {
@@ -20,22 +16,15 @@ static PairCoefficients dispersion_tail(const Model *model) {
                               modified_power_left_out(&model->power4)};
 }
 
-Status totals_create(Totals *totals, const Model *model) {
-    TRY(offsets_create(&model->spec, OFFSET_PARTICLES, &totals->defaults));
-    TRY(ALLOCATE(totals->blocks, block_count(model)));
-    TRY(index_set_initialize(&totals->stale_blocks, block_count(model)));
+Status totals_create(Totals *totals, Model *model) {
+    TRY(offsets_create(&model->owner, &model->spec, OFFSET_PARTICLES, &totals->defaults));
+    TRY(OWN_ARRAY(&model->owner, totals->chunks, chunk_count(model)));
+    TRY(index_set_initialize(&totals->stale_chunks, &model->owner, chunk_count(model)));
     if (!model->spec.use_dispersion_correction)
         return STATUS_OK;
     totals->tail = dispersion_tail(model);
     return model->perturbation.soft_count > 0 ? soft_correction_create(&totals->soft, model, &totals->tail)
                                               : STATUS_OK;
-}
-
-void totals_free(Totals *totals) {
-    offsets_free(&totals->defaults);
-    free(totals->blocks);
-    index_set_release(&totals->stale_blocks);
-    soft_correction_free(&totals->soft);
 }
 
 static Status check_size(const Totals *totals, double coefficient, double sigma) {
@@ -89,7 +78,7 @@ static const Parameters *at_default_offsets(const Totals *totals, const Model *m
 }
 
 void totals_take_particle(Totals *totals, const Model *model, int particle) {
-    index_set_add(&totals->stale_blocks, particle / BLOCK_PARTICLES);
+    index_set_add(&totals->stale_chunks, particle / CHUNK_PARTICLES);
     if (!totals->soft.classes)
         return;
     const Parameters *with_offsets = at_default_offsets(totals, model, particle);
@@ -113,9 +102,9 @@ static void add_sources(SourceSums *sums, const Model *model, int particle) {
                   &(SourceSums){charge, charge * charge, source * source, {fabs(charge), fabs(source)}});
 }
 
-static BlockSums sum_block(const Totals *totals, const Model *model, int block) {
-    BlockSums sums = {0};
-    for (int i = block * BLOCK_PARTICLES; i < (block + 1) * BLOCK_PARTICLES && i < model->spec.particle_count;
+static ChunkSums sum_chunk(const Totals *totals, const Model *model, int chunk) {
+    ChunkSums sums = {0};
+    for (int i = chunk * CHUNK_PARTICLES; i < (chunk + 1) * CHUNK_PARTICLES && i < model->spec.particle_count;
          i++) {
         const Parameters *with_offsets = at_default_offsets(totals, model, i);
         if (!with_offsets)
@@ -127,21 +116,21 @@ static BlockSums sum_block(const Totals *totals, const Model *model, int block) 
 }
 
 static PairCoefficients table_sums(const Model *model) {
-    int members[MODEL_MAX_TYPES] = {0};
+    int type_sizes[MODEL_MAX_TYPES] = {0};
     for (int i = 0; i < model->spec.particle_count; i++)
-        members[model->spec.additions.types[i]] += !model_is_soft(model, i);
-    return dispersion_table_sums(&model->spec.additions, members);
+        type_sizes[model->spec.additions.types[i]] += !model_is_soft(model, i);
+    return dispersion_table_sums(&model->spec.additions, type_sizes);
 }
 
 void totals_finish_update(Totals *totals, const Model *model, bool types_changed) {
-    for (int i = 0; i < totals->stale_blocks.count; i++)
-        totals->blocks[totals->stale_blocks.items[i]] =
-            sum_block(totals, model, totals->stale_blocks.items[i]);
-    index_set_clear(&totals->stale_blocks);
-    BlockSums all = {0};
-    for (const BlockSums *block = totals->blocks; block < totals->blocks + block_count(model); block++) {
-        merge_sources(&all.sources, &block->sources);
-        dispersion_moments_merge(&all.moments, &block->moments);
+    for (int i = 0; i < totals->stale_chunks.count; i++)
+        totals->chunks[totals->stale_chunks.items[i]] =
+            sum_chunk(totals, model, totals->stale_chunks.items[i]);
+    index_set_clear(&totals->stale_chunks);
+    ChunkSums all = {0};
+    for (const ChunkSums *chunk = totals->chunks; chunk < totals->chunks + chunk_count(model); chunk++) {
+        merge_sources(&all.sources, &chunk->sources);
+        dispersion_moments_merge(&all.moments, &chunk->moments);
     }
     totals->fixed_sources = all.sources;
     totals_take_offsets(totals, model);

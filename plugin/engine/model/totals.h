@@ -1,4 +1,4 @@
-// Sums over all particles. They are kept by blocks, so that a change costs in proportion to its size and the
+// Sums over all particles. They are kept by chunks, so that a change costs in proportion to its size and the
 // result does not depend on earlier changes.
 #pragma once
 
@@ -10,10 +10,10 @@ typedef struct SourceSums {
     double largest[SOURCE_KINDS]; // in magnitude
 } SourceSums;
 
-typedef struct BlockSums {
+typedef struct ChunkSums {
     SourceSums sources;        // of the particles without offsets
     DispersionMoments moments; // of those that are not soft
-} BlockSums;
+} ChunkSums;
 
 typedef struct Totals {
     SourceSums sources;
@@ -25,13 +25,11 @@ typedef struct Totals {
 
     OffsetTable defaults; // the particles at the globals' defaults; its values hold within an update
     SourceSums fixed_sources;
-    BlockSums *blocks;
-    IndexSet stale_blocks;
+    ChunkSums *chunks;
+    IndexSet stale_chunks;
 } Totals;
 
-// After a failure they still have to be freed.
-Status totals_create(Totals *totals, const Model *model);
-void totals_free(Totals *totals);
+Status totals_create(Totals *totals, Model *model);
 
 // Before an update. Fails if it would make the correction infinite.
 Status totals_prepare_update(Totals *totals, const Model *model, const ModelSpec *spec,

@@ -1,5 +1,5 @@
 add_library(fastnb_nonbonded STATIC
-    analysis.c nonbonded.c parameter_upload.c state_evaluator.c
+    analysis.c nonbonded.c parameter_upload.c state_scan.c
     direct/direct.c direct/potential.c
     mesh/ewald.c mesh/mesh.c mesh/reciprocal.c mesh/solver.c
     particles/particles.c

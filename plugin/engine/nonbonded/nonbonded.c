@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "nonbonded/analysis.h"
 #include "nonbonded/parameter_upload.h"
-#include "nonbonded/state_evaluator.h"
+#include "nonbonded/state_scan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +14,10 @@ struct Nonbonded {
     const int *derivative_columns;
     Parts parts;
     ParameterUpload upload;
-    StateEvaluator states;
+    StateScan states;
     Box box; // that the model has
     long long evaluations;
+    Owner owner;
 };
 
 static bool is_first_domain(const Nonbonded *force) {
@@ -27,7 +28,7 @@ static bool is_first_domain(const Nonbonded *force) {
 static Status initialize(Nonbonded *force, bool swaps_may_differ) {
     const Model *model = force->model;
     Parts *parts = &force->parts;
-    TRY(particles_initialize(&parts->particles, force->runtime, force->model));
+    TRY(particles_initialize(&parts->particles, &force->owner, force->runtime, force->model));
     TRY(parameter_upload_initialize(&force->upload, parts, swaps_may_differ));
     if (is_first_domain(force) && method_is_ewald_sum(model->spec.method))
         TRY(reciprocal_initialize(&parts->reciprocal, &parts->particles));
@@ -37,7 +38,7 @@ static Status initialize(Nonbonded *force, bool swaps_may_differ) {
         TRY(perturbed_make_ready(&parts->perturbed, force->derivative_columns));
     if (parts->perturbed.potentials.size > 0)
         parts->reciprocal.watched =
-            (ProbeAtoms){&parts->perturbed.data.members, &parts->perturbed.potentials, 0};
+            (ProbeAtoms){&parts->perturbed.data.perturbed_atoms, &parts->perturbed.potentials, 0};
     return STATUS_OK;
 }
 
@@ -56,12 +57,12 @@ Status nonbonded_create(Runtime *runtime, Model *model, const NonbondedOptions *
 void nonbonded_destroy(Nonbonded *force) {
     if (!force)
         return;
-    parameter_upload_release(&force->upload);
+    runtime_remove(&force->upload.module);
     reciprocal_release(&force->parts.reciprocal);
-    perturbed_release(&force->parts.perturbed);
-    direct_release(&force->parts.direct);
-    particles_release(&force->parts.particles);
-    state_evaluator_release(&force->states);
+    runtime_remove(&force->parts.perturbed.module);
+    pair_pass_release(&force->parts.direct.pass);
+    payload_release(&force->parts.particles.payload);
+    owner_release(&force->owner);
     free(force);
 }
 
@@ -85,8 +86,8 @@ Status nonbonded_store_all_charges(Nonbonded *force, const OpenMMBuffers *buffer
     if (!*is_done)
         return STATUS_OK;
     TRY(runtime_take_buffers(runtime, buffers));
-    Chain host = chain_now(&runtime->config, runtime->config.stream);
-    TRY(payload_lend_weights(&force->parts.particles.payload, &host));
+    Chain openmm = chain_now(&runtime->config, runtime->config.stream);
+    TRY(payload_lend_weights(&force->parts.particles.payload, &openmm));
     return schedule_note_openmm_reads(&runtime->schedule);
 }
 
@@ -152,7 +153,7 @@ Status nonbonded_state_energies(Nonbonded *force, const Request *request, const 
     force->upload.request = *request;
     TRY(parameter_upload_send(&force->upload));
     TRY(schedule_synchronize(&force->runtime->schedule));
-    return state_evaluator_run(&force->states, &force->parts, request, states, state_count, differences);
+    return state_scan_run(&force->states, &force->parts, request, states, state_count, differences);
 }
 
 Status nonbonded_report(Nonbonded *force, EngineReport *report) {

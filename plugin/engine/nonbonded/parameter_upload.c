@@ -109,13 +109,7 @@ Status parameter_upload_initialize(ParameterUpload *upload, Parts *parts, bool m
     upload->everything = true;
     upload->may_differ =
         may_differ || model->perturbation.particle_count > 0 || model->perturbation.exception_count > 0;
-    TRY(index_set_initialize(&upload->particles, model->spec.particle_count));
-    TRY(index_set_initialize(&upload->exceptions, model->spec.exception_count));
+    TRY(index_set_initialize(&upload->particles, parts->particles.owner, model->spec.particle_count));
+    TRY(index_set_initialize(&upload->exceptions, parts->particles.owner, model->spec.exception_count));
     return runtime_add(parts->particles.runtime, &upload->module);
-}
-
-void parameter_upload_release(ParameterUpload *upload) {
-    runtime_remove(&upload->module);
-    index_set_release(&upload->particles);
-    index_set_release(&upload->exceptions);
 }

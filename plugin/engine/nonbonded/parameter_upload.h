@@ -10,15 +10,14 @@ typedef struct ParameterUpload {
     Parts *parts;
     IndexSet particles, exceptions;
     bool everything, table, cores;
-    bool may_differ;         // molecules that the host swaps may have different parameters
+    bool may_differ;         // molecules that OpenMM swaps may have different parameters
     long long order_version; // that the rows were placed for
     Request request;         // the latest
     Request written;         // that the cores were written for
 } ParameterUpload;
 
-// `upload` starts zeroed, and is released whether or not this succeeds.
+// `upload` starts zeroed.
 Status parameter_upload_initialize(ParameterUpload *upload, Parts *parts, bool may_differ);
-void parameter_upload_release(ParameterUpload *upload);
 
 void parameter_upload_take_change(ParameterUpload *upload);
 

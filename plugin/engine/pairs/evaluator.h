@@ -23,7 +23,7 @@ struct Evaluator {
     const DeviceBuffer *sorted; // positions with its weights; NULL if it has none
     int listed_count;           // terms that need no list, and share the pair kernel's launch
     int derivative_count;
-    const int *derivative_columns; // among the host's
+    const int *derivative_columns; // among OpenMM's
 
     struct PairPass *pass; // that it is in, if any
 };

@@ -21,17 +21,12 @@ size_t pair_list_first_segments(const PairListStorage *list) {
     return (size_t)list->atoms->max_clusters * (size_t)pair_list_parts(list);
 }
 
-Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double radius) {
+Status pair_list_initialize(PairListStorage *list, Owner *owner, const Atoms *atoms, double radius) {
     list->atoms = atoms;
     list->radius = radius;
-    TRY(config_allocate(atoms->config, (DeviceType){DEVICE_UINT32, 1}, POOL_UNIT, &list->pool));
-    return config_allocate(atoms->config, (DeviceType){DEVICE_INT32, 1},
-                           pair_list_first_segments(list) * SEGMENT_WORDS, &list->segments);
-}
-
-void pair_list_release(PairListStorage *list) {
-    device_buffer_free(&list->segments);
-    device_buffer_free(&list->pool);
+    TRY(own_buffer(owner, atoms->config, (DeviceType){DEVICE_UINT32, 1}, POOL_UNIT, &list->pool));
+    return own_buffer(owner, atoms->config, (DeviceType){DEVICE_INT32, 1},
+                      pair_list_first_segments(list) * SEGMENT_WORDS, &list->segments);
 }
 
 size_t pair_list_estimate(const PairListStorage *list) {

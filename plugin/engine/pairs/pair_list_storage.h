@@ -2,6 +2,7 @@
 #pragma once
 
 #include "atoms/atoms.h"
+#include "kernel/owned.h"
 
 typedef struct PairListStorage {
     const Atoms *atoms;
@@ -10,14 +11,12 @@ typedef struct PairListStorage {
     bool has_list;
 } PairListStorage;
 
-// `list` starts zeroed, and is released whether or not this succeeds.
-Status pair_list_initialize(PairListStorage *list, const Atoms *atoms, double radius);
+// `list` starts zeroed.
+Status pair_list_initialize(PairListStorage *list, Owner *owner, const Atoms *atoms, double radius);
 // The warps that share a cluster, each with a list of its own.
 int pair_list_parts(const PairListStorage *list);
 // The most that there can be: one for each part of each cluster.
 size_t pair_list_first_segments(const PairListStorage *list);
-
-void pair_list_release(PairListStorage *list);
 
 // What is needed: estimated from the atoms' density, and according to the list's counters.
 size_t pair_list_estimate(const PairListStorage *list);

@@ -91,8 +91,9 @@ static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
     const int block_warps = atoms->config->tuning.block_warps;
     const size_t blocks = blocks_for(pair_list_first_segments(&pass->list) + listed_warps(pass), block_warps);
     const size_t size = blocks * (size_t)(block_warps * lanes_of(pass) * columns);
-    return sums->size == size ? STATUS_OK
-                              : config_allocate(atoms->config, config_mixed(atoms->config), size, sums);
+    return sums->size == size
+               ? STATUS_OK
+               : own_buffer(&pass->owner, atoms->config, config_mixed(atoms->config), size, sums);
 }
 
 static Status prepare(Module *module) {
@@ -131,29 +132,29 @@ static void observe(Module *module, const uint32_t *counters) {
     }
 }
 
-// A launch that gathers each evaluator's arguments in turn.
-typedef struct Gathering {
+// An evaluator's arguments are valid only during its callback, so the launch happens inside all of those.
+typedef struct PendingLaunch {
     const PairPass *pass;
     Chain *chain;
     Launch launch;
     EvaluatorKind next;
-} Gathering;
+} PendingLaunch;
 
-static Status gather_and_launch(void *job) {
-    Gathering *gathering = job;
-    while (gathering->next < EVALUATOR_KINDS) {
-        const Evaluator *evaluator = gathering->pass->evaluators[gathering->next++];
+static Status launch_with_arguments(void *job) {
+    PendingLaunch *pending = job;
+    while (pending->next < EVALUATOR_KINDS) {
+        const Evaluator *evaluator = pending->pass->evaluators[pending->next++];
         if (evaluator)
-            return evaluator->lend_arguments(evaluator, &gathering->launch.arguments[gathering->next],
-                                             gather_and_launch, gathering);
+            return evaluator->lend_arguments(evaluator, &pending->launch.arguments[pending->next],
+                                             launch_with_arguments, pending);
     }
-    return chain_launch(gathering->chain, gathering->launch);
+    return chain_launch(pending->chain, pending->launch);
 }
 
 static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, size_t warps, int block_warps,
                      const Argument *arguments) {
     const Launch own = {kernel, blocks_for(warps, block_warps), block_warps * lanes_of(pass), {arguments}};
-    return gather_and_launch(&(Gathering){pass, chain, own, 0});
+    return launch_with_arguments(&(PendingLaunch){pass, chain, own, 0});
 }
 
 static const DeviceBuffer *sorted_of(const PairPass *pass) {
@@ -193,12 +194,12 @@ static Status add_stages(Module *module, Chain *trunk) {
                   atoms->config->tuning.block_warps, ARGUMENTS(PAIR_ARGUMENTS));
 }
 
-static Status export_sums(Module *module, Chain *host) {
+static Status export_sums(Module *module, Chain *openmm) {
     const PairPass *pass = (PairPass *)module;
     if (evaluates(module->task, EVALUATOR_GENERATED))
-        TRY(runtime_export_derivatives(module->runtime, host, &pass->derivatives, derivative_count(pass),
+        TRY(runtime_export_derivatives(module->runtime, openmm, &pass->derivatives, derivative_count(pass),
                                        pass->evaluators[EVALUATOR_GENERATED]->derivative_columns));
-    return module->task ? runtime_export_energy(module->runtime, host, &pass->energies) : STATUS_OK;
+    return module->task ? runtime_export_energy(module->runtime, openmm, &pass->energies) : STATUS_OK;
 }
 
 static Status clear_sums(Module *module) {
@@ -218,7 +219,8 @@ static const ModuleMethods METHODS = {.refit = refit,
 Status pair_pass_initialize(PairPass *pass, Runtime *runtime, double cutoff, const Exclusions *exclusions) {
     pass->module = (Module){.methods = &METHODS, .cutoff = cutoff, .counter_count = LIST_COUNTERS};
     pass->exclusions = exclusions;
-    TRY(pair_list_initialize(&pass->list, &runtime->atoms, config_list_radius(&runtime->config, cutoff)));
+    TRY(pair_list_initialize(&pass->list, &pass->owner, &runtime->atoms,
+                             config_list_radius(&runtime->config, cutoff)));
     return runtime_add(runtime, &pass->module);
 }
 
@@ -241,10 +243,7 @@ void pair_pass_release(PairPass *pass) {
     for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
         if (pass->evaluators[kind])
             pass->evaluators[kind]->pass = NULL;
-    pair_list_release(&pass->list);
-    device_buffer_free(&pass->energies);
-    device_buffer_free(&pass->derivatives);
-    device_buffer_free(&pass->tallies);
+    owner_release(&pass->owner);
     *pass = (PairPass){0};
 }
 

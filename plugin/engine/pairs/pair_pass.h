@@ -26,6 +26,7 @@ typedef struct PairPass {
     size_t wanted_words; // if the list is to change its size
     size_t fitted_words; // its size after the grid was fitted, once known
     long long grid_version;
+    Owner owner;
 } PairPass;
 
 // `pass` starts zeroed, and is released whether or not this succeeds. The exclusions must outlive it.

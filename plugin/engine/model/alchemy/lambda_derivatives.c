@@ -1,7 +1,5 @@
 #include "model/alchemy/lambda_derivatives.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 // Only counts, until there is room.
@@ -49,7 +47,7 @@ static int compare_terms(const void *left, const void *right) {
 
 Status derivatives_create(Model *model) {
     list_terms(model);
-    TRY(ALLOCATE(model->derivative_terms, model->derivative_term_count));
+    TRY(OWN_ARRAY(&model->owner, model->derivative_terms, model->derivative_term_count));
     list_terms(model);
     qsort(model->derivative_terms, (size_t)model->derivative_term_count, sizeof *model->derivative_terms,
           compare_terms);

@@ -5,7 +5,7 @@
 #include "model/alchemy/perturbation.h"
 
 // The slots, in order:
-//   for each perturbed particle, by its charge and by its Site's width and depth in both states at once;
+//   for each perturbed particle, by its charge and by its width and depth in both states at once;
 //   for each perturbed particle, by its dispersion source;
 //   for each changing exception, by its charges times Coulomb's constant, its sigma and its strength;
 //   for each core, by the globals of its scale and its interpolation.

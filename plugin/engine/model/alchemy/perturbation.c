@@ -1,20 +1,16 @@
 #include "model/alchemy/perturbation.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
-
 // Of each coupling's two subsets one must be soft, and the smaller makes less work.
 static Status choose_soft_subsets(Model *model, bool *is_soft) {
     const Alchemy *alchemy = &model->spec.alchemy;
     Perturbation *perturbation = &model->perturbation;
-    int members[MODEL_MAX_SUBSETS] = {0}, last = 0;
+    int sizes[MODEL_MAX_SUBSETS] = {0}, last = 0;
     for (int i = 0; alchemy->subsets && i < model->spec.particle_count; i++)
-        members[alchemy->subsets[i]]++;
+        sizes[alchemy->subsets[i]]++;
     for (int subset = 0; subset < MODEL_MAX_SUBSETS; subset++)
-        last = members[subset] > 0 ? subset : last;
+        last = sizes[subset] > 0 ? subset : last;
     const int count = perturbation->subset_count = last + 1;
-    TRY(ALLOCATE(perturbation->cores_by_subsets, count * count));
+    TRY(OWN_ARRAY(&model->owner, perturbation->cores_by_subsets, count * count));
     for (int index = 0; index < alchemy->coupling_count; index++) {
         const int first = alchemy->couplings[index].subsets[0], second = alchemy->couplings[index].subsets[1];
         if (first >= count || second >= count)
@@ -22,7 +18,7 @@ static Status choose_soft_subsets(Model *model, bool *is_soft) {
         perturbation->cores_by_subsets[first * count + second] = 1 + index;
         perturbation->cores_by_subsets[second * count + first] = 1 + index;
         if (!is_soft[first] && !is_soft[second])
-            is_soft[members[first] <= members[second] ? first : second] = true;
+            is_soft[sizes[first] <= sizes[second] ? first : second] = true;
     }
     return STATUS_OK;
 }
@@ -39,8 +35,8 @@ static Status list_particles(Model *model, const OffsetTable *offsets) {
     TRY(choose_soft_subsets(model, is_soft));
     if (offsets->count == 0 && model->spec.alchemy.coupling_count == 0)
         return STATUS_OK;
-    TRY(ALLOCATE(perturbation->ranks, count));
-    TRY(ALLOCATE(perturbation->particles, count));
+    TRY(OWN_ARRAY(&model->owner, perturbation->ranks, count));
+    TRY(OWN_ARRAY(&model->owner, perturbation->particles, count));
     for (int i = 0; i < count; i++) {
         perturbation->ranks[i] = -1;
         if (is_soft[model_subset(model, i)])
@@ -56,8 +52,9 @@ static Status list_particles(Model *model, const OffsetTable *offsets) {
 static Status list_exceptions(Model *model, const OffsetTable *offsets) {
     const ModelSpec *spec = &model->spec;
     Perturbation *perturbation = &model->perturbation;
-    TRY(ALLOCATE(model->is_pure_exclusion, spec->exception_count));
-    TRY(ALLOCATE(perturbation->exceptions, perturbation->ranks ? spec->exception_count : offsets->count));
+    TRY(OWN_ARRAY(&model->owner, model->is_pure_exclusion, spec->exception_count));
+    TRY(OWN_ARRAY(&model->owner, perturbation->exceptions,
+                  perturbation->ranks ? spec->exception_count : offsets->count));
     for (int i = 0, slot = 0; i < spec->exception_count; i++) {
         const Exception *exception = &spec->exceptions[i];
         const bool has_offset = offsets_next(offsets, i, &slot);
@@ -80,19 +77,10 @@ static Status list_exceptions(Model *model, const OffsetTable *offsets) {
 
 Status perturbation_create(Model *model, const OffsetTable *particle_offsets,
                            const OffsetTable *exception_offsets) {
-    TRY(ALLOCATE(model->perturbation.cores, model_core_count(model)));
+    TRY(OWN_ARRAY(&model->owner, model->perturbation.cores, model_core_count(model)));
     model->perturbation.cores[0] = HARD_CORE;
     TRY(list_particles(model, particle_offsets));
     return list_exceptions(model, exception_offsets);
-}
-
-void perturbation_free(Model *model) {
-    free(model->perturbation.cores_by_subsets);
-    free(model->perturbation.cores);
-    free(model->perturbation.ranks);
-    free(model->perturbation.particles);
-    free(model->perturbation.exceptions);
-    free(model->is_pure_exclusion);
 }
 
 bool model_core_is_requested(const Model *model, const Request *request, int core) {
@@ -123,23 +111,23 @@ Status validate_soft_types(const Model *model, const PairAdditions *additions) {
     return STATUS_OK;
 }
 
-Site model_site(const Model *model, int particle, const Parameters *state_a) {
+MixingValues model_mixing_values(const Model *model, int particle, const Parameters *state_a) {
     const ModelSpec *spec = &model->spec;
     if (spec->additions.mixing == MIXING_TABLE)
-        return (Site){.width = {spec->additions.types[particle]}};
+        return (MixingValues){.width = {spec->additions.types[particle]}};
     const EndState own = {particle, state_a->sigma, state_a->epsilon};
     const EndState *other =
         find_end_state(spec->alchemy.particle_ends, spec->alchemy.particle_end_count, particle);
-    Site site;
+    MixingValues lj;
     for (int end = 0; end < 2; end++) {
         const EndState *state = end == 1 && other ? other : &own;
-        site.width[end] = spec->additions.mixing == MIXING_GEOMETRIC ? sqrt(state->sigma) : state->sigma / 2;
-        site.depth[end] = 2 * sqrt(state->epsilon);
+        lj.width[end] = spec->additions.mixing == MIXING_GEOMETRIC ? sqrt(state->sigma) : state->sigma / 2;
+        lj.depth[end] = 2 * sqrt(state->epsilon);
     }
-    return site;
+    return lj;
 }
 
-PairEnds model_pair_ends(const Model *model, const Site *first, const Site *second) {
+PairEnds model_pair_ends(const Model *model, const MixingValues *first, const MixingValues *second) {
     const PairAdditions *additions = &model->spec.additions;
     PairEnds ends = {0};
     if (additions->mixing == MIXING_TABLE) {

@@ -4,10 +4,9 @@
 #include "model/definition/offsets.h"
 #include "model/state/request.h"
 
-// After a failure it still has to be freed. Also sets Model.is_pure_exclusion.
+// Also sets Model.is_pure_exclusion.
 Status perturbation_create(Model *model, const OffsetTable *particle_offsets,
                            const OffsetTable *exception_offsets);
-void perturbation_free(Model *model);
 
 // The particle's place in Perturbation.particles, or -1.
 static inline int model_rank(const Model *model, int particle) {
@@ -47,12 +46,12 @@ Status validate_soft_types(const Model *model, const PairAdditions *additions);
 
 // A particle's Lennard-Jones parameters in states A and B, in the form that mixes by a sum or a product:
 // sigma / 2, or its root for geometric mixing; and 2 sqrt(epsilon). With a table, the width is the type.
-typedef struct Site {
+typedef struct MixingValues {
     double width[2], depth[2];
-} Site;
+} MixingValues;
 
-Site model_site(const Model *model, int particle, const Parameters *state_a);
-PairEnds model_pair_ends(const Model *model, const Site *first, const Site *second);
+MixingValues model_mixing_values(const Model *model, int particle, const Parameters *state_a);
+PairEnds model_pair_ends(const Model *model, const MixingValues *first, const MixingValues *second);
 PairEnds model_exception_ends(const Model *model, int exception);
 
 // Of a pair inside the Lennard-Jones cutoff. Under LJPME it has the shift.

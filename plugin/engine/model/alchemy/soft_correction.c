@@ -1,9 +1,5 @@
 #include "model/alchemy/soft_correction.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
-
 enum { GAUSS_POINTS = 8, MOST_PANELS = 256 };
 
 #define PANEL_WIDTH 0.25 // in log r
@@ -20,11 +16,11 @@ static void gauss_point(int index, double *place, double *weight) {
 
 // For the integral of r^2 times the share of the potential that is left out: in cutoff / r beyond the
 // cutoff, where plain Lennard-Jones is a polynomial, and in log r under a potential switch.
-static Status place_nodes(SoftCorrection *correction, const Model *model) {
+static Status place_nodes(SoftCorrection *correction, Model *model) {
     const double cutoff = model->lj_cutoff;
     const double span = model->modifier == MODIFIER_POTENTIAL_SWITCH ? log(cutoff / model->power12.start) : 0;
     const int panels = (int)fmin(ceil(span / PANEL_WIDTH), MOST_PANELS);
-    TRY(ALLOCATE(correction->nodes, GAUSS_POINTS * (1 + panels)));
+    TRY(OWN_ARRAY(&model->owner, correction->nodes, GAUSS_POINTS * (1 + panels)));
     for (int index = 0; index < GAUSS_POINTS; index++) {
         double place = 0, weight = 0;
         gauss_point(index, &place, &weight);
@@ -41,23 +37,16 @@ static Status place_nodes(SoftCorrection *correction, const Model *model) {
     return STATUS_OK;
 }
 
-Status soft_correction_create(SoftCorrection *correction, const Model *model, const PairCoefficients *tail) {
-    TRY(ALLOCATE(correction->classes, model->spec.particle_count));
-    TRY(ALLOCATE(correction->particle_classes, model->spec.particle_count));
-    TRY(ALLOCATE(correction->cores, model_core_count(model)));
+Status soft_correction_create(SoftCorrection *correction, Model *model, const PairCoefficients *tail) {
+    TRY(OWN_ARRAY(&model->owner, correction->classes, model->spec.particle_count));
+    TRY(OWN_ARRAY(&model->owner, correction->particle_classes, model->spec.particle_count));
+    TRY(OWN_ARRAY(&model->owner, correction->cores, model_core_count(model)));
     correction->core_count = model_core_count(model);
     if (model->modifier != MODIFIER_NONE && model->modifier != MODIFIER_POTENTIAL_SWITCH) {
         correction->inside.added12.energy = tail->c12 - pow(model->lj_cutoff, -9) / 9;
         correction->inside.added6.energy = tail->c6 - pow(model->lj_cutoff, -3) / 3;
     }
     return place_nodes(correction, model);
-}
-
-void soft_correction_free(SoftCorrection *correction) {
-    free(correction->classes);
-    free(correction->particle_classes);
-    free(correction->nodes);
-    free(correction->cores);
 }
 
 void soft_correction_forget(SoftCorrection *correction, int core) {
@@ -71,28 +60,27 @@ void soft_correction_forget_all(SoftCorrection *correction) {
 }
 
 static bool is_same_class(const ParticleClass *a, const ParticleClass *b) {
-    return a->site.width[0] == b->site.width[0] && a->site.depth[0] == b->site.depth[0] &&
-           a->site.width[1] == b->site.width[1] && a->site.depth[1] == b->site.depth[1] &&
-           a->subset == b->subset;
+    return a->lj.width[0] == b->lj.width[0] && a->lj.depth[0] == b->lj.depth[0] &&
+           a->lj.width[1] == b->lj.width[1] && a->lj.depth[1] == b->lj.depth[1] && a->subset == b->subset;
 }
 
 void soft_correction_assign(SoftCorrection *correction, const Model *model, int particle,
                             const Parameters *at_defaults) {
-    const ParticleClass own = {model_site(model, particle, at_defaults), model_subset(model, particle), 0,
-                               model_is_soft(model, particle), 0};
+    const ParticleClass own = {model_mixing_values(model, particle, at_defaults),
+                               model_subset(model, particle), 0, model_is_soft(model, particle), 0};
     ParticleClass *classes = correction->classes;
     if (correction->particle_classes[particle] > 0)
-        classes[correction->particle_classes[particle] - 1].members--;
+        classes[correction->particle_classes[particle] - 1].size--;
     // From the newest, since like particles come together.
     int index = correction->class_count - 1, vacant = correction->class_count;
     for (; index >= 0 && !is_same_class(&classes[index], &own); index--)
-        vacant = classes[index].members == 0 ? index : vacant;
+        vacant = classes[index].size == 0 ? index : vacant;
     if (index < 0) {
         index = vacant;
         classes[index] = own;
         correction->class_count += index == correction->class_count;
     }
-    classes[index].members++;
+    classes[index].size++;
     if (correction->particle_classes[particle] != 1 + index || index == vacant)
         soft_correction_forget_all(correction);
     correction->particle_classes[particle] = 1 + index;
@@ -103,27 +91,27 @@ void soft_correction_compact(SoftCorrection *correction, int particle_count) {
     int kept = 0;
     for (int i = 0; i < correction->class_count; i++) {
         classes[i].next_place = kept;
-        kept += classes[i].members > 0;
+        kept += classes[i].size > 0;
     }
     if (2 * kept >= correction->class_count)
         return;
     for (int i = 0; i < particle_count; i++)
         correction->particle_classes[i] = 1 + classes[correction->particle_classes[i] - 1].next_place;
     for (int i = 0; i < correction->class_count; i++)
-        if (classes[i].members > 0)
+        if (classes[i].size > 0)
             classes[classes[i].next_place] = classes[i];
     correction->class_count = kept;
 }
 
 static void add_classes(SoftCorrection *correction, const Model *model, int core, const ParticleClass *first,
                         const ParticleClass *second) {
-    const PairEnds ends = model_pair_ends(model, &first->site, &second->site);
+    const PairEnds ends = model_pair_ends(model, &first->lj, &second->lj);
     if (ends.strength[0] == 0 && ends.strength[1] == 0)
         return;
     // Stock counts each particle with itself. A Custom force with an interaction group does not.
-    const double partners = first != second ? second->members : (first->members + (core > 0 ? -1 : 1)) / 2.0;
+    const double partners = first != second ? second->size : (first->size + (core > 0 ? -1 : 1)) / 2.0;
     const int count = model->spec.particle_count;
-    const double pairs = 4 * PI * count / (count + 1.0) * first->members * partners;
+    const double pairs = 4 * PI * count / (count + 1.0) * first->size * partners;
     const SoftPair pair = soft_pair_sum(&model->perturbation.cores[core], &ends, correction->nodes,
                                         correction->node_count, &correction->inside);
     correction->cores[core].energy += pairs * pair.term.energy;
@@ -140,9 +128,8 @@ const CoreCorrection *soft_correction_evaluate(SoftCorrection *correction, const
         return result;
     const ParticleClass *begin = correction->classes, *end = begin + correction->class_count;
     for (const ParticleClass *first = begin; first < end; first++)
-        for (const ParticleClass *second = begin; first->is_soft && first->members > 0 && second < end;
-             second++)
-            if (second->members > 0 && (!second->is_soft || second >= first) &&
+        for (const ParticleClass *second = begin; first->is_soft && first->size > 0 && second < end; second++)
+            if (second->size > 0 && (!second->is_soft || second >= first) &&
                 model_core_of_subsets(model, first->subset, second->subset) == core)
                 add_classes(correction, model, core, first, second);
     return result;

@@ -5,8 +5,8 @@
 #include "model/alchemy/perturbation.h"
 
 typedef struct ParticleClass {
-    Site site;
-    int subset, members;
+    MixingValues lj;
+    int subset, size;
     bool is_soft;
     int next_place; // while the classes are compacted
 } ParticleClass;
@@ -27,16 +27,14 @@ typedef struct SoftCorrection {
     int core_count;
 } SoftCorrection;
 
-// `correction` starts zeroed, and is freed whether or not this succeeds. `tail` has modified_power_left_out
-// for each coefficient.
-Status soft_correction_create(SoftCorrection *correction, const Model *model, const PairCoefficients *tail);
-void soft_correction_free(SoftCorrection *correction);
+// `correction` starts zeroed. `tail` has modified_power_left_out for each coefficient.
+Status soft_correction_create(SoftCorrection *correction, Model *model, const PairCoefficients *tail);
 
 // Like the rest of the correction, it takes the offsets at their default values.
 void soft_correction_assign(SoftCorrection *correction, const Model *model, int particle,
                             const Parameters *at_defaults);
 
-// After a round of assignments. Drops the classes that have lost their members, once those are the most.
+// After a round of assignments. Drops the classes that have become empty, once those are the most.
 void soft_correction_compact(SoftCorrection *correction, int particle_count);
 
 // Call when the table changes, and when one core does.

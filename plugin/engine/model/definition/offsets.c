@@ -23,15 +23,15 @@ static OffsetList list_of(const ModelSpec *spec, OffsetKind kind) {
                         "exception"};
 }
 
-static Status assign_slots(OffsetTable *table, const OffsetList *list, int *slot_of) {
+static Status assign_slots(Owner *owner, OffsetTable *table, const OffsetList *list, int *slot_of) {
     for (int i = 0; i < list->count; i++) {
         table->count += !slot_of[list->offsets[i].target];
         slot_of[list->offsets[i].target] = 1;
     }
-    TRY(ALLOCATE(table->targets, table->count));
-    TRY(ALLOCATE(table->slots, list->count));
-    TRY(ALLOCATE(table->values, table->count));
-    TRY(ALLOCATE(table->epsilon_size, table->count));
+    TRY(OWN_ARRAY(owner, table->targets, table->count));
+    TRY(OWN_ARRAY(owner, table->slots, list->count));
+    TRY(OWN_ARRAY(owner, table->values, table->count));
+    TRY(OWN_ARRAY(owner, table->epsilon_size, table->count));
     for (int target = 0, slot = 0; slot < table->count; target++)
         if (slot_of[target]) {
             table->targets[slot] = target;
@@ -42,23 +42,16 @@ static Status assign_slots(OffsetTable *table, const OffsetList *list, int *slot
     return STATUS_OK;
 }
 
-Status offsets_create(const ModelSpec *spec, OffsetKind kind, OffsetTable *table) {
+Status offsets_create(Owner *owner, const ModelSpec *spec, OffsetKind kind, OffsetTable *table) {
     *table = (OffsetTable){.kind = kind};
     const OffsetList list = list_of(spec, kind);
     if (list.count == 0)
         return STATUS_OK;
     int *slot_of;
     TRY(ALLOCATE(slot_of, list.target_count));
-    const Status status = assign_slots(table, &list, slot_of);
+    const Status status = assign_slots(owner, table, &list, slot_of);
     free(slot_of);
     return status;
-}
-
-void offsets_free(OffsetTable *table) {
-    free(table->targets);
-    free(table->slots);
-    free(table->values);
-    free(table->epsilon_size);
 }
 
 const Parameters *offsets_find(const OffsetTable *table, int target) {

@@ -1,6 +1,7 @@
 // The particles or the exceptions that have offsets, and their parameters under given global values.
 #pragma once
 
+#include "base/owner.h"
 #include "model/definition/spec.h"
 
 #include <stddef.h>
@@ -16,9 +17,7 @@ typedef struct OffsetTable {
     double *epsilon_size; // the sum of the magnitudes that went into each epsilon
 } OffsetTable;
 
-// After a failure the table still has to be freed.
-Status offsets_create(const ModelSpec *spec, OffsetKind kind, OffsetTable *table);
-void offsets_free(OffsetTable *table);
+Status offsets_create(Owner *owner, const ModelSpec *spec, OffsetKind kind, OffsetTable *table);
 
 // Fills `values`. The spec's offsets must have the targets that the table was made for.
 Status offsets_evaluate(OffsetTable *table, const ModelSpec *spec, const double *globals);

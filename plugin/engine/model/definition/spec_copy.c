@@ -1,8 +1,5 @@
 #include "model/definition/spec_copy.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 void copy_elements(void *to, const void *from, int count, size_t size) {
@@ -12,12 +9,11 @@ void copy_elements(void *to, const void *from, int count, size_t size) {
 
 #define TAKE_OVER(own, given, count)                                                                         \
     do {                                                                                                     \
-        TRY(ALLOCATE(own, count));                                                                           \
-        copy_elements(own, given, count, sizeof *(own));                                                     \
+        TRY(OWN_COPY(owner, own, given, count));                                                             \
         (given) = (own);                                                                                     \
     } while (0)
 
-static Status copy_alchemy(Alchemy *alchemy, int particle_count, SpecCopy *copy) {
+static Status copy_alchemy(Owner *owner, Alchemy *alchemy, int particle_count, SpecCopy *copy) {
     // Subsets mean nothing without a coupling.
     if (alchemy->subsets && alchemy->coupling_count > 0)
         TAKE_OVER(copy->subsets, alchemy->subsets, particle_count);
@@ -29,27 +25,18 @@ static Status copy_alchemy(Alchemy *alchemy, int particle_count, SpecCopy *copy)
     return STATUS_OK;
 }
 
-static Status copy_table(PairAdditions *additions, int particle_count, SpecCopy *copy) {
+static Status copy_table(Owner *owner, PairAdditions *additions, int particle_count, SpecCopy *copy) {
     TAKE_OVER(copy->types, additions->types, additions->mixing == MIXING_TABLE ? particle_count : 0);
     TAKE_OVER(copy->table, additions->table, additions->type_count * additions->type_count);
     return STATUS_OK;
 }
 
-Status spec_copy_create(ModelSpec *spec, SpecCopy *copy) {
+Status spec_copy_create(Owner *owner, ModelSpec *spec, SpecCopy *copy) {
     TAKE_OVER(copy->particles, spec->particles, spec->particle_count);
     TAKE_OVER(copy->exceptions, spec->exceptions, spec->exception_count);
     TAKE_OVER(copy->global_defaults, spec->global_defaults, spec->global_count);
     TAKE_OVER(copy->particle_offsets, spec->particle_offsets, spec->particle_offset_count);
     TAKE_OVER(copy->exception_offsets, spec->exception_offsets, spec->exception_offset_count);
-    TRY(copy_table(&spec->additions, spec->particle_count, copy));
-    return copy_alchemy(&spec->alchemy, spec->particle_count, copy);
-}
-
-void spec_copy_free(SpecCopy *copy) {
-    void *arrays[] = {copy->particles,        copy->exceptions,        copy->global_defaults,
-                      copy->particle_offsets, copy->exception_offsets, copy->types,
-                      copy->subsets,          copy->derivatives,       copy->table,
-                      copy->couplings,        copy->particle_ends,     copy->exception_ends};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        free(arrays[i]);
+    TRY(copy_table(owner, &spec->additions, spec->particle_count, copy));
+    return copy_alchemy(owner, &spec->alchemy, spec->particle_count, copy);
 }

@@ -1,6 +1,7 @@
 // Gives a model its own copy of the arrays that its spec points to.
 #pragma once
 
+#include "base/owner.h"
 #include "model/definition/spec.h"
 
 #include <stddef.h>
@@ -17,9 +18,7 @@ typedef struct SpecCopy {
     EndState *particle_ends, *exception_ends;
 } SpecCopy;
 
-// After a failure the copy still has to be freed.
-Status spec_copy_create(ModelSpec *spec, SpecCopy *copy);
-void spec_copy_free(SpecCopy *copy);
+Status spec_copy_create(Owner *owner, ModelSpec *spec, SpecCopy *copy);
 
 // `from` may be `to`, and NULL if there is nothing to copy.
 void copy_elements(void *to, const void *from, int count, size_t size);

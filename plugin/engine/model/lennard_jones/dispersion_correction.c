@@ -38,12 +38,12 @@ PairCoefficients dispersion_mixed_sums(const DispersionMoments *moments, Mixing 
         .c6 = 4 * (pair_sum(moments, mixing, ATTRACTION_POWER) + moments->own_attraction)};
 }
 
-PairCoefficients dispersion_table_sums(const PairAdditions *additions, const int *members) {
+PairCoefficients dispersion_table_sums(const PairAdditions *additions, const int *type_sizes) {
     PairCoefficients sums = {0};
     const PairCoefficients *entry = additions->table;
     for (int a = 0; a < additions->type_count; a++)
         for (int b = 0; b < additions->type_count; b++, entry++) {
-            const double pairs = (double)members[a] * (members[b] + (a == b));
+            const double pairs = (double)type_sizes[a] * (type_sizes[b] + (a == b));
             sums.c12 += pairs * entry->c12;
             sums.c6 += pairs * entry->c6;
             sums.c4 += pairs * entry->c4;

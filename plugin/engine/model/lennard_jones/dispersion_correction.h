@@ -17,7 +17,7 @@ void dispersion_moments_merge(DispersionMoments *moments, const DispersionMoment
 // Like stock, the correction averages over the N (N + 1) / 2 pairs that include each particle with itself.
 // These give twice the sums of those pairs' coefficients.
 PairCoefficients dispersion_mixed_sums(const DispersionMoments *moments, Mixing mixing);
-PairCoefficients dispersion_table_sums(const PairAdditions *additions, const int *members);
+PairCoefficients dispersion_table_sums(const PairAdditions *additions, const int *type_sizes);
 
 // The correction times the volume. `tail` has modified_power_left_out for each coefficient.
 double dispersion_correction(const PairCoefficients *tail, const PairCoefficients *sums, int particle_count);

@@ -72,6 +72,7 @@ typedef struct Model {
     int ewald_limits[3];                       // Ewald sums |m_a| < ewald_limits[a]
 
     struct ModelCache *cache;
+    Owner owner; // of all its arrays
 } Model;
 
 // The same under any mixing: with a table, from the diagonal of the particle's type.

@@ -32,10 +32,10 @@ Status direct_initialize(Direct *direct, const Particles *particles) {
     const double cutoff =
         model->spec.method == METHOD_NO_CUTOFF ? NO_CUTOFF : fmin(model->spec.cutoff, NO_CUTOFF);
     direct->particles = particles;
-    TRY(exclusions_initialize(&direct->exclusions, &runtime->atoms, model->exclusion_starts,
+    TRY(exclusions_initialize(&direct->exclusions, particles->owner, &runtime->atoms, model->exclusion_starts,
                               model->exclusions));
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 2}, count, &direct->exception_atoms));
-    TRY(config_allocate(config, config_real(config, 4), count, &direct->exceptions));
+    TRY(own_buffer(particles->owner, config, (DeviceType){DEVICE_INT32, 2}, count, &direct->exception_atoms));
+    TRY(own_buffer(particles->owner, config, config_real(config, 4), count, &direct->exceptions));
     TRY(potential_initialize(&direct->potential, particles, cutoff));
     TRY(pair_pass_initialize(&direct->pass, runtime, cutoff, &direct->exclusions));
     direct->evaluator = (Evaluator){.kind = EVALUATOR_BUILT_IN,
@@ -46,14 +46,6 @@ Status direct_initialize(Direct *direct, const Particles *particles) {
                                     .listed_count = model->spec.exception_count};
     pair_pass_add(&direct->pass, &direct->evaluator);
     return STATUS_OK;
-}
-
-void direct_release(Direct *direct) {
-    pair_pass_release(&direct->pass);
-    exclusions_release(&direct->exclusions);
-    device_buffer_free(&direct->exception_atoms);
-    device_buffer_free(&direct->exceptions);
-    potential_release(&direct->potential);
 }
 
 // Swapped molecules have the same pure exclusions, so those stay where they are.

@@ -13,10 +13,8 @@ typedef struct Direct {
     PairPass pass;
 } Direct;
 
-// `direct` starts zeroed, and is released whether or not this succeeds. The exceptions are yet to be placed
-// and written.
+// `direct` starts zeroed. The exceptions are yet to be placed and written.
 Status direct_initialize(Direct *direct, const Particles *particles);
-void direct_release(Direct *direct);
 
 // Follows the runtime's order of atoms, and waits for the device.
 Status direct_place_exceptions(const Direct *direct);

@@ -28,8 +28,8 @@ Status potential_upload_lj_table(Potential *potential) {
         rows[place][1] = additions->table[i].c6;
         rows[count + place][0] = additions->table[i].c4;
     }
-    const Status status = config_create_table(&potential->particles->runtime->config, 2, 2 * count, *rows,
-                                              &potential->lj_table);
+    const Status status = own_table(potential->particles->owner, &potential->particles->runtime->config, 2,
+                                    2 * count, *rows, &potential->lj_table);
     free(rows);
     return status;
 }
@@ -48,8 +48,8 @@ static Status create_coulomb_table(Potential *potential) {
         rows[i][0] = values[0] + (2 * values[1] - values[0] - values[2]) / 3;
         rows[i][1] = values[2] - values[0];
     }
-    const Status status = config_create_table(&potential->particles->runtime->config, 2,
-                                              2 * (size_t)COULOMB_ENTRIES, *rows, &potential->coulomb_table);
+    const Status status = own_table(potential->particles->owner, &potential->particles->runtime->config, 2,
+                                    2 * (size_t)COULOMB_ENTRIES, *rows, &potential->coulomb_table);
     free(rows);
     return status;
 }
@@ -60,11 +60,6 @@ Status potential_initialize(Potential *potential, const Particles *particles, do
     if (particles->runtime->config.tuning.coulomb_table && method_is_ewald_sum(spec->method))
         TRY(create_coulomb_table(potential));
     return potential_upload_lj_table(potential);
-}
-
-void potential_release(Potential *potential) {
-    device_table_destroy(&potential->lj_table);
-    device_table_destroy(&potential->coulomb_table);
 }
 
 // For force_switched in lennard_jones.cl.

@@ -9,9 +9,7 @@ typedef struct Potential {
     DeviceTable lj_table, coulomb_table; // empty where unused
 } Potential;
 
-// `potential` starts zeroed, and is released whether or not this succeeds.
 Status potential_initialize(Potential *potential, const Particles *particles, double cutoff);
-void potential_release(Potential *potential);
 
 Status potential_upload_lj_table(Potential *potential);
 // All but the macros of define_cutoff.

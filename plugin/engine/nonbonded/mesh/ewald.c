@@ -1,9 +1,6 @@
 #include "nonbonded/mesh/ewald.h"
 
-#include "base/memory.h"
 #include "nonbonded/mesh/arguments.h"
-
-#include <stdlib.h>
 
 extern const KernelFile nonbonded_mesh_ewald_cl;
 
@@ -17,15 +14,15 @@ struct Ewald {
 
 Status ewald_create(const Particles *particles, Ewald **ewald) {
     const Model *model = particles->model;
-    TRY(ALLOCATE(*ewald, 1));
+    TRY(OWN_ARRAY(particles->owner, *ewald, 1));
     Ewald *made = *ewald;
     const KernelConfig *config = &particles->runtime->config;
     const int *limits = model->ewald_limits;
     made->payload = &particles->payload;
     made->limits = (MeshSize){limits[0], limits[1], limits[2]};
     const size_t count = (size_t)limits[0] * (size_t)(2 * limits[1] - 1) * (size_t)(2 * limits[2] - 1);
-    TRY(config_allocate(config, config_real(config, 4), 2 * count, &made->waves));
-    TRY(config_allocate(config, config_mixed(config), count, &made->energies));
+    TRY(own_buffer(particles->owner, config, config_real(config, 4), 2 * count, &made->waves));
+    TRY(own_buffer(particles->owner, config, config_mixed(config), count, &made->energies));
     ProgramText text;
     TRY(program_start(&text, config));
     particles_define(particles, &text);
@@ -34,16 +31,7 @@ Status ewald_create(const Particles *particles, Ewald **ewald) {
                                   {"wave_forces", &made->wave_forces},
                                   {"probe_waves", &made->probe_waves},
                                   {0}};
-    return program_compile(&text, &nonbonded_mesh_ewald_cl, kernels, &made->program);
-}
-
-void ewald_destroy(Ewald *ewald) {
-    if (!ewald)
-        return;
-    device_buffer_free(&ewald->waves);
-    device_buffer_free(&ewald->energies);
-    device_program_destroy(ewald->program);
-    free(ewald);
+    return own_program(particles->owner, &text, &nonbonded_mesh_ewald_cl, kernels, &made->program);
 }
 
 // Over all atoms if there are no probe atoms.

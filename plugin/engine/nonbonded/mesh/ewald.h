@@ -7,9 +7,8 @@
 
 typedef struct Ewald Ewald;
 
-// On failure `*ewald` may be partly made, and is still to be destroyed.
+// It belongs to the particles' owner.
 Status ewald_create(const Particles *particles, Ewald **ewald);
-void ewald_destroy(Ewald *ewald);
 
 Status ewald_evaluate(const Ewald *ewald, Chain *chain, bool forces, bool energy, Strain strain);
 const DeviceBuffer *ewald_energies(const Ewald *ewald);

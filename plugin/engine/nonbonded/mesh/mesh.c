@@ -21,6 +21,7 @@ struct Mesh {
     DeviceKernel *spread, *gather, *influence, *spread_probes, *read_potentials;
     DeviceTable axis_factors, spectrum;
     float entries_per_wave_number;
+    Owner owner;
 };
 
 static bool is_dispersion(const Mesh *mesh) {
@@ -65,7 +66,7 @@ static Status create_axis_factors(Mesh *mesh) {
             rows[count][3] = i < (size[axis] + 1) / 2 ? i : i - size[axis];
         }
     const Status status =
-        config_create_table(mesh->atoms->config, 4, count, (double *)rows, &mesh->axis_factors);
+        own_table(&mesh->owner, mesh->atoms->config, 4, count, (double *)rows, &mesh->axis_factors);
     free(rows);
     return status;
 }
@@ -75,7 +76,7 @@ Status mesh_create(const Particles *particles, const MeshPlan *plan, Mesh **mesh
     TRY(ALLOCATE(*mesh, 1));
     **mesh = (Mesh){.particles = particles, .atoms = &runtime->atoms, .plan = *plan};
     const MeshSize size = {plan->size[0], plan->size[1], plan->size[2]};
-    TRY(solver_initialize(&(*mesh)->solver, &runtime->config, size, &runtime->setup.fft));
+    TRY(solver_initialize(&(*mesh)->solver, &(*mesh)->owner, &runtime->config, size, &runtime->setup.fft));
     return create_axis_factors(*mesh);
 }
 
@@ -103,16 +104,13 @@ Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
                                   {"spread_probes", &mesh->spread_probes},
                                   {"read_potentials", &mesh->read_potentials},
                                   {0}};
-    return program_compile(&text, &nonbonded_mesh_influence_cl, kernels, &mesh->program);
+    return own_program(&mesh->owner, &text, &nonbonded_mesh_influence_cl, kernels, &mesh->program);
 }
 
 void mesh_destroy(Mesh *mesh) {
     if (!mesh)
         return;
-    solver_release(&mesh->solver);
-    device_table_destroy(&mesh->axis_factors);
-    device_table_destroy(&mesh->spectrum);
-    device_program_destroy(mesh->program);
+    owner_release(&mesh->owner);
     free(mesh);
 }
 
@@ -134,7 +132,7 @@ static Status cover_waves(Mesh *mesh, const Box *box) {
         rows[i][1] = split_spectrum_slope(&mesh->plan.split, wave_number);
     }
     const Status status =
-        config_create_table(mesh->atoms->config, 2, SPECTRUM_ENTRIES, *rows, &mesh->spectrum);
+        own_table(&mesh->owner, mesh->atoms->config, 2, SPECTRUM_ENTRIES, *rows, &mesh->spectrum);
     free(rows);
     mesh->entries_per_wave_number = status == STATUS_OK ? entries_per_wave_number : 0;
     return status;

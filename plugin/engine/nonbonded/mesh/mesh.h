@@ -7,7 +7,7 @@
 
 typedef struct Mesh Mesh;
 
-// Its sums belong in the urgent lane. On failure `*mesh` may be partly made, and is still to be destroyed.
+// Its sums belong on the urgent track. On failure `*mesh` may be partly made, and is still to be destroyed.
 Status mesh_create(const Particles *particles, const MeshPlan *plan, Mesh **mesh);
 void mesh_destroy(Mesh *mesh);
 

@@ -87,10 +87,11 @@ const DeviceBuffer *reciprocal_energies(const Reciprocal *reciprocal, SourceKind
     return reciprocal->ewald ? ewald_energies(reciprocal->ewald) : mesh_energies(reciprocal->meshes[kind]);
 }
 
-static Status export_sums(Module *module, Chain *host) {
+static Status export_sums(Module *module, Chain *openmm) {
     const Reciprocal *reciprocal = (Reciprocal *)module;
     for (int kind = 0; module->task && kind < kind_count(reciprocal); kind++)
-        TRY(runtime_export_energy(module->runtime, host, reciprocal_energies(reciprocal, (SourceKind)kind)));
+        TRY(runtime_export_energy(module->runtime, openmm,
+                                  reciprocal_energies(reciprocal, (SourceKind)kind)));
     return STATUS_OK;
 }
 
@@ -119,8 +120,6 @@ Status reciprocal_initialize(Reciprocal *reciprocal, const Particles *particles)
 void reciprocal_release(Reciprocal *reciprocal) {
     runtime_remove(&reciprocal->module);
     destroy_meshes(reciprocal);
-    ewald_destroy(reciprocal->ewald);
-    *reciprocal = (Reciprocal){0};
 }
 
 Status reciprocal_analyze(Reciprocal *reciprocal, SourceKind kind, Chain *now, Strain strain) {

@@ -23,7 +23,7 @@ void reciprocal_release(Reciprocal *reciprocal);
 // Makes it part of the open evaluation.
 void reciprocal_select(Reciprocal *reciprocal);
 
-// The rest is for work apart from the host's evaluations, on the urgent lane's stream.
+// The rest is for work apart from OpenMM's evaluations, on the urgent track's stream.
 
 // Adds the forces and the partial energies of one kind of source; with a strain, that component of its virial
 // in place of both.

@@ -2,7 +2,6 @@
 
 #include "base/box.h"
 #include "kernel/layout.h"
-#include "kernel/program.h"
 #include "nonbonded/mesh/arguments.h"
 
 #include <math.h>
@@ -47,7 +46,7 @@ static size_t solve_blocks(const Solver *solver) {
     return blocks < most ? blocks : most;
 }
 
-static Status initialize_fused(Solver *solver) {
+static Status initialize_fused(Solver *solver, Owner *owner) {
     const int sizes[] = {solver->size.x, solver->size.y, solver->size.z};
     double circles[3 * FUSED_MAX_SIZE][2];
     size_t count = 0;
@@ -57,10 +56,10 @@ static Status initialize_fused(Solver *solver) {
             circles[count][1] = sin(2 * PI * i / sizes[axis]);
         }
     const KernelConfig *config = solver->config;
-    TRY(config_create_table(config, 2, count, (double *)circles, &solver->circles));
-    TRY(config_allocate(config, config_real(config, 1), point_count(solver->size), &solver->potential));
-    TRY(config_allocate(config, config_real(config, 2), mode_count(solver->size), &solver->spectrum));
-    TRY(config_allocate(config, (DeviceType){DEVICE_UINT32, 1}, PROGRESS_WORDS, &solver->progress));
+    TRY(own_table(owner, config, 2, count, (double *)circles, &solver->circles));
+    TRY(own_buffer(owner, config, config_real(config, 1), point_count(solver->size), &solver->potential));
+    TRY(own_buffer(owner, config, config_real(config, 2), mode_count(solver->size), &solver->spectrum));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 1}, PROGRESS_WORDS, &solver->progress));
     const KernelName kernels[] = {{"transform_mesh", &solver->before},
                                   {config->tuning.fused_phases > 1 ? NULL : "solve_mesh", &solver->solve},
                                   {"restore_mesh", &solver->after},
@@ -68,14 +67,21 @@ static Status initialize_fused(Solver *solver) {
     ProgramText text;
     TRY(program_start(&text, config));
     define_int(&text, "PLANE_CAPACITY", (int)plane_capacity(solver->size));
-    return program_compile(&text, &nonbonded_mesh_fused_cl, kernels, &solver->program);
+    return own_program(owner, &text, &nonbonded_mesh_fused_cl, kernels, &solver->program);
 }
 
-static Status initialize_library(Solver *solver) {
+static void release_plan(void *argument) {
+    const Solver *solver = argument;
+    if (solver->plan.handle)
+        solver->fft.destroy(solver->plan.handle);
+}
+
+static Status initialize_library(Solver *solver, Owner *owner) {
     const int sizes[] = {solver->size.x, solver->size.y, solver->size.z};
     if (!solver->fft.create)
         return status_fail(STATUS_UNSUPPORTED, "a mesh of %d x %d x %d needs an FFT library", sizes[0],
                            sizes[1], sizes[2]);
+    TRY(owner_add(owner, solver, release_plan));
     TRY(solver->fft.create(solver->fft.provider, sizes, &solver->plan));
     solver->potential = solver->plan.real;
     solver->spectrum = solver->plan.spectrum;
@@ -84,29 +90,17 @@ static Status initialize_library(Solver *solver) {
     const KernelName kernels[] = {{"take_sources", &solver->before}, {"solve", &solver->solve}, {0}};
     ProgramText text;
     TRY(program_start(&text, solver->config));
-    return program_compile(&text, &nonbonded_mesh_library_cl, kernels, &solver->program);
+    return own_program(owner, &text, &nonbonded_mesh_library_cl, kernels, &solver->program);
 }
 
-Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft) {
+Status solver_initialize(Solver *solver, Owner *owner, const KernelConfig *config, MeshSize size,
+                         const FftProvider *fft) {
     *solver = (Solver){.config = config, .size = size, .is_fused = fits_fused(config, size), .fft = *fft};
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT64, 1}, point_count(size), &solver->sources));
-    TRY(config_allocate(config, config_real(config, 1), mode_count(size), &solver->influence));
-    TRY(config_allocate(config, config_mixed(config), solve_blocks(solver) * MESH_BLOCK, &solver->energies));
-    return solver->is_fused ? initialize_fused(solver) : initialize_library(solver);
-}
-
-void solver_release(Solver *solver) {
-    device_buffer_free(&solver->sources);
-    device_buffer_free(&solver->influence);
-    device_buffer_free(&solver->potential);
-    device_buffer_free(&solver->energies);
-    device_buffer_free(&solver->spectrum);
-    device_buffer_free(&solver->progress);
-    device_table_destroy(&solver->circles);
-    device_program_destroy(solver->program);
-    if (solver->plan.handle)
-        solver->fft.destroy(solver->plan.handle);
-    *solver = (Solver){0};
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT64, 1}, point_count(size), &solver->sources));
+    TRY(own_buffer(owner, config, config_real(config, 1), mode_count(size), &solver->influence));
+    TRY(own_buffer(owner, config, config_mixed(config), solve_blocks(solver) * MESH_BLOCK,
+                   &solver->energies));
+    return solver->is_fused ? initialize_fused(solver, owner) : initialize_library(solver, owner);
 }
 
 static Status run_fused(const Solver *solver, Chain *chain, float unit, bool energy) {

@@ -1,6 +1,7 @@
 // From spread sources to the potential on the mesh: transform, influence function, inverse transform.
 #pragma once
 
+#include "kernel/owned.h"
 #include "kernel/stages.h"
 #include "nonbonded/mesh/layout.h"
 #include "runtime/fft_provider.h"
@@ -21,9 +22,8 @@ typedef struct Solver {
     FftPlan plan;
 } Solver;
 
-// `solver` starts zeroed, and is released whether or not this succeeds.
-Status solver_initialize(Solver *solver, const KernelConfig *config, MeshSize size, const FftProvider *fft);
-void solver_release(Solver *solver);
+Status solver_initialize(Solver *solver, Owner *owner, const KernelConfig *config, MeshSize size,
+                         const FftProvider *fft);
 
 // `unit` is the value of a source of 1.
 Status solver_run(const Solver *solver, Chain *chain, float unit, bool energy);

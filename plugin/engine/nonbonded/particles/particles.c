@@ -1,9 +1,5 @@
 #include "nonbonded/particles/particles.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
-
 #define FAINTEST_LJ 1e-30 // too small an LJ term for a float counts as none; NaN does not
 
 enum { PARTICLES_PER_OLD_MARK = 64 };
@@ -14,26 +10,20 @@ static void set_mark(Particles *particles, int particle, Mark mark) {
     particles->marks[particle] = (unsigned char)mark;
 }
 
-Status particles_initialize(Particles *particles, Runtime *runtime, Model *model) {
+Status particles_initialize(Particles *particles, Owner *owner, Runtime *runtime, Model *model) {
     const ModelSpec *spec = &model->spec;
+    particles->owner = owner;
     particles->runtime = runtime;
     particles->model = model;
     TRY(payload_initialize(&particles->payload, &runtime->atoms));
-    TRY(ALLOCATE(particles->marks, spec->particle_count));
-    TRY(ALLOCATE(particles->type_has_lj, spec->additions.type_count));
+    TRY(OWN_ARRAY(owner, particles->marks, spec->particle_count));
+    TRY(OWN_ARRAY(owner, particles->type_has_lj, spec->additions.type_count));
     particles->mark_counts[MARK_NONE] = spec->particle_count;
     for (int i = 0; i < spec->particle_offset_count; i++)
         if (spec->particle_offsets[i].scale.epsilon != 0)
             set_mark(particles, spec->particle_offsets[i].target, MARK_BY_OFFSETS);
     particles_take_table(particles);
     return STATUS_OK;
-}
-
-void particles_release(Particles *particles) {
-    payload_release(&particles->payload);
-    free(particles->marks);
-    free(particles->type_has_lj);
-    *particles = (Particles){0};
 }
 
 void particles_define(const Particles *particles, ProgramText *text) {
@@ -62,15 +52,15 @@ static void store_lj(Particles *particles, int particle, double stored[2]) {
         stored[0] = additions->type_count; // the type with no pairs
         return;
     }
-    const Site site = model_site(model, particle, &model->particles[particle]);
+    const MixingValues lj = model_mixing_values(model, particle, &model->particles[particle]);
     const bool has_lj =
-        has_table ? particles->type_has_lj[additions->types[particle]] : !(site.depth[0] < FAINTEST_LJ);
+        has_table ? particles->type_has_lj[additions->types[particle]] : !(lj.depth[0] < FAINTEST_LJ);
     const Mark mark = particles->marks[particle];
     particles->runtime->needs_sort |= has_lj && mark == MARK_NONE;
     if (mark != MARK_BY_OFFSETS && (has_lj || mark == MARK_HAS))
         set_mark(particles, particle, has_lj ? MARK_HAS : MARK_HAD);
-    const double depth = has_table ? model_dispersion_source(model, particle) : site.depth[0];
-    stored[0] = has_table || has_lj ? site.width[0] : 0;
+    const double depth = has_table ? model_dispersion_source(model, particle) : lj.depth[0];
+    stored[0] = has_table || has_lj ? lj.width[0] : 0;
     if (particles->marks[particle] != MARK_NONE)
         stored[1] = depth < FAINTEST_LJ ? -0.0 : depth;
 }

@@ -1,15 +1,17 @@
-// Gives each of the host's atoms the parameters of the particle that it holds.
+// Gives each of OpenMM's atoms the parameters of the particle that it holds.
 #pragma once
 
 #include "atoms/payload.h"
-#include "kernel/program.h"
+#include "kernel/owned.h"
 #include "model/model.h"
 #include "runtime/module.h"
 
-// Why a particle is marked as having Lennard-Jones terms. A mark outlasts them, so that the list does too.
+// Why a particle is marked as having Lennard-Jones terms. A mark stays when they become zero, so that the
+// list needs no rebuild.
 typedef enum Mark { MARK_NONE, MARK_HAS, MARK_HAD, MARK_BY_OFFSETS, MARK_KINDS } Mark;
 
 typedef struct Particles {
+    Owner *owner; // of what all parts of the force hold, but for the payload, the pair pass and the meshes
     Runtime *runtime;
     Model *model;
     Payload payload;
@@ -18,9 +20,8 @@ typedef struct Particles {
     bool *type_has_lj;
 } Particles;
 
-// `particles` starts zeroed, and is released whether or not this succeeds. The rows are yet to be written.
-Status particles_initialize(Particles *particles, Runtime *runtime, Model *model);
-void particles_release(Particles *particles);
+// `particles` starts zeroed. The rows are yet to be written.
+Status particles_initialize(Particles *particles, Owner *owner, Runtime *runtime, Model *model);
 
 // The macros of particles.cl, and Coulomb's constant.
 void particles_define(const Particles *particles, ProgramText *text);

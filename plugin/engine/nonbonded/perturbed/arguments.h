@@ -14,7 +14,7 @@
     X(READ, real4, positions, atoms->positions)                                                              \
     X(READ, float4, corrections, atoms->corrections)                                                         \
     X(READ, real4, parameters, data->particles->payload.rows)                                                \
-    X(READ, real4, sites, data->sites)                                                                       \
+    X(READ, real4, mixing_values, data->mixing_values)                                                       \
     X(READ, real4, rows, *job.rows)                                                                          \
     X(READ, int, slots, atoms->slots)                                                                        \
     X(READ, int, slot_atoms, atoms->slot_atoms)                                                              \
@@ -22,7 +22,7 @@
     X(READ, int, column_starts, atoms->column_starts)                                                        \
     X(READ, int, exclusion_starts, direct->exclusions.starts)                                                \
     X(READ, int, exclusions, direct->exclusions.partners)                                                    \
-    X(READ, int, members, data->members)                                                                     \
+    X(READ, int, perturbed_atoms, data->perturbed_atoms)                                                     \
     X(READ, int, cores_by_subsets, data->cores_by_subsets)                                                   \
     X(READ, int2, marks, data->marks)           /* subset and rank */                                        \
     X(READ, int4, exceptions, data->exceptions) /* two atoms and the core */                                 \
@@ -37,10 +37,10 @@
     X(VALUE, int, first_core, gradient_first_core(model))                                                    \
     X(VALUE, int, potential_count, potentials)                                                               \
     X(VALUE, int, first_term, perturbed_state_rows(model))                                                   \
-    X(VALUE, int, host_rows, rows)                                                                           \
+    X(VALUE, int, openmm_rows, rows)                                                                         \
     X(VALUE, int, columns, buffers->derivative_columns)                                                      \
     X(READ, int, term_starts, perturbed->data.term_starts)                                                   \
     X(READ, real4, rows, perturbed->data.rows)                                                               \
     X(READ, real, potentials, perturbed->potentials)                                                         \
     X(SHARE, ForceSum, gradient, perturbed->gradient)                                                        \
-    X(SHARE, mixed, host, buffers->derivatives)
+    X(SHARE, mixed, derivatives, buffers->derivatives)

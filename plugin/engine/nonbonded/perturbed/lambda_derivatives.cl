@@ -5,17 +5,17 @@
 #include "nonbonded/perturbed/layout.h"
 #include "nonbonded/perturbed/soft_core.cl"
 
-// Each of `host_rows` threads has a row of `columns` derivatives. A term is three factors and its column. The
-// first slots also get the potentials from reciprocal space.
+// Each of `openmm_rows` threads has a row of `columns` derivatives. A term is three factors and its column.
+// The first slots also get the potentials from reciprocal space.
 SIZED_KERNEL(WALK_BLOCK, 1)
 void export_derivatives(PARAMETERS(EXPORT_DERIVATIVES_ARGUMENTS)) {
-    for (int slot = GLOBAL_ID; slot < slot_count && GLOBAL_ID < host_rows; slot += host_rows) {
+    for (int slot = GLOBAL_ID; slot < slot_count && GLOBAL_ID < openmm_rows; slot += openmm_rows) {
         const real3 value = take_force(gradient, slot);
         const real first = value.x + (slot < potential_count ? potentials[slot] : 0);
         const int owner = slot < first_core ? slot : first_core + (slot - first_core) / CORE_COPIES;
         for (int index = term_starts[owner]; index < term_starts[owner + 1]; index++) {
             const real4 factors = rows[first_term + index];
-            host[GLOBAL_ID * columns + (int)factors.w] +=
+            derivatives[GLOBAL_ID * columns + (int)factors.w] +=
                 weighted(factors.x, first) + weighted(factors.y, value.y) + weighted(factors.z, value.z);
         }
     }

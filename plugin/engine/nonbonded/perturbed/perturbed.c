@@ -19,6 +19,10 @@ static const KernelConfig *config_of(const Perturbed *perturbed) {
     return &perturbed->module.runtime->config;
 }
 
+static Owner *owner_of(const Perturbed *perturbed) {
+    return perturbed->direct->particles->owner;
+}
+
 static int at_most(int value, int limit) {
     return value < limit ? value : limit;
 }
@@ -56,8 +60,8 @@ static Status prepare_kernels(const Perturbed *perturbed, PerturbedKernels *kern
     const KernelConfig *config = config_of(perturbed);
     const bool with_derivatives = has_derivatives(perturbed) && !is_analysis;
     const size_t threads = block_count(perturbed, counts_of(perturbed, with_derivatives), 1) * WALK_BLOCK;
-    TRY(config_allocate(config, config_mixed(config), threads * (is_analysis ? TALLY_PARTS : 1),
-                        &kernels->energies));
+    TRY(own_buffer(owner_of(perturbed), config, config_mixed(config),
+                   threads * (is_analysis ? TALLY_PARTS : 1), &kernels->energies));
     ProgramText text;
     TRY(program_start(&text, config));
     define_cutoff(&text, perturbed->direct->potential.cutoff);
@@ -69,7 +73,8 @@ static Status prepare_kernels(const Perturbed *perturbed, PerturbedKernels *kern
                                 {is_analysis ? NULL : "perturbed_states", &kernels->states},
                                 {"export_derivatives", &kernels->export_derivatives},
                                 {0}};
-    return program_compile(&text, &nonbonded_perturbed_lambda_derivatives_cl, names, &kernels->program);
+    return own_program(owner_of(perturbed), &text, &nonbonded_perturbed_lambda_derivatives_cl, names,
+                       &kernels->program);
 }
 
 Status perturbed_make_ready(Perturbed *perturbed, const int *derivative_columns) {
@@ -78,9 +83,10 @@ Status perturbed_make_ready(Perturbed *perturbed, const int *derivative_columns)
     TRY(perturbed_data_initialize(&perturbed->data, perturbed->direct->particles, derivative_columns));
     if (has_derivatives(perturbed)) {
         const int slots = gradient_first_core(model) + CORE_COPIES * model_core_count(model);
-        TRY(config_allocate(config, config_force_sum(config), (size_t)slots, &perturbed->gradient));
-        TRY(config_allocate(config, config_real(config, 1), (size_t)gradient_first_exception(model),
-                            &perturbed->potentials));
+        TRY(own_buffer(owner_of(perturbed), config, config_force_sum(config), (size_t)slots,
+                       &perturbed->gradient));
+        TRY(own_buffer(owner_of(perturbed), config, config_real(config, 1),
+                       (size_t)gradient_first_exception(model), &perturbed->potentials));
     }
     TRY(prepare_kernels(perturbed, &perturbed->evaluation, false));
     perturbed->is_ready = true;
@@ -139,11 +145,11 @@ static Status add_stages(Module *module, Chain *trunk) {
                         &perturbed->data.rows, &kernels->energies});
 }
 
-static Status export_sums(Module *module, Chain *host) {
+static Status export_sums(Module *module, Chain *openmm) {
     const Perturbed *perturbed = (Perturbed *)module;
     Runtime *runtime = module->runtime;
     if (module->task & TASK_TERMS)
-        TRY(runtime_export_energy(runtime, host, &perturbed->evaluation.energies));
+        TRY(runtime_export_energy(runtime, openmm, &perturbed->evaluation.energies));
     if (!module->task || !has_derivatives(perturbed))
         return STATUS_OK;
     const Model *model = model_of(perturbed);
@@ -151,7 +157,7 @@ static Status export_sums(Module *module, Chain *host) {
     const int slots = (int)perturbed->gradient.size;
     const int potentials = perturbed->source_kinds * model->perturbation.particle_count;
     const int rows = at_most((int)buffers->derivatives.size / buffers->derivative_columns, slots);
-    TRY(LAUNCH(host, perturbed->evaluation.export_derivatives, blocks_for((size_t)rows, WALK_BLOCK),
+    TRY(LAUNCH(openmm, perturbed->evaluation.export_derivatives, blocks_for((size_t)rows, WALK_BLOCK),
                WALK_BLOCK, EXPORT_DERIVATIVES_ARGUMENTS));
     return schedule_note_openmm_reads(&runtime->schedule);
 }
@@ -170,18 +176,6 @@ Status perturbed_initialize(Perturbed *perturbed, Runtime *runtime, const Direct
     perturbed->module.methods = &METHODS;
     perturbed->direct = direct;
     return runtime_add(runtime, &perturbed->module);
-}
-
-void perturbed_release(Perturbed *perturbed) {
-    runtime_remove(&perturbed->module);
-    perturbed_data_release(&perturbed->data);
-    device_buffer_free(&perturbed->gradient);
-    device_buffer_free(&perturbed->potentials);
-    device_buffer_free(&perturbed->evaluation.energies);
-    device_buffer_free(&perturbed->analysis.energies);
-    device_program_destroy(perturbed->evaluation.program);
-    device_program_destroy(perturbed->analysis.program);
-    *perturbed = (Perturbed){0};
 }
 
 size_t perturbed_state_energies_size(const Perturbed *perturbed, int states) {

@@ -24,7 +24,7 @@ FUNCTION Member member_at(const Scene *scene, int atom) {
     const int2 mark = scene->marks[atom];
     GLOBAL const real4 *rows = scene->rows + ROWS_EACH * (scene->counts.cores + max(mark.y, 0));
     const real4 sources = mark.y < 0 ? scene->parameters[atom] : rows[1];
-    const Member member = {atom,      mark.x,   mark.y, mark.y < 0 ? scene->sites[atom] : rows[0],
+    const Member member = {atom,      mark.x,   mark.y, mark.y < 0 ? scene->mixing_values[atom] : rows[0],
                            sources.x, sources.w};
     return member;
 }
@@ -133,7 +133,7 @@ FUNCTION void meet_partner(const Scene *scene, Member own, int slot, real3 apart
 }
 
 FUNCTION Tally meet_partners(const Scene *scene, int rank, int warp) {
-    const Member own = member_at(scene, scene->members[rank]);
+    const Member own = member_at(scene, scene->perturbed_atoms[rank]);
     const real3 position = xyz(scene->sorted[scene->slots[own.atom]]);
     const Surroundings around = surroundings_of(&scene->index, position);
     Findings findings = no_findings();

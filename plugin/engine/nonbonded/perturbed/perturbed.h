@@ -23,11 +23,10 @@ typedef struct Perturbed {
     int source_kinds; // that the open evaluation sums there
 } Perturbed;
 
-// `perturbed` starts zeroed, and is released whether or not these succeed. It costs nothing until it is made
-// ready, which may be tried again; its data are then yet to be written.
+// `perturbed` starts zeroed. It costs nothing until it is made ready, which may be tried again; its data are
+// then yet to be written.
 Status perturbed_initialize(Perturbed *perturbed, Runtime *runtime, const Direct *direct);
 Status perturbed_make_ready(Perturbed *perturbed, const int *derivative_columns);
-void perturbed_release(Perturbed *perturbed);
 
 // Makes it part of the open evaluation, if it has work there. The cores must be written for the request. An
 // analysis leaves partial sums of TALLY_PARTS each in its energies.

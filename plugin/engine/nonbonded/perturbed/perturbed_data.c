@@ -32,9 +32,9 @@ static Rows core_rows(const Model *model, const Request *request, int index) {
 }
 
 static Rows particle_rows(const Model *model, int particle) {
-    const Site site = model_site(model, particle, &model->particles[particle]);
+    const MixingValues lj = model_mixing_values(model, particle, &model->particles[particle]);
     const double source = model->spec.method == METHOD_LJPME ? model_dispersion_source(model, particle) : 0;
-    return (Rows){{{site.width[0], site.depth[0], site.width[1], site.depth[1]},
+    return (Rows){{{lj.width[0], lj.depth[0], lj.width[1], lj.depth[1]},
                    {model->particles[particle].charge, 0, 0, source}}};
 }
 
@@ -57,9 +57,9 @@ void perturbed_fill_state(const Model *model, const Request *request, bool only_
             *next = exception_rows(model, perturbation->exceptions[place]);
 }
 
-static Status write_rows(const PerturbedData *data, int owner, Rows rows) {
+static Status write_rows(const PerturbedData *data, int place, Rows rows) {
     for (int row = 0; row < ROWS_EACH; row++)
-        TRY(row_scatter_write(&data->particles->runtime->scatter, &data->rows, ROWS_EACH * owner + row,
+        TRY(row_scatter_write(&data->particles->runtime->scatter, &data->rows, ROWS_EACH * place + row,
                               rows.values[row]));
     return STATUS_OK;
 }
@@ -70,7 +70,7 @@ Status perturbed_data_write_particle(const PerturbedData *data, int particle) {
     const int rank = model_rank(model, particle);
     if (rank >= 0)
         return write_rows(data, model_core_count(model) + rank, rows);
-    return row_scatter_write(&data->particles->runtime->scatter, &data->sites,
+    return row_scatter_write(&data->particles->runtime->scatter, &data->mixing_values,
                              particles_place(data->particles, particle), rows.values[0]);
 }
 
@@ -117,7 +117,7 @@ static void fill_marks(const PerturbedData *data, int *words) {
     }
 }
 
-static void fill_members(const PerturbedData *data, int *words) {
+static void fill_atoms(const PerturbedData *data, int *words) {
     const Perturbation *perturbation = &model_of(data)->perturbation;
     for (int rank = 0; rank < perturbation->particle_count; rank++)
         words[rank] = particles_place(data->particles, perturbation->particles[rank]);
@@ -143,7 +143,7 @@ static void fill_term_starts(const PerturbedData *data, int *words) {
 
 Status perturbed_data_place(PerturbedData *data) {
     TRY(upload_words(data, &data->marks, fill_marks));
-    TRY(upload_words(data, &data->members, fill_members));
+    TRY(upload_words(data, &data->perturbed_atoms, fill_atoms));
     return upload_words(data, &data->exceptions, fill_exceptions);
 }
 
@@ -152,33 +152,20 @@ Status perturbed_data_initialize(PerturbedData *data, const Particles *particles
     data->particles = particles;
     data->derivative_columns = derivative_columns;
     const KernelConfig *config = &particles->runtime->config;
+    Owner *owner = particles->owner;
     const Model *model = particles->model;
     const Perturbation *perturbation = &model->perturbation;
     const size_t atoms = (size_t)model->spec.particle_count, subsets = (size_t)perturbation->subset_count;
     const DeviceType word = {DEVICE_INT32, 1}, real4 = config_real(config, 4);
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 2}, atoms, &data->marks));
-    TRY(config_allocate(config, real4, atoms, &data->sites));
-    TRY(config_allocate(config, word, (size_t)perturbation->particle_count, &data->members));
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 4}, (size_t)perturbation->exception_count,
-                        &data->exceptions));
-    TRY(config_allocate(config, real4,
-                        (size_t)perturbed_state_rows(model) + (size_t)model->derivative_term_count,
-                        &data->rows));
-    TRY(config_allocate(config, word, (size_t)gradient_slot_count(model) + 1, &data->term_starts));
-    TRY(config_allocate(config, word, subsets * subsets, &data->cores_by_subsets));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT32, 2}, atoms, &data->marks));
+    TRY(own_buffer(owner, config, real4, atoms, &data->mixing_values));
+    TRY(own_buffer(owner, config, word, (size_t)perturbation->particle_count, &data->perturbed_atoms));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT32, 4}, (size_t)perturbation->exception_count,
+                   &data->exceptions));
+    TRY(own_buffer(owner, config, real4,
+                   (size_t)perturbed_state_rows(model) + (size_t)model->derivative_term_count, &data->rows));
+    TRY(own_buffer(owner, config, word, (size_t)gradient_slot_count(model) + 1, &data->term_starts));
     TRY(upload_words(data, &data->term_starts, fill_term_starts));
-    return config_upload(config, &data->cores_by_subsets, perturbation->cores_by_subsets);
-}
-
-void perturbed_data_release(PerturbedData *data) {
-    DeviceBuffer *buffers[] = {&data->marks,
-                               &data->sites,
-                               &data->members,
-                               &data->exceptions,
-                               &data->cores_by_subsets,
-                               &data->term_starts,
-                               &data->rows,
-                               NULL};
-    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
-        device_buffer_free(*buffer);
+    return own_upload(owner, config, word, subsets * subsets, perturbation->cores_by_subsets,
+                      &data->cores_by_subsets);
 }

@@ -6,16 +6,14 @@
 typedef struct PerturbedData {
     const Particles *particles;
     const int *derivative_columns;
-    DeviceBuffer marks, sites; // by atom
-    DeviceBuffer members, exceptions, cores_by_subsets, term_starts;
+    DeviceBuffer marks, mixing_values; // by atom
+    DeviceBuffer perturbed_atoms, exceptions, cores_by_subsets, term_starts;
     DeviceBuffer rows; // a state's, and then one for each derivative term
 } PerturbedData;
 
-// `data` starts zeroed, and is released whether or not this succeeds. It may be tried again. Everything is
-// yet to be written.
+// `data` starts zeroed. It may be tried again. Everything is yet to be written.
 Status perturbed_data_initialize(PerturbedData *data, const Particles *particles,
                                  const int *derivative_columns);
-void perturbed_data_release(PerturbedData *data);
 
 // Follows the runtime's order of atoms, and waits for the device.
 Status perturbed_data_place(PerturbedData *data);

@@ -10,15 +10,13 @@ typedef struct Mirror {
 } Mirror;
 
 // Zeroed until the first call.
-typedef struct StateEvaluator {
+typedef struct StateScan {
     Mirror rows;     // of each state
     Mirror values;   // for each kind of source, its trials' sources and then all its potentials
     Mirror energies; // partial ones
-} StateEvaluator;
-
-void state_evaluator_release(StateEvaluator *evaluator);
+} StateScan;
 
 // Straight after an evaluation of the request, whose sorted atoms and potentials it
 // uses. The device must be idle.
-Status state_evaluator_run(StateEvaluator *evaluator, const Parts *parts, const Request *request,
-                           const double *states, int state_count, double *differences);
+Status state_scan_run(StateScan *scan, const Parts *parts, const Request *request, const double *states,
+                      int state_count, double *differences);

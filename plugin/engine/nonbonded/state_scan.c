@@ -1,4 +1,4 @@
-#include "nonbonded/state_evaluator.h"
+#include "nonbonded/state_scan.h"
 
 #include "model/state_energies.h"
 
@@ -7,7 +7,7 @@
 enum { MOST_ROWS = 20000000 };
 
 typedef struct Job {
-    StateEvaluator *evaluator;
+    StateScan *scan;
     const Parts *parts;
     Model *model;
     Chain *now;
@@ -15,28 +15,19 @@ typedef struct Job {
     StateEnergies sums;
 } Job;
 
-void state_evaluator_release(StateEvaluator *evaluator) {
-    Mirror *mirrors[] = {&evaluator->rows, &evaluator->values, &evaluator->energies};
-    for (int i = 0; i < 3; i++) {
-        device_buffer_free(&mirrors[i]->device);
-        device_pinned_free(&mirrors[i]->host);
-    }
-}
-
 static size_t scalar_count(const Mirror *mirror) {
     return mirror->device.size * (size_t)mirror->device.type.width;
 }
 
 static Status resize(const Job *job, Mirror *mirror, DeviceType type, size_t size) {
-    DeviceContext *context = job->now->config->context;
+    Owner *owner = job->parts->particles.owner;
     if (!mirror->device.context)
-        mirror->device = (DeviceBuffer){.context = context, .type = type};
+        TRY(own_buffer(owner, job->now->config, type, 0, &mirror->device));
     TRY(device_buffer_reallocate(&mirror->device, size, NULL));
     if (mirror->host.bytes >= scalar_count(mirror) * sizeof(double))
         return STATUS_OK;
-    device_pinned_free(&mirror->host);
-    return device_pinned_allocate(context, mirror->device.capacity * (size_t)type.width * sizeof(double),
-                                  &mirror->host);
+    return own_pinned(owner, job->now->config, mirror->device.capacity * (size_t)type.width * sizeof(double),
+                      &mirror->host);
 }
 
 static DeviceCopy copy_of(const Job *job, const Mirror *mirror) {
@@ -55,7 +46,7 @@ static Status send(const Job *job, const Mirror *mirror) {
 static void fill_state(void *argument, int state) {
     const Job *job = argument;
     const size_t count = (size_t)perturbed_state_rows(job->model);
-    double(*rows)[4] = (double(*)[4])job->evaluator->rows.host.data + (size_t)state * count;
+    double(*rows)[4] = (double(*)[4])job->scan->rows.host.data + (size_t)state * count;
     if (state > 0)
         memcpy(rows, rows - count, count * sizeof *rows);
     perturbed_fill_state(job->model, job->request, state > 0, rows);
@@ -79,33 +70,34 @@ static size_t first_potential(const Job *job, SourceKind kind) {
 }
 
 static Status start_direct_space(const Job *job) {
-    StateEvaluator *evaluator = job->evaluator;
+    StateScan *scan = job->scan;
     const Perturbed *perturbed = &job->parts->perturbed;
     const int states = job->sums.state_count + 1;
-    TRY(resize(job, &evaluator->energies, config_mixed(job->now->config),
+    TRY(resize(job, &scan->energies, config_mixed(job->now->config),
                perturbed_state_energies_size(perturbed, states)));
-    TRY(send(job, &evaluator->rows));
-    return perturbed_state_energies(perturbed, job->now, job->request, states, &evaluator->rows.device,
-                                    &evaluator->energies.device);
+    TRY(send(job, &scan->rows));
+    return perturbed_state_energies(perturbed, job->now, job->request, states, &scan->rows.device,
+                                    &scan->energies.device);
 }
 
 static Status start_potentials(const Job *job, SourceKind kind) {
     const int trials = job->sums.trials[kind].count, width = (int)width_of(job);
-    const DeviceBuffer *members = &job->parts->perturbed.data.members,
-                       *values = &job->evaluator->values.device;
+    const DeviceBuffer *perturbed_atoms = &job->parts->perturbed.data.perturbed_atoms,
+                       *values = &job->scan->values.device;
     for (int row = 0; trials > 0 && row <= trials; row++) {
         if (row > 0)
             TRY(reciprocal_solve_probes(
                 &job->parts->reciprocal, kind, job->now,
-                (ProbeAtoms){members, values, (int)first_source(job, kind) + (row - 1) * width}));
-        TRY(reciprocal_probe(&job->parts->reciprocal, kind, job->now,
-                             (ProbeAtoms){members, values, (int)first_potential(job, kind) + row * width}));
+                (ProbeAtoms){perturbed_atoms, values, (int)first_source(job, kind) + (row - 1) * width}));
+        TRY(reciprocal_probe(
+            &job->parts->reciprocal, kind, job->now,
+            (ProbeAtoms){perturbed_atoms, values, (int)first_potential(job, kind) + row * width}));
     }
     return STATUS_OK;
 }
 
 static Status start_reciprocal_space(const Job *job) {
-    Mirror *values = &job->evaluator->values;
+    Mirror *values = &job->scan->values;
     TRY(resize(job, values, config_real(job->now->config, 1),
                value_count(job, SOURCE_CHARGE) + value_count(job, SOURCE_DISPERSION)));
     for (SourceKind kind = 0; kind < SOURCE_KINDS; kind++)
@@ -118,7 +110,7 @@ static Status start_reciprocal_space(const Job *job) {
 }
 
 static Status collect(Job *job) {
-    const Mirror *energies = &job->evaluator->energies, *values = &job->evaluator->values;
+    const Mirror *energies = &job->scan->energies, *values = &job->scan->values;
     const Mirror *both[] = {energies, values};
     for (int i = 0; i < 2; i++)
         TRY(device_copy_from(&both[i]->device, both[i]->host.data, copy_of(job, both[i])));
@@ -146,7 +138,7 @@ static Status run(Job *job, const double *states, int state_count, double *diffe
                            "%d states are too many for one call: with this many perturbed particles and "
                            "exceptions, the limit is %d",
                            state_count, MOST_ROWS / perturbed_state_rows(job->model) - 1);
-    TRY(resize(job, &job->evaluator->rows, config_real(job->now->config, 4), rows));
+    TRY(resize(job, &job->scan->rows, config_real(job->now->config, 4), rows));
     TRY(state_energies_begin(&job->sums, job->model, job->request, states, state_count, fill_state, job));
     TRY(start_direct_space(job));
     TRY(start_reciprocal_space(job));
@@ -155,16 +147,13 @@ static Status run(Job *job, const double *states, int state_count, double *diffe
     return STATUS_OK;
 }
 
-Status state_evaluator_run(StateEvaluator *evaluator, const Parts *parts, const Request *request,
-                           const double *states, int state_count, double *differences) {
+Status state_scan_run(StateScan *scan, const Parts *parts, const Request *request, const double *states,
+                      int state_count, double *differences) {
     const Runtime *runtime = parts->particles.runtime;
     Chain now = chain_now(&runtime->config, runtime->schedule.own[TRACK_URGENT]);
-    Job job = {.evaluator = evaluator,
-               .parts = parts,
-               .model = parts->particles.model,
-               .now = &now,
-               .request = request};
+    Job job = {
+        .scan = scan, .parts = parts, .model = parts->particles.model, .now = &now, .request = request};
     const Status status = run(&job, states, state_count, differences);
-    state_energies_free(&job.sums);
+    owner_release(&job.sums.owner);
     return status;
 }
