@@ -76,9 +76,12 @@ std::shared_ptr<TunedForce> TunedForce::createIfUseful(PairForces &pairForces, D
     if (!mayAbsorb || !pairForces.adapter.isGpu)
         return nullptr;
     std::vector<AbsorbedForce> absorbed;
-    for (CustomDispatcher *const custom : candidates)
+    for (CustomDispatcher *const custom : candidates) {
+        if (custom->group != force.getForceGroup())
+            continue;
         if (auto pairs = recognizeAbsorbable(*custom->force, force, EFFORT))
             absorbed.push_back({custom, copyOf(*custom->force), std::move(pairs), "", nullptr});
+    }
     // OpenMM lets an update move an offset to another particle, which takes a new kernel.
     const bool hasOffsets =
         force.getNumParticleParameterOffsets() + force.getNumExceptionParameterOffsets() > 0;

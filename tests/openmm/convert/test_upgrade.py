@@ -44,6 +44,12 @@ def with_ion_terms() -> Sample:
     return chains(charges, table_force("-b/r^4"))
 
 
+def in_another_group() -> Sample:
+    sample = force_switched()
+    sample.system.getForce(1).setForceGroup(3)
+    return sample
+
+
 def accelerated(make: Callable[[], Sample]) -> tuple[Sample, Fast]:
     sample = make()
     fastnb.accelerate(sample.system)
@@ -52,7 +58,7 @@ def accelerated(make: Callable[[], Sample]) -> tuple[Sample, Fast]:
     return sample, Fast.cast(sample.force)
 
 
-@pytest.mark.parametrize("make", [force_switched, with_ion_terms, alchemical])
+@pytest.mark.parametrize("make", [force_switched, in_another_group, with_ion_terms, alchemical])
 @pytest.mark.parametrize(
     ("method", "arguments"),
     [

@@ -63,6 +63,7 @@ def test_where_enable_stands_aside(mixed):
 def test_a_table_through_updates_and_edits(host, always):
     sample = chains(charges_force(), table_force(PLAIN), one_four_force())
     charges, table = sample.system.getForces()[:2]
+    charges.setPMEParameters(2.5, 20, 20, 20)  # the CPU platform has only OpenMM's own sum
     fastnb.enable(always)
     context = start(host, sample.system, sample.positions)
     assert_as_accelerated(host, context)

@@ -89,8 +89,7 @@ std::optional<RecognizedPairs> recognizeAbsorbable(const CustomNonbondedForce &c
         pairs = recognizePairs(custom, effort);
         checkAgreement(custom, nonbonded);
     };
-    if (custom.getForceGroup() != nonbonded.getForceGroup() || !nonbonded.getIncludeDirectSpace() ||
-        refusalOf(recognize))
+    if (!nonbonded.getIncludeDirectSpace() || refusalOf(recognize))
         return std::nullopt;
     return pairs;
 }

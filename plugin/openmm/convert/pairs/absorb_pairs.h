@@ -8,7 +8,7 @@
 
 namespace fastnb {
 
-// Empty unless its terms are of a known form, and act on the NonbondedForce's pairs in its force group.
+// Empty unless its terms are of a known form, and act on the NonbondedForce's pairs.
 std::optional<RecognizedPairs> recognizeAbsorbable(const OpenMM::CustomNonbondedForce &custom,
                                                    const OpenMM::NonbondedForce &nonbonded, Effort effort);
 
