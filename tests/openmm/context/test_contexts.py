@@ -6,24 +6,28 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close
-from systems import mixture, water, with_offsets
+from harness import AcceleratedRun, Run, Target, assert_close
+from systems import EDGE, mixture, water, with_offsets
 
 from fastnb import FastNonbondedForce as Fast
 
 
-def test_reinitialize(mixed: Target) -> None:
-    run = Run(mixed, with_offsets(mixture()))
+@pytest.mark.parametrize("kind", [Run, AcceleratedRun])
+def test_reinitialize(mixed: Target, kind: type[Run]) -> None:
+    run = kind(mixed, with_offsets(mixture()))
     run.context.setParameter("a", 0.7)
     run.step(5)
     positions = run.positions
     run.force.addException(300, 600, 0.1, 0.3, 0.2)
-    run.context.reinitialize(preserveState=True)
+    run.reinitialize()
     assert np.allclose(run.positions, positions, atol=1e-6)
     run.assert_matches_stock()
 
+
+def test_reinitialize_takes_another_mesh_method(mixed: Target) -> None:
+    run = Run(mixed, mixture(), mesh=Fast.BSpline)
     Fast.cast(run.force).setMeshMethod(Fast.Prolate)
-    run.context.reinitialize(preserveState=True)
+    run.reinitialize()
     assert run.description.mesh is not None
     assert run.description.mesh.method == "Prolate"
 
@@ -69,7 +73,7 @@ def test_checkpoint_from_before_an_update(gpu: Target) -> None:
 def test_two_contexts_share_a_force(mixed: Target) -> None:
     sample = mixture()
     run = Run(mixed, sample)
-    other = mixed.context(run.system)
+    other = run.new_context()
     other.setPositions(sample.positions)
     before = oracle.evaluate(other)
     run.force.setParticleParameters(450, -0.2, 0.3, 1.5)
@@ -109,6 +113,19 @@ def test_opencl_forces_repeat(opencl: Target) -> None:
         assert all(np.array_equal(first, other) for other in others)
         for run in runs:
             run.step(40)
+
+
+@pytest.mark.parametrize("earlier", [0.98, 1.03])
+def test_a_mesh_that_an_earlier_box_left(mixed: Target, earlier: float) -> None:
+    sample = water()
+    box = np.diag([EDGE, 5.4, 6])
+    sample.set_box(box)
+    fresh = Run(mixed, sample).description.mesh
+    sample.set_box(earlier * box)
+    run = Run(mixed, sample)
+    run.context.setPeriodicBoxVectors(*box.tolist())
+    run.assert_matches_stock()
+    assert run.description.mesh != fresh
 
 
 def test_a_charge_and_a_box_that_came_and_went(mixed: Target) -> None:

@@ -5,7 +5,7 @@ import copy
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target
+from harness import AcceleratedRun, Run, Target
 from systems import mixture
 
 from fastnb import FastNonbondedForce as Fast
@@ -40,7 +40,7 @@ def test_as_on_stock(target: Target, starts_on: bool) -> None:
 def test_refused_where_stock_has_no_formula() -> None:
     sample = mixture(mm.NonbondedForce.CutoffPeriodic)
     sample.force.setUseDispersionCorrection(False)
-    run = Run(Target("Reference"), sample)
+    run = AcceleratedRun(Target("Reference"), sample)
     Fast.cast(run.force).setMixingRule(Fast.Geometric)
     run.context.reinitialize(preserveState=True)
     run.force.setUseDispersionCorrection(True)

@@ -5,16 +5,16 @@ import re
 import numpy as np
 import openmm as mm
 import pytest
-from harness import Run, Target
+from harness import AcceleratedRun, Run, Target
 from systems import CUBE, OXYGEN, Sample, mixture, particles, water, with_offsets
 
 from fastnb import FastNonbondedForce as Fast
 
 
-def on_one_device_twice(gpu: Target, sample: Sample, **properties: str) -> Run:
+def on_one_device_twice(gpu: Target, sample: Sample, kind: type[Run] = Run, **properties: str) -> Run:
     if gpu.platform == "OpenCL":
         properties["OpenCLPlatformIndex"] = "0"
-    return Run(gpu, sample, DeviceIndex="0,0", **properties)
+    return kind(gpu, sample, DeviceIndex="0,0", **properties)
 
 
 def shares(run: Run) -> list[int]:
@@ -80,7 +80,7 @@ def test_empty_domain(gpu: Target) -> None:
 
 
 def test_virial_is_that_of_one_device(gpu: Target) -> None:
-    shared, alone = on_one_device_twice(gpu, water()), Run(gpu, water())
+    shared, alone = on_one_device_twice(gpu, water(), AcceleratedRun), AcceleratedRun(gpu, water())
     shared.assert_matches_stock()
     virials = [np.array(Fast.cast(run.force).getVirial(run.context)._value) for run in (shared, alone)]
     assert np.allclose(*virials, atol=1e-5 * abs(virials[1]).max())

@@ -4,7 +4,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close, assert_matches
+from harness import AcceleratedRun, Run, Target, assert_close, assert_matches
 from openmm import NonbondedForce
 from systems import CUTOFF, Sample, mixture, water, with_offsets
 
@@ -61,21 +61,21 @@ def test_implicit_solvent(mixed: Target) -> None:
 
 @pytest.mark.parametrize("groups", [False, True], ids=["all pairs", "interaction group"])
 def test_custom_nonbonded(mixed: Target, groups: bool) -> None:
-    """An interaction group has a list of its own, which is rebuilt only when the host's is."""
+    """An interaction group has a list of its own, which is rebuilt only when OpenMM's is."""
     sample = water()
     custom = custom_nonbonded(sample.force)
     if groups:
         custom.addInteractionGroup(range(30), range(30, 648))
     sample.system.addForce(custom)
-    run = Run(mixed, sample)
+    run = Run(mixed, sample, absorb=False)
     assert_matches_over_a_run(run)
     run.context.setPositions(sample.positions.reshape(-1, 3, 3)[::-1].reshape(-1, 3))
     run.assert_matches_stock()
 
 
 def test_stock_force_alongside(gpu: Target) -> None:
-    """Only one of the two can keep its charges beside the host's positions."""
-    run = Run(gpu, water())
+    """Only one of the two can keep its charges beside OpenMM's positions."""
+    run = AcceleratedRun(gpu, water())
     second = NonbondedForce(run.force)
     second.setParticleParameters(10, 1, 1, 0)
     run.system.addForce(second)
@@ -84,10 +84,12 @@ def test_stock_force_alongside(gpu: Target) -> None:
     assert run.description.evaluations > 0
 
 
-def assert_inner_force_matches(target: Target, sample: Sample, outer: mm.Force, inner_contexts: int) -> None:
+def assert_inner_force_matches(
+    kind: type[Run], target: Target, sample: Sample, outer: mm.Force, inner_contexts: int
+) -> None:
     sample.system.removeForce(0)
     sample.system.addForce(outer)
-    run = Run(target, sample)
+    run = kind(target, sample)
     for steps, value in ((0, 0.25), (10, 0.75)):
         run.context.setParameter("a", value)
         run.step(steps)
@@ -101,17 +103,19 @@ def inner_force(sample: Sample) -> NonbondedForce:
     return force
 
 
-def test_inside_a_collective_variable(mixed: Target) -> None:
+@pytest.mark.parametrize("kind", [Run, AcceleratedRun])
+def test_inside_a_collective_variable(mixed: Target, kind: type[Run]) -> None:
     sample = with_offsets(mixture())
     outer = mm.CustomCVForce("0.5 * nonbonded")
     outer.addCollectiveVariable("nonbonded", inner_force(sample))
-    assert_inner_force_matches(mixed, sample, outer, inner_contexts=1)
+    assert_inner_force_matches(kind, mixed, sample, outer, inner_contexts=1)
 
 
-def test_inside_an_alchemical_transfer(mixed: Target) -> None:
+@pytest.mark.parametrize("kind", [Run, AcceleratedRun])
+def test_inside_an_alchemical_transfer(mixed: Target, kind: type[Run]) -> None:
     sample = with_offsets(mixture())
     outer = mm.ATMForce("0.3 * u0 + 0.7 * u1")
     for index in range(648):
         outer.addParticle(mm.Vec3(0.02, 0.01, 0) if index // 3 == 150 else mm.Vec3(0, 0, 0))
     outer.addForce(inner_force(sample))
-    assert_inner_force_matches(mixed, sample, outer, inner_contexts=2)
+    assert_inner_force_matches(kind, mixed, sample, outer, inner_contexts=2)

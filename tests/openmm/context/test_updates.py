@@ -4,7 +4,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close, assert_matches
+from harness import AcceleratedRun, Run, Target, assert_close, assert_matches
 from systems import OXYGEN, Sample, mixture, water
 
 REORDER_STEP = 49999  # the engine lets OpenMM reorder just before every 50,000th
@@ -86,7 +86,7 @@ def test_a_replaced_exception_is_seen(target: Target) -> None:
 
 def test_each_context_of_a_force_gets_every_change(mixed: Target) -> None:
     run = Run(mixed, mixture())
-    other = mixed.context(run.system)
+    other = run.new_context()
     other.setPositions(run.positions)
     for particle in (30, 600):
         run.force.setParticleParameters(particle, -0.5, 0.3, 0.4)
@@ -96,7 +96,7 @@ def test_each_context_of_a_force_gets_every_change(mixed: Target) -> None:
 
 
 def test_a_refused_update_is_made_up_by_the_next(mixed: Target) -> None:
-    run = Run(mixed, mixture())
+    run = AcceleratedRun(mixed, mixture())
     run.force.setParticleParameters(30, -0.5, 0.3, 0.4)
     run.force.setParticleParameters(600, -0.5, 0.3, -1)
     with pytest.raises(mm.OpenMMException, match="epsilon of particle 600"):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import openmm as mm
 import pytest
-from harness import Run, Target, assert_close
+from harness import AcceleratedRun, Target, assert_close
 from openmm import NonbondedForce
 from systems import CUBE, EDGE, TRICLINIC, mixture, water, with_offsets
 
@@ -74,13 +74,13 @@ def test_bad_force_on_a_gpu(gpu: Target) -> None:
     sample = water()
     edit(sample.force)
     with pytest.raises(mm.OpenMMException, match=message):
-        Run(gpu, sample)
+        AcceleratedRun(gpu, sample)
 
 
 def test_bad_update_changes_nothing(target: Target) -> None:
     sample = with_offsets(mixture())
     for edit, message in BAD_UPDATES.values() if not target.is_gpu else [BAD_UPDATES["exclusion"]]:
-        run = Run(target, sample)
+        run = AcceleratedRun(target, sample)
         before = run.evaluate()
         run.force.setParticleParameters(0, 1, 0.2, 1)
         edit(run.force)
@@ -90,7 +90,7 @@ def test_bad_update_changes_nothing(target: Target) -> None:
 
 
 def test_bad_value_of_a_global_parameter(mixed: Target) -> None:
-    run = Run(mixed, with_offsets(mixture()))
+    run = AcceleratedRun(mixed, with_offsets(mixture()))
     for value, message in ((math.nan, "not finite"), (-100, "epsilon.*negative")):
         run.context.setParameter("a", value)
         with pytest.raises(mm.OpenMMException, match=message):
@@ -101,7 +101,7 @@ def test_bad_value_of_a_global_parameter(mixed: Target) -> None:
 
 def test_box_under_twice_the_cutoff(mixed: Target) -> None:
     sample = water()
-    run = Run(mixed, sample)
+    run = AcceleratedRun(mixed, sample)
     run.context.setPeriodicBoxVectors(*(1.5 * CUBE).tolist())
     with pytest.raises(mm.OpenMMException, match="less than twice the nonbonded cutoff"):
         run.evaluate()
@@ -111,18 +111,18 @@ def test_box_under_twice_the_cutoff(mixed: Target) -> None:
 
 def test_ewald_in_a_triclinic_box(host: Target) -> None:
     with pytest.raises(mm.OpenMMException, match="non-rectangular"):
-        Run(host, water(NonbondedForce.Ewald, TRICLINIC))
+        AcceleratedRun(host, water(NonbondedForce.Ewald, TRICLINIC))
 
 
 def test_prolate_with_explicit_parameters(host: Target) -> None:
     sample = water()
     sample.force.setPMEParameters(3, 20, 20, 20)
     with pytest.raises(mm.OpenMMException, match=r"Prolate.*explicit PME parameters"):
-        Run(host, sample, mesh=Fast.Prolate)
+        AcceleratedRun(host, sample, mesh=Fast.Prolate)
 
 
 def test_mesh_query_without_a_mesh(host: Target) -> None:
-    run = Run(host, water(NonbondedForce.CutoffPeriodic))
+    run = AcceleratedRun(host, water(NonbondedForce.CutoffPeriodic))
     for query in (run.force.getPMEParametersInContext, run.force.getLJPMEParametersInContext):
         with pytest.raises(mm.OpenMMException, match=r"not using .*PME"):
             query(run.context)

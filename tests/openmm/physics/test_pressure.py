@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import openmm as mm
 import pytest
-from harness import REFERENCE, Run, Target, integrator_keeping_forces, skip_before_openmm_8_6
+from harness import REFERENCE, AcceleratedRun, Run, Target, integrator_keeping_forces, skip_before_openmm_8_6
 from openmm import NonbondedForce, app, unit
 from oracle import COULOMB
 from systems import CUBE, EDGE, TRICLINIC, Array, Sample, mixture, particles
@@ -70,7 +70,7 @@ def test_two_ions(host: Target) -> None:
     vector, velocities = np.array([0.3, -0.2, 0.1]), np.array([[1, 2, 0], [0, -1, 3]])
     sample = particles(NonbondedForce.CutoffPeriodic, [(1, 1, 0), (-1, 1, 0)], [[0, 0, 0], vector + 2 * EDGE])
     sample.force.setReactionFieldDielectric(1)
-    context = Run(host, sample).context
+    context = AcceleratedRun(host, sample).context
     context.setVelocities(velocities.tolist())
     virial = -COULOMB * np.outer(vector, vector) / np.linalg.norm(vector) ** 3
     assert_near(pressure_of(context), (16 * velocities.T @ velocities + virial) / EDGE**3 / BAR, 1e-10)
@@ -91,7 +91,7 @@ def test_against_barostat(barostat: Callable[[], mm.Force]) -> None:
         skip_before_openmm_8_6("this barostat's pressure may be wrong")
     sample = smooth_sample()
     index = sample.system.addForce(barostat())
-    run = Run(REFERENCE, sample)
+    run = AcceleratedRun(REFERENCE, sample)
     diagonal = pressure_of(heated(run)).diagonal()
     expected = in_bar(run.system.getForce(index).computeCurrentPressure(run.context))
     # The flexible barostat's other three numbers move the box without the molecules.
@@ -107,7 +107,7 @@ def test_against_stress_tensor_with_bonded_forces(periodic: bool) -> None:
     system.addForce(mm.CMMotionRemover())
     system.addForce(mm.AndersenThermostat(300, 1))
     add_bonded_forces(system, periodic)
-    run = Run(REFERENCE, sample)
+    run = AcceleratedRun(REFERENCE, sample)
     pressure = pressure_of(heated(run))
     stress = in_bar(run.system.getForce(index).computeStressTensor(run.context, True))
     assert_near(pressure[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]], -stress, 1e-3)
@@ -133,7 +133,7 @@ def test_virtual_sites_groups_and_two_forces(host: Target) -> None:
     index = system.addForce(mm.MonteCarloAnisotropicBarostat(mm.Vec3(1, 1, 1), 300, True, True, True, 0))
     integrator = mm.VerletIntegrator(0.001)
     integrator.setIntegrationForceGroups({0, 2})
-    run = Run(host, sample, integrator)
+    run = AcceleratedRun(host, sample, integrator)
     diagonal = pressure_of(heated(run)).diagonal()
     assert_near(diagonal, in_bar(run.system.getForce(index).computeCurrentPressure(run.context)), 5e-3)
 
@@ -145,12 +145,12 @@ def test_on_device(gpu: Target, devices: int) -> None:
     sample.positions[450:] += 2 * EDGE
     properties = {"DeviceIndex": ",".join("0" * devices)}
     if gpu.platform == "OpenCL":
-        probe = Run(gpu, sample).context
+        probe = AcceleratedRun(gpu, sample).context
         properties["OpenCLPlatformIndex"] = probe.getPlatform().getPropertyValue(probe, "OpenCLPlatformIndex")
-    run = Run(gpu, sample, mesh=Fast.BSpline, **properties)  # whose polynomial is good to rounding
+    run = AcceleratedRun(gpu, sample, mesh=Fast.BSpline, **properties)  # whose polynomial is good to rounding
     heated(run)
     run.step(2)
-    reference = Run(REFERENCE, sample, mesh=Fast.BSpline).context
+    reference = AcceleratedRun(REFERENCE, sample, mesh=Fast.BSpline).context
     reference.setState(run.context.getState(positions=True, velocities=True))
     assert_near(pressure_of(run.context), pressure_of(reference), 2e-4)
 
@@ -159,7 +159,7 @@ def test_trajectory_is_left_alone(mixed: Target) -> None:
     ends = []
     for asks in (False, True):
         integrator = integrator_keeping_forces()
-        run = Run(mixed, CHARMM.sample(), integrator)
+        run = AcceleratedRun(mixed, CHARMM.sample(), integrator)
         for _ in range(3):
             run.step(1)
             if asks:
@@ -176,7 +176,7 @@ def test_stock_force_needs_this_engine(host: Target) -> None:
         fastnb.pressure_tensor(context)
     fastnb.enable(always=True)
     context.reinitialize(preserveState=True)
-    assert_near(pressure_of(context), pressure_of(Run(host, sample).context), 1e-10)
+    assert_near(pressure_of(context), pressure_of(AcceleratedRun(host, sample).context), 1e-10)
 
 
 def filled(force: mm.Force, method: str, *calls: tuple[object, ...]) -> mm.Force:
@@ -233,8 +233,8 @@ def test_other_forces_are_refused(other: Callable[[], mm.Force], message: str) -
 
 def test_bad_calls() -> None:
     with pytest.raises(mm.OpenMMException, match="needs a periodic System"):
-        fastnb.pressure_tensor(Run(REFERENCE, mixture(NonbondedForce.NoCutoff)).context)
-    system = Run(REFERENCE, mixture()).system
+        fastnb.pressure_tensor(AcceleratedRun(REFERENCE, mixture(NonbondedForce.NoCutoff)).context)
+    system = AcceleratedRun(REFERENCE, mixture()).system
     with pytest.raises(mm.OpenMMException, match="positions have not been set"):
         fastnb.pressure_tensor(REFERENCE.context(system))
     with pytest.raises(TypeError, match="Context"):

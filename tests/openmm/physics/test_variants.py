@@ -8,7 +8,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import REFERENCE, Run, Target, assert_close, assert_matches
+from harness import REFERENCE, AcceleratedRun, Run, Target, assert_close, assert_matches
 from openmm import unit
 from systems import Sample
 from variants import CHARMM, MARTINI, MIXING_RULES, MODIFIERS, Variant, custom_system
@@ -39,7 +39,7 @@ SINGLE_SETTINGS = [
 
 
 def start(target: Target, sample: Sample) -> Run:
-    run = Run(target, sample)
+    run = AcceleratedRun(target, sample)
     run.engine = "fastnb"  # on the CPU platform too
     return run
 
@@ -82,7 +82,11 @@ def test_table_of_geometric_pairs_under_ljpme() -> None:
     for a, b in product(range(len(kinds)), repeat=2):
         sigma, epsilon = np.sqrt(np.multiply(kinds[a], kinds[b]))
         force.setTypePairParameters(a, b, 4 * epsilon * sigma**12, 4 * epsilon * sigma**6)
-    assert_close(Run(REFERENCE, tabulated).evaluate(), Run(REFERENCE, geometric).evaluate(), 1e-10)
+    assert_close(
+        AcceleratedRun(REFERENCE, tabulated).evaluate(),
+        AcceleratedRun(REFERENCE, geometric).evaluate(),
+        1e-10,
+    )
 
 
 def test_update_of_types_and_table(mixed: Target) -> None:
@@ -113,7 +117,7 @@ def test_update_of_types_and_table(mixed: Target) -> None:
     ],
 )
 def test_update_refuses_settings(host: Target, change: Callable[[Fast], None], message: str) -> None:
-    run = Run(host, Variant().sample())
+    run = AcceleratedRun(host, Variant().sample())
     before = run.evaluate()
     change(Fast.cast(run.force))
     with pytest.raises(mm.OpenMMException, match=f"{message} has changed"):

@@ -6,7 +6,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import REFERENCE, Run, Target, assert_close
+from harness import REFERENCE, AcceleratedRun, Run, Target, assert_close
 from openmm import NonbondedForce
 from oracle import COULOMB, plain
 from systems import METHODS, TRICLINIC, Array, mixture, particles, with_offsets
@@ -48,7 +48,9 @@ def assert_consistent(run: Run) -> None:
 
 def test_one_pair(host: Target) -> None:
     vector = np.array([0.3, -0.2, 0.1])
-    run = Run(host, particles(NonbondedForce.NoCutoff, [(1, 0.3, 2), (-0.5, 0.3, 2)], [[0, 0, 0], vector]))
+    run = AcceleratedRun(
+        host, particles(NonbondedForce.NoCutoff, [(1, 0.3, 2), (-0.5, 0.3, 2)], [[0, 0, 0], vector])
+    )
     r = np.linalg.norm(vector)
     coulomb, six = -0.5 * COULOMB / r, (0.3 / r) ** 6
     np.testing.assert_allclose(terms_of(run), [coulomb, 8 * six * (six - 1)])
@@ -67,7 +69,7 @@ def test_one_pair(host: Target) -> None:
     ids=str,
 )
 def test_finite_differences(variant: Variant) -> None:
-    assert_consistent(Run(REFERENCE, variant.sample(TRICLINIC)))
+    assert_consistent(AcceleratedRun(REFERENCE, variant.sample(TRICLINIC)))
 
 
 def test_ewald_sum() -> None:
@@ -75,13 +77,13 @@ def test_ewald_sum() -> None:
     samples = mixture(NonbondedForce.Ewald), mixture(NonbondedForce.PME)
     for sample in samples:
         sample.force.setEwaldErrorTolerance(1e-6)
-    ewald, mesh = (virial_of(Run(REFERENCE, sample)) for sample in samples)
+    ewald, mesh = (virial_of(AcceleratedRun(REFERENCE, sample)) for sample in samples)
     np.testing.assert_allclose(ewald, mesh, rtol=0, atol=2e-4 * np.abs(mesh).max())
 
 
 @pytest.mark.parametrize("method", ["PME", "LJPME"])
 def test_prolate_mesh_with_net_charge(method: str) -> None:
-    run = Run(REFERENCE, with_offsets(mixture(METHODS[method], TRICLINIC)), mesh=Fast.Prolate)
+    run = AcceleratedRun(REFERENCE, with_offsets(mixture(METHODS[method], TRICLINIC)), mesh=Fast.Prolate)
     run.context.setParameter("a", 0.75)
     assert_consistent(run)
 
@@ -90,14 +92,14 @@ def test_without_direct_space() -> None:
     sample = mixture(NonbondedForce.LJPME, TRICLINIC)
     sample.force.setIncludeDirectSpace(False)
     sample.force.setReciprocalSpaceForceGroup(5)
-    assert_consistent(Run(REFERENCE, sample))
+    assert_consistent(AcceleratedRun(REFERENCE, sample))
 
 
 @pytest.mark.parametrize("method", ["PME", "LJPME"])
 def test_lennard_jones_term_is_stock_without_charges(host: Target, method: str) -> None:
     sample = Variant(method, correction=True).sample()
     sample.force.setEwaldErrorTolerance(1e-5)
-    run = Run(host, sample)
+    run = AcceleratedRun(host, sample)
     energy = run.evaluate().energy
     system = oracle.stock_system(run.context)
     force = system.getForce(0)
@@ -119,11 +121,11 @@ def test_lennard_jones_term_is_stock_without_charges(host: Target, method: str) 
 def test_on_device(gpu: Target, variant: Variant, mesh: int, tolerance: float) -> None:
     """A device's polynomial for the prolate split has an error on the scale of the Ewald tolerance."""
     sample = variant.sample()
-    run = Run(gpu, sample, mesh=mesh)
+    run = AcceleratedRun(gpu, sample, mesh=mesh)
     run.step(2)
     before = run.evaluate()
     sample.positions = run.positions
-    reference = Run(REFERENCE, sample, mesh=mesh)
+    reference = AcceleratedRun(REFERENCE, sample, mesh=mesh)
     for analyze in (terms_of, virial_of):
         expected = analyze(reference)
         np.testing.assert_allclose(analyze(run), expected, rtol=0, atol=tolerance * np.abs(expected).max())
@@ -135,11 +137,11 @@ def test_virtual_sites_are_brought_up_to_date(host: Target) -> None:
     sample = particles(NonbondedForce.NoCutoff, [(0, 1, 0), (0, 1, 0), (1, 1, 0), (1, 1, 0)], positions)
     sample.system.setParticleMass(2, 0)
     sample.system.setVirtualSite(2, mm.TwoParticleAverageSite(0, 1, 0.5, 0.5))
-    assert terms_of(Run(host, sample))[0] == pytest.approx(COULOMB / 0.5)
+    assert terms_of(AcceleratedRun(host, sample))[0] == pytest.approx(COULOMB / 0.5)
 
 
 def test_bad_calls(host: Target) -> None:
-    run = Run(host, mixture())
+    run = AcceleratedRun(host, mixture())
     force = Fast.cast(run.force)
     with pytest.raises(mm.OpenMMException, match="not in this Context"):
         Fast(force).getVirial(run.context)

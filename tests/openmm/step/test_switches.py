@@ -3,7 +3,7 @@
 import molecules
 import openmm as mm
 import pytest
-from harness import REFERENCE, Run
+from harness import REFERENCE, AcceleratedRun
 from twins import FUSED, langevin
 
 import fastnb
@@ -21,7 +21,7 @@ def test_a_stock_system_stays_stock(gpu):
 
 
 def test_an_accelerated_system_gets_the_whole_step(gpu):
-    forces, integrator = engines(Run(gpu, molecules.solution()).context)
+    forces, integrator = engines(AcceleratedRun(gpu, molecules.solution()).context)
     assert {*forces, integrator.engine} == {"fastnb"}
     assert FUSED in integrator.reason
 
@@ -39,7 +39,7 @@ def test_it_can_be_switched_off(gpu, by_variable, monkeypatch):
     monkeypatch.setenv("FASTNB_WHOLE_STEP", "0" if by_variable else "1")
     fastnb.enable(always=True, whole_step=by_variable)
     sample = molecules.solution()
-    for context in (gpu.context(sample.system), Run(gpu, sample).context):
+    for context in (gpu.context(sample.system), AcceleratedRun(gpu, sample).context):
         forces, integrator = engines(context)
         assert forces == ["fastnb", *4 * ["openmm"]]
         assert (integrator.engine, integrator.reason) == ("openmm", "the whole step is switched off")

@@ -1,5 +1,7 @@
 """Runs a System on this engine, and compares it with an oracle."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -97,9 +99,7 @@ def assert_matches(
     splits = Splits(context)
     if splits.meshes:
         assert_as_accurate(actual, stock, splits.converged(stock, groups), tolerance)
-    expected = splits.as_in_leader(stock, {}, groups)
-    if splits.are_leaders_meshes():
-        assert_close(actual, expected, tolerance)
+    assert_close(actual, splits.as_in_leader(stock, {}, groups), tolerance)
 
 
 def integrator_keeping_forces() -> mm.CustomIntegrator:
@@ -111,8 +111,24 @@ def integrator_keeping_forces() -> mm.CustomIntegrator:
     return integrator
 
 
+@contextmanager
+def enabled(absorb: bool = True) -> Iterator[None]:
+    """Only for the Contexts that are made or reinitialized meanwhile, since the others are oracles."""
+    fastnb.enable(always=True, absorb=absorb)
+    try:
+        yield
+    finally:
+        fastnb.disable()
+
+
 class Run:
-    """An accelerated copy of a sample in a Context. Every result is checked to come from the right engine."""
+    """A copy of a sample in a Context under enable(). Every result is checked to come from the right engine.
+
+    The copy is accelerated instead where only a FastNonbondedForce reaches this engine's code: for a chosen
+    mesh method, and on the CPU platform.
+    """
+
+    accelerates = False
 
     def __init__(
         self,
@@ -120,16 +136,30 @@ class Run:
         sample: Sample,
         integrator: mm.Integrator | None = None,
         mesh: int = Fast.Auto,
+        absorb: bool = True,
         **properties: str,
     ) -> None:
-        self.target = target
+        self.target, self.absorb = target, absorb
         self.system = mm.XmlSerializer.clone(sample.system)
-        fastnb.accelerate(self.system)
-        for force in filter(Fast.isinstance, self.system.getForces()):
-            Fast.cast(force).setMeshMethod(mesh)
+        self.accelerates |= mesh != Fast.Auto or target.platform == "CPU"
+        if self.accelerates:
+            fastnb.accelerate(self.system)
+            for force in filter(Fast.isinstance, self.system.getForces()):
+                Fast.cast(force).setMeshMethod(mesh)
         self.engine = "openmm" if target.platform == "CPU" and mesh != Fast.Prolate else "fastnb"
-        self.context = target.context(self.system, integrator, **properties)
+        self.context = self.new_context(integrator, **properties)
         self.context.setPositions(sample.positions)
+
+    def _on_this_engine(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.accelerates else enabled(self.absorb)
+
+    def new_context(self, integrator: mm.Integrator | None = None, **properties: str) -> mm.Context:
+        with self._on_this_engine():
+            return self.target.context(self.system, integrator, **properties)
+
+    def reinitialize(self) -> None:
+        with self._on_this_engine():
+            self.context.reinitialize(preserveState=True)
 
     @property
     def force(self) -> mm.NonbondedForce:
@@ -176,6 +206,12 @@ class Run:
     def assert_matches_brute_force(self) -> None:
         actual = self.evaluate()
         assert_matches(self.context, actual, oracle.brute_force(self.context), self.target.tolerance)
+
+
+class AcceleratedRun(Run):
+    """For the methods and the checks that only a FastNonbondedForce has."""
+
+    accelerates = True
 
 
 def skip_before_openmm_8_6(reason: str) -> None:

@@ -2,14 +2,14 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import REFERENCE, Target, assert_as_accurate, assert_close
+from harness import REFERENCE, Target, assert_as_accurate, assert_close, enabled
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -21,6 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from oracle import box_of, evaluate, plain, positions_of
+from splits import evaluate_on_meshes_of
 from systems import CUTOFF, EDGE, Array, Sample, mixture, nonbonded, seeded_langevin, with_offsets
 
 import fastnb
@@ -143,14 +144,8 @@ class History(RuleBasedStateMachine):
             fastnb.accelerate(system)
         return system
 
-    @contextmanager
-    def _on_this_engine(self) -> Iterator[None]:
-        if not self.accelerates:
-            fastnb.enable(always=True)
-        try:
-            yield
-        finally:
-            fastnb.disable()
+    def _on_this_engine(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.accelerates else enabled()
 
     def _at_this_state(self, system: mm.System) -> mm.Context:
         context = REFERENCE.context(system)
@@ -177,10 +172,10 @@ class History(RuleBasedStateMachine):
             return
         truth, fresh_context = oracle.converged(stock_context), self._fresh()
         assert_as_accurate(actual, stock, truth, tolerance)
-        fresh, fresh_mesh = evaluate(fresh_context), mesh_of(fresh_context)
+        evaluate(fresh_context)
+        fresh_mesh = mesh_of(fresh_context)
         assert math.prod(mesh.size) <= 2 * math.prod(fresh_mesh.size), f"{mesh}, not {fresh_mesh}"
-        if mesh == fresh_mesh:
-            assert_close(actual, fresh, tolerance)
+        assert_close(actual, evaluate_on_meshes_of(self.context, fresh_context), tolerance)
 
     def _compare_energies(self, tolerance: float) -> None:
         expected = evaluate(self._at_this_state(self.seen)).energy
@@ -236,14 +231,14 @@ class History(RuleBasedStateMachine):
 
     @rule(value=st.sampled_from([20, 1e4, math.nan, -100]))
     def visit_extreme_global(self, value: float) -> None:
-        """The last two are refused."""
+        """The last two have no energy. A FastNonbondedForce refuses them."""
         before = self.context.getParameter("a")
         self.context.setParameter("a", value)
-        if value > 0:
-            evaluate(self.context)
-        else:
+        if self.accelerates and not value > 0:
             with pytest.raises(mm.OpenMMException):
                 evaluate(self.context)
+        else:
+            assert math.isfinite(evaluate(self.context).energy) == (value > 0)
         self.context.setParameter("a", before)
 
     @rule(distance=st.sampled_from([0.1, 0.01, math.nan]))
@@ -323,29 +318,37 @@ class History(RuleBasedStateMachine):
 
     # Queries. While the System has edits that the Context lacks, one may refuse, but not be wrong.
 
-    def _may_refuse(self) -> AbstractContextManager:
-        return suppress(mm.OpenMMException) if self.pending else nullcontext()
+    def _ask(self, query: Callable[..., mm.unit.Quantity], *arguments: object) -> Array | None:
+        try:
+            return plain(query(self.context, *arguments))
+        except mm.OpenMMException as error:
+            if self.pending and "since the Context was made; reinitialize it" in str(error):
+                return None
+            raise
 
     @rule(states=st.lists(STATES, min_size=1, max_size=3), groups=st.sampled_from([-1, 1 << 0, 1 << 3]))
     def ask_for_state_energies(self, states: list[dict[str, float]], groups: int) -> None:
-        with self._may_refuse():
-            actual = plain(fastnb.state_energies(self.context, states, groups))
-            stock, present = self._at_this_state(self.seen), dict(self.context.getParameters())
-            for state, energy in zip(states, actual, strict=True):
-                for context in (stock, self.context):
-                    for name, value in (present | state).items():
-                        context.setParameter(name, value)
-                assert energy == pytest.approx(evaluate(self.context, groups).energy, rel=1e-5, abs=0.05)
-                slack = 0.05 if mesh_of(self.context).method == "BSpline" else MESH_ERROR
-                assert energy == pytest.approx(evaluate(stock, groups).energy, rel=1e-5, abs=slack)
-            self.set_parameters(present)
+        actual = self._ask(fastnb.state_energies, states, groups)
+        if actual is None:
+            return
+        stock, present = self._at_this_state(self.seen), dict(self.context.getParameters())
+        for state, energy in zip(states, actual, strict=True):
+            for context in (stock, self.context):
+                for name, value in (present | state).items():
+                    context.setParameter(name, value)
+            assert energy == pytest.approx(evaluate(self.context, groups).energy, rel=1e-5, abs=0.05)
+            slack = 0.05 if mesh_of(self.context).method == "BSpline" else MESH_ERROR
+            assert energy == pytest.approx(evaluate(stock, groups).energy, rel=1e-5, abs=slack)
+        self.set_parameters(present)
 
     @precondition(lambda self: self.accelerates)
     @rule()
     def ask_for_the_pressure(self) -> None:
-        with self._may_refuse():
-            actual, fresh = plain(fastnb.pressure_tensor(self.context)), self._fresh()
-            expected = plain(fastnb.pressure_tensor(fresh))
-            evaluate(self.context), evaluate(fresh)
-            tolerance = 10 * self.target.tolerance if mesh_of(self.context) == mesh_of(fresh) else 1e-2
-            assert np.abs(actual - expected).max() <= tolerance * max(np.abs(expected).max(), 1000)
+        actual, fresh = self._ask(fastnb.pressure_tensor), self._fresh()
+        if actual is None:
+            return
+        evaluate_on_meshes_of(self.context, fresh)
+        expected = plain(fastnb.pressure_tensor(fresh))
+        assert np.abs(actual - expected).max() <= 10 * self.target.tolerance * max(
+            np.abs(expected).max(), 1000
+        )
