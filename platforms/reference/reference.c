@@ -64,6 +64,17 @@ static Status check_positions(const double *positions, int count) {
     return STATUS_OK;
 }
 
+// Like stock, an evaluation gives NaN for such positions, so that its caller can reject them and go on.
+static bool has_blown_up(const Reference *reference, const Request *request, const double *positions) {
+    return model_has_terms(reference->model, request) &&
+           check_positions(positions, reference->model->spec.particle_count) != STATUS_OK;
+}
+
+static void fill_with_nan(double *values, size_t count) {
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = NAN;
+}
+
 // All of an evaluation that can fail.
 static Status prepare(Reference *reference, const Request *request, const double *positions) {
     Model *model = reference->model;
@@ -132,6 +143,12 @@ static Status evaluate(Reference *reference, const Request *request, const doubl
                        double *energy, void (*add)(Reference *, const Request *, Sum *)) {
     const Model *model = reference->model;
     *energy = 0;
+    if (has_blown_up(reference, request, positions)) {
+        *energy = NAN;
+        fill_with_nan(request->forces ? forces : NULL, 3 * (size_t)model->spec.particle_count);
+        fill_with_nan(reference->derivatives, (size_t)model->spec.alchemy.derivative_count);
+        return STATUS_OK;
+    }
     TRY(prepare(reference, request, positions));
     Sum sum = start_sum(reference, request, positions, request->forces ? forces : NULL);
     sum.gradient = reference->gradient;
@@ -199,6 +216,10 @@ static void find_potentials(const StatesJob *job, SourceKind kind) {
 
 Status reference_state_energies(Reference *reference, const Request *request, const double *positions,
                                 const double *states, int state_count, double *differences) {
+    if (has_blown_up(reference, request, positions)) {
+        fill_with_nan(differences, (size_t)state_count);
+        return STATUS_OK;
+    }
     TRY(prepare(reference, request, positions));
     StatesJob job = {reference, request, start_sum(reference, request, positions, NULL), {0}};
     const Status status =

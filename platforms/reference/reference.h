@@ -13,6 +13,7 @@ Status reference_create(Model *model, Reference **reference);
 void reference_destroy(Reference *reference);
 
 // Adds to `forces` if they are requested, and sets `energy`, constant terms included. Three doubles an atom.
+// A coordinate that is NaN or beyond MAX_COORDINATE makes all results NaN.
 Status reference_evaluate(Reference *reference, const Request *request, const double *positions,
                           double *forces, double *energy);
 

@@ -189,8 +189,11 @@ static void test_evaluation(Method method) {
     const double energy = evaluate(&sum, system.positions), bad[] = {NAN, -INFINITY, 1e30};
     for (int i = 0; i < 3; i++) {
         system.positions[7] = bad[i];
-        check_evaluation_refused(&sum, &sum.request.box, system.positions,
-                                 "NaN or infinite: y of particle 2");
+        double forces[12] = {0}, found = 0;
+        CHECK_OK(reference_evaluate(sum.reference, &sum.request, system.positions, forces, &found));
+        CHECK(isnan(found) && isnan(forces[0]) && isnan(forces[11]));
+        CHECK_FAILS(reference_analyze(sum.reference, &sum.request, system.positions, NULL, &(Analysis){0}),
+                    STATUS_INVALID, "NaN or infinite: y of particle 2");
     }
     system.positions[7] = 0;
     const Box small = test_box(BOX_CUBE, 1.79), skewed = test_box(BOX_TRICLINIC, 2);

@@ -409,10 +409,11 @@ static void test_errors(void) {
     CHECK_SUCCEEDS(start(&fixture));
     OpenMM_State *state;
     CHECK_STATUS(fastnb_integrator_step(fixture.integrator, 1), FASTNB_OPENMM, "positions have not been set");
-    place(&fixture, NAN);
-    CHECK_STATUS(fastnb_context_get_state(fixture.context, OpenMM_State_Forces, 0, -1, &state),
-                 FASTNB_INVALID, "NaN");
+    CHECK_STATUS(fastnb_context_get_state(fixture.context, OpenMM_State_Forces, 0, -1, &state), FASTNB_OPENMM,
+                 "positions have not been set");
     CHECK(state == NULL);
+    place(&fixture, NAN);
+    CHECK(isnan(energy(&fixture)));
     place(&fixture, 0.5);
     CHECK_CLOSE(energy(&fixture), -COULOMB / 0.5, 1e-9);
     tear_down(&fixture);
