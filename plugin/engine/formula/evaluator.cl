@@ -7,7 +7,7 @@ typedef struct Generated {
 } Generated;
 
 typedef Particle GeneratedPayload;
-typedef Particle GeneratedSite;
+typedef Particle GeneratedAtom;
 
 FUNCTION GeneratedPayload generated_payload(Generated own, int slot) {
     Particle particle;
@@ -15,15 +15,15 @@ FUNCTION GeneratedPayload generated_payload(Generated own, int slot) {
     return particle;
 }
 
-FUNCTION GeneratedSite generated_site(GeneratedPayload payload) {
+FUNCTION GeneratedAtom generated_atom(GeneratedPayload payload) {
     return payload;
 }
 
-FUNCTION bool generated_is_full(GeneratedSite site) {
-    return site.values[VALUE_COUNT] != 0; // FLAG_ACTS, as a force on a list has no members
+FUNCTION bool generated_is_full(GeneratedAtom atom) {
+    return atom.values[VALUE_COUNT] != 0; // FLAG_ACTS, as a force on a list has no members
 }
 
-FUNCTION void add_generated_pair(Generated own, real r2, GeneratedSite first, GeneratedSite second,
+FUNCTION void add_generated_pair(Generated own, real r2, GeneratedAtom first, GeneratedAtom second,
                                  Interaction *pair) {
     add_custom_pair(r2, first, second, own.globals, own.tables, pair);
 }

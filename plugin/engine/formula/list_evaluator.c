@@ -5,9 +5,9 @@
 
 extern const KernelFile formula_evaluator_cl, formula_carry_cl;
 
-static void write_evaluator(const Evaluator *evaluator, bool has_company, ProgramText *text) {
+static void write_evaluator(const Evaluator *evaluator, bool shares_pass, ProgramText *text) {
     const ListEvaluator *list = evaluator->owner;
-    (void)has_company;
+    (void)shares_pass;
     formula_write(list->formula, text);
     program_include(text, &formula_evaluator_cl);
 }

@@ -20,7 +20,8 @@ static const KernelConfig *config_of(const MemberWalk *walk) {
 
 // With several states, those of each one.
 static size_t block_count(const MemberWalk *walk, int states) {
-    const size_t tasks = walk->members.size * (size_t)walk_warps(config_of(walk), (int)walk->members.size);
+    const size_t tasks =
+        walk->members.size * (size_t)walk_blocks_each(config_of(walk), (int)walk->members.size);
     const size_t limit = blocks_for((size_t)walk_most_blocks(config_of(walk)), states);
     return tasks < limit ? tasks : limit;
 }

@@ -1,4 +1,4 @@
-// A cluster against single atoms: each lane takes one atom, and meets all of the cluster's.
+// A cluster against single atoms: each lane takes one atom, and computes its pairs with all of the cluster's.
 #include "atoms/device_box.cl"
 #include "pairs/evaluators.cl"
 #include "pairs/lanes.cl"
@@ -16,14 +16,14 @@ FUNCTION real3 entry_position(GLOBAL const DeviceBox *RESTRICT box, uint entry, 
 }
 
 typedef struct Cluster {
-    real4 atoms[CLUSTER_SIZE];  // with the weight times WEIGHT_SCALE
-    real4 probes[CLUSTER_SIZE]; // see nearest_squared
-    Site sites[CLUSTER_SIZE];
+    real4 atoms[CLUSTER_SIZE];     // with the weight times WEIGHT_SCALE
+    real4 expansion[CLUSTER_SIZE]; // see nearest_squared
+    PreparedAtom prepared[CLUSTER_SIZE];
     real displacements[CLUSTER_SIZE];
 } Cluster;
 
 // Shrinks squares by more than their rounding, so that a distance is never overestimated.
-#define PROBE_SHRINK REAL(0.999996)
+#define ROUNDING_MARGIN REAL(0.999996)
 
 FUNCTION void load_cluster(LOCAL Cluster *cluster, int index, GLOBAL const real4 *RESTRICT sorted,
                            Evaluator evaluator, GLOBAL const float *RESTRICT displacements) {
@@ -33,35 +33,41 @@ FUNCTION void load_cluster(LOCAL Cluster *cluster, int index, GLOBAL const real4
         const real4 atom = sorted[slot];
         const real3 offset = minus(xyz(atom), xyz(sorted[index * CLUSTER_SIZE]));
         cluster->atoms[i] = with_w(xyz(atom), atom.w * WEIGHT_SCALE);
-        cluster->probes[i] = with_w(times(offset, -2), dot3(offset, offset) * PROBE_SHRINK);
-        cluster->sites[i] = site_of(payload_at(evaluator, slot));
+        cluster->expansion[i] = with_w(times(offset, -2), dot3(offset, offset) * ROUNDING_MARGIN);
+        cluster->prepared[i] = prepare_atom(payload_at(evaluator, slot));
         cluster->displacements[i] = displacements[slot];
     }
     SYNC_LANES();
 }
 
-typedef struct Probes {
+typedef struct Expansion {
     real3 origin;
     real4 atoms[CLUSTER_SIZE];
-} Probes;
+} Expansion;
 
-FUNCTION Probes probes_of(LOCAL const Cluster *cluster) {
-    Probes probes;
-    probes.origin = xyz(cluster->atoms[0]);
-    UNROLL for (int i = 1; i < CLUSTER_SIZE; i++) probes.atoms[i] = cluster->probes[i];
-    return probes;
+FUNCTION Expansion expansion_of(LOCAL const Cluster *cluster) {
+    Expansion expansion;
+    expansion.origin = xyz(cluster->atoms[0]);
+    UNROLL for (int i = 1; i < CLUSTER_SIZE; i++) {
+        expansion.atoms[i] = cluster->expansion[i];
+    }
+    return expansion;
 }
 
-// The squared distance to the cluster's nearest atom. Expanded around its first atom, it costs four
-// instructions an atom instead of seven.
-FUNCTION real nearest_squared(const Probes *probes, real3 position) {
-    const real3 offset = minus(position, probes->origin);
+// The squared distance to the cluster's nearest atom. With p the position and a an atom, both from the first
+// atom,
+//
+//     |p - a|^2 = |p|^2 + (-2 a . p + |a|^2)
+//
+// which costs four instructions an atom instead of seven. An expansion holds -2 a and |a|^2.
+FUNCTION real nearest_squared(const Expansion *expansion, real3 position) {
+    const real3 offset = minus(position, expansion->origin);
     real nearest = 0;
     UNROLL for (int i = 1; i < CLUSTER_SIZE; i++) {
-        const real4 probe = probes->atoms[i];
-        nearest = fmin(nearest, probe.x * offset.x + (probe.y * offset.y + (probe.z * offset.z + probe.w)));
+        const real4 terms = expansion->atoms[i];
+        nearest = fmin(nearest, terms.x * offset.x + (terms.y * offset.y + (terms.z * offset.z + terms.w)));
     }
-    return dot3(offset, offset) * PROBE_SHRINK + nearest;
+    return dot3(offset, offset) * ROUNDING_MARGIN + nearest;
 }
 
 typedef struct Neighbour {
@@ -71,18 +77,28 @@ typedef struct Neighbour {
     uint excluded;
 } Neighbour;
 
-// Returns the force on the neighbour. Only the cluster's first `full_atoms` count as full. Callers pass
-// constants for the last two arguments, and the compiler drops the results that they don't use.
-FUNCTION real3 meet(LOCAL const Cluster *cluster, Neighbour other, Evaluator evaluator, real3 *forces,
-                    Tally *tally, int full_atoms, bool masked) {
+// What the entries of a round need. evaluators.cl says what a full atom is; the sort puts those first in a
+// cluster.
+typedef enum RoundKind {
+    ROUND_MASKED,    // anything: they may have exclusions, and all of the cluster's atoms count as full
+    ROUND_HALF_FULL, // no exclusions, and only the first half of the cluster counts as full
+    ROUND_LIGHT,     // no exclusions, and no pair of full atoms
+} RoundKind;
+
+// Returns the force on the neighbour. Callers pass a constant `kind`, and the compiler drops the results that
+// they don't use.
+FUNCTION real3 compute_pairs(LOCAL const Cluster *cluster, Neighbour other, Evaluator evaluator,
+                             real3 *forces, Tally *tally, RoundKind kind) {
+    const bool masked = kind == ROUND_MASKED;
+    const int full_atoms = masked ? CLUSTER_SIZE : kind == ROUND_HALF_FULL ? CLUSTER_SIZE / 2 : 0;
     real3 force = make_real3(0, 0, 0);
-    const Site site = site_of(other.payload);
+    const PreparedAtom prepared = prepare_atom(other.payload);
     UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
         const real4 atom = cluster->atoms[i];
         const real3 apart = minus(other.position, xyz(atom));
         const real r2 = apart.x * apart.x + (apart.y * apart.y + (apart.z * apart.z + LEAST_R2));
-        const Interaction pair =
-            evaluate_pair(evaluator, r2, atom.w * other.weight, i < full_atoms, cluster->sites[i], site);
+        const Interaction pair = evaluate_pair(evaluator, r2, atom.w * other.weight, i < full_atoms,
+                                               cluster->prepared[i], prepared);
         const bool counts = r2 < CUTOFF_SQUARED && !(masked && (other.excluded & (1u << i)));
         const real strength = tally_pair(tally, pair, apart, counts);
         force = plus_times(force, apart, strength);

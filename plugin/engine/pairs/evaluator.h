@@ -12,12 +12,12 @@ typedef struct Evaluator Evaluator;
 struct Evaluator {
     EvaluatorKind kind;
     void *owner;
-    // Adds its macros and code. `has_company` tells of another evaluator in the pass.
-    void (*write)(const Evaluator *evaluator, bool has_company, ProgramText *text);
+    // Adds its macros and code. `shares_pass` says whether the pass has another evaluator.
+    void (*write)(const Evaluator *evaluator, bool shares_pass, ProgramText *text);
     // Sets `*place` to its arguments, and calls `then` while they are valid.
     Status (*lend_arguments)(const Evaluator *evaluator, const Argument **place, Status (*then)(void *),
                              void *job);
-    // What must come between the sort and the search; may be NULL.
+    // Adds what must run between the sort and the search; may be NULL.
     Status (*add_stages)(const Evaluator *evaluator, Chain *chain);
 
     const DeviceBuffer *sorted; // positions with its weights; NULL if it has none

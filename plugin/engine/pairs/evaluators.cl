@@ -1,23 +1,23 @@
 // Makes one evaluator, for the traversal, of those that come before this file in the program.
 //
-// An atom is "full" or not. Between two that are not both full, only the weights in their sorted positions
-// may interact, and the traversal runs cheaper rounds for those. An evaluator of either kind defines, with
-// BuiltIn or Generated in place of Own:
+// An atom is "full" or "light". Between two that are not both full, only the weights in their sorted
+// positions may interact, and the traversal runs cheaper rounds for those. An evaluator of either kind
+// defines, with BuiltIn or Generated in place of Own:
 //
 //     OWN_ARGUMENTS             its list of arguments, and
 //     Own                       a struct of them
 //     OwnPayload own_payload(Own, int slot)          what is loaded for an atom, well before it is used
-//     OwnSite own_site(OwnPayload)                   what is worked out from that, once for eight pairs
-//     bool own_is_full(OwnSite)
+//     OwnAtom own_atom(OwnPayload)                   what is worked out from that, once for eight pairs
+//     bool own_is_full(OwnAtom)
 //
 // A built-in evaluator also has WEIGHT_SCALE, LEAST_R2, and
 //
-//     Interaction built_in_pair(BuiltIn, r2, weights, bool is_full, BuiltInSite, BuiltInSite)
+//     Interaction built_in_pair(BuiltIn, r2, weights, bool is_full, BuiltInAtom, BuiltInAtom)
 //     ListedPair listed_pair(BuiltIn, int index, box, slots, domains)
 //
 // and a generated one
 //
-//     void add_generated_pair(Generated, r2, GeneratedSite, GeneratedSite, Interaction *)
+//     void add_generated_pair(Generated, r2, GeneratedAtom, GeneratedAtom, Interaction *)
 #include "pairs/term.cl"
 
 #if HAS_BUILT_IN
@@ -51,10 +51,10 @@ typedef struct Payload {
     IF_GENERATED(GeneratedPayload generated;)
 } Payload;
 
-typedef struct Site {
-    IF_BUILT_IN(BuiltInSite built_in;)
-    IF_GENERATED(GeneratedSite generated;)
-} Site;
+typedef struct PreparedAtom {
+    IF_BUILT_IN(BuiltInAtom built_in;)
+    IF_GENERATED(GeneratedAtom generated;)
+} PreparedAtom;
 
 FUNCTION Payload payload_at(Evaluator evaluator, int slot) {
     Payload payload;
@@ -63,23 +63,23 @@ FUNCTION Payload payload_at(Evaluator evaluator, int slot) {
     return payload;
 }
 
-FUNCTION Site site_of(Payload payload) {
-    Site site;
-    IF_BUILT_IN(site.built_in = built_in_site(payload.built_in);)
-    IF_GENERATED(site.generated = generated_site(payload.generated);)
-    return site;
+FUNCTION PreparedAtom prepare_atom(Payload payload) {
+    PreparedAtom atom;
+    IF_BUILT_IN(atom.built_in = built_in_atom(payload.built_in);)
+    IF_GENERATED(atom.generated = generated_atom(payload.generated);)
+    return atom;
 }
 
-// Whichever evaluators have a task, since the list serves them all.
-FUNCTION bool is_full(Site site) {
+// For any evaluator, even one that this evaluation leaves out, since they share the list.
+FUNCTION bool is_full(PreparedAtom atom) {
     bool result = false;
-    IF_BUILT_IN(result |= built_in_is_full(site.built_in);)
-    IF_GENERATED(result |= generated_is_full(site.generated);)
+    IF_BUILT_IN(result |= built_in_is_full(atom.built_in);)
+    IF_GENERATED(result |= generated_is_full(atom.generated);)
     return result;
 }
 
-FUNCTION Interaction evaluate_pair(Evaluator evaluator, real r2, real weights, bool are_full, Site first,
-                                   Site second) {
+FUNCTION Interaction evaluate_pair(Evaluator evaluator, real r2, real weights, bool are_full,
+                                   PreparedAtom first, PreparedAtom second) {
 #if EVALUATES_BUILT_IN
     Interaction pair =
         built_in_pair(evaluator.built_in, r2, weights, are_full, first.built_in, second.built_in);

@@ -1,5 +1,5 @@
-// A warp of LANES threads works on one cluster. With WARP_PRIMITIVES it is a warp. Otherwise it
-// talks through local memory; on a CPU it is one thread.
+// What the LANES threads of a warp do together. With WARP_PRIMITIVES they are a hardware warp, and use its
+// shuffles and votes. Otherwise they are a block that talks through local memory; on a CPU, one thread.
 #include "atoms/layout.h"
 #include "kernel/relay.cl"
 
@@ -36,7 +36,8 @@ FUNCTION real3 plus_partner(real3 kept, real3 sent, int distance) {
                                  from_partner(sent.z, distance)));
 }
 
-// Each exchange halves the atoms that a lane carries, so this takes 27 shuffles instead of 120.
+// Sums each of the cluster's forces over the lanes. Each exchange halves the atoms that a lane carries, so
+// this takes 27 shuffles instead of 120.
 FUNCTION void add_cluster_forces(LOCAL Exchange *exchange, GLOBAL ForceSum *sums, int cluster,
                                  real3 *forces) {
     UNROLL for (int level = 0; level < 3; level++) {

@@ -1,4 +1,6 @@
-// Builds each cluster's list: tests the clusters of its walk, then their atoms, and stores those in range.
+// Builds the pair list. A block is one warp, and takes one part of one cluster's list at a time. A lane first
+// tests one nearby cluster by its bounding box, and then one atom of the clusters that passed. The warp
+// collects the atoms within the list's radius in local memory, and stores them as a segment.
 #include "pairs/arguments.h"
 #include "pairs/masks.cl"
 #include "pairs/walk.cl"
@@ -10,7 +12,7 @@ typedef struct Search {
     Cluster cluster;
     Run runs[LANES];
     uint candidates[CANDIDATE_CAPACITY]; // clusters, as the entries of their first atoms
-    uint suspects[SUSPECT_WORDS];
+    uint filter[FILTER_WORDS];
     uint entries[SEGMENT_CAPACITY];
     uchar bins[SEGMENT_CAPACITY];
     int bin_counts[BIN_COUNT], bin_cursors[BIN_COUNT];
@@ -56,24 +58,24 @@ FUNCTION Candidate load_candidate(LOCAL const Search *search, uint index, GLOBAL
     return candidate;
 }
 
-// Stages the candidates' atoms that are within the list radius, from `*next` until `end` or a full segment.
+// Collects the candidates' atoms that are within the list radius, from `*next` until `end` or a full segment.
 FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Ownership ownership,
-                        Topology topology, GLOBAL const DeviceBox *RESTRICT box,
+                        ExclusionLookup lookup, GLOBAL const DeviceBox *RESTRICT box,
                         GLOBAL const real4 *RESTRICT sorted, Evaluator evaluator) {
     if (*next >= end)
         return count;
-    const Probes probes = probes_of(&search->cluster);
+    const Expansion expansion = expansion_of(&search->cluster);
     Candidate coming = load_candidate(search, min(*next + LANE, end - 1), sorted, evaluator);
     NO_UNROLL for (; *next < end && count <= SEGMENT_CAPACITY - LANES; *next += LANES) {
         const uint entry = coming.entry, slot = (uint)entry_slot(entry);
         const real3 position = entry_position(box, entry, coming.atom);
         const bool is_atom = *next + LANE < end && coming.atom.x != FAR_AWAY;
-        const int inner_bin = is_full(site_of(coming.payload)) ? BIN_FULL : BIN_LIGHT;
-        const uint foreign = foreign_mask(ownership, slot, topology.slot_atoms, topology.domains);
-        const bool needs_mask = is_suspect(search->suspects, slot) || foreign;
+        const int inner_bin = is_full(prepare_atom(coming.payload)) ? BIN_FULL : BIN_LIGHT;
+        const uint foreign = foreign_mask(ownership, slot, lookup.slot_atoms, lookup.domains);
+        const bool needs_mask = may_be_excluded(search->filter, slot) || foreign;
         coming = load_candidate(search, min(*next + LANES + LANE, end - 1), sorted, evaluator);
 
-        const real r2 = nearest_squared(&probes, position);
+        const real r2 = nearest_squared(&expansion, position);
         const int shell =
             (int)fmin((r2 * inverse_root(r2) - CUTOFF) * SHELLS_PER_NM, (real)(SHELL_COUNT - 1));
         const int bin = needs_mask ? BIN_MASKED : r2 > CUTOFF_SQUARED ? BIN_FIRST_SHELL + shell : inner_bin;
@@ -92,7 +94,8 @@ FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Own
 
 #define NO_ROOM 0xffffffffu
 
-// One lane takes room in the pool and describes the segment. A task's first segment has its number.
+// One lane takes room in the pool and describes the segment. A task's first segment is stored at the task's
+// index.
 FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, int count, uint pool_units,
                            GLOBAL uint *state, GLOBAL uint *counters, GLOBAL Segment *segments) {
     const uint units = (uint)divide_up(count + search->bin_counts[BIN_MASKED], POOL_UNIT);
@@ -120,7 +123,7 @@ FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, int co
 }
 
 // A stable sort by bin, which keeps neighbours in memory together and the sums' order fixed. The masked
-// entries also move to the front of the stage.
+// entries also move to the front of `search->entries`.
 FUNCTION void store_entries(LOCAL Search *search, int count, GLOBAL uint *RESTRICT list) {
     for (int base = 0; base < count; base += LANES) {
         const bool is_entry = base + LANE < count;
@@ -149,14 +152,14 @@ FUNCTION void store_entries(LOCAL Search *search, int count, GLOBAL uint *RESTRI
 SIZED_KERNEL(LANES, SEARCH_RESIDENT)
 void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
     const Evaluator evaluator = EVALUATOR_NAMES;
-    const Topology topology = {slots, slot_atoms, exclusion_starts, exclusions, domains};
+    const ExclusionLookup lookup = {slots, slot_atoms, exclusion_starts, exclusions, domains};
     SHARED Search storage;
     LOCAL Search *search = &storage;
     const int tasks = is_rebuilding(state) ? (int)state[STATE_CLUSTERS] * LIST_PARTS : 0;
     for (int task = BLOCK_ID; task < tasks; task += BLOCK_COUNT) {
         const int cluster = task / LIST_PARTS;
         load_cluster(&search->cluster, cluster, sorted, evaluator, displacements);
-        find_suspects(search->suspects, cluster, topology);
+        fill_filter(search->filter, cluster, lookup);
         const Ownership ownership = ownership_of(cluster, slot_atoms, domains);
         const real3 centre = xyz(bounds[2 * cluster]), reach = xyz(bounds[2 * cluster + 1]);
         const int column = cluster_columns[cluster];
@@ -186,7 +189,7 @@ void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
                     tested = 0;
                 }
                 SYNC_LANES();
-                count = test_atoms(search, &tested, candidate_atoms, count, ownership, topology, box, sorted,
+                count = test_atoms(search, &tested, candidate_atoms, count, ownership, lookup, box, sorted,
                                    evaluator);
             }
 
@@ -199,10 +202,12 @@ void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
                 GLOBAL uint *list = pool + (size_t)search->start * POOL_UNIT;
                 store_entries(search, count, list);
                 for (int k = LANE; k < search->bin_counts[BIN_MASKED]; k += LANES)
-                    list[count + k] = exclusion_mask(search->entries[k], cluster, ownership, topology);
+                    list[count + k] = exclusion_mask(search->entries[k], cluster, ownership, lookup);
             } else if (has_task) {
                 real3 forces[CLUSTER_SIZE];
-                UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) forces[i] = make_real3(0, 0, 0);
+                UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+                    forces[i] = make_real3(0, 0, 0);
+                }
                 Tally tally = empty_tally();
                 for (int k = LANE; k < count; k += LANES) {
                     const uint entry = search->entries[k];
@@ -210,9 +215,9 @@ void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
                     Neighbour other = {entry_position(box, entry, sorted[slot]), sorted[slot].w,
                                        payload_at(evaluator, slot), 0};
                     if (search->bins[k] == BIN_MASKED)
-                        other.excluded = exclusion_mask(entry, cluster, ownership, topology);
+                        other.excluded = exclusion_mask(entry, cluster, ownership, lookup);
                     const real3 force =
-                        meet(&search->cluster, other, evaluator, forces, &tally, CLUSTER_SIZE, true);
+                        compute_pairs(&search->cluster, other, evaluator, forces, &tally, ROUND_MASKED);
                     if (wants_forces)
                         add_force(sums, slot, force);
                 }

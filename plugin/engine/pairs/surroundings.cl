@@ -9,30 +9,30 @@ typedef struct CellIndex {
 } CellIndex;
 
 // Cells along one axis, each at most once. They may go on past the last to the first.
-typedef struct Stretch {
+typedef struct CellRange {
     int first, count;
-} Stretch;
+} CellRange;
 
-FUNCTION Stretch stretch_around(const CellIndex *index, real3 position, int axis) {
+FUNCTION CellRange cells_around(const CellIndex *index, real3 position, int axis) {
     GLOBAL const DeviceBox *box = index->box;
-    // An atom that had moved further from its cell would have had all atoms sorted again.
+    // The cutoff, plus the largest displacement that an atom can have without a new sort.
     const real reach = (CUTOFF + LIST_RADIUS * box->shrinkage) / 2 + box->margin;
     const real3 across = box->reciprocal[axis];
     const real middle = dot3(position, across), width = reach * sqrt(dot3(across, across));
     const int cells = index->grid.cells[axis], low = UNWRAPPED_CELL(index->grid, axis, middle - width);
     const int count = min(UNWRAPPED_CELL(index->grid, axis, middle + width) - low + 1, cells);
-    const Stretch stretch = {count == cells ? 0 : low - image_of(low, cells) * cells, count};
-    return stretch;
+    const CellRange range = {count == cells ? 0 : low - image_of(low, cells) * cells, count};
+    return range;
 }
 
 // They span x.count * y.count columns.
 typedef struct Surroundings {
-    Stretch x, y, z;
+    CellRange x, y, z;
 } Surroundings;
 
 FUNCTION Surroundings surroundings_of(const CellIndex *index, real3 position) {
-    const Surroundings around = {stretch_around(index, position, 0), stretch_around(index, position, 1),
-                                 stretch_around(index, position, 2)};
+    const Surroundings around = {cells_around(index, position, 0), cells_around(index, position, 1),
+                                 cells_around(index, position, 2)};
     return around;
 }
 
@@ -42,7 +42,7 @@ typedef struct Slots {
 } Slots;
 
 FUNCTION Slots slots_in_column(const CellIndex *index, Surroundings around, int number) {
-    const Stretch x = around.x, y = around.y, z = around.z;
+    const CellRange x = around.x, y = around.y, z = around.z;
     const int rows = index->grid.cells[1], height = index->grid.cells[2];
     const int column =
         (x.first + number / y.count) % index->grid.cells[0] * rows + (y.first + number % y.count) % rows;
@@ -63,7 +63,7 @@ FUNCTION int slot_at(Slots slots, int place) {
                                      : slots.upper_begin + place - slots.lower_count;
 }
 
-// The image in the brick around the origin, which is the only one that can be inside the cutoff.
+// The image within half a box along z, y and x in turn. No other can be inside the cutoff.
 FUNCTION real3 nearest_image(GLOBAL const DeviceBox *box, real3 apart) {
     UNROLL for (int axis = 2; axis >= 0 && PERIODIC; axis--) {
         const real boxes = rint(component(apart, axis) * component(box->reciprocal[axis], axis));

@@ -9,7 +9,7 @@ static inline int walk_most_blocks(const KernelConfig *config) {
 
 // Blocks that share one of `count` particles. The cutoff spans about nine columns, and a few particles are
 // done soonest with a block for each.
-static inline int walk_warps(const KernelConfig *config, int count) {
-    const int warps = 1 + walk_most_blocks(config) / (count + 1);
-    return warps < 9 ? warps : 9;
+static inline int walk_blocks_each(const KernelConfig *config, int count) {
+    const int blocks = 1 + walk_most_blocks(config) / (count + 1);
+    return blocks < 9 ? blocks : 9;
 }

@@ -2,7 +2,7 @@
 #include "kernel/prelude.cl"
 #include "pairs/layout.h"
 
-// The force on the second atom is `force` times the vector from the first to it.
+// `force` is -(dE/dr) / r: the force on the second atom is that times the vector from the first to it.
 typedef struct Term {
     real energy, force;
 } Term;
@@ -25,7 +25,7 @@ typedef struct Interaction {
 #endif
 } Interaction;
 
-// The part and the virial are dropped by the compiler unless ANALYSIS is set.
+// A thread's sums. `lj_energy` and the virial are dropped by the compiler unless ANALYSIS is set.
 typedef struct Tally {
     real energy, lj_energy;
     real3 diagonal, across; // of the virial: xx, yy, zz; then xy, yz, zx
@@ -49,8 +49,9 @@ FUNCTION real tally_pair(Tally *tally, Interaction pair, real3 apart, bool count
         plus(tally->diagonal, make_real3(force.x * apart.x, force.y * apart.y, force.z * apart.z));
     tally->across = plus(tally->across, make_real3(force.x * apart.y, force.y * apart.z, force.z * apart.x));
 #if TALLIED_DERIVATIVES
-    UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++) tally->derivatives[i] +=
-        counts ? pair.derivatives[i] : 0;
+    UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++) {
+        tally->derivatives[i] += counts ? pair.derivatives[i] : 0;
+    }
 #endif
     return strength;
 }
@@ -77,17 +78,19 @@ FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
                                      tally.across.x,
                                      tally.across.y,
                                      tally.across.z};
-    UNROLL for (int part = 0; part < TALLY_PARTS; part++) energies[(size_t)GLOBAL_ID * TALLY_PARTS + part] +=
-        parts[part];
+    UNROLL for (int part = 0; part < TALLY_PARTS; part++) {
+        energies[(size_t)GLOBAL_ID * TALLY_PARTS + part] += parts[part];
+    }
 #else
     energies[GLOBAL_ID] += tally.energy;
 #endif
 }
 
-// As OpenMM's kernels do, every evaluation gives them.
+// Every evaluation gives the derivatives, as stock's kernels do.
 FUNCTION void store_derivatives(GLOBAL mixed *RESTRICT derivatives, Tally tally) {
 #if TALLIED_DERIVATIVES
-    UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++)
+    UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++) {
         derivatives[(size_t)GLOBAL_ID * TALLIED_DERIVATIVES + i] += tally.derivatives[i];
+    }
 #endif
 }

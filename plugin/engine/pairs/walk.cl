@@ -8,8 +8,8 @@ typedef struct Run {
     int next, end, image;
 } Run;
 
-// A walk through the runs near one cluster: one for each column and image along z. They are planned a warp's
-// worth at a time.
+// A walk through the runs near one cluster: one for each column and image along z. They are planned LANES at
+// a time, one by each lane.
 typedef struct Walk {
     int low[3], high[3]; // unwrapped cells; along x from the cluster's own
     int planned, total;  // runs

@@ -7,12 +7,12 @@
 
 extern const KernelFile nonbonded_direct_evaluator_cl;
 
-// Beside a Custom force, which usually stands in for them, Lennard-Jones terms are compiled only if there are
-// any.
-static void write_evaluator(const Evaluator *evaluator, bool has_company, ProgramText *text) {
+// A Custom force in the same pass usually replaces the Lennard-Jones terms, so they are then compiled only if
+// there are any.
+static void write_evaluator(const Evaluator *evaluator, bool shares_pass, ProgramText *text) {
     const Direct *direct = evaluator->owner;
     potential_define(&direct->potential, text);
-    define_int(text, "HAS_LJ", !has_company || particles_have_lj(direct->particles));
+    define_int(text, "HAS_LJ", !shares_pass || particles_have_lj(direct->particles));
     program_include(text, &nonbonded_direct_evaluator_cl);
 }
 

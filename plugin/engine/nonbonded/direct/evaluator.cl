@@ -13,7 +13,7 @@ typedef struct BuiltIn {
 } BuiltIn;
 
 typedef real2 BuiltInPayload;
-typedef LjAtom BuiltInSite;
+typedef LjAtom BuiltInAtom;
 
 FUNCTION Tables tables_of(BuiltIn own) {
     const Tables tables = {own.lj_table, own.coulomb_table};
@@ -24,16 +24,16 @@ FUNCTION BuiltInPayload built_in_payload(BuiltIn own, int slot) {
     return own.lj[slot];
 }
 
-FUNCTION BuiltInSite built_in_site(BuiltInPayload payload) {
+FUNCTION BuiltInAtom built_in_atom(BuiltInPayload payload) {
     return lj_atom(payload);
 }
 
-FUNCTION bool built_in_is_full(BuiltInSite site) {
-    return HAS_LJ && is_marked(site.stored.y);
+FUNCTION bool built_in_is_full(BuiltInAtom atom) {
+    return HAS_LJ && is_marked(atom.stored.y);
 }
 
-FUNCTION Interaction built_in_pair(BuiltIn own, real r2, real weights, bool are_full, BuiltInSite first,
-                                   BuiltInSite second) {
+FUNCTION Interaction built_in_pair(BuiltIn own, real r2, real weights, bool are_full, BuiltInAtom first,
+                                   BuiltInAtom second) {
     return pair_interaction(r2, weights, HAS_LJ && are_full, first, second, tables_of(own));
 }
 
@@ -52,6 +52,6 @@ FUNCTION ListedPair listed_pair(BuiltIn own, int index, GLOBAL const DeviceBox *
     const Interaction pair =
         exception_interaction(dot3(apart, apart), exception, COULOMB_CONSTANT * first.x * second.x,
                               first.w * second.w, tables_of(own));
-    listed.force = times(apart, tally_pair(&listed.tally, pair, apart, true));
+    listed.force = times(apart, tally_pair(&listed.tally, pair, apart, /*counts=*/true));
     return listed;
 }

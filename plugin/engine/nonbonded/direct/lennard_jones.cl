@@ -40,11 +40,13 @@ FUNCTION LjPair mixed_pair(LjAtom first, LjAtom second, TABLE(real2) table) {
     return pair;
 }
 
+// E = 4 epsilon ((sigma / r)^12 - (sigma / r)^6), where `inverse2` is 1 / r^2.
 FUNCTION Term twelve_six(real sigma, real four_epsilon, real inverse2) {
     const real s2 = sigma * sigma * inverse2, s6 = s2 * s2 * s2, attraction = four_epsilon * s6;
     return term(attraction * (s6 - 1), attraction * (12 * s6 - 6) * inverse2);
 }
 
+// With a table, E = C12 / r^12 - C6 / r^6 - C4 / r^4.
 FUNCTION Term plain_lj(LjPair pair, real inverse2) {
 #if MIXING == TABLE_MIXING
     const real inverse4 = inverse2 * inverse2, inverse6 = inverse4 * inverse2,
@@ -59,7 +61,11 @@ FUNCTION Term plain_lj(LjPair pair, real inverse2) {
 
 #ifdef FORCE_SWITCH_A12
 
-// The term r^-power times a coefficient, given r^(-power / 2). The constants are those of model/modifier.h.
+// The term r^-p times a coefficient, where `root` is r^(-p/2). Up to the switching distance s, E = r^-p -
+// shift. Past it,
+//
+//     CHARMM:   E = a (r^(-p/2) - b)^2
+//     GROMACS:  E = r^-p - shift - a (r - s)^3 - b (r - s)^4
 FUNCTION Term force_switched(real coefficient, real power, real root, real r2, real inverse, real a, real b,
                              real shift) {
     const real inverse2 = inverse * inverse;
@@ -88,6 +94,7 @@ FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
 
 #elif defined(SWITCH_DISTANCE)
 
+// S = 1 - 10 x^3 + 15 x^4 - 6 x^5, where x goes from 0 at the switching distance to 1 at the cutoff.
 FUNCTION Term potential_switch(real r2, real inverse) {
     const real rate = 1 / (LJ_CUTOFF - SWITCH_DISTANCE);
     const real x = saturated(r2 * inverse * rate - SWITCH_DISTANCE * rate), hump = x - x * x;

@@ -12,15 +12,18 @@ FUNCTION Term gamma_ratios(real a, real head, real x, real lower, real power) {
     if (x > 2)
         return term(lower / power, (lower / power - step) / x);
     real series = 1;
-    NO_UNROLL for (int n = 24; n > 1; n--) series = 1 + series * x / (a + (real)n);
+    NO_UNROLL for (int n = 24; n > 1; n--) {
+        series = 1 + series * x / (a + (real)n);
+    }
     const real next = series * step / (a + 1);
     return term(x * next + step, next);
 }
 
-// The smooth parts that reciprocal space sums: at any distance, then inside the cutoff.
+// The smooth parts L that reciprocal space sums: at any distance, then inside the cutoff.
 
+// L = erf(alpha r) / r
 FUNCTION Term smooth_coulomb_anywhere(real r2) {
-#if PROLATE // which asks only beyond the cutoff
+#if PROLATE // called only beyond the cutoff, where L = 1 / r
     const real inverse = inverse_root(r2);
     return term(inverse, inverse * inverse * inverse);
 #else
@@ -30,6 +33,7 @@ FUNCTION Term smooth_coulomb_anywhere(real r2) {
 #endif
 }
 
+// L = (1 - exp(-x) (1 + x + x^2 / 2)) / r^6, where x = (alpha r)^2
 FUNCTION Term smooth_dispersion_anywhere(real r2) {
     const real alpha2 = DISPERSION_ALPHA * DISPERSION_ALPHA, alpha6 = alpha2 * alpha2 * alpha2,
                x = alpha2 * r2;
@@ -60,11 +64,16 @@ FUNCTION Term smooth_dispersion(real r2) {
 #endif
 }
 
+// L = c - k r^2
 FUNCTION Term reaction_field(real r2) {
     return term(REACTION_FIELD_C - REACTION_FIELD_K * r2, 2 * REACTION_FIELD_K);
 }
 
 // A pair inside the cutoff that is not excluded. `charges` includes Coulomb's constant.
+//
+//     E = charges (1 / r - L(r)) + Lennard-Jones
+//
+// LJPME adds sqrt(C6_1 C6_2) (L(r) - L(cutoff)), with dispersion's L.
 FUNCTION Interaction pair_interaction(real r2, real charges, bool with_lj, LjAtom first, LjAtom second,
                                       Tables tables) {
     const real inverse = inverse_root(r2);
@@ -87,8 +96,12 @@ FUNCTION Interaction pair_interaction(real r2, real charges, bool with_lj, LjAto
     return result;
 }
 
-// An exception's own charges, sigma and 4 epsilon, and what is owed for the pair's being excluded: reciprocal
-// space has added its smooth parts, and a full reaction field acts on it.
+// `exception` has its own charges, sigma and 4 epsilon; `charges` and `c6` are those of its particles.
+//
+//     E = exception.x / r + Lennard-Jones - charges L(r) + c6 L_dispersion(r)
+//
+// The last two terms take back what reciprocal space has added for the pair. Without a mesh, L is that of a
+// full reaction field, or zero.
 FUNCTION Interaction exception_interaction(real r2, real4 exception, real charges, real c6, Tables tables) {
     const bool is_inside = r2 < CUTOFF_SQUARED;
     Term coulomb = term(0, 0), lj = term(0, 0);

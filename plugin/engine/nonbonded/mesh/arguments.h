@@ -56,7 +56,7 @@
     X(VALUE, float, unit, unit)                                                                              \
     X(VALUE, int, wants_energy, energy)                                                                      \
     X(VALUE, FusedTasks, tasks, tasks)                                                                       \
-    X(TABLE, real2, circles, solver->circles)                                                                \
+    X(TABLE, real2, twiddles, solver->twiddles)                                                              \
     X(READ, real, influence, solver->influence)                                                              \
     X(SHARE, int64, sources, solver->sources)                                                                \
     X(SHARE, real2, spectrum, solver->spectrum)                                                              \

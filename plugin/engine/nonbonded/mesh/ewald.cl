@@ -20,8 +20,12 @@ FUNCTION real2 phase_of(real3 wave, real3 position) {
     return MAKE(real2, cospi(angle), sinpi(angle));
 }
 
-// Stores each wave's vector, and its structure factor times its influence. Padding atoms have no charge.
-// Probe atoms, if there are any, stand in for the atoms.
+// A thread takes one wave k, and goes through all atoms, or the probe atoms if there are any:
+//
+//     S = sum of q exp(i k . r),   G = 4 pi COULOMB_CONSTANT exp(-k^2 / (4 alpha^2)) / (V k^2),   E = G |S|^2
+//     / 2
+//
+// It stores k / (2 pi) and G S. Padding atoms have no charge.
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void sum_waves(PARAMETERS(SUM_WAVES_ARGUMENTS)) {
     if (state[STATE_NOT_FINITE] || GLOBAL_ID >= wave_count(limits))
@@ -52,6 +56,7 @@ void sum_waves(PARAMETERS(SUM_WAVES_ARGUMENTS)) {
         energies[GLOBAL_ID] += weight * (cosines * cosines + sines * sines) / 2;
 }
 
+// A thread takes one slot: force = q times the sum over the waves of k Im(exp(i k . r) conj(G S)).
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void wave_forces(PARAMETERS(WAVE_FORCES_ARGUMENTS)) {
     if (state[STATE_NOT_FINITE] || GLOBAL_ID >= (int)state[STATE_CLUSTERS] * CLUSTER_SIZE)
@@ -69,6 +74,7 @@ void wave_forces(PARAMETERS(WAVE_FORCES_ARGUMENTS)) {
     add_force(sums, GLOBAL_ID, times(force, TWO_PI * atom.w));
 }
 
+// A thread takes one probe atom: potential = the sum over the waves of Re(exp(i k . r) conj(G S)).
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void probe_waves(PARAMETERS(PROBE_WAVES_ARGUMENTS)) {
     if (GLOBAL_ID >= probe_count)

@@ -1,7 +1,12 @@
-// The transform, solve and inverse transform of a small mesh, in three phases. At this size latency counts
-// most, so each axis is a plain sum, which also works for any number of points. Symmetry saves three quarters
-// of it: points j and n - j are folded into a sum and a difference, and frequencies k and n - k share their
-// products.
+// The transform, solve and inverse transform of a small mesh, in three phases. In each, a block takes
+// FUSED_LINES lines of the mesh, and a thread one value on one of those lines with its opposite.
+//
+// At this size latency counts most, so each axis is a plain sum, which also works for any number of points n:
+//
+//     F(k) = the sum over j of f(j) exp(-2 pi i j k / n)
+//
+// Symmetry saves three quarters of it: points j and n - j are folded into a sum and a difference, and
+// frequencies k and n - k share their products.
 #include "kernel/layout.h"
 #include "kernel/phases.cl"
 #include "nonbonded/mesh/arguments.h"
@@ -9,7 +14,7 @@
 
 #define FOLDED_MAX (FUSED_MAX_SIZE / 2 + 1)
 
-// `circles` has the cosine and sine of each angle, for x, y and z in turn.
+// `twiddles` has the cosine and sine of each angle, for x, y and z in turn.
 typedef struct Fused {
     MEMBERS(FUSED_ARGUMENTS)
 } Fused;
@@ -17,7 +22,7 @@ typedef struct Fused {
 typedef struct Scratch {
     real4 plane[PLANE_CAPACITY];
     real4 lines[FUSED_LINES * FOLDED_MAX];
-    real2 circles[2][FUSED_MAX_SIZE];
+    real2 twiddles[2][FUSED_MAX_SIZE];
     int task;
 } Scratch;
 
@@ -33,12 +38,12 @@ FUNCTION real4 folded(real2 value, real2 other, int j, int size) {
 }
 
 // The sums over a folded line of its x and y times cosines, and of its z and w times sines.
-FUNCTION real4 project(LOCAL const real4 *line, int stride, LOCAL const real2 *circle, int size, int k) {
+FUNCTION real4 project(LOCAL const real4 *line, int stride, LOCAL const real2 *twiddles, int size, int k) {
     real4 sums = MAKE(real4, (real)0, (real)0, (real)0, (real)0);
     uint angle = 0;
     _Pragma("unroll 4") for (int j = 0; j <= size / 2; j++) {
         const real4 value = line[j * stride];
-        const real2 phase = circle[angle];
+        const real2 phase = twiddles[angle];
         sums = MAKE(real4, sums.x + value.x * phase.x, sums.y + value.y * phase.x, sums.z + value.z * phase.y,
                     sums.w + value.w * phase.y);
         angle = min(angle + k, angle + k - size);
@@ -47,19 +52,19 @@ FUNCTION real4 project(LOCAL const real4 *line, int stride, LOCAL const real2 *c
 }
 
 // The transform with exp(-i angle) and with exp(+i angle). Each is the other's value at the opposite point.
-FUNCTION real2 falling(real4 sums) {
+FUNCTION real2 forward_value(real4 sums) {
     return MAKE(real2, sums.x + sums.w, sums.y - sums.z);
 }
 
-FUNCTION real2 rising(real4 sums) {
+FUNCTION real2 backward_value(real4 sums) {
     return MAKE(real2, sums.x - sums.w, sums.y + sums.z);
 }
 
-FUNCTION void load_circles(Fused fused, LOCAL Scratch *scratch) {
+FUNCTION void load_twiddles(Fused fused, LOCAL Scratch *scratch) {
     if (LOCAL_ID < fused.size.y)
-        scratch->circles[0][LOCAL_ID] = fused.circles[fused.size.x + LOCAL_ID];
+        scratch->twiddles[0][LOCAL_ID] = fused.twiddles[fused.size.x + LOCAL_ID];
     if (LOCAL_ID < fused.size.z)
-        scratch->circles[1][LOCAL_ID] = fused.circles[fused.size.x + fused.size.y + LOCAL_ID];
+        scratch->twiddles[1][LOCAL_ID] = fused.twiddles[fused.size.x + fused.size.y + LOCAL_ID];
 }
 
 // Along z and y, for one x and FUSED_LINES frequencies along z. Rows y and -y go through z together.
@@ -67,7 +72,7 @@ FUNCTION void transform_plane(Fused fused, LOCAL Scratch *scratch, int task) {
     const MeshSize size = fused.size;
     const int rows = size.y / 2 + 1, depth = size.z / 2 + 1, x = task % size.x;
     const int own = LOCAL_ID % FUSED_LINES, k = task / size.x * FUSED_LINES + own;
-    load_circles(fused, scratch);
+    load_twiddles(fused, scratch);
     _Pragma("unroll 2") for (int i = LOCAL_ID; i < rows * depth; i += MESH_BLOCK) {
         const int y = small_quotient(i, 1.0f / (float)depth), z = i - y * depth, other = opposite(z, size.z);
         GLOBAL const int64 *near = fused.sources + (x * size.y + y) * size.z;
@@ -78,16 +83,16 @@ FUNCTION void transform_plane(Fused fused, LOCAL Scratch *scratch, int task) {
     }
     SYNC_BLOCK();
     for (int y = LOCAL_ID / FUSED_LINES; y < rows && k < depth; y += MESH_BLOCK / FUSED_LINES) {
-        const real4 sums = project(scratch->plane + y * (depth | 1), 1, scratch->circles[1], size.z, k);
+        const real4 sums = project(scratch->plane + y * (depth | 1), 1, scratch->twiddles[1], size.z, k);
         scratch->lines[y * FUSED_LINES + own] =
             folded(MAKE(real2, sums.x * fused.unit, -sums.z * fused.unit),
                    MAKE(real2, sums.y * fused.unit, -sums.w * fused.unit), y, size.y);
     }
     SYNC_BLOCK();
     for (int y = LOCAL_ID / FUSED_LINES; y < rows && k < depth; y += MESH_BLOCK / FUSED_LINES) {
-        const real4 sums = project(scratch->lines + own, FUSED_LINES, scratch->circles[0], size.y, y);
-        fused.spectrum[(x * size.y + opposite(y, size.y)) * depth + k] = rising(sums);
-        fused.spectrum[(x * size.y + y) * depth + k] = falling(sums);
+        const real4 sums = project(scratch->lines + own, FUSED_LINES, scratch->twiddles[0], size.y, y);
+        fused.spectrum[(x * size.y + opposite(y, size.y)) * depth + k] = backward_value(sums);
+        fused.spectrum[(x * size.y + y) * depth + k] = forward_value(sums);
     }
 }
 
@@ -100,7 +105,7 @@ FUNCTION void solve_lines(Fused fused, LOCAL Scratch *scratch, int task) {
     const int first = LOCAL_ID / FUSED_LINES, step = MESH_BLOCK / FUSED_LINES;
     GLOBAL real2 *spectrum = fused.spectrum + line;
     if (LOCAL_ID < size.x)
-        scratch->circles[0][LOCAL_ID] = fused.circles[LOCAL_ID];
+        scratch->twiddles[0][LOCAL_ID] = fused.twiddles[LOCAL_ID];
     for (int x = first; x < end; x += step)
         scratch->lines[x * FUSED_LINES + own] =
             folded(spectrum[x * plane], spectrum[opposite(x, size.x) * plane], x, size.x);
@@ -113,19 +118,19 @@ FUNCTION void solve_lines(Fused fused, LOCAL Scratch *scratch, int task) {
     for (int k = first; k < end; k += step) {
         const int other = opposite(k, size.x);
         const real at_k = fused.influence[k * plane + line], at_other = fused.influence[other * plane + line];
-        const real4 sums = project(scratch->lines + own, FUSED_LINES, scratch->circles[0], size.x, k);
-        const real2 mode = solve_mode(falling(sums), at_k, line % depth, size, &energy);
+        const real4 sums = project(scratch->lines + own, FUSED_LINES, scratch->twiddles[0], size.x, k);
+        const real2 mode = solve_mode(forward_value(sums), at_k, line % depth, size, &energy);
         const real2 other_mode =
-            solve_mode(rising(sums), other == k ? 0 : at_other, line % depth, size, &energy);
+            solve_mode(backward_value(sums), other == k ? 0 : at_other, line % depth, size, &energy);
         scratch->plane[k * FUSED_LINES + own] = folded(mode, other_mode, k, size.x);
     }
     if (fused.wants_energy)
         fused.energies[task * MESH_BLOCK + LOCAL_ID] += energy;
     SYNC_BLOCK();
     for (int x = first; x < end; x += step) {
-        const real4 sums = project(scratch->plane + own, FUSED_LINES, scratch->circles[0], size.x, x);
-        spectrum[opposite(x, size.x) * plane] = falling(sums);
-        spectrum[x * plane] = rising(sums);
+        const real4 sums = project(scratch->plane + own, FUSED_LINES, scratch->twiddles[0], size.x, x);
+        spectrum[opposite(x, size.x) * plane] = forward_value(sums);
+        spectrum[x * plane] = backward_value(sums);
     }
 }
 
@@ -135,22 +140,22 @@ FUNCTION void restore_plane(Fused fused, LOCAL Scratch *scratch, int task) {
     const int rows = size.y / 2 + 1, depth = size.z / 2 + 1, x = task % size.x;
     const int own = LOCAL_ID % FUSED_LINES, y = task / size.x * FUSED_LINES + own;
     GLOBAL const real2 *spectrum = fused.spectrum + x * size.y * depth;
-    load_circles(fused, scratch);
+    load_twiddles(fused, scratch);
     _Pragma("unroll 2") for (int i = LOCAL_ID; i < rows * depth; i += MESH_BLOCK) {
         const int k = small_quotient(i, 1.0f / (float)depth);
         scratch->plane[i] = folded(spectrum[i], spectrum[i + (opposite(k, size.y) - k) * depth], k, size.y);
     }
     SYNC_BLOCK();
     for (int k = LOCAL_ID / FUSED_LINES; k < depth && y < rows; k += MESH_BLOCK / FUSED_LINES) {
-        const real4 sums = project(scratch->plane + k, depth, scratch->circles[0], size.y, y);
-        const real2 near = rising(sums), far = falling(sums);
+        const real4 sums = project(scratch->plane + k, depth, scratch->twiddles[0], size.y, y);
+        const real2 near = backward_value(sums), far = forward_value(sums);
         const real copies = opposite(k, size.z) == k ? 1 : 2;
         scratch->lines[k * FUSED_LINES + own] =
             MAKE(real4, near.x * copies, far.x * copies, near.y * copies, far.y * copies);
     }
     SYNC_BLOCK();
     for (int z = LOCAL_ID / FUSED_LINES; z < depth && y < rows; z += MESH_BLOCK / FUSED_LINES) {
-        const real4 sums = project(scratch->lines + own, FUSED_LINES, scratch->circles[1], size.z, z);
+        const real4 sums = project(scratch->lines + own, FUSED_LINES, scratch->twiddles[1], size.z, z);
         GLOBAL real *near = fused.potential + (x * size.y + y) * size.z;
         GLOBAL real *far = fused.potential + (x * size.y + opposite(y, size.y)) * size.z;
         far[opposite(z, size.z)] = sums.y + sums.w;

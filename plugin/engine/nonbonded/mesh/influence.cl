@@ -21,8 +21,11 @@ FUNCTION real strained(Strain strain, real3 a, real3 b) {
     return component(a, strain.row) * component(b, strain.column);
 }
 
-// `factors` holds (weight, mean, square, frequency) for each axis. With a strain, minus the derivative by it
-// of the influence over the volume.
+// `factors` holds (weight, mean, square, frequency) for each axis. With `spread` the D of mesh_plan.h,
+//
+//     G = strength spectrum(|k|) weight_x weight_y weight_z / D
+//
+// With a strain e it returns -V d(G / V)/de instead, which sums to that component of the virial.
 FUNCTION real influence_at(GLOBAL const DeviceBox *box, const real4 *factors, Strain strain,
                            TABLE(real2) table, int table_size, real entries_per_wave_number) {
     real3 wave = make_real3(0, 0, 0), mean = make_real3(0, 0, 0);
@@ -49,6 +52,7 @@ FUNCTION real influence_at(GLOBAL const DeviceBox *box, const real4 *factors, St
     return weight * (spectrum.x * scaling + (k > 0 ? spectrum.y * strained(strain, wave, wave) / k : 0));
 }
 
+// A thread takes one mode, and stores G / V.
 SIZED_KERNEL(MESH_BLOCK, 1)
 void compute_influence(PARAMETERS(INFLUENCE_ARGUMENTS)) {
     const int depth = size.z / 2 + 1, plane = size.y * depth;

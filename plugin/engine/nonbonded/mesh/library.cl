@@ -2,6 +2,7 @@
 #include "nonbonded/mesh/arguments.h"
 #include "nonbonded/mesh/mode.cl"
 
+// A thread takes one mesh point at a time, turns its integer into a real, and clears it.
 SIZED_KERNEL(MESH_BLOCK, 1)
 void take_sources(PARAMETERS(TAKE_SOURCES_ARGUMENTS)) {
     for (int i = GLOBAL_ID; i < points; i += GLOBAL_SIZE) {
@@ -10,6 +11,7 @@ void take_sources(PARAMETERS(TAKE_SOURCES_ARGUMENTS)) {
     }
 }
 
+// A thread takes one mode at a time.
 SIZED_KERNEL(MESH_BLOCK, 1)
 void solve(PARAMETERS(SOLVE_ARGUMENTS)) {
     const int depth = size.z / 2 + 1;

@@ -7,7 +7,7 @@ FUNCTION Stencil stencil_of_probe(int probe, MeshSize size, GLOBAL const DeviceB
     return stencil_at(xyz(sorted[slots[probes[probe]]]), 0, size, box);
 }
 
-// A block takes a probe, and a thread its points.
+// A block takes a probe atom, and a thread one point of its stencil at a time.
 SIZED_KERNEL(SUPERCLUSTER_SIZE, 1)
 void spread_probes(PARAMETERS(SPREAD_PROBES_ARGUMENTS)) {
     const Stencil stencil = stencil_of_probe(BLOCK_ID, size, box, probes, slots, sorted);
@@ -23,6 +23,7 @@ void spread_probes(PARAMETERS(SPREAD_PROBES_ARGUMENTS)) {
     }
 }
 
+// A block takes a probe atom, and a thread one row of its stencil along z. The first thread adds up the rows.
 SIZED_KERNEL(SUPERCLUSTER_SIZE, 1)
 void read_potentials(PARAMETERS(READ_POTENTIALS_ARGUMENTS)) {
     SHARED real rows[ORDER * ORDER];
@@ -34,8 +35,9 @@ void read_potentials(PARAMETERS(READ_POTENTIALS_ARGUMENTS)) {
         const int row = modulo(stencil.first[0] + LOCAL_ID / ORDER, size.x) * size.y +
                         modulo(stencil.first[1] + LOCAL_ID % ORDER, size.y);
         real sum = 0;
-        UNROLL for (int k = 0; k < ORDER; k++) sum +=
-            z.weights[k] * potential[row * size.z + modulo(stencil.first[2] + k, size.z)];
+        UNROLL for (int k = 0; k < ORDER; k++) {
+            sum += z.weights[k] * potential[row * size.z + modulo(stencil.first[2] + k, size.z)];
+        }
         rows[LOCAL_ID] = sum;
     }
     SYNC_BLOCK();
@@ -43,7 +45,8 @@ void read_potentials(PARAMETERS(READ_POTENTIALS_ARGUMENTS)) {
         return;
     const Spline x = spline_at(stencil.offsets[0]), y = spline_at(stencil.offsets[1]);
     real sum = 0;
-    UNROLL for (int i = 0; i < ORDER * ORDER; i++) sum +=
-        x.weights[i / ORDER] * y.weights[i % ORDER] * rows[i];
+    UNROLL for (int i = 0; i < ORDER * ORDER; i++) {
+        sum += x.weights[i / ORDER] * y.weights[i % ORDER] * rows[i];
+    }
     values[first + BLOCK_ID] = sum;
 }

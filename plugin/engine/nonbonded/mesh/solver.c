@@ -48,15 +48,15 @@ static size_t solve_blocks(const Solver *solver) {
 
 static Status initialize_fused(Solver *solver, Owner *owner) {
     const int sizes[] = {solver->size.x, solver->size.y, solver->size.z};
-    double circles[3 * FUSED_MAX_SIZE][2];
+    double twiddles[3 * FUSED_MAX_SIZE][2];
     size_t count = 0;
     for (int axis = 0; axis < 3; axis++)
         for (int i = 0; i < sizes[axis]; i++, count++) {
-            circles[count][0] = cos(2 * PI * i / sizes[axis]);
-            circles[count][1] = sin(2 * PI * i / sizes[axis]);
+            twiddles[count][0] = cos(2 * PI * i / sizes[axis]);
+            twiddles[count][1] = sin(2 * PI * i / sizes[axis]);
         }
     const KernelConfig *config = solver->config;
-    TRY(own_table(owner, config, 2, count, (double *)circles, &solver->circles));
+    TRY(own_table(owner, config, 2, count, (double *)twiddles, &solver->twiddles));
     TRY(own_buffer(owner, config, config_real(config, 1), point_count(solver->size), &solver->potential));
     TRY(own_buffer(owner, config, config_real(config, 2), mode_count(solver->size), &solver->spectrum));
     TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 1}, PROGRESS_WORDS, &solver->progress));

@@ -17,7 +17,7 @@ typedef struct Solver {
     DeviceKernel *before, *solve, *after;
     DeviceBuffer spectrum;
     DeviceBuffer progress; // fused
-    DeviceTable circles;
+    DeviceTable twiddles;
     FftProvider fft; // otherwise
     FftPlan plan;
 } Solver;

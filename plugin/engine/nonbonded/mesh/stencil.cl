@@ -1,6 +1,6 @@
-// Spreads sources to the mesh and gathers forces from it. A block takes one supercluster of sorted atoms,
-// whose stencils it keeps in a tile of local memory. An atom that doesn't fit in the tile uses the mesh
-// itself.
+// Spreads sources to the mesh and gathers forces from it. A block takes one supercluster, and a thread one of
+// its atoms. The block keeps the mesh points under its atoms' stencils in a tile of local memory. An atom
+// that doesn't fit in the tile uses the mesh itself.
 #include "atoms/device_box.cl"
 #include "kernel/sums.cl"
 #include "nonbonded/mesh/arguments.h"
@@ -89,8 +89,8 @@ typedef struct Limits {
 } Limits;
 
 // Around the block's stencils. If they don't all fit, then around those near the supercluster's middle atom,
-// which is the median along the supercluster's longest axis: a stray molecule must not take the tile from all
-// the others.
+// which is the median along the supercluster's longest axis, so that one distant molecule does not pull the
+// tile away from the others.
 FUNCTION Tile place_tile(LOCAL Limits *limits, MeshSize size, Stencil stencil, int atoms) {
     const int sizes[3] = {size.x, size.y, size.z};
     if (LOCAL_ID == atoms / 2) {
@@ -111,7 +111,9 @@ FUNCTION Tile place_tile(LOCAL Limits *limits, MeshSize size, Stencil stencil, i
     }
     while (tile.size[0] * tile.size[1] * tile.size[2] > TILE_CAPACITY) {
         const int longest = max(tile.size[0], max(tile.size[1], tile.size[2]));
-        UNROLL for (int axis = 0; axis < 3; axis++) tile.size[axis] -= tile.size[axis] == longest;
+        UNROLL for (int axis = 0; axis < 3; axis++) {
+            tile.size[axis] -= tile.size[axis] == longest;
+        }
     }
     UNROLL for (int axis = 0; axis < 3; axis++) {
         const int slack = tile.size[axis] - ORDER, centred = limits->middle[axis] - (slack >> 1);
@@ -147,7 +149,9 @@ FUNCTION void spread_to_tile(LOCAL TileSum *corner, Tile tile, Stencil stencil, 
         UNROLL for (int j = 0; j < ORDER; j++) {
             const real weight = source * x.weights[i] * y.weights[j];
             LOCAL TileSum *row = corner + (i * tile.size[1] + j) * tile.size[2];
-            UNROLL for (int k = 0; k < ORDER; k++) ADD_TO_TILE(row + k, ROUND_TO_TILE(weight * z.weights[k]));
+            UNROLL for (int k = 0; k < ORDER; k++) {
+                ADD_TO_TILE(row + k, ROUND_TO_TILE(weight * z.weights[k]));
+            }
         }
     }
 }
@@ -186,7 +190,9 @@ FUNCTION Footprint footprint_of(Stencil stencil, MeshSize size) {
     at.x = modulo(stencil.first[0], size.x);
     at.y = modulo(stencil.first[1], size.y);
     at.z[0] = modulo(stencil.first[2], size.z);
-    UNROLL for (int k = 1; k < ORDER; k++) at.z[k] = wrapped(at.z[k - 1] + 1, size.z);
+    UNROLL for (int k = 1; k < ORDER; k++) {
+        at.z[k] = wrapped(at.z[k - 1] + 1, size.z);
+    }
     return at;
 }
 
@@ -238,6 +244,7 @@ FUNCTION real3 force_of(Stencil stencil, real3 slope, MeshSize size, GLOBAL cons
 
 #define STENCIL_RESIDENT (DOUBLE_PRECISION ? 3 : 8)
 
+// Q(i, j, k) = the sum over atoms of source w_x(i) w_y(j) w_z(k), where w is the window.
 // `scale` turns sources into integers, whose sums don't depend on their order.
 SIZED_KERNEL(SUPERCLUSTER_SIZE, STENCIL_RESIDENT)
 void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
@@ -264,6 +271,7 @@ void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
 
 #define GATHER_BATCH 6 // loads in flight
 
+// force = -source times the gradient of the sum over the stencil of potential(i, j, k) w_x(i) w_y(j) w_z(k)
 SIZED_KERNEL(SUPERCLUSTER_SIZE, STENCIL_RESIDENT)
 void gather(PARAMETERS(GATHER_ARGUMENTS)) {
     SHARED real values[TILE_CAPACITY];

@@ -5,7 +5,9 @@
 // Indexing by a variable would move the array out of the registers.
 FUNCTION real pick(const real *values, int index) {
     real picked = values[0];
-    UNROLL for (int i = 1; i < ORDER; i++) picked = i == index ? values[i] : picked;
+    UNROLL for (int i = 1; i < ORDER; i++) {
+        picked = i == index ? values[i] : picked;
+    }
     return picked;
 }
 

@@ -5,8 +5,11 @@
 #include "nonbonded/perturbed/layout.h"
 #include "nonbonded/perturbed/soft_core.cl"
 
-// Each of `openmm_rows` threads has a row of `columns` derivatives. A term is three factors and its column.
-// The first slots also get the potentials from reciprocal space.
+// A thread takes a slot of the gradient at a time, and adds to its own row of OpenMM's derivatives:
+//
+//     dE/d(global) += factors . gradient, for each of the slot's terms
+//
+// A term is three factors and its column. The first slots also get the potentials from reciprocal space.
 SIZED_KERNEL(WALK_BLOCK, 1)
 void export_derivatives(PARAMETERS(EXPORT_DERIVATIVES_ARGUMENTS)) {
     for (int slot = GLOBAL_ID; slot < slot_count && GLOBAL_ID < openmm_rows; slot += openmm_rows) {

@@ -10,5 +10,5 @@ typedef struct PerturbedCounts {
     int subsets, cores, soft, particles, changing; // as in the model
     int first_exception_slot, first_core_slot;     // of the gradient; see model/alchemy/lambda_derivatives.h
     int active_particles, active_exceptions;       // the first so many are computed
-    int warps;                                     // blocks that share a particle
+    int blocks_each;                               // blocks that share a particle
 } PerturbedCounts;

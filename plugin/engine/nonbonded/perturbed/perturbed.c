@@ -42,14 +42,14 @@ static PerturbedCounts counts_of(const Perturbed *perturbed, bool takes_all) {
                              .active_particles = active,
                              .active_exceptions =
                                  takes_all ? perturbation->exception_count : perturbation->changing_count,
-                             .warps = walk_warps(config_of(perturbed), active)};
+                             .blocks_each = walk_blocks_each(config_of(perturbed), active)};
 }
 
 // With several states, those of each one.
 static size_t block_count(const Perturbed *perturbed, PerturbedCounts counts, int states) {
     const int exception_blocks = (int)blocks_for((size_t)counts.active_exceptions, WALK_BLOCK);
     const int limit = walk_most_blocks(config_of(perturbed)) / states + (states > 1);
-    return (size_t)at_most(counts.active_particles * counts.warps + exception_blocks, limit);
+    return (size_t)at_most(counts.active_particles * counts.blocks_each + exception_blocks, limit);
 }
 
 static bool has_derivatives(const Perturbed *perturbed) {

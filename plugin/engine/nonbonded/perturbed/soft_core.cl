@@ -16,11 +16,13 @@ FUNCTION SoftCore soft_core_of(GLOBAL const real4 *RESTRICT rows) {
     return core;
 }
 
+// A function u of x = r / sigma: u, x du/dx, and du/d(softness).
 typedef struct Shape {
     real value, stretch, by_softness;
 } Shape;
 
-// With y = (softness + x^c)^(-6 / c), and the shares of x^c and of 1 in that sum.
+// u = y (y - 1), where y = (softness + x^c)^(-6 / c). `inverse` is 1 / (softness + x^c), and `share` is x^c
+// times it.
 FUNCTION Shape beutler_shape(real y, real share, real inverse, real power) {
     const real slope = -6 * y * (2 * y - 1);
     const Shape shape = {y * (y - 1), slope * share, slope * inverse / power};
@@ -39,6 +41,7 @@ FUNCTION Shape beutler(real x6, real softness, real power) {
     return beutler_shape(pow(is_far ? share : inverse, 6 / power) / (is_far ? x6 : 1), share, inverse, power);
 }
 
+// u = x^-12 - x^-6 down to x^6 = softness. Below that it is its Taylor series in x, to the second order.
 FUNCTION Shape gapsys(real x6, real softness) {
     if (x6 >= softness)
         return beutler_shape(1 / x6, 1, 0, 1);
@@ -113,7 +116,9 @@ FUNCTION real blended(real a, real b, real mix) {
     return (1 - mix) * a + mix * b;
 }
 
-// `ends` has sigma and the strength in state A, then in state B.
+// `ends` has sigma and the strength, 4 epsilon, in state A and then in state B. With both interpolated,
+//
+//     E = scale strength (factor u(r / sigma) + sigma^12 added12 - sigma^6 added6)
 FUNCTION SoftPair soft_pair(SoftCore core, real4 ends, real r2, Reshaping reshaping) {
     const real sigma = blended(ends.x, ends.z, core.mix), strength = blended(ends.y, ends.w, core.mix);
     const real sigma2 = sigma * sigma, sigma6 = sigma2 * sigma2 * sigma2, x2 = r2 / sigma2;
