@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-// Only counts, until there is room.
+// While their array is not allocated, this only counts the terms.
 static void add_term(Model *model, int global, DerivativeTerm term) {
     const Alchemy *alchemy = &model->spec.alchemy;
     for (term.derivative = 0; term.derivative < alchemy->derivative_count; term.derivative++)

@@ -21,7 +21,7 @@ static inline int gradient_slot_count(const Model *model) {
     return gradient_first_core(model) + model_core_count(model);
 }
 
-// Lists the model's slope terms. After a failure they still have to be freed.
+// Lists the model's derivative terms.
 Status derivatives_create(Model *model);
 // Brings their factors up to date.
 void derivatives_refresh(Model *model);

@@ -33,7 +33,7 @@ typedef struct DerivativeTerm {
 typedef struct ModelChange {
     IndexSet particles, exceptions; // a new type, dispersion source or end state counts too
     bool table;
-    bool perturbation; // cores or slope terms
+    bool perturbation; // cores or derivative terms
 } ModelChange;
 
 // Read-only outside plugin/engine/model.
