@@ -4,6 +4,7 @@
 // A kernel for blocks of `size` threads, of which `resident` should fit on a compute unit.
 #define SIZED_KERNEL(size, resident) KERNEL __launch_bounds__(size, resident)
 #define FUNCTION static __device__ __forceinline__
+#define CALLED_FUNCTION static __device__ __noinline__
 #define GLOBAL
 #define LOCAL             // on a pointer
 #define SHARED __shared__ // on a kernel's variable

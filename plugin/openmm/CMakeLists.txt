@@ -19,7 +19,7 @@ add_subdirectory(expression)
 # The public library. Its rooms, serialization/ and wrappers/ add their sources.
 add_library(fastnb SHARED compat/version.cpp)
 target_include_directories(fastnb PUBLIC ${PROJECT_SOURCE_DIR}/plugin/engine/base/public)
-target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_expression fastnb_model fastnb_private_lists Threads::Threads)
+target_link_libraries(fastnb PUBLIC OpenMM::OpenMM PRIVATE fastnb_model fastnb_private_lists Threads::Threads)
 # OpenMM's classes carry no visibility attribute, so a subclass can't be exported by one.
 set_target_properties(fastnb PROPERTIES
     CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${FASTNB_LIBRARY_DIR} INSTALL_RPATH $ORIGIN)

@@ -129,6 +129,7 @@ void formula_write(const Formula *formula, ProgramText *text) {
     define_int(text, "VALUE_COUNT", formula->value_count);
     define_int(text, "GLOBAL_COUNT", formula->global_count);
     define_int(text, "DERIVATIVE_COUNT", formula->derivative_count);
+    define_int(text, "HAS_MEMBERS", formula->has_members);
     define_real(text, "OWN_CUTOFF_SQUARED", formula->cutoff * formula->cutoff);
     program_include(text, &formula_term_cl);
     program_append(text, "\n#line 1 \"generated\"\n");

@@ -11,7 +11,8 @@
 // The first turns a particle's parameters into the values that the second gets for each of its two particles.
 // `inverse` is 1 / r. A CustomTerm has `energy`, `force` (minus dE/dr over r) and `derivatives[i]`. The pair
 // function may be called for pairs that don't count, at any distance; those results are dropped, NaN too, but
-// it must never read outside its arrays. The compiler drops what an evaluation doesn't need.
+// it must never read outside its arrays. The compiler drops what an evaluation doesn't need. A long
+// pair function is declared as a LARGE_FUNCTION.
 typedef struct CustomSpec {
     const char *source;
     int parameter_count, value_count, global_count, derivative_count;

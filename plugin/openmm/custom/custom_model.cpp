@@ -1,8 +1,10 @@
 #include "openmm/custom/custom_model.h"
 
-#include "openmm/compat/tabulated_functions.h"
 #include "openmm/support/error.h"
 
+#include <algorithm>
+#include <cmath>
+#include <string_view>
 #include <unordered_map>
 
 using OpenMM::CustomNonbondedForce;
@@ -10,41 +12,24 @@ using OpenMM::CustomNonbondedForce;
 namespace fastnb {
 namespace {
 
-Tables readTables(const CustomNonbondedForce &force, const std::vector<bool> &isPeriodic) {
-    Tables tables;
-    for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
-        tables.add(readTable(force.getTabulatedFunction(i), isPeriodic.at(i)));
-    return tables;
+// The product of two such parameters underflows a float.
+bool isTiny(double parameter) {
+    return parameter != 0 && std::fabs(parameter) < 1e-18;
 }
 
 } // namespace
 
-std::vector<bool> periodicityOfTables(const CustomNonbondedForce &force) {
-    std::vector<bool> isPeriodic(force.getNumTabulatedFunctions());
-    for (size_t i = 0; i < isPeriodic.size(); i++)
-        isPeriodic[i] = isPeriodicTable(force.getTabulatedFunction(int(i)));
-    return isPeriodic;
-}
-
 CustomModel::CustomModel(const CustomNonbondedForce &force, const std::vector<bool> &isPeriodic,
-                         const InteractionGroups &groups, int threadCount)
-    : tables(readTables(force, isPeriodic)), expression(force, tables),
-      code(expression, addMultiplicity(groups)), groups(groups) {
-    bothOrders = Routine(expression.graph, {expression.energy, expression.graph.mirror(expression.energy)});
-    if (expression.tailEnergy != NO_NODE)
-        correction.emplace(expression, groups, tables, force.getNumParticles(), threadCount);
+                         const InteractionGroups &groups, int threadCount, bool isInFloats)
+    : tables(readTables(force, isPeriodic)), expression(force, tables, isInFloats),
+      multiplicities(groups.exist() ? std::optional(tables.add(groups.multiplicities())) : std::nullopt),
+      code(expression, multiplicities, Products::Regrouped), groups(groups),
+      rowLength(expression.parameters.size() + 1), rows(force.getNumParticles() * rowLength),
+      isExtreme(code.hasExtremeConstant) {
+    if (force.usesPeriodicBoundaryConditions() && force.getUseLongRangeCorrection())
+        correction.emplace(expression, groups, force.getNumParticles(), threadCount);
     for (int i = 0; i < force.getNumTabulatedFunctions(); i++)
         updateCounts.push_back(force.getTabulatedFunction(i).getUpdateCount());
-}
-
-// A particle's class follows its parameters.
-NodeId CustomModel::addMultiplicity(const InteractionGroups &interactionGroups) {
-    if (!interactionGroups.exist())
-        return NO_NODE;
-    Graph &graph = expression.graph;
-    const NodeId groupClass = graph.variable(Op::First, expression.parameterCount);
-    return tables.lookUp(graph, tables.add(interactionGroups.multiplicities()),
-                         {groupClass, graph.mirror(groupClass)}, Outside::Zero);
 }
 
 CustomModel::TableChange CustomModel::updateTables(const CustomNonbondedForce &force) {
@@ -71,31 +56,49 @@ CustomModel::TableChange CustomModel::updateTables(const CustomNonbondedForce &f
 
 void CustomModel::setParticles(const CustomNonbondedForce &force, int first, int last,
                                const ParticleSink &sink) {
-    struct Row {
-        std::vector<double> parameters;
-        bool isInert;
-    };
-    std::unordered_map<std::string, Row> rows;
     std::vector<double> parameters;
-    std::string key;
-    const double *const entries = tables.entries().data();
     for (int particle = first; particle <= last; particle++) {
         force.getParticleParameters(particle, parameters);
-        parameters.resize(expression.parameterCount);
+        parameters.resize(rowLength - 1);
         parameters.push_back(groups.classOf(particle));
-        key.assign(reinterpret_cast<const char *>(parameters.data()), parameters.size() * sizeof(double));
-        const auto [row, isNew] = rows.try_emplace(key);
-        if (isNew)
-            row->second = {code.parameters.evaluate({nullptr, parameters.data(), nullptr, entries}),
-                           groups.isInNoPair(particle) || bothOrders.vanishesFor(parameters.data(), entries)};
-        sink(particle, row->second.parameters.data(), row->second.isInert);
+        std::copy(parameters.begin(), parameters.end(), rowOf(particle));
         if (correction)
             correction->setParticle(particle, parameters.data());
     }
+    convertParticles(first, last, sink);
 }
 
-std::vector<double> CustomModel::deviceGlobals(const std::vector<double> &globals) const {
-    return code.globals.evaluate({globals.data(), nullptr, nullptr, tables.entries().data()});
+void CustomModel::repeatParticles(const ParticleSink &sink) {
+    convertParticles(0, int(rows.size() / rowLength) - 1, sink);
+}
+
+void CustomModel::convertParticles(int first, int last, const ParticleSink &sink) {
+    struct Converted {
+        std::vector<double> parameters;
+        bool isInert;
+    };
+    std::unordered_map<std::string_view, Converted> known;
+    const double *const entries = tables.entries().data();
+    for (int particle = first; particle <= last; particle++) {
+        const Inputs inputs = {nullptr, rowOf(particle)};
+        const auto [found, isNew] =
+            known.try_emplace({reinterpret_cast<const char *>(inputs[FIRST]), rowLength * sizeof(double)});
+        if (isNew) {
+            found->second = {code.parameters.evaluate(inputs, entries, isExtreme),
+                             groups.isInNoPair(particle) || code.bothOrders.vanishesFor(inputs, entries)};
+            isExtreme = isExtreme || std::any_of(inputs[FIRST], inputs[FIRST] + rowLength, isTiny);
+        }
+        sink(particle, found->second.parameters.data(), found->second.isInert);
+    }
+}
+
+std::vector<double> CustomModel::deviceGlobals(const std::vector<double> &globals) {
+    return code.globals.evaluate({globals.data()}, tables.entries().data(), isExtreme);
+}
+
+void CustomModel::takeWrittenOrder() {
+    products = Products::AsWritten;
+    code = PairCode(expression, multiplicities, products);
 }
 
 } // namespace fastnb

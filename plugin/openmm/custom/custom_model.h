@@ -9,9 +9,6 @@
 
 namespace fastnb {
 
-// Those of a force that is about to enter a Context.
-std::vector<bool> periodicityOfTables(const OpenMM::CustomNonbondedForce &force);
-
 class CustomModel {
 public:
     // With the device's parameters for a particle, and whether all of its pairs are zero.
@@ -19,7 +16,7 @@ public:
 
     // Reads all but the particles' parameters. The groups must outlive this object.
     CustomModel(const OpenMM::CustomNonbondedForce &force, const std::vector<bool> &isPeriodic,
-                const InteractionGroups &groups, int threadCount);
+                const InteractionGroups &groups, int threadCount, bool isInFloats = false);
     CustomModel(const CustomModel &) = delete;
     CustomModel &operator=(const CustomModel &) = delete;
 
@@ -30,20 +27,31 @@ public:
     void setParticles(const OpenMM::CustomNonbondedForce &force, int first, int last,
                       const ParticleSink &sink);
 
-    std::vector<double> deviceGlobals(const std::vector<double> &globals) const;
+    std::vector<double> deviceGlobals(const std::vector<double> &globals);
+
+    // Whether the numbers so far need code whose products are in the written order, which it does not have.
+    bool needsWrittenOrder() const { return isExtreme && products == Products::Regrouped; }
+    // Replaces the code for good. The device then needs the globals and all the particles again.
+    void takeWrittenOrder();
+    void repeatParticles(const ParticleSink &sink);
 
     // Its own, then the groups'.
     Tables tables;
-    PairExpression expression;
-    const PairCode code;
+    const PairExpression expression;
+    const std::optional<int> multiplicities; // the groups' table
+    PairCode code;
     std::optional<LongRangeCorrection> correction;
 
 private:
-    NodeId addMultiplicity(const InteractionGroups &interactionGroups);
+    void convertParticles(int first, int last, const ParticleSink &sink);
+    double *rowOf(int particle) { return rows.data() + size_t(particle) * rowLength; }
 
     const InteractionGroups &groups;
-    Routine bothOrders; // the energy, for each order of the pair
+    const size_t rowLength;
+    std::vector<double> rows; // each particle's parameters, and its class
     std::vector<int> updateCounts;
+    Products products = Products::Regrouped;
+    bool isExtreme;
 };
 
 } // namespace fastnb

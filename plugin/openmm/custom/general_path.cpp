@@ -103,10 +103,7 @@ public:
         running = std::make_unique<RunningForce>(setting, force);
     }
 
-    bool fuseWith(FastKernel &kernel) override {
-        host = running->fuseWith(kernel) ? &kernel : nullptr;
-        return host != nullptr;
-    }
+    bool fuseWith(FastKernel &kernel) override { return running->fuseWith(kernel); }
 
     double evaluate(bool forces, bool energy) override { return running->evaluate(forces, energy); }
 
@@ -119,9 +116,10 @@ public:
             throw Error(FASTNB_INVALID,
                         "updateParametersInContext: a table's size or range has changed, and so "
                         "has more of the force than its parameters; reinitialize the Context");
+        FastKernel *const fused = running->fusedKernel();
         activate(force);
-        if (host != nullptr)
-            fuseWith(*host);
+        if (fused != nullptr)
+            fuseWith(*fused);
     }
 
     bool canScanStates() const override { return running->hasMembers(); }
@@ -135,7 +133,8 @@ public:
         if (running->hasMembers())
             return subject + "on the surroundings of " + std::to_string(running->memberCount()) +
                    " particles";
-        return subject + (host != nullptr ? "in the NonbondedForce's pass" : "on a pair list of its own");
+        return subject + (running->fusedKernel() != nullptr ? "in the NonbondedForce's pass"
+                                                            : "on a pair list of its own");
     }
 
 private:
@@ -143,7 +142,6 @@ private:
     const std::string fixedPart;
     const int particleCount;
     std::unique_ptr<RunningForce> running;
-    FastKernel *host = nullptr; // whoever replaces it calls fuseWith again
 };
 
 std::optional<std::string> refusal(ContextImpl & /*context*/, const CustomNonbondedForce &force) {
@@ -151,7 +149,7 @@ std::optional<std::string> refusal(ContextImpl & /*context*/, const CustomNonbon
         return "its cutoff is not positive";
     try {
         const InteractionGroups groups(force);
-        const CustomModel model(force, periodicityOfTables(force), groups, 1);
+        CustomModel(force, periodicityOfTables(force), groups, 1).code.checkLimits();
         return std::nullopt;
     } catch (const Error &error) {
         return error.cause();

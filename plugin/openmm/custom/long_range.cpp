@@ -2,6 +2,7 @@
 
 #include "openmm/custom/tail_integral.h"
 #include "openmm/expression/derivative.h"
+#include "openmm/expression/float_decisions.h"
 #include "openmm/support/run_on_threads.h"
 
 #include <algorithm>
@@ -27,21 +28,22 @@ size_t placeInTriangle(size_t first, size_t second) {
 
 } // namespace
 
-LongRangeCorrection::LongRangeCorrection(PairExpression &expression, const InteractionGroups &groups,
-                                         const Tables &tables, int particleCount, int threadCount)
-    : groups(groups), tables(tables), parameterCount(expression.parameterCount), threadCount(threadCount),
-      cutoff(expression.cutoff), switchDistance(expression.switchDistance),
+LongRangeCorrection::LongRangeCorrection(const PairExpression &expression, const InteractionGroups &groups,
+                                         int particleCount, int threadCount)
+    : groups(groups), tables(expression.tables), parameterCount(int(expression.parameters.size())),
+      threadCount(threadCount), cutoff(expression.cutoff), switchDistance(expression.switchDistance),
       kindOfParticle(particleCount, NO_KIND) {
-    Graph &graph = expression.graph;
-    usedParameters =
-        Routine(graph, {expression.tailEnergy, graph.mirror(expression.tailEnergy)}).indicesOf(Op::First);
-    std::vector<NodeId> roots = {expression.tailEnergy};
-    for (const NodeId variable : expression.derivativeVariables)
-        roots.push_back(fastnb::derivative(graph, expression.tailEnergy, variable));
+    Graph graph = pairGraph(Products::Regrouped);
+    const NodeId energy = expression.energyIn(graph, Semantics::Host);
+    usedParameters = Routine(graph, {energy, mirror(graph, energy)}).indicesOf(FIRST);
+    std::vector<NodeId> roots = {energy};
+    for (const int global : expression.derivativeGlobals)
+        roots.push_back(fastnb::derivative(graph, energy, graph.input(GLOBALS, global)));
+    FloatDecisions decide(graph, [](const Node &node) { return (node.dependence & on(DISTANCE)) == 0; });
     for (const NodeId root : roots) {
         Term &term = terms.emplace_back();
-        term.routine = Routine(graph, {root});
-        term.usedGlobals = term.routine.indicesOf(Op::Global);
+        term.routine = Routine(graph, {expression.isInFloats ? decide(root) : root});
+        term.usedGlobals = term.routine.indicesOf(GLOBALS);
     }
 }
 
@@ -102,8 +104,8 @@ void LongRangeCorrection::integrate(Term &term, const std::vector<double> &globa
         for (size_t i = share; i < pairs.size(); i += shares) {
             const auto [first, second] = pairs[i];
             term.integrals[placeInTriangle(first, second)] =
-                integral({globals.data(), kinds[first].parameters.data(), kinds[second].parameters.data(),
-                          tables.entries().data()});
+                integral({globals.data(), kinds[first].parameters.data(), kinds[second].parameters.data()},
+                         tables.entries().data());
         }
     });
 }

@@ -13,9 +13,9 @@ namespace fastnb {
 // the latest globals, and the total for many.
 class LongRangeCorrection {
 public:
-    // The expression must have a correction. The groups and the tables must outlive this object.
-    LongRangeCorrection(PairExpression &expression, const InteractionGroups &groups, const Tables &tables,
-                        int particleCount, int threadCount);
+    // The groups and the expression's tables must outlive this object.
+    LongRangeCorrection(const PairExpression &expression, const InteractionGroups &groups, int particleCount,
+                        int threadCount);
 
     // Each particle must be set before the first result is asked for.
     void setParticle(int particle, const double *parameters);

@@ -2,6 +2,7 @@
 
 #include "openmm/expression/algebra.h"
 #include "openmm/expression/derivative.h"
+#include "openmm/expression/float_decisions.h"
 
 #include <cmath>
 
@@ -12,9 +13,11 @@ struct Switch {
     NodeId value, slope;
 };
 
+// S = (1 - t)^3 (1 + 3 t + 6 t^2),  dS/dr = -30 t^2 (1 - t)^2 / (end - start),  t = (r - start) / (end -
+// start)
 Switch switchOf(Graph &graph, double start, double end) {
     const double scale = 1 / (end - start);
-    const NodeId ramp = add(graph, product(graph, {graph.variable(Op::Distance)}, scale), -start * scale);
+    const NodeId ramp = add(graph, product(graph, {graph.input(DISTANCE)}, scale), -start * scale);
     const NodeId t = graph.make(Op::Max, ramp, graph.constant(0));
     const NodeId rest = graph.make(Op::Subtract, graph.constant(1), t);
     // In this form it keeps its digits near the cutoff.
@@ -40,8 +43,8 @@ public:
 private:
     NodeId lower(Node node) {
         const auto [a, b, c] = node.arguments;
-        if (node.op == Op::Distance)
-            return lowerPower(graph.variable(Op::Distance), 1);
+        if (node.op == Op::Input && node.dependence == on(DISTANCE))
+            return lowerPower(graph.input(DISTANCE), 1);
         if (node.op == Op::IntegerPower)
             return lowerPower(a, node.index);
         if (node.op == Op::Exp)
@@ -57,26 +60,19 @@ private:
 
     NodeId lowerPower(NodeId base, int exponent) {
         const Node node = graph[base];
-        if (node.op == Op::Distance) {
-            const NodeId inverse = graph.variable(Op::InverseDistance);
+        if (base == graph.input(DISTANCE)) {
+            const NodeId inverse = graph.input(DISTANCE, INVERSE_DISTANCE);
             if (exponent < 0)
-                return chain(inverse, -exponent);
-            const NodeId even = chain(graph.variable(Op::SquaredDistance), (exponent + 1) / 2);
+                return bySquaring(graph, inverse, -exponent);
+            const NodeId even =
+                bySquaring(graph, graph.input(DISTANCE, SQUARED_DISTANCE), (exponent + 1) / 2);
             return exponent % 2 == 0 ? even : graph.make(Op::Multiply, even, inverse);
         }
         if (exponent > 0)
-            return chain((*this)(base), exponent);
+            return bySquaring(graph, (*this)(base), exponent);
         if (node.op == Op::Sqrt)
-            return chain(graph.make(Op::InverseRoot, (*this)(node.arguments[0])), -exponent);
-        return chain(graph.make(Op::Reciprocal, (*this)(base)), -exponent);
-    }
-
-    // From repeated squares, which a base's powers share.
-    NodeId chain(NodeId base, int exponent) {
-        if (exponent == 1)
-            return base;
-        const NodeId even = chain(graph.make(Op::Multiply, base, base), exponent / 2);
-        return exponent % 2 == 0 ? even : graph.make(Op::Multiply, even, base);
+            return bySquaring(graph, graph.make(Op::InverseRoot, (*this)(node.arguments[0])), -exponent);
+        return bySquaring(graph, graph.make(Op::Reciprocal, (*this)(base)), -exponent);
     }
 
     Graph &graph;
@@ -85,9 +81,8 @@ private:
 
 } // namespace
 
-std::vector<NodeId> pairTerm(PairExpression &expression) {
-    Graph &graph = expression.graph;
-    const NodeId distance = graph.variable(Op::Distance), energy = expression.energy;
+std::vector<NodeId> pairTerm(const PairExpression &expression, Graph &graph, NodeId energy) {
+    const NodeId distance = graph.input(DISTANCE);
     const Switch fade = expression.switchDistance
                             ? switchOf(graph, *expression.switchDistance, expression.cutoff)
                             : Switch{graph.constant(1), graph.constant(0)};
@@ -98,11 +93,12 @@ std::vector<NodeId> pairTerm(PairExpression &expression) {
     const NodeId fadedSlope = faded(derivative(graph, energy, distance));
     const NodeId slope = factoredSum(graph, fadedSlope, product(graph, {energy, fade.slope}));
     std::vector<NodeId> outputs = {faded(energy), product(graph, {slope, power(graph, distance, -1)}, -1)};
-    for (const NodeId variable : expression.derivativeVariables)
-        outputs.push_back(faded(derivative(graph, energy, variable)));
+    for (const int global : expression.derivativeGlobals)
+        outputs.push_back(faded(derivative(graph, energy, graph.input(GLOBALS, global))));
     Lowering lower(graph);
+    FloatDecisions decide(graph, isForHost);
     for (NodeId &output : outputs)
-        output = lower(output);
+        output = lower(expression.isInFloats ? decide(output) : output);
     return outputs;
 }
 

@@ -13,12 +13,13 @@ namespace fastnb {
 RunningForce::RunningForce(const CustomSetting &setting, const CustomNonbondedForce &force)
     : setting(setting), runtime(setting.request, 1U << setting.forceGroup),
       model(force, setting.tablesArePeriodic, setting.topology->groups,
-            runtime->compute().getThreadPool().getNumThreads()),
-      members(chooseMembers(force.getNumParticles())), forces(runtime->devices()),
+            runtime->compute().getThreadPool().getNumThreads(), !runtime->compute().getUseDoublePrecision()),
+      particleCount(force.getNumParticles()), members(chooseMembers()),
       globals(model.expression.globals.size()) {
-    createOnDevices(force.getNumParticles());
-    sendTables();
-    sendParticles(force, 0, force.getNumParticles() - 1);
+    // The numbers decide which code is compiled.
+    model.setParticles(force, 0, particleCount - 1, [](int, const double *, bool) {});
+    if (!adaptCode())
+        createOnDevices();
 }
 
 RunningForce::~RunningForce() {
@@ -29,7 +30,7 @@ RunningForce::~RunningForce() {
 }
 
 // OpenMM reads derivatives from the first device alone, and only a walk of members stays there.
-std::vector<int> RunningForce::chooseMembers(int particleCount) const {
+std::vector<int> RunningForce::chooseMembers() const {
     std::vector<int> chosen = setting.topology->groups.members(model.expression.cutoff != 0);
     if (chosen.empty() && !setting.derivativeNames.empty() && runtime->devices().size() > 1) {
         chosen.resize(particleCount);
@@ -38,7 +39,7 @@ std::vector<int> RunningForce::chooseMembers(int particleCount) const {
     return chosen;
 }
 
-void RunningForce::createOnDevices(int particleCount) {
+void RunningForce::createOnDevices() {
     const std::vector<std::string> &all = runtime->compute().getEnergyParamDerivNames();
     std::vector<int> columns(setting.derivativeNames.size());
     for (size_t i = 0; i < columns.size(); i++)
@@ -46,9 +47,9 @@ void RunningForce::createOnDevices(int particleCount) {
     const ExclusionLists exclusions(*setting.topology, particleCount);
     CustomSpec spec = {};
     spec.source = model.code.source.c_str();
-    spec.parameter_count = int(model.code.parameters.results.size());
+    spec.parameter_count = int(model.code.parameters.routine.results.size());
     spec.value_count = model.code.valueCount;
-    spec.global_count = int(model.code.globals.results.size());
+    spec.global_count = int(model.code.globals.routine.results.size());
     spec.derivative_count = int(columns.size());
     spec.derivative_columns = columns.data();
     spec.cutoff = model.expression.cutoff;
@@ -56,21 +57,35 @@ void RunningForce::createOnDevices(int particleCount) {
     spec.exclusions = exclusions.partners.data();
     spec.members = members.data();
     spec.member_count = int(members.size());
-    forces.create(custom_create, &spec);
+    forces = std::make_unique<Forces>(runtime->devices());
+    forces->create(custom_create, &spec);
+    sendTables();
+    model.repeatParticles(sinkToDevices());
+    if (fused != nullptr)
+        fuseWith(*fused);
+}
+
+// Says whether it replaced the code. The devices then lack the globals.
+bool RunningForce::adaptCode() {
+    if (!model.needsWrittenOrder())
+        return false;
+    model.takeWrittenOrder();
+    createOnDevices();
+    return true;
 }
 
 void RunningForce::sendTables() {
     const std::vector<double> &entries = model.tables.entries();
     for (size_t i = 0; i < runtime->devices().size(); i++)
-        runtime->devices()[i]->call(custom_set_tables, forces[i], entries.data(), entries.size());
+        runtime->devices()[i]->call(custom_set_tables, (*forces)[i], entries.data(), entries.size());
     globalsAreStale = true;
 }
 
-void RunningForce::sendParticles(const CustomNonbondedForce &force, int first, int last) {
-    model.setParticles(force, first, last, [&](int particle, const double *parameters, bool isInert) {
-        for (CustomPairs *const each : forces)
+CustomModel::ParticleSink RunningForce::sinkToDevices() {
+    return [this](int particle, const double *parameters, bool isInert) {
+        for (CustomPairs *const each : *forces)
             custom_set_particle(each, particle, parameters, isInert);
-    });
+    };
 }
 
 void RunningForce::sendGlobals() {
@@ -82,17 +97,20 @@ void RunningForce::sendGlobals() {
     }
     if (!globalsAreStale)
         return;
-    const std::vector<double> values = model.deviceGlobals(globals);
-    for (CustomPairs *const each : forces)
+    std::vector<double> values = model.deviceGlobals(globals);
+    if (adaptCode())
+        values = model.deviceGlobals(globals);
+    for (CustomPairs *const each : *forces)
         custom_set_globals(each, values.data());
     globalsAreStale = false;
 }
 
-bool RunningForce::fuseWith(FastKernel &host) {
+bool RunningForce::fuseWith(FastKernel &kernel) {
     runtime->waitForWorkers();
     bool isFused = false;
     for (size_t i = 0; i < runtime->devices().size(); i++)
-        runtime->devices()[i]->call(custom_fuse, forces[i], nonbondedOf(host, i), &isFused);
+        runtime->devices()[i]->call(custom_fuse, (*forces)[i], nonbondedOf(kernel, i), &isFused);
+    fused = isFused ? &kernel : nullptr;
     return isFused;
 }
 
@@ -108,7 +126,7 @@ double RunningForce::correctionAt(const std::vector<double> &values) {
 double RunningForce::evaluate(bool wantsForces, bool wantsEnergy) {
     sendGlobals();
     runtime.select(wantsForces, wantsEnergy, !hasMembers(),
-                   [&](size_t device) { check(custom_select(forces[device])); });
+                   [&](size_t device) { check(custom_select((*forces)[device])); });
     if (model.correction && (wantsForces || wantsEnergy))
         for (size_t i = 0; i < setting.derivativeNames.size(); i++)
             runtime->compute().getEnergyParamDerivWorkspace()[setting.derivativeNames[i]] +=
@@ -120,11 +138,12 @@ bool RunningForce::update(const CustomNonbondedForce &force, int firstParticle, 
     runtime->waitForWorkers();
     const CustomModel::TableChange change = model.updateTables(force);
     if (change == CustomModel::TableChange::None) {
-        sendParticles(force, firstParticle, lastParticle);
+        model.setParticles(force, firstParticle, lastParticle, sinkToDevices());
     } else if (change == CustomModel::TableChange::Values) {
         sendTables();
-        sendParticles(force, 0, force.getNumParticles() - 1);
+        model.setParticles(force, 0, particleCount - 1, sinkToDevices());
     }
+    adaptCode();
     return change != CustomModel::TableChange::Shape;
 }
 
@@ -141,12 +160,20 @@ std::vector<double> RunningForce::energyDifferences(const StateTable &states) {
     if (std::all_of(rows.begin(), rows.end(), [&](const std::vector<double> &row) { return row == globals; }))
         return differences;
 
-    std::vector<double> table, energies(rows.size());
-    for (const std::vector<double> &row : rows) {
-        const std::vector<double> values = model.deviceGlobals(row);
-        table.insert(table.end(), values.begin(), values.end());
+    const auto tabulate = [&] {
+        std::vector<double> table;
+        for (const std::vector<double> &row : rows) {
+            const std::vector<double> values = model.deviceGlobals(row);
+            table.insert(table.end(), values.begin(), values.end());
+        }
+        return table;
+    };
+    std::vector<double> table = tabulate(), energies(rows.size());
+    if (adaptCode()) {
+        table = tabulate();
+        analyze(); // since a scan must follow an evaluation of its own code
     }
-    runtime->devices()[0]->call(custom_state_energies, forces[0], table.data(), int(rows.size()),
+    runtime->devices()[0]->call(custom_state_energies, (*forces)[0], table.data(), int(rows.size()),
                                 energies.data());
     for (size_t i = 0; i < rows.size(); i++)
         energies[i] += correctionAt(rows[i]);
@@ -160,7 +187,7 @@ ForceAnalysis RunningForce::analyze() {
     const Box box = runtime->box();
     Analysis analysis = {};
     auto ownForces = runtime->analyze([&](GpuDevice &device, double *results) {
-        device.call(custom_analyze, forces[0], device.openmmBuffers(), &box, results, &analysis);
+        device.call(custom_analyze, (*forces)[0], device.openmmBuffers(), &box, results, &analysis);
     });
     // It goes as one over the volume.
     const double correction = correctionAt(globals);

@@ -25,7 +25,8 @@ public:
     RunningForce &operator=(const RunningForce &) = delete;
     ~RunningForce();
 
-    bool fuseWith(FastKernel &host);
+    bool fuseWith(FastKernel &kernel);
+    FastKernel *fusedKernel() const { return fused; }
     double evaluate(bool wantsForces, bool wantsEnergy);
     // False, with nothing changed, if a table has another shape.
     bool update(const OpenMM::CustomNonbondedForce &force, int firstParticle, int lastParticle);
@@ -35,10 +36,13 @@ public:
     ForceAnalysis analyze();
 
 private:
-    std::vector<int> chooseMembers(int particleCount) const;
-    void createOnDevices(int particleCount);
+    using Forces = OnEachDevice<CustomPairs, custom_destroy>;
+
+    std::vector<int> chooseMembers() const;
+    void createOnDevices();
+    bool adaptCode();
     void sendTables();
-    void sendParticles(const OpenMM::CustomNonbondedForce &force, int first, int last);
+    CustomModel::ParticleSink sinkToDevices();
     void sendGlobals();
     double volume() const;
     double correctionAt(const std::vector<double> &values);
@@ -46,8 +50,10 @@ private:
     const CustomSetting &setting;
     GpuRuntime::Member runtime;
     CustomModel model;
+    const int particleCount;
     const std::vector<int> members;
-    OnEachDevice<CustomPairs, custom_destroy> forces;
+    std::unique_ptr<Forces> forces;
+    FastKernel *fused = nullptr; // whoever replaces it calls fuseWith again
     std::vector<double> globals; // as they were sent last
     bool globalsAreStale = true;
 };

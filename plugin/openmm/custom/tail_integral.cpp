@@ -1,59 +1,39 @@
 #include "openmm/custom/tail_integral.h"
 
+#include "openmm/custom/pair_expression.h"
+
 #include <openmm/OpenMMException.h>
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
 
 namespace fastnb {
 namespace {
 
 // A level has three times the points of the one before.
 constexpr int FIRST_TRUSTED_LEVEL = 3, FIRST_DOUBTED_LEVEL = 8, LAST_LEVEL = 10;
+constexpr size_t BATCH = 32; // of points
 constexpr double TOLERANCE = 1e-5, HOPELESS_CHANGE = 1e-3;
 
 } // namespace
 
 TailIntegral::TailIntegral(const Routine &energy, double cutoff, std::optional<double> switchDistance)
-    : energy(energy), cutoff(cutoff), switchDistance(switchDistance), batches(energy.steps.size()) {}
-
-const TailIntegral::Batch &TailIntegral::energiesAt(const Batch &distances, int count) {
-    for (size_t i = 0; i < batches.size(); i++) {
-        const Node &step = energy.steps[i];
-        if ((step.dependence & ON_DISTANCE) == 0)
-            continue;
-        const auto argument = [&](int n) -> const Batch & { return batches[std::max(step.arguments[n], 0)]; };
-        const Batch &a = argument(0), &b = argument(1), &c = argument(2);
-        Batch &result = batches[i];
-        if (step.op == Op::Distance)
-            result = distances;
-        else if (step.op == Op::Multiply)
-            std::transform(a.begin(), a.begin() + count, b.begin(), result.begin(), std::multiplies());
-        else if (step.op == Op::Add)
-            std::transform(a.begin(), a.begin() + count, b.begin(), result.begin(), std::plus());
-        else
-            for (int point = 0; point < count; point++)
-                result[point] = compute(step, a[point], b[point], c[point], tables);
-    }
-    return batches[energy.results[0]];
-}
+    : energy(energy, DISTANCE), cutoff(cutoff), switchDistance(switchDistance) {}
 
 // From 0 to 1 by the midpoint rule, of which each level keeps the points of the one before.
 template <class Sampler> double TailIntegral::integrate(Sampler sampleAt, const char *hint) {
     double sum = 0, estimate = 0;
     for (int level = 0, points = 1; level <= LAST_LEVEL; level++, points *= 3) {
-        Batch distances = {}, weights = {};
         for (int next = 0; next < points;) {
-            int count = 0;
-            for (; next < points && count < BATCH; next += next % 3 == 0 ? 2 : 1, count++) {
+            distances.clear();
+            weights.clear();
+            for (; next < points && distances.size() < BATCH; next += next % 3 == 0 ? 2 : 1) {
                 const Sample sample = sampleAt((next + 0.5) / points);
-                distances[count] = sample.distance;
-                weights[count] = sample.weight;
+                distances.push_back(sample.distance);
+                weights.push_back(sample.weight);
             }
             // OpenMM works in floats, where a steep tail ends at once.
-            const Batch &energies = energiesAt(distances, count);
-            for (int i = 0; i < count; i++)
+            const std::vector<double> &energies = energy.run(distances);
+            for (size_t i = 0; i < energies.size(); i++)
                 sum += weights[i] * float(energies[i]);
         }
         const double change = std::fabs(1 - estimate * points / sum);
@@ -67,12 +47,8 @@ template <class Sampler> double TailIntegral::integrate(Sampler sampleAt, const 
         std::string("CustomNonbondedForce: Long range correction did not converge: the energy must ") + hint);
 }
 
-double TailIntegral::operator()(const Variables &variables) {
-    tables = variables.tables;
-    energy.run(variables, scalars);
-    for (size_t i = 0; i < batches.size(); i++)
-        batches[i].fill(scalars[i]);
-
+double TailIntegral::operator()(const Inputs &inputs, const double *tables) {
+    energy.fix(inputs, tables);
     const auto beyondCutoff = [&](double x) {
         const double r = cutoff / x;
         return Sample{r, r * r * r / x};

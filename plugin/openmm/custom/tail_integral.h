@@ -1,7 +1,9 @@
 // The integral of r^2 times the part of a pair's energy that the cutoff and the switch leave out.
 #pragma once
 
-#include "openmm/expression/routine.h"
+#include "openmm/expression/sweep.h"
+
+#include <optional>
 
 namespace fastnb {
 
@@ -13,25 +15,19 @@ public:
     TailIntegral(const Routine &energy, double cutoff, std::optional<double> switchDistance);
 
     // Throws if it does not converge.
-    double operator()(const Variables &variables);
+    double operator()(const Inputs &inputs, const double *tables);
 
 private:
-    static constexpr int BATCH = 32;
-    using Batch = std::array<double, BATCH>;
-
     struct Sample {
         double distance, weight;
     };
 
     template <class Sampler> double integrate(Sampler sampleAt, const char *hint);
-    const Batch &energiesAt(const Batch &distances, int count);
 
-    const Routine &energy;
+    Sweep energy;
     const double cutoff;
     const std::optional<double> switchDistance;
-    const double *tables = nullptr;
-    std::vector<double> scalars;
-    std::vector<Batch> batches; // for each step
+    std::vector<double> distances, weights;
 };
 
 } // namespace fastnb

@@ -14,7 +14,8 @@ NodeId integerPower(Graph &graph, NodeId base, int exponent) {
     if (exponent == 1)
         return base;
     const Node inner = graph[base];
-    if (inner.op == Op::IntegerPower && std::fabs(double(inner.index) * exponent) <= LARGEST_INTEGER_EXPONENT)
+    if (graph.regroups() && inner.op == Op::IntegerPower &&
+        std::fabs(double(inner.index) * exponent) <= LARGEST_INTEGER_EXPONENT)
         return integerPower(graph, inner.arguments[0], inner.index * exponent);
     return graph.make({Op::IntegerPower, {base, NO_NODE, NO_NODE}, exponent});
 }
@@ -23,14 +24,14 @@ NodeId join(Graph &graph, NodeId a, NodeId b) {
     return a == NO_NODE ? b : b == NO_NODE ? a : graph.make(Op::Multiply, a, b);
 }
 
-enum Tier { SHARED, OF_FIRST, OF_SECOND, OF_BOTH, OF_DISTANCE, TIER_COUNT };
-
-Tier tierOf(const Graph &graph, NodeId id) {
-    if (graph.dependsOn(id, ON_DISTANCE))
-        return OF_DISTANCE;
-    if (graph.dependsOn(id, ON_FIRST))
-        return graph.dependsOn(id, ON_SECOND) ? OF_BOTH : OF_FIRST;
-    return graph.dependsOn(id, ON_SECOND) ? OF_SECOND : SHARED;
+NodeId regroup(Graph &graph, Op op, NodeId a, NodeId b) {
+    if (graph.isRegrouped(a) || graph.isRegrouped(b)) {
+        Monomial monomial;
+        monomial.multiply(graph, a).multiply(graph, b, op == Op::Divide ? -1 : 1);
+        if (!monomial.hasCancelled && monomial.coefficient != 0)
+            return monomial.build(graph);
+    }
+    return graph.make(op, a, b);
 }
 
 } // namespace
@@ -38,6 +39,8 @@ Tier tierOf(const Graph &graph, NodeId id) {
 Monomial &Monomial::multiply(const Graph &graph, NodeId id, int sign) {
     const Node node = graph[id];
     const auto [a, b, c] = node.arguments;
+    if (!graph.regroups() && node.op != Op::Constant)
+        return raise(graph, id, sign);
     switch (node.op) {
     case Op::Constant:
         coefficient = sign > 0 ? coefficient * node.value : coefficient / node.value;
@@ -51,14 +54,17 @@ Monomial &Monomial::multiply(const Graph &graph, NodeId id, int sign) {
         return multiply(graph, a, sign).multiply(graph, b, -sign);
     case Op::IntegerPower:
         // The base stays whole: the powers of its factors might overflow.
-        return raise(a, sign * node.index);
+        return raise(graph, a, sign * node.index);
     default:
-        return raise(id, sign);
+        return raise(graph, id, sign);
     }
 }
 
-Monomial &Monomial::raise(NodeId base, int exponent) {
-    if ((powers[base] += exponent) == 0)
+Monomial &Monomial::raise(const Graph &graph, NodeId base, int exponent) {
+    int &power = powers[base];
+    const bool isNeverZero = graph[base].op == Op::Input && graph.isRegrouped(base);
+    hasCancelled = hasCancelled || (power * exponent < 0 && !isNeverZero);
+    if ((power += exponent) == 0)
         powers.erase(base);
     return *this;
 }
@@ -66,16 +72,22 @@ Monomial &Monomial::raise(NodeId base, int exponent) {
 NodeId Monomial::build(Graph &graph) const {
     if (coefficient == 0 || powers.empty())
         return graph.constant(coefficient);
-    std::array<NodeId, TIER_COUNT> tiers = {NO_NODE, NO_NODE, NO_NODE, NO_NODE, NO_NODE};
+    NodeId shared = NO_NODE, innermost = NO_NODE;
+    std::map<Dependence, NodeId> between;
     for (const auto &[base, exponent] : powers) {
-        NodeId &tier = tiers[tierOf(graph, base)];
+        const Dependence classes = graph[base].dependence & ~on(GLOBALS);
+        NodeId &tier = graph.isRegrouped(base) ? innermost
+                       : classes == 0          ? shared
+                                               : between.try_emplace(classes, NO_NODE).first->second;
         tier = join(graph, tier, integerPower(graph, base, exponent));
     }
-    const bool onlyNegates = coefficient == -1 && tiers[SHARED] == NO_NODE;
+    const bool onlyNegates = coefficient == -1 && shared == NO_NODE;
     if (coefficient != 1 && !onlyNegates)
-        tiers[SHARED] = join(graph, graph.constant(coefficient), tiers[SHARED]);
-    const NodeId ofParticles = join(graph, join(graph, tiers[OF_FIRST], tiers[OF_SECOND]), tiers[OF_BOTH]);
-    const NodeId result = join(graph, join(graph, tiers[SHARED], ofParticles), tiers[OF_DISTANCE]);
+        shared = join(graph, graph.constant(coefficient), shared);
+    NodeId middle = NO_NODE;
+    for (const auto &[classes, tier] : between)
+        middle = join(graph, middle, tier);
+    const NodeId result = join(graph, join(graph, shared, middle), innermost);
     return onlyNegates ? graph.make(Op::Negate, result) : result;
 }
 
@@ -100,12 +112,13 @@ NodeId factoredSum(Graph &graph, NodeId a, NodeId b) {
     for (const auto &[base, exponent] : left.powers) {
         const auto other = right.powers.find(base);
         if (other != right.powers.end() && (exponent > 0) == (other->second > 0))
-            common.raise(base, exponent > 0 ? std::min(exponent, other->second)
-                                            : std::max(exponent, other->second));
+            common.raise(graph, base,
+                         exponent > 0 ? std::min(exponent, other->second)
+                                      : std::max(exponent, other->second));
     }
     for (const auto &[base, exponent] : common.powers) {
-        left.raise(base, -exponent);
-        right.raise(base, -exponent);
+        left.raise(graph, base, -exponent);
+        right.raise(graph, base, -exponent);
     }
     // Far from 1, the ratio would move the terms out of a float's range.
     const double ratio = left.coefficient / right.coefficient;
@@ -119,15 +132,11 @@ NodeId factoredSum(Graph &graph, NodeId a, NodeId b) {
 }
 
 NodeId multiply(Graph &graph, NodeId a, NodeId b) {
-    if (graph.dependsOn(a, ON_DISTANCE) || graph.dependsOn(b, ON_DISTANCE))
-        return product(graph, {a, b});
-    return graph.isConstant(a, 1) ? b : graph.isConstant(b, 1) ? a : graph.make(Op::Multiply, a, b);
+    return graph.isConstant(a, 1) ? b : graph.isConstant(b, 1) ? a : regroup(graph, Op::Multiply, a, b);
 }
 
 NodeId divide(Graph &graph, NodeId a, NodeId b) {
-    if (graph.dependsOn(a, ON_DISTANCE) || graph.dependsOn(b, ON_DISTANCE))
-        return Monomial().multiply(graph, a).multiply(graph, b, -1).build(graph);
-    return graph.make(Op::Divide, a, b);
+    return regroup(graph, Op::Divide, a, b);
 }
 
 NodeId add(Graph &graph, NodeId a, double b) {
@@ -137,9 +146,18 @@ NodeId add(Graph &graph, NodeId a, double b) {
 NodeId power(Graph &graph, NodeId base, double exponent) {
     if (std::fabs(exponent) <= LARGEST_INTEGER_EXPONENT && exponent == std::floor(exponent))
         return integerPower(graph, base, int(exponent));
-    if (std::fabs(exponent) <= LARGEST_INTEGER_EXPONENT && 2 * exponent == std::floor(2 * exponent))
+    if (graph.regroups() && std::fabs(exponent) <= LARGEST_INTEGER_EXPONENT &&
+        2 * exponent == std::floor(2 * exponent))
         return integerPower(graph, graph.make(Op::Sqrt, base), int(2 * exponent));
     return graph.make(Op::Power, base, graph.constant(exponent));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): once for each bit
+NodeId bySquaring(Graph &graph, NodeId base, int exponent) {
+    if (exponent == 1)
+        return base;
+    const NodeId even = bySquaring(graph, graph.make(Op::Multiply, base, base), exponent / 2);
+    return exponent % 2 == 0 ? even : graph.make(Op::Multiply, even, base);
 }
 
 } // namespace fastnb

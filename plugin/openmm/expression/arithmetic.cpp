@@ -9,12 +9,26 @@ namespace {
 
 double integerPower(double base, int exponent) {
     double result = 1;
+    if (exponent < 0)
+        base = 1 / base;
     for (int rest = std::abs(exponent); rest > 0; rest /= 2) {
         if (rest % 2 == 1)
             result *= base;
         base *= base;
     }
-    return exponent < 0 ? 1 / result : result;
+    return result;
+}
+
+// Lepton compiles to the processor's instructions. Given a NaN, ARM's give NaN, and x86's give the second
+// argument. On other processors it calls std::min and std::max, which give the first.
+double hostChoice(double a, double b, bool isFirstBetter, [[maybe_unused]] bool isSecondBetter) {
+#if defined(__x86_64__)
+    return isFirstBetter ? a : b;
+#elif defined(__aarch64__)
+    return isFirstBetter || std::isnan(a) ? a : b;
+#else
+    return isSecondBetter && !isFirstBetter ? b : a;
+#endif
 }
 
 } // namespace
@@ -27,7 +41,7 @@ double compute(const Node &node, double a, double b, double c, const double *tab
     case Op::Add: return a + b;
     case Op::Subtract: return a - b;
     case Op::Multiply: return a * b;
-    case Op::Divide: return a / b;
+    case Op::Divide: case Op::Quotient: return a / b;
     case Op::Negate: return -a;
     case Op::Power: return std::pow(a, b);
     case Op::Reciprocal: return 1 / a;
@@ -53,9 +67,12 @@ double compute(const Node &node, double a, double b, double c, const double *tab
     case Op::Delta: return a == 0 ? 1 : 0;
     case Op::Min: return std::fmin(a, b);
     case Op::Max: return std::fmax(a, b);
+    case Op::HostMin: return hostChoice(a, b, a < b, b < a);
+    case Op::HostMax: return hostChoice(a, b, a > b, b > a);
     case Op::Abs: return std::fabs(a);
     case Op::Floor: return std::floor(a);
     case Op::Ceil: return std::ceil(a);
+    case Op::ToFloat: return float(a);
     case Op::Select: return a != 0 ? b : c;
     default: return node.value;
     }

@@ -8,11 +8,11 @@
 namespace fastnb {
 namespace {
 
-// Whether dividing by `divisor` brings no new denominator but the distance.
+// Whether dividing by `divisor` brings no new denominator but an input that is never zero.
 bool isDivisible(const Graph &graph, const Monomial &monomial, const Monomial &divisor) {
     return std::all_of(divisor.powers.begin(), divisor.powers.end(), [&](const auto &factor) {
         const auto found = monomial.powers.find(factor.first);
-        return graph[factor.first].op == Op::Distance ||
+        return (graph[factor.first].op == Op::Input && graph.isRegrouped(factor.first)) ||
                (found != monomial.powers.end() && found->second / factor.second >= 1);
     });
 }
@@ -22,8 +22,8 @@ NodeId ofIntegerPower(Graph &graph, NodeId base, int exponent, NodeId slope) {
     Monomial result = {double(exponent), {}};
     result.multiply(graph, slope);
     if (isDivisible(graph, result, Monomial().multiply(graph, base)))
-        return result.multiply(graph, base, -1).raise(base, exponent).build(graph);
-    return result.raise(base, exponent - 1).build(graph);
+        return result.multiply(graph, base, -1).raise(graph, base, exponent).build(graph);
+    return result.raise(graph, base, exponent - 1).build(graph);
 }
 
 // Of a function of one argument, by that argument.
@@ -37,6 +37,8 @@ NodeId outerDerivative(Graph &graph, NodeId id) {
     switch (node.op) {
     case Op::Negate:
         return graph.constant(-1);
+    case Op::ToFloat:
+        return graph.constant(1);
     case Op::Sqrt:
         return product(graph, {power(graph, id, -1)}, 0.5);
     case Op::Exp:
@@ -90,6 +92,8 @@ NodeId chainRule(Graph &graph, NodeId id, const std::array<NodeId, 3> &slopes) {
     case Op::Multiply:
         return sum({da, b}, 1, {a, db});
     case Op::Divide:
+        if (!graph.regroups()) // a square of the divisor might leave a float's range
+            return graph.make(Op::Divide, sum({da}, -1, {id, db}), b);
         return sum({da, power(graph, b, -1)}, -1, {a, db, power(graph, b, -2)});
     case Op::IntegerPower:
         return ofIntegerPower(graph, a, node.index, da);
@@ -101,8 +105,10 @@ NodeId chainRule(Graph &graph, NodeId id, const std::array<NodeId, 3> &slopes) {
         return sum({b, da, norm}, -1, {a, db, norm});
     }
     case Op::Min:
+    case Op::HostMin:
         return graph.make(Op::Select, graph.make(Op::Step, graph.make(Op::Subtract, a, b)), db, da);
     case Op::Max:
+    case Op::HostMax:
         return graph.make(Op::Select, graph.make(Op::Step, graph.make(Op::Subtract, a, b)), da, db);
     case Op::Select:
         return graph.make(Op::Select, a, db, dc);

@@ -5,6 +5,7 @@
 
 namespace fastnb {
 
+// Of a function as `translate` gives it, by an input.
 NodeId derivative(Graph &graph, NodeId function, NodeId variable);
 
 } // namespace fastnb

@@ -4,30 +4,14 @@
 #include <utility>
 
 namespace fastnb {
-namespace {
 
-unsigned dependenceOfLeaf(Op op) {
-    switch (op) {
-    case Op::Global:
-        return ON_GLOBALS;
-    case Op::First:
-        return ON_FIRST;
-    case Op::Second:
-        return ON_SECOND;
-    case Op::Distance:
-    case Op::SquaredDistance:
-    case Op::InverseDistance:
-        return ON_DISTANCE;
-    default:
-        return 0;
-    }
+// At a tie, the derivative of a minimum or a maximum is that of a certain argument.
+bool Graph::commutes(const Node &node) const {
+    if (node.op == Op::Min || node.op == Op::Max)
+        return !dependsOn(node.arguments[0], ~liberties.fixed) &&
+               !dependsOn(node.arguments[1], ~liberties.fixed);
+    return node.op == Op::Add || node.op == Op::Multiply;
 }
-
-bool commutes(Op op) {
-    return op == Op::Add || op == Op::Multiply || op == Op::Min || op == Op::Max;
-}
-
-} // namespace
 
 NodeId Graph::make(Node node) {
     auto &[a, b, c] = node.arguments;
@@ -35,10 +19,11 @@ NodeId Graph::make(Node node) {
         return b;
     if (node.op == Op::Select && nodes[a].op == Op::Constant)
         return nodes[a].value != 0 ? b : c;
-    if (commutes(node.op) && a > b)
+    if (a > b && commutes(node))
         std::swap(a, b);
 
-    node.dependence = dependenceOfLeaf(node.op);
+    if (node.op != Op::Input)
+        node.dependence = 0;
     bool folds = a != NO_NODE && node.op != Op::Load;
     double values[3] = {};
     for (int i = 0; i < 3 && node.arguments[i] != NO_NODE; i++) {
@@ -52,7 +37,8 @@ NodeId Graph::make(Node node) {
 
     std::uint64_t bits = 0;
     std::memcpy(&bits, &node.value, sizeof bits);
-    const auto [entry, isNew] = known.try_emplace({node.op, node.arguments, node.index, bits}, nodes.size());
+    const auto [entry, isNew] =
+        known.try_emplace({node.op, node.arguments, node.index, bits, node.dependence}, nodes.size());
     if (isNew)
         nodes.push_back(node);
     return entry->second;
@@ -64,23 +50,25 @@ NodeId Graph::constant(double value) {
     return make(node);
 }
 
-NodeId Graph::variable(Op op, int index) {
-    Node node = {op};
+NodeId Graph::input(int inputClass, int index) {
+    Node node = {Op::Input};
     node.index = index;
+    node.dependence = on(inputClass);
     return make(node);
 }
 
-NodeId Graph::mirror(NodeId id) {
-    if (id == NO_NODE || !dependsOn(id, ON_FIRST | ON_SECOND))
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the expression
+NodeId Graph::exchange(NodeId id, int oneClass, int otherClass) {
+    const Dependence both = on(oneClass) | on(otherClass);
+    if (id == NO_NODE || !dependsOn(id, both))
         return id;
-    if (const auto found = mirrors.find(id); found != mirrors.end())
+    if (const auto found = exchanged.find({id, both}); found != exchanged.end())
         return found->second;
     Node node = nodes[id];
-    if (node.op == Op::First || node.op == Op::Second)
-        node.op = node.op == Op::First ? Op::Second : Op::First;
+    node.dependence ^= both; // which counts only for an input
     for (NodeId &argument : node.arguments)
-        argument = mirror(argument);
-    return mirrors[id] = make(node);
+        argument = exchange(argument, oneClass, otherClass);
+    return exchanged[{id, both}] = make(node);
 }
 
 std::vector<NodeId> Graph::reach(const std::vector<NodeId> &roots) const {

@@ -7,42 +7,49 @@
 namespace fastnb {
 namespace {
 
-// A digit after $ stands for that argument.
-const std::map<Op, std::string> PATTERNS = {{Op::SquaredDistance, "r2"},
-                                            {Op::InverseDistance, "inverse"},
-                                            {Op::Add, "$0 + $1"},
-                                            {Op::Subtract, "$0 - $1"},
-                                            {Op::Multiply, "$0 * $1"},
-                                            {Op::Divide, "$0 / $1"},
-                                            {Op::Negate, "-$0"},
-                                            {Op::Power, "pow($0, $1)"},
-                                            {Op::Reciprocal, "REAL(1.0) / $0"},
-                                            {Op::Sqrt, "sqrt($0)"},
-                                            {Op::InverseRoot, "inverse_root($0)"},
-                                            {Op::Exp, "exp($0)"},
-                                            {Op::Exp2, "exp2($0)"},
-                                            {Op::Log, "log($0)"},
-                                            {Op::Log2, "log2($0)"},
-                                            {Op::Sin, "sin($0)"},
-                                            {Op::Cos, "cos($0)"},
-                                            {Op::Tan, "tan($0)"},
-                                            {Op::Asin, "asin($0)"},
-                                            {Op::Acos, "acos($0)"},
-                                            {Op::Atan, "atan($0)"},
-                                            {Op::Atan2, "atan2($0, $1)"},
-                                            {Op::Sinh, "sinh($0)"},
-                                            {Op::Cosh, "cosh($0)"},
-                                            {Op::Tanh, "tanh($0)"},
-                                            {Op::Erf, "erf($0)"},
-                                            {Op::Erfc, "erfc($0)"},
-                                            {Op::Step, "$0 >= 0 ? REAL(1.0) : REAL(0.0)"},
-                                            {Op::Delta, "$0 == 0 ? REAL(1.0) : REAL(0.0)"},
-                                            {Op::Min, "fmin($0, $1)"},
-                                            {Op::Max, "fmax($0, $1)"},
-                                            {Op::Abs, "fabs($0)"},
-                                            {Op::Floor, "floor($0)"},
-                                            {Op::Ceil, "ceil($0)"},
-                                            {Op::Select, "$0 != 0 ? $1 : $2"}};
+// A division is a short routine on a GPU, and most functions are long ones.
+constexpr int SHORT_ROUTINE = 5, LONG_ROUTINE = 15;
+
+struct Pattern {
+    const char *text; // a digit after $ stands for that argument
+    int size = 1;
+};
+
+const std::map<Op, Pattern> PATTERNS = {{Op::Add, {"$0 + $1"}},
+                                        {Op::Subtract, {"$0 - $1"}},
+                                        {Op::Multiply, {"$0 * $1"}},
+                                        {Op::Divide, {"$0 / $1", SHORT_ROUTINE}},
+                                        {Op::Quotient, {"quotient($0, $1, $2)", SHORT_ROUTINE}},
+                                        {Op::Negate, {"-$0"}},
+                                        {Op::Power, {"pow($0, $1)", 2 * LONG_ROUTINE}},
+                                        {Op::Reciprocal, {"REAL(1.0) / $0", SHORT_ROUTINE}},
+                                        {Op::Sqrt, {"sqrt($0)", SHORT_ROUTINE}},
+                                        {Op::InverseRoot, {"inverse_root($0)"}},
+                                        {Op::Exp, {"exp($0)", LONG_ROUTINE}},
+                                        {Op::Exp2, {"exp2($0)", SHORT_ROUTINE}},
+                                        {Op::Log, {"log($0)", LONG_ROUTINE}},
+                                        {Op::Log2, {"log2($0)", LONG_ROUTINE}},
+                                        {Op::Sin, {"sin($0)", LONG_ROUTINE}},
+                                        {Op::Cos, {"cos($0)", LONG_ROUTINE}},
+                                        {Op::Tan, {"tan($0)", LONG_ROUTINE}},
+                                        {Op::Asin, {"asin($0)", LONG_ROUTINE}},
+                                        {Op::Acos, {"acos($0)", LONG_ROUTINE}},
+                                        {Op::Atan, {"atan($0)", LONG_ROUTINE}},
+                                        {Op::Sinh, {"sinh($0)", LONG_ROUTINE}},
+                                        {Op::Cosh, {"cosh($0)", LONG_ROUTINE}},
+                                        {Op::Tanh, {"tanh($0)", LONG_ROUTINE}},
+                                        {Op::Erf, {"erf($0)", LONG_ROUTINE}},
+                                        {Op::Erfc, {"erfc($0)", LONG_ROUTINE}},
+                                        {Op::Atan2, {"atan2($0, $1)", LONG_ROUTINE}},
+                                        {Op::Step, {"$0 >= 0 ? REAL(1.0) : REAL(0.0)"}},
+                                        {Op::Delta, {"$0 == 0 ? REAL(1.0) : REAL(0.0)"}},
+                                        {Op::Min, {"fmin($0, $1)"}},
+                                        {Op::Max, {"fmax($0, $1)"}},
+                                        {Op::Abs, {"fabs($0)"}},
+                                        {Op::Floor, {"floor($0)"}},
+                                        {Op::Ceil, {"ceil($0)"}},
+
+                                        {Op::Select, {"$0 != 0 ? $1 : $2"}}};
 
 // Compilers refuse a literal outside a float's range.
 bool isLiteral(const Node &node) {
@@ -70,21 +77,23 @@ std::string loadPattern(int start, int cellSize) {
 
 std::string Statements::nameOf(NodeId id) {
     const Node node = graph[id];
-    if (isLiteral(node))
+    if (type.literal != nullptr && isLiteral(node))
         return type.literal + literal(node.value);
     if (names.count(id) == 0) {
         std::string expression = input(id);
+        const int size = !expression.empty() || node.op == Op::Load ? 1 : PATTERNS.at(node.op).size;
         if (expression.empty())
             expression = expressionOf(node);
-        const std::string name = "t" + std::to_string(names.size());
-        write("const " + std::string(type.name) + " " + name + " = " + expression + ";");
+        const std::string name = "t" + std::to_string(nameCount++);
+        write("const " + std::string(type.name) + " " + name + " = " + expression + ";", size);
         names[id] = name;
     }
     return names[id];
 }
 
 std::string Statements::expressionOf(const Node &node) {
-    std::string text = node.op == Op::Load ? loadPattern(node.index, int(node.value)) : PATTERNS.at(node.op);
+    std::string text =
+        node.op == Op::Load ? loadPattern(node.index, int(node.value)) : PATTERNS.at(node.op).text;
     for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$'))
         text.replace(at, 2, nameOf(node.arguments[text[at + 1] - '0']));
     return text;

@@ -8,22 +8,30 @@
 
 namespace fastnb {
 
-// A type's name in the kernels, and the macro for its literals.
+// A type's name in the kernels, and the macro for its literals. Without that, all constants come from
+// outside.
 struct NumberType {
     const char *name = "real", *literal = "REAL";
 };
 
 class Statements {
 public:
-    // `input` is asked once for each node but the plain numbers. It gives the text of one that comes from
+    // `input` is asked once for each node but the literals. It gives the text of one that comes from
     // outside, and none for one that is to be computed here.
     Statements(const Graph &graph, std::function<std::string(NodeId)> input, NumberType type = {})
         : graph(graph), input(std::move(input)), type(type) {}
 
     // Writes what computes the node, unless that is written.
     std::string nameOf(NodeId id);
-    void write(const std::string &statement) { body += "    " + statement + "\n"; }
+    void write(const std::string &statement, int size = 1) {
+        body += "    " + statement + "\n";
+        operations += size;
+    }
+    // For when the inputs have changed.
+    void forgetNames() { names.clear(); }
     const std::string &text() const { return body; }
+    // The work that the text gives a compiler, in simple operations.
+    int size() const { return operations; }
 
 private:
     std::string expressionOf(const Node &node);
@@ -33,6 +41,7 @@ private:
     const NumberType type;
     std::map<NodeId, std::string> names;
     std::string body;
+    int nameCount = 0, operations = 0;
 };
 
 } // namespace fastnb

@@ -47,10 +47,11 @@ void Tables::replace(int index, const Table &table) {
     std::copy(table.cells.begin(), table.cells.end(), values.begin() + places[index].start);
 }
 
-NodeId Tables::lookUp(Graph &graph, int index, const std::vector<NodeId> &arguments, Outside outside) const {
+NodeId Tables::lookUp(Graph &graph, int index, const std::vector<NodeId> &arguments,
+                      Semantics semantics) const {
     const Place &place = places[index];
     return place.shape.isContinuous ? lookUpContinuous(graph, place, arguments)
-                                    : lookUpDiscrete(graph, place, arguments, outside);
+                                    : lookUpDiscrete(graph, place, arguments, semantics);
 }
 
 NodeId Tables::load(Graph &graph, const Place &place, NodeId cell, int entry) {
@@ -59,18 +60,22 @@ NodeId Tables::load(Graph &graph, const Place &place, NodeId cell, int entry) {
 }
 
 NodeId Tables::lookUpDiscrete(Graph &graph, const Place &place, const std::vector<NodeId> &arguments,
-                              Outside outside) {
+                              Semantics semantics) {
     NodeId cell = NO_NODE;
     int rowLength = 1;
     for (size_t axis = 0; axis < arguments.size(); axis++) {
         const int points = place.shape.axes[axis].points;
         NodeId nearest = graph.make(Op::Floor, fastnb::add(graph, arguments[axis], 0.5));
-        if (outside == Outside::Nearest)
+        if (semantics == Semantics::Host)
             nearest = clamped(graph, nearest, 0, points - 1);
         cell = addRows(graph, cell, nearest, rowLength);
         rowLength *= points;
     }
-    return load(graph, place, cell, 0);
+    const NodeId value = load(graph, place, cell, 0);
+    if (semantics == Semantics::Host || arguments.size() > 1)
+        return value;
+    // A kernel tests a single argument before it rounds it.
+    return graph.make(Op::Select, graph.make(Op::Step, arguments[0]), value, graph.constant(0));
 }
 
 NodeId Tables::lookUpContinuous(Graph &graph, const Place &place, const std::vector<NodeId> &arguments) {

@@ -1,7 +1,7 @@
 // A force's tabulated functions in one array, and their lookups as arithmetic.
 #pragma once
 
-#include "openmm/expression/graph.h"
+#include "openmm/expression/translation.h"
 
 #include <openmm/TabulatedFunction.h>
 
@@ -34,10 +34,6 @@ struct Table {
 // OpenMM's copy of a function forgets that it was periodic, so the caller says it.
 Table readTable(const OpenMM::TabulatedFunction &function, bool isPeriodic);
 
-// What a discrete function is outside its range: OpenMM's pairs on a GPU get zero, and its long-range
-// correction gets the nearest value.
-enum class Outside { Zero, Nearest };
-
 class Tables {
 public:
     // Returns its index.
@@ -48,8 +44,9 @@ public:
     const TableShape &shape(int index) const { return places[index].shape; }
     const std::vector<double> &entries() const { return values; }
 
-    // Reads inside the array whatever the arguments are.
-    NodeId lookUp(Graph &graph, int index, const std::vector<NodeId> &arguments, Outside outside) const;
+    // Reads inside the array whatever the arguments are. Outside its range, a discrete function is zero in
+    // stock's kernels, and has the nearest value on the host.
+    NodeId lookUp(Graph &graph, int index, const std::vector<NodeId> &arguments, Semantics semantics) const;
 
 private:
     struct Place {
@@ -59,7 +56,7 @@ private:
 
     static NodeId load(Graph &graph, const Place &place, NodeId cell, int entry);
     static NodeId lookUpDiscrete(Graph &graph, const Place &place, const std::vector<NodeId> &arguments,
-                                 Outside outside);
+                                 Semantics semantics);
     static NodeId lookUpContinuous(Graph &graph, const Place &place, const std::vector<NodeId> &arguments);
     static NodeId polynomial(Graph &graph, const Place &place, NodeId cell,
                              const std::vector<NodeId> &fractions, size_t axis, int entry);

@@ -18,22 +18,41 @@ const std::map<Operation::Id, Op> SAME_OPERATIONS = {
     {Operation::MIN, Op::Min},       {Operation::MAX, Op::Max},           {Operation::ABS, Op::Abs},
     {Operation::FLOOR, Op::Floor},   {Operation::CEIL, Op::Ceil},         {Operation::SELECT, Op::Select}};
 
-template <class Kind> double numberIn(const Operation &operation) {
-    return static_cast<const Kind &>(operation).getValue();
+template <class Kind> double numberIn(const Operation &operation, Semantics semantics) {
+    const double value = static_cast<const Kind &>(operation).getValue();
+    return semantics == Semantics::KernelWithFloatConstants ? float(value) : value;
+}
+
+// NO_NODE where Lepton's compiled code does what a kernel does.
+NodeId asOnHost(Graph &graph, Operation::Id operation, NodeId a, NodeId b) {
+    if (operation == Operation::MIN || operation == Operation::MAX)
+        return graph.make(operation == Operation::MIN ? Op::HostMin : Op::HostMax, a, b);
+#if defined(__x86_64__) // where the negative of 0 is 0, which atan2 and a division can tell from -0
+    if (operation == Operation::NEGATE && !graph.isRegrouped(a))
+        return graph.make(Op::Subtract, graph.constant(0), a);
+#endif
+    return NO_NODE;
 }
 
 } // namespace
 
-NodeId translate(Graph &graph, const Operation &operation, NodeId a, NodeId b, NodeId c) {
+NodeId translate(Graph &graph, const Operation &operation, std::vector<NodeId> arguments,
+                 Semantics semantics) {
+    arguments.resize(3, NO_NODE);
+    const NodeId a = arguments[0], b = arguments[1], c = arguments[2];
+    if (semantics == Semantics::Host)
+        if (const NodeId own = asOnHost(graph, operation.getId(), a, b); own != NO_NODE)
+            return own;
     switch (operation.getId()) {
     case Operation::CONSTANT:
-        return graph.constant(numberIn<Operation::Constant>(operation));
+        return graph.constant(numberIn<Operation::Constant>(operation, semantics));
     case Operation::ADD_CONSTANT:
-        return add(graph, a, numberIn<Operation::AddConstant>(operation));
+        return add(graph, a, numberIn<Operation::AddConstant>(operation, semantics));
     case Operation::MULTIPLY_CONSTANT:
-        return multiply(graph, a, graph.constant(numberIn<Operation::MultiplyConstant>(operation)));
+        return multiply(graph, a,
+                        graph.constant(numberIn<Operation::MultiplyConstant>(operation, semantics)));
     case Operation::POWER_CONSTANT:
-        return power(graph, a, numberIn<Operation::PowerConstant>(operation));
+        return power(graph, a, numberIn<Operation::PowerConstant>(operation, semantics));
     case Operation::MULTIPLY:
         return multiply(graph, a, b);
     case Operation::DIVIDE:
@@ -57,6 +76,18 @@ NodeId translate(Graph &graph, const Operation &operation, NodeId a, NodeId b, N
     if (same == SAME_OPERATIONS.end())
         throw Error(FASTNB_UNSUPPORTED, "its expression has the operation '" + operation.getName() + "'");
     return graph.make(same->second, a, b, c);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the expression
+NodeId translate(Graph &graph, const Lepton::ExpressionTreeNode &tree, Semantics semantics,
+                 const Lookup &lookUp) {
+    std::vector<NodeId> arguments;
+    for (const Lepton::ExpressionTreeNode &child : tree.getChildren())
+        arguments.push_back(translate(graph, child, semantics, lookUp));
+    const Operation &operation = tree.getOperation();
+    if (operation.getId() == Operation::VARIABLE || operation.getId() == Operation::CUSTOM)
+        return lookUp(operation, arguments);
+    return translate(graph, operation, std::move(arguments), semantics);
 }
 
 } // namespace fastnb

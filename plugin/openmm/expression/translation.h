@@ -4,7 +4,10 @@
 #include "openmm/expression/graph.h"
 #include "openmm/support/error.h"
 
+#include <lepton/ExpressionTreeNode.h>
 #include <lepton/Operation.h>
+
+#include <functional>
 
 namespace fastnb {
 
@@ -24,7 +27,25 @@ private:
     std::multimap<std::string, Meaning> meanings;
 };
 
-// Of any operation but a variable and a custom function. Arguments that it lacks are NO_NODE.
-NodeId translate(Graph &graph, const Lepton::Operation &operation, NodeId a, NodeId b, NodeId c);
+// The evaluator of stock's that an expression is to agree with. They differ at a NaN, at a negative zero and
+// outside a table.
+enum class Semantics {
+    Host, // Lepton's compiled expressions
+    Kernel,
+    KernelWithFloatConstants
+};
+
+// Of any operation but a variable and a custom function.
+NodeId translate(Graph &graph, const Lepton::Operation &operation, std::vector<NodeId> arguments,
+                 Semantics semantics);
+
+// Gives the node of a variable or of a custom function, from its name and its arguments.
+using Lookup =
+    std::function<NodeId(const Lepton::Operation &operation, const std::vector<NodeId> &arguments)>;
+
+// Pass an optimized tree. Lepton's simplifications are part of what an expression means: 0*x and x-x are 0
+// even where x is NaN.
+NodeId translate(Graph &graph, const Lepton::ExpressionTreeNode &tree, Semantics semantics,
+                 const Lookup &lookUp);
 
 } // namespace fastnb

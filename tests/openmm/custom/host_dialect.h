@@ -4,6 +4,7 @@
 #include <cmath>
 
 #define FUNCTION static
+#define LARGE_FUNCTION static
 #define GLOBAL
 #define REAL(literal) literal
 

@@ -56,6 +56,7 @@ void testInertParticles() {
     CHECK(!isInert("e1*e2/r + g")); // although g is zero by default
     CHECK(!isInert("(e1*e2)^g/r"));
     CHECK(!isInert("e1/r"));
+    CHECK(!isInert("e1*e2*(r + sqrt(-m1) + sqrt(-m2))")); // zero times NaN
 }
 
 void testHoisting() {

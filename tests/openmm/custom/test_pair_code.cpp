@@ -78,6 +78,8 @@ int checkSeed(int seed) {
     const auto force = randomForce(seed);
     const InteractionGroups groups(*force);
     CustomModel model(*force, periodicityOfTables(*force), groups, 1);
+    if (isInWrittenOrder(seed))
+        model.takeWrittenOrder();
     const std::vector<double> globals = model.deviceGlobals(
         {force->getGlobalParameterDefaultValue(0), force->getGlobalParameterDefaultValue(1)});
     const double *const tables = model.tables.entries().data();

@@ -12,7 +12,9 @@ int main(int argumentCount, char **arguments) {
     for (int seed = 0; seed < RANDOM_FORCE_COUNT; seed++) {
         const auto force = randomForce(seed);
         const InteractionGroups groups(*force);
-        const CustomModel model(*force, periodicityOfTables(*force), groups, 1);
+        CustomModel model(*force, periodicityOfTables(*force), groups, 1);
+        if (isInWrittenOrder(seed))
+            model.takeWrittenOrder();
         file << "namespace force" << seed << " {\n" << model.code.source << "}\n";
     }
     file << "const CompiledCode compiledCode[] = {\n";

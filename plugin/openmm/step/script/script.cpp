@@ -15,6 +15,16 @@ namespace {
 
 using Kind = Instruction::Kind;
 
+// The time to compile a kernel grows faster than its size, so an update ends once it is full. The total is
+// that of the distinct kernels, each with what it has beside the generated code.
+struct Plan {
+    bool isGeneric;
+    int fullUpdate, largestTotal;
+};
+constexpr int KERNEL_SIZE = 200;
+// A long integrator mostly repeats itself, so that short and generic updates share a few kernels.
+constexpr std::array<Plan, 2> PLANS = {{{false, 4000, 8000}, {true, 2000, 20000}}};
+
 struct Computation {
     CustomIntegrator::ComputationType type = CustomIntegrator::BlockEnd;
     std::string variable;
@@ -41,17 +51,20 @@ std::vector<Computation> analyze(const OpenMM::ContextImpl &context, const Custo
         computation.expressions = expressions[i];
         computation.comparison = comparisons[i];
         computation.invalidatesForces = invalidates[i];
-        if (forces[i] || energy[i])
-            computation.needs = {forces[i], energy[i], both[i], std::max(groups[i], -1)};
+        // Elsewhere, `f` can only be the name of a global variable.
+        const bool needsForces = forces[i] && (computation.type == CustomIntegrator::ComputePerDof ||
+                                               computation.type == CustomIntegrator::ComputeSum);
+        if (needsForces || energy[i])
+            computation.needs = {needsForces, energy[i], both[i], std::max(groups[i], -1)};
     }
     return computations;
 }
 
 class Compiler {
 public:
-    Compiler(Script &script, bool leavesSites)
+    Compiler(Script &script, bool leavesSites, Plan plan)
         : script(script), vocabulary(script.vocabulary), instructions(script.instructions),
-          leavesSites(leavesSites) {}
+          leavesSites(leavesSites), plan(plan) {}
 
     void add(const Computation &computation, bool constraintsFollow) {
         switch (computation.type) {
@@ -78,10 +91,18 @@ public:
             throw Error(FASTNB_UNSUPPORTED,
                         "it has an evaluation, a sum or a global computation between a change "
                         "of the positions and their constraints");
-        if (writer)
-            instructions.back().update = writer->finish();
+        if (!writer)
+            return;
+        Instruction &open = instructions.back();
+        open.update = writer->finish();
         writer.reset();
+        // It keeps the forces for later updates, even if its own use of them has folded away.
+        open.update.readsForces = open.needs.forces;
+        if (kernels.insert(open.update.text).second)
+            totalSize += KERNEL_SIZE + open.update.size;
     }
+
+    bool isWithinLimit() const { return totalSize <= plan.largestTotal; }
 
 private:
     Instruction &addForHost(Kind kind, const Computation &computation) {
@@ -113,8 +134,10 @@ private:
 
     // An update has one evaluation, before it starts.
     bool canJoinUpdate(const Needs &needs) const {
-        if (!writer || !(needs.forces || needs.energy))
-            return writer != nullptr;
+        if (!writer || (writer->size() >= plan.fullUpdate && !awaitsConstraints))
+            return false;
+        if (!needs.forces && !needs.energy)
+            return true;
         const Instruction &open = instructions.back();
         return !open.invalidatesForces &&
                (!(open.needs.forces || open.needs.energy) || open.needs.group == needs.group);
@@ -124,7 +147,8 @@ private:
         const Needs &needs = computation.needs;
         if (!canJoinUpdate(needs)) {
             endUpdate();
-            writer = std::make_unique<UpdateWriter>(vocabulary.graph);
+            writer = std::make_unique<UpdateWriter>(vocabulary.graph,
+                                                    plan.isGeneric ? &vocabulary.variableNumbers : nullptr);
             instructions.emplace_back(Kind::Update);
         }
         Instruction &open = instructions.back();
@@ -155,9 +179,12 @@ private:
     Vocabulary &vocabulary;
     std::vector<Instruction> &instructions;
     const bool leavesSites;
+    const Plan plan;
     std::unique_ptr<UpdateWriter> writer; // of the last instruction, while that is an open update
     bool awaitsConstraints = false;
     std::vector<std::pair<size_t, bool>> blocks; // each open one's condition, and whether it is a loop
+    std::set<std::string> kernels;
+    int totalSize = 0;
 };
 
 } // namespace
@@ -170,21 +197,30 @@ Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integ
         return each.type == CustomIntegrator::ConstrainPositions;
     };
     const bool hasConstraints = context.getSystem().getNumConstraints() > 0;
-    Compiler compiler(*this, leavesSites);
-    for (auto next = computations.begin(); next != computations.end(); ++next)
-        compiler.add(*next, hasConstraints && std::any_of(next, computations.end(), constrains));
-    compiler.endUpdate();
+    for (const Plan &plan : PLANS) {
+        instructions.clear();
+        Compiler compiler(*this, leavesSites, plan);
+        for (auto next = computations.begin(); next != computations.end(); ++next)
+            compiler.add(*next, hasConstraints && std::any_of(next, computations.end(), constrains));
+        compiler.endUpdate();
+        if (compiler.isWithinLimit())
+            return;
+    }
+    throw Error(FASTNB_LIMIT, "its per-DOF computations would take too long to compile");
 }
 
 WrittenUpdate Script::writeKineticEnergy(const std::string &expression) {
+    const Lepton::ParsedExpression parsed = Lepton::Parser::parse(expression).optimize();
+    // OpenMM evaluates nothing for it but `f`.
+    std::vector<std::string> barred = {"uniform", "gaussian", "energy"};
+    for (int group = 0; group < FORCE_GROUPS; group++)
+        barred.insert(barred.end(), {"f" + std::to_string(group), "energy" + std::to_string(group)});
+    for (const std::string &name : barred)
+        if (CustomIntegratorUtilities::usesVariable(parsed, name))
+            throw Error(FASTNB_UNSUPPORTED, "its kinetic energy depends on '" + name + "'");
     UpdateWriter writer(vocabulary.graph);
-    writer.sum(vocabulary.readPerDof(Lepton::Parser::parse(expression).optimize().getRootNode()));
-    WrittenUpdate update = writer.finish();
-    const std::vector<int> globals = update.values.indicesOf(Op::Global);
-    if (update.draws > 0 || std::count(globals.begin(), globals.end(), ENERGY) > 0)
-        throw Error(FASTNB_UNSUPPORTED,
-                    "its kinetic energy depends on random numbers or on the potential energy");
-    return update;
+    writer.sum(vocabulary.readPerDof(parsed.getRootNode()));
+    return writer.finish();
 }
 
 } // namespace fastnb

@@ -1,138 +1,187 @@
 #include "openmm/step/script/update_writer.h"
 
-#include "openmm/expression/statements.h"
-
 #include <algorithm>
 
 namespace fastnb {
 namespace {
 
-constexpr const char *FOR_EACH = "FOR_MASSIVE_ATOMS(group, k) {\n";
+// Sizes, as Statements counts them.
+constexpr int DRAW_SIZE = 60, POSITION_SOLVER_SIZE = 400, VELOCITY_SOLVER_SIZE = 250;
+constexpr int UNROLLED_COPIES = 4, LARGEST_UNROLLED = 400;
+// More variables than this in registers take the compiler very long.
+constexpr size_t MOST_IN_REGISTERS = 4;
+constexpr int ACCESS_SIZE = 10; // of the others
 
-std::string variableName(int variable) {
-    return "variable" + std::to_string(variable);
+template <class... Texts> std::string forEach(const Texts &...statements) {
+    return (std::string("FOR_MASSIVE_ATOMS(group, k) {\n") + ... + statements) + "}\n";
 }
 
-std::string storageOf(int variable) {
-    return "*variable_of(update, group, k, " + std::to_string(variable) + ")";
+// This loop is slower, since the group then lies in memory, but is compiled once and not for each atom.
+std::string inTurn(const std::string &statements) {
+    return "{\nuint massive = 0;\n" + forEach("    massive |= 1u << k;\n") +
+           "NO_UNROLL for (int k = 0; k < GROUP_ATOMS; k++) if (massive >> k & 1) {\n" + statements +
+           "}\n}\n";
 }
 
-std::string integerPower(const std::string &base, int exponent) {
-    constexpr int LONGEST_PRODUCT = 8;
-    if (exponent == 0 || std::abs(exponent) > LONGEST_PRODUCT)
-        return "pow(" + base + ", (mixed)" + std::to_string(exponent) + ")";
-    std::string product = base;
-    for (int i = 1; i < std::abs(exponent); i++)
-        product += " * " + base;
-    return exponent < 0 ? "1 / (" + product + ")" : product;
+std::string valueAt(size_t place) {
+    return "update.values[" + std::to_string(1 + place) + "]";
+}
+
+int sizeOf(const Statements &loop) {
+    return loop.size() * (loop.size() > LARGEST_UNROLLED ? 1 : UNROLLED_COPIES);
+}
+
+std::string vectorOf(const std::array<std::string, 3> &components) {
+    return "make_mixed3(" + components[0] + ", " + components[1] + ", " + components[2] + ")";
+}
+
+template <class Item> size_t enroll(std::vector<Item> &items, Item item) {
+    const size_t place = std::find(items.begin(), items.end(), item) - items.begin();
+    if (place == items.size())
+        items.push_back(item);
+    return place;
 }
 
 } // namespace
 
-std::string UpdateWriter::nameOfQuantity(int quantity, int axis, std::string &preparations) {
+std::string UpdateWriter::storageOf(int quantity) {
+    const int variable = quantity - FIRST_VARIABLE;
+    return "(*variable_of(update, group, k, " +
+           (numbers != nullptr ? "(int)" + valueAt(enroll(hoisted, (*numbers)[variable]))
+                               : std::to_string(variable)) +
+           "))";
+}
+
+std::string UpdateWriter::arrayOf(int quantity) {
+    if (quantity == VELOCITY)
+        return "group->velocity";
+    if (inRegisters.size() == MOST_IN_REGISTERS &&
+        std::count(inRegisters.begin(), inRegisters.end(), quantity) == 0)
+        return "";
+    return "variable" + std::to_string(enroll(inRegisters, quantity));
+}
+
+std::string UpdateWriter::textOfQuantity(int quantity, int axis) {
+    if (const auto found = results.find(quantity); found != results.end())
+        return found->second[axis];
     const std::string member = std::string(".") + "xyz"[axis];
-    if (quantity == GAUSSIAN || quantity == UNIFORM) {
-        const std::string function = quantity == GAUSSIAN ? "gaussian" : "uniform",
-                          name = "drawn_" + function;
-        if (preparations.find(name) == std::string::npos)
-            preparations += "    const mixed3 " + name + " = " + function + "(update, group, k, " +
-                            std::to_string(update.draws++) + ");\n";
-        return name + member;
-    }
-    update.readsForces = update.readsForces || quantity == FORCE;
     switch (quantity) {
     case POSITION:
-        return "group->start[k]" + member + " + group->shift[k]" + member;
-    case VELOCITY:
-        return "group->velocity[k]" + member;
+        return "(precise)group->start[k]" + member + " + group->shift[k]" + member;
     case FORCE:
+        update.readsForces = true;
         return "group->force[k]" + member;
     case MASS:
-        return "1 / group->inverse_mass[k]";
+        return "1 / (precise)group->inverse_mass[k]";
     case INVERSE_MASS:
         return "group->inverse_mass[k]";
+    case GAUSSIAN:
+    case UNIFORM:
+        if (drawn.count(quantity) == 0) {
+            const std::string draw = std::to_string(update.draws++);
+            drawn[quantity] = "drawn" + draw;
+            loop->write("const mixed3 drawn" + draw + (quantity == GAUSSIAN ? " = gaussian" : " = uniform") +
+                            "(update, group, k, " + draw + ");",
+                        DRAW_SIZE);
+        }
+        return drawn[quantity] + member;
     default:
-        if (changed.count(quantity - FIRST_VARIABLE) == 0)
-            loaded.insert(quantity - FIRST_VARIABLE);
-        return variableName(quantity - FIRST_VARIABLE) + "[k]" + member;
+        if (arrayOf(quantity).empty())
+            return storageOf(quantity) + member;
+        if (changed.count(quantity) == 0)
+            loaded.insert(quantity);
+        return arrayOf(quantity) + "[k]" + member;
     }
 }
 
-std::string UpdateWriter::compute(const Triple &value) {
-    std::string preparations;
-    std::optional<Statements> statements;
-    const auto input = [&](NodeId id) -> std::string {
-        const Node node = graph[id];
-        if (!graph.dependsOn(id, ON_FIRST)) {
-            const auto place = std::find(hoisted.begin(), hoisted.end(), id) - hoisted.begin();
-            if (size_t(place) == hoisted.size())
-                hoisted.push_back(id);
-            return "update.values[" + std::to_string(1 + place) + "]";
-        }
-        if (node.op == Op::First)
-            return nameOfQuantity(node.index / 3, node.index % 3, preparations);
-        if (node.op == Op::InverseRoot)
-            return "rsqrt(" + statements->nameOf(node.arguments[0]) + ")";
-        return node.op == Op::IntegerPower ? integerPower(statements->nameOf(node.arguments[0]), node.index)
-                                           : "";
-    };
-    statements.emplace(graph, input, NumberType{"mixed", "MIXED"});
-    std::string components;
-    for (const NodeId id : value)
-        components += (components.empty() ? "" : ", ") + statements->nameOf(id);
-    statements->write("const mixed3 result = make_mixed3(" + components + ");");
-    return FOR_EACH + preparations + statements->text();
+std::string UpdateWriter::textOfInput(NodeId id) {
+    const Node node = graph[id];
+    if (!graph.dependsOn(id, ON_ATOMS))
+        return valueAt(enroll(hoisted, id));
+    return node.op == Op::Input ? textOfQuantity(node.index / 3, node.index % 3) : "";
+}
+
+UpdateWriter::Components UpdateWriter::compute(const Triple &value) {
+    if (!loop)
+        loop.emplace(
+            graph, [this](NodeId id) { return textOfInput(id); },
+            NumberType{"precise", numbers != nullptr ? nullptr : "PRECISE"});
+    loop->forgetNames();
+    drawn.clear();
+    return {loop->nameOf(value[0]), loop->nameOf(value[1]), loop->nameOf(value[2])};
+}
+
+void UpdateWriter::endLoop() {
+    if (!loop)
+        return;
+    body += loop->size() > LARGEST_UNROLLED ? inTurn(loop->text()) : forEach(loop->text());
+    update.size += sizeOf(*loop);
+    results.clear();
+    loop.reset();
 }
 
 void UpdateWriter::assign(int quantity, const Triple &value, bool awaitsConstraints) {
-    body += compute(value);
-    if (quantity == POSITION) {
-        movesAtoms = true;
-        body += awaitsConstraints ? "    group->shift[k] = mixed3_minus(result, group->start[k]);\n"
-                                  : "    group->start[k] = result;\n";
-    } else if (quantity == VELOCITY) {
-        update.changesVelocities = true;
-        body += "    group->velocity[k] = result;\n";
-    } else {
-        changed.insert(quantity - FIRST_VARIABLE);
-        body += "    " + variableName(quantity - FIRST_VARIABLE) + "[k] = result;\n";
+    Components components = compute(value);
+    update.changesVelocities = update.changesVelocities || quantity == VELOCITY;
+    if (quantity != POSITION) {
+        if (const std::string array = arrayOf(quantity); !array.empty())
+            loop->write(array + "[k] = " + vectorOf(components) + ";");
+        else
+            loop->write(storageOf(quantity) + " = mixed3_with(" + vectorOf(components) + ", 0);",
+                        ACCESS_SIZE);
+        results[quantity] = components;
+        changed.insert(quantity);
+        return;
     }
-    body += "}\n";
+    movesAtoms = true;
+    for (int axis = 0; axis < 3 && awaitsConstraints; axis++)
+        components[axis] += std::string(" - group->start[k].") + "xyz"[axis];
+    loop->write((awaitsConstraints ? "group->shift[k] = " : "group->start[k] = ") + vectorOf(components) +
+                ";");
+    endLoop();
 }
 
 void UpdateWriter::sum(const Triple &value) {
     update.sums = true;
-    body += compute(value) + "    sum += result.x + result.y + result.z;\n}\n";
+    const Components components = compute(value);
+    loop->write("sum += " + components[0] + " + " + components[1] + " + " + components[2] + ";");
 }
 
 void UpdateWriter::constrainPositions() {
+    endLoop();
     movesAtoms = true;
     body += "constrain_shifts(group, update.values[0]);\ncommit_shifts(group);\n";
+    update.size += POSITION_SOLVER_SIZE;
     afterLastConstraints = body.size();
 }
 
 void UpdateWriter::constrainVelocities() {
+    endLoop();
     update.changesVelocities = true;
     body += "constrain_velocities(group);\n";
+    update.size += VELOCITY_SOLVER_SIZE;
+}
+
+int UpdateWriter::size() const {
+    return update.size + (loop ? sizeOf(*loop) : 0);
 }
 
 WrittenUpdate UpdateWriter::finish() {
+    endLoop();
     if (afterLastConstraints > 0) // the only computation that places virtual sites
         body.insert(afterLastConstraints, "place_site(update, group);\n");
-    std::set<int> used = loaded;
-    used.insert(changed.begin(), changed.end());
+    std::string loads, stores;
+    for (const int quantity : inRegisters) {
+        const std::string array = arrayOf(quantity), storage = storageOf(quantity);
+        loads += "mixed3 " + array + "[GROUP_ATOMS];\n";
+        if (loaded.count(quantity) > 0)
+            loads += forEach(array, "[k] = mixed3_of(", storage, ");\n");
+        if (changed.count(quantity) > 0)
+            stores += forEach(storage, " = mixed3_with(", array, "[k], 0);\n");
+    }
     update.text = std::string("FUNCTION mixed ") + WrittenUpdate::FUNCTION +
-                  "(Update update, ConstraintGroup *group) {\nmixed sum = 0;\n";
-    for (const int variable : used)
-        update.text += "mixed3 " + variableName(variable) + "[GROUP_ATOMS];\n";
-    for (const int variable : loaded)
-        update.text +=
-            FOR_EACH + variableName(variable) + "[k] = mixed3_of(" + storageOf(variable) + ");\n}\n";
-    update.text += body;
-    for (const int variable : changed)
-        update.text +=
-            FOR_EACH + storageOf(variable) + " = mixed3_with(" + variableName(variable) + "[k], 0);\n}\n";
-    update.text += std::string(movesAtoms ? "store_positions(update, group);\n" : "") + "return sum;\n}\n";
+                  "(Update update, ConstraintGroup *group) {\nmixed sum = 0;\n" + loads + body + stores +
+                  (movesAtoms ? "store_positions(update, group);\n" : "") + "return sum;\n}\n";
     update.values = Routine(graph, hoisted);
     return std::move(update);
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "openmm/expression/routine.h"
+#include "openmm/expression/statements.h"
 #include "openmm/step/script/vocabulary.h"
 
+#include <optional>
 #include <set>
 
 namespace fastnb {
@@ -14,12 +16,18 @@ struct WrittenUpdate {
     std::string text;
     Routine values; // from the globals. They follow the constraints' threshold in `update.values`
     int draws = 0;
+    int size = 0; // the work that it gives a compiler, as Statements counts it
     bool readsForces = false, changesVelocities = false, sums = false;
 };
 
 class UpdateWriter {
 public:
-    explicit UpdateWriter(const Graph &graph) : graph(graph) {}
+    // Given each variable's number as a node, it writes a generic update. Its constants and those numbers are
+    // among its values, so that updates which differ only in them have the same text.
+    explicit UpdateWriter(const Graph &graph, const std::vector<NodeId> *numbers = nullptr)
+        : graph(graph), numbers(numbers) {}
+    UpdateWriter(const UpdateWriter &) = delete;
+    UpdateWriter &operator=(const UpdateWriter &) = delete;
 
     // Positions that await constraints keep the bonds' earlier directions.
     void assign(int quantity, const Triple &value, bool awaitsConstraints);
@@ -27,21 +35,35 @@ public:
     void constrainPositions();
     void constrainVelocities();
 
-    bool isEmpty() const { return body.empty(); }
+    int size() const;
     WrittenUpdate finish();
 
 private:
-    // The start of a loop over the atoms, which sets `result`.
-    std::string compute(const Triple &value);
-    std::string nameOfQuantity(int quantity, int axis, std::string &preparations);
+    using Components = std::array<std::string, 3>;
+
+    Components compute(const Triple &value);
+    std::string textOfInput(NodeId id);
+    std::string textOfQuantity(int quantity, int axis);
+    std::string storageOf(int quantity);
+    // Empty for a variable that stays in memory.
+    std::string arrayOf(int quantity);
+    void endLoop();
 
     const Graph &graph;
+    const std::vector<NodeId> *const numbers;
     WrittenUpdate update;
     std::string body;
     std::vector<NodeId> hoisted;
-    std::set<int> loaded, changed; // variables
+    std::vector<int> inRegisters; // variables, as quantities, in the order of their first use
+    std::set<int> loaded, changed;
     bool movesAtoms = false;
     size_t afterLastConstraints = 0; // in the body
+
+    // Consecutive computations share a loop over the atoms. As in stock's kernels, their results are rounded
+    // to the Context's precision only at its end.
+    std::optional<Statements> loop;
+    std::map<int, Components> results; // by quantity
+    std::map<int, std::string> drawn;  // for the present computation
 };
 
 } // namespace fastnb

@@ -1,12 +1,15 @@
 #include "openmm/step/script/vocabulary.h"
 
+#include "openmm/expression/algebra.h"
+
+#include <algorithm>
+#include <cfloat>
+
 using Lepton::ExpressionTreeNode;
 using Lepton::Operation;
 
 namespace fastnb {
 namespace {
-
-constexpr int FORCE_GROUPS = 32;
 
 Triple broadcast(NodeId id) {
     return {id, id, id};
@@ -20,10 +23,11 @@ Triple broadcast(NodeId id) {
 
 Vocabulary::Vocabulary(const OpenMM::CustomIntegrator &integrator,
                        const std::map<std::string, double> &parameters, Precision precision)
-    : firstParameter(FIRST_GLOBAL_VARIABLE + integrator.getNumGlobalVariables()), precision(precision) {
+    : firstParameter(FIRST_GLOBAL_VARIABLE + integrator.getNumGlobalVariables()),
+      isSingle(precision == PRECISION_SINGLE) {
     defineGlobal("dt", STEP_SIZE, true);
-    globals.define("uniform", graph.variable(Op::Global, GLOBAL_UNIFORM));
-    globals.define("gaussian", graph.variable(Op::Global, GLOBAL_GAUSSIAN));
+    globals.define("uniform", graph.input(GLOBALS, GLOBAL_UNIFORM));
+    globals.define("gaussian", graph.input(GLOBALS, GLOBAL_GAUSSIAN));
     // One computation can name only one force group.
     for (int group = -1; group < FORCE_GROUPS; group++) {
         const std::string suffix = group < 0 ? "" : std::to_string(group);
@@ -38,47 +42,69 @@ Vocabulary::Vocabulary(const OpenMM::CustomIntegrator &integrator,
     }
     definePerDof("x", POSITION, true);
     definePerDof("v", VELOCITY, true);
-    perDofs.define("m", broadcast(graph.variable(Op::First, 3 * MASS)));
+    perDofs.define("m", broadcast(graph.input(PER_DOF, 3 * MASS)));
     definePerDof("gaussian", GAUSSIAN, false);
     definePerDof("uniform", UNIFORM, false);
-    for (int i = 0; i < integrator.getNumPerDofVariables(); i++)
+    for (int i = 0; i < integrator.getNumPerDofVariables(); i++) {
         definePerDof(integrator.getPerDofVariableName(i), FIRST_VARIABLE + i, true);
+        variableNumbers.push_back(graph.constant(i));
+    }
 }
 
 void Vocabulary::defineGlobal(const std::string &name, int slot, bool isTarget) {
-    globals.define(name, graph.variable(Op::Global, slot));
-    perDofs.define(name, broadcast(graph.variable(Op::Global, slot)));
+    const NodeId value = graph.input(GLOBALS, slot);
+    globals.define(name, value);
+    perDofs.define(name, broadcast(isSingle ? graph.make(Op::ToFloat, value) : value));
     if (isTarget)
         globalTargets.define(name, slot);
 }
 
 void Vocabulary::definePerDof(const std::string &name, int quantity, bool isTarget) {
-    const auto along = [&](int axis) { return graph.variable(Op::First, 3 * quantity + axis); };
+    const auto along = [&](int axis) {
+        return graph.input(quantity == FORCE ? FORCES : PER_DOF, 3 * quantity + axis);
+    };
     perDofs.define(name, {along(0), along(1), along(2)});
     if (isTarget)
         perDofTargets.define(name, quantity);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the expression
 NodeId Vocabulary::readGlobal(const ExpressionTreeNode &tree) {
-    const Operation &operation = tree.getOperation();
-    if (operation.getId() == Operation::VARIABLE)
-        return globals[operation.getName()];
-    if (operation.getId() == Operation::CUSTOM)
-        refuseFunction(operation.getName());
-    Triple arguments = broadcast(NO_NODE);
-    for (size_t i = 0; i < tree.getChildren().size(); i++)
-        arguments.at(i) = readGlobal(tree.getChildren()[i]);
-    return translate(graph, operation, arguments[0], arguments[1], arguments[2]);
+    return translate(graph, tree, Semantics::Host,
+                     [&](const Operation &operation, const auto & /*arguments*/) {
+                         if (operation.getId() == Operation::CUSTOM)
+                             refuseFunction(operation.getName());
+                         return globals[operation.getName()];
+                     });
 }
 
-// A division takes a GPU many times as long as a product.
+// A division takes a GPU many times as long as a product, so a reciprocal that is at hand is used.
 NodeId Vocabulary::quotient(NodeId numerator, NodeId denominator) {
-    if (denominator == graph.variable(Op::First, 3 * MASS))
-        return graph.make(Op::Multiply, numerator, graph.variable(Op::First, 3 * INVERSE_MASS));
-    if (graph.dependsOn(numerator, ON_FIRST) && !graph.dependsOn(denominator, ON_FIRST))
-        return graph.make(Op::Multiply, numerator, graph.make(Op::Reciprocal, denominator));
-    return graph.make(Op::Divide, numerator, denominator);
+    if (denominator == graph.input(PER_DOF, 3 * MASS)) {
+        const NodeId inverse = graph.input(PER_DOF, 3 * INVERSE_MASS);
+        return graph.dependsOn(numerator, on(FORCES))
+                   ? graph.make(Op::Multiply, numerator, inverse)
+                   : graph.make(Op::Quotient, numerator, denominator, inverse);
+    }
+    if (!graph.dependsOn(numerator, ON_ATOMS) || graph.dependsOn(denominator, ON_ATOMS))
+        return graph.make(Op::Divide, numerator, denominator);
+    // A subnormal number has no reciprocal, so both sides of such a fraction are scaled up.
+    const NodeId isNormal = graph.make(Op::Step, add(graph, graph.make(Op::Abs, denominator), -DBL_MIN));
+    const NodeId scale = graph.make(Op::Select, isNormal, graph.constant(1), graph.constant(0x1p64));
+    const NodeId divisor = multiply(graph, denominator, scale);
+    return graph.make(Op::Quotient, multiply(graph, numerator, scale), divisor,
+                      graph.make(Op::Reciprocal, divisor));
+}
+
+NodeId Vocabulary::apply(const Operation &operation, const std::vector<NodeId> &arguments) {
+    if (operation.getId() == Operation::DIVIDE)
+        return quotient(arguments[0], arguments[1]);
+    const NodeId id = translate(graph, operation, arguments,
+                                isSingle ? Semantics::KernelWithFloatConstants : Semantics::Kernel);
+    const Node node = graph[id];
+    if (node.op != Op::IntegerPower || !graph.dependsOn(id, ON_ATOMS))
+        return id;
+    const NodeId base = node.index > 0 ? node.arguments[0] : graph.make(Op::Reciprocal, node.arguments[0]);
+    return bySquaring(graph, base, std::abs(node.index));
 }
 
 Triple Vocabulary::callFunction(const std::string &name, const std::vector<Triple> &arguments) {
@@ -112,13 +138,13 @@ Triple Vocabulary::readPerDof(const ExpressionTreeNode &tree) {
         arguments.push_back(readPerDof(child));
     if (operation.getId() == Operation::CUSTOM)
         return callFunction(operation.getName(), arguments);
-    arguments.resize(3, broadcast(NO_NODE));
     Triple result = {};
-    for (int axis = 0; axis < 3; axis++)
-        result[axis] =
-            operation.getId() == Operation::DIVIDE
-                ? quotient(arguments[0][axis], arguments[1][axis])
-                : translate(graph, operation, arguments[0][axis], arguments[1][axis], arguments[2][axis]);
+    for (int axis = 0; axis < 3; axis++) {
+        std::vector<NodeId> along(arguments.size());
+        std::transform(arguments.begin(), arguments.end(), along.begin(),
+                       [&](const Triple &each) { return each[axis]; });
+        result[axis] = apply(operation, along);
+    }
     return result;
 }
 

@@ -10,11 +10,18 @@
 
 namespace fastnb {
 
-// The index of an Op::Global. The integrator's own variables follow these, and then the Context's parameters.
+// The inputs of class GLOBALS. The integrator's own variables follow these, and then the Context's
+// parameters.
 enum GlobalSlot { STEP_SIZE, GLOBAL_UNIFORM, GLOBAL_GAUSSIAN, ENERGY, FIRST_GLOBAL_VARIABLE };
 
-// The index of an Op::First is three times one of these, plus an axis. The per-DOF variables follow them.
+// The other classes. A force has one of its own, since it is never exact.
+constexpr int PER_DOF = 1, FORCES = 2;
+constexpr Dependence ON_ATOMS = on(PER_DOF) | on(FORCES);
+
+// An input of those is three times one of these, plus an axis. The per-DOF variables follow them.
 enum Quantity { POSITION, VELOCITY, FORCE, MASS, INVERSE_MASS, GAUSSIAN, UNIFORM, FIRST_VARIABLE };
+
+constexpr int FORCE_GROUPS = 32;
 
 using Triple = std::array<NodeId, 3>;
 
@@ -31,15 +38,17 @@ public:
 
     Graph graph;
     std::vector<std::string> parameterNames;
+    std::vector<NodeId> variableNumbers; // of the per-DOF variables, as constants
     int firstParameter;
-    const Precision precision;
 
 private:
     void defineGlobal(const std::string &name, int slot, bool isTarget);
     void definePerDof(const std::string &name, int quantity, bool isTarget);
     Triple callFunction(const std::string &name, const std::vector<Triple> &arguments);
     NodeId quotient(NodeId numerator, NodeId denominator);
+    NodeId apply(const Lepton::Operation &operation, const std::vector<NodeId> &arguments);
 
+    const bool isSingle; // so that stock's kernels get globals and constants as floats
     Names<NodeId> globals;
     Names<Triple> perDofs;
     Names<int> globalTargets, perDofTargets;
