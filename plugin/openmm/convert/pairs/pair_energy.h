@@ -27,10 +27,7 @@ public:
     std::vector<int> classOf;
 
 private:
-    Values usedValues(const OpenMM::CustomNonbondedForce &force, int particle,
-                      const std::vector<Lepton::ParsedExpression> &computed) const;
-
-    Values both;
+    Values usedValues(const OpenMM::CustomNonbondedForce &force, int particle) const;
 };
 
 } // namespace fastnb

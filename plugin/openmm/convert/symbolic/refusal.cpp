@@ -1,5 +1,7 @@
 #include "openmm/convert/symbolic/refusal.h"
 
+#include "openmm/support/error.h"
+
 #include <lepton/Exception.h>
 #include <openmm/OpenMMException.h>
 
@@ -11,6 +13,8 @@ std::optional<std::string> refusalOf(const std::function<void()> &attempt) {
         return std::nullopt;
     } catch (const Refusal &refusal) {
         return refusal.what();
+    } catch (const Error &error) {
+        return error.cause();
     } catch (const Lepton::Exception &error) {
         return std::string("its expression is invalid: ") + error.what();
     } catch (const OpenMM::OpenMMException &error) {
