@@ -90,7 +90,9 @@ def test_per_dof_expressions_follow_stock(device):
     for form, actual, expected in zip(forms, *np.moveaxis(results, 2, 1), strict=True):
         if form.startswith(("min", "max")):  # OpenCL leaves a NaN to the device, and GPUs drop it
             expected = np.where(expected == 0.25, 0.25, getattr(np, f"f{form[:3]}")(a.T, b.T))
-        np.testing.assert_allclose(actual, expected, rtol=rtol, atol=atol, err_msg=form)
+        # Stock's OpenCL kernels have a mass only as a float.
+        tolerance = 1e-6 if form == "a/m" else rtol
+        np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=atol, err_msg=form)
 
 
 def test_per_dof_arithmetic_is_exact_and_in_double(device):
