@@ -18,7 +18,7 @@
 #define MEMBER_ARGUMENTS(X)                                                                                  \
     X(VALUE, Grid, grid, atoms->fit.grid)                                                                    \
     X(VALUE, int, member_count, (int)walk->members.size)                                                     \
-    X(VALUE, int, warps, walk_blocks_each(atoms->config, (int)walk->members.size))                           \
+    X(VALUE, int, shares, walk_blocks_each(atoms->config, (int)walk->members.size))                          \
     X(VALUE, int, wants_forces, job.forces)                                                                  \
     X(VALUE, int, wants_energy, job.energy)                                                                  \
     X(VALUE, int, states, job.states)                                                                        \

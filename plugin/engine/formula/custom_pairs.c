@@ -29,9 +29,9 @@ static Status initialize(CustomPairs *force, const CustomSpec *spec) {
         return walks(force)
                    ? member_walk_initialize(&force->walk, &force->formula, spec->members, spec->member_count)
                    : STATUS_OK;
-    TRY(memory_duplicate(&force->exclusion_starts, spec->exclusion_starts, count + 1, sizeof(int)));
-    TRY(memory_duplicate(&force->exclusions, spec->exclusions, (size_t)spec->exclusion_starts[count],
-                         sizeof(int)));
+    Owner *owner = &force->formula.owner;
+    TRY(OWN_COPY(owner, force->exclusion_starts, spec->exclusion_starts, count + 1));
+    TRY(OWN_COPY(owner, force->exclusions, spec->exclusions, spec->exclusion_starts[count]));
     return list_evaluator_initialize(&force->list, &force->formula);
 }
 
@@ -49,11 +49,9 @@ Status custom_create(Runtime *runtime, const CustomSpec *spec, CustomPairs **for
 void custom_destroy(CustomPairs *force) {
     if (!force)
         return;
-    list_evaluator_release(&force->list);
-    member_walk_release(&force->walk);
+    list_evaluator_leave(&force->list);
+    runtime_remove(&force->walk.module);
     formula_release(&force->formula);
-    free(force->exclusion_starts);
-    free(force->exclusions);
     free(force);
 }
 

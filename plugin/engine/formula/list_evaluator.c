@@ -2,6 +2,7 @@
 
 #include "formula/arguments.h"
 #include "formula/layout.h"
+#include "kernel/owned.h"
 
 extern const KernelFile formula_evaluator_cl, formula_carry_cl;
 
@@ -25,7 +26,7 @@ static Status add_stages(const Evaluator *evaluator, Chain *chain) {
     return LAUNCH(chain, list->carry, atoms_slot_blocks(atoms), ATOM_BLOCK, CARRY_ARGUMENTS);
 }
 
-Status list_evaluator_initialize(ListEvaluator *list, const Formula *formula) {
+Status list_evaluator_initialize(ListEvaluator *list, Formula *formula) {
     const Runtime *runtime = formula->module.runtime;
     const KernelConfig *config = &runtime->config;
     list->formula = formula;
@@ -36,30 +37,24 @@ Status list_evaluator_initialize(ListEvaluator *list, const Formula *formula) {
                                   .add_stages = add_stages,
                                   .derivative_count = formula->derivative_count,
                                   .derivative_columns = formula->derivative_columns};
-    TRY(config_allocate(config, config_real(config, 4),
-                        runtime->atoms.sorted.size * (size_t)ROWS_FOR(formula->value_count), &list->values));
+    TRY(own_buffer(&formula->owner, config, config_real(config, 4),
+                   runtime->atoms.sorted.size * (size_t)ROWS_FOR(formula->value_count), &list->values));
     ProgramText text;
     TRY(program_start(&text, config));
     define_cutoff(&text, formula->cutoff);
     formula_write(formula, &text);
     const KernelName kernels[] = {{"carry_values", &list->carry}, {0}};
-    return program_compile(&text, &formula_carry_cl, kernels, &list->program);
+    return own_program(&formula->owner, &text, &formula_carry_cl, kernels, &list->program);
 }
 
-static void leave_pass(ListEvaluator *list) {
+void list_evaluator_leave(ListEvaluator *list) {
     pair_pass_remove(&list->evaluator);
     pair_pass_release(&list->own_pass);
 }
 
-void list_evaluator_release(ListEvaluator *list) {
-    leave_pass(list);
-    device_program_destroy(list->program);
-    device_buffer_free(&list->values);
-}
-
 bool list_evaluator_join(ListEvaluator *list, PairPass *pass) {
     if (!pass->evaluators[EVALUATOR_GENERATED] && list->formula->cutoff <= pass->module.cutoff) {
-        leave_pass(list);
+        list_evaluator_leave(list);
         pair_pass_add(pass, &list->evaluator);
     }
     return list->evaluator.pass == pass;
@@ -68,7 +63,7 @@ bool list_evaluator_join(ListEvaluator *list, PairPass *pass) {
 Status list_evaluator_select(ListEvaluator *list, bool is_analysis) {
     const Formula *formula = list->formula;
     if (!list->evaluator.pass) {
-        leave_pass(list);
+        list_evaluator_leave(list);
         TRY(pair_pass_initialize(&list->own_pass, formula->module.runtime, formula->cutoff,
                                  &formula->exclusions));
         pair_pass_add(&list->own_pass, &list->evaluator);

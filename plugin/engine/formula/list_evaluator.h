@@ -13,9 +13,9 @@ typedef struct ListEvaluator {
     DeviceBuffer values; // by slot
 } ListEvaluator;
 
-// `list` starts zeroed, and is released whether or not this succeeds.
-Status list_evaluator_initialize(ListEvaluator *list, const Formula *formula);
-void list_evaluator_release(ListEvaluator *list);
+// `list` starts zeroed. The formula owns what it makes, so it must leave its pass first.
+Status list_evaluator_initialize(ListEvaluator *list, Formula *formula);
+void list_evaluator_leave(ListEvaluator *list);
 
 // The pass has the formula's exclusions. Returns whether it has room and reaches far enough.
 bool list_evaluator_join(ListEvaluator *list, PairPass *pass);

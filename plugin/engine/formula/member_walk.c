@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formula/arguments.h"
 #include "formula/layout.h"
+#include "kernel/owned.h"
 #include "pairs/layout.h"
 #include "pairs/pair_pass.h"
 #include "pairs/surroundings.h"
@@ -27,8 +28,8 @@ static size_t block_count(const MemberWalk *walk, int states) {
 }
 
 static Status allocate_sums(const MemberWalk *walk, int columns, DeviceBuffer *sums) {
-    return config_allocate(config_of(walk), config_mixed(config_of(walk)),
-                           block_count(walk, 1) * WALK_BLOCK * (size_t)columns, sums);
+    return own_buffer(&walk->formula->owner, config_of(walk), config_mixed(config_of(walk)),
+                      block_count(walk, 1) * WALK_BLOCK * (size_t)columns, sums);
 }
 
 static Status prepare_kernels(const MemberWalk *walk, MemberKernels *kernels, bool is_analysis) {
@@ -41,7 +42,7 @@ static Status prepare_kernels(const MemberWalk *walk, MemberKernels *kernels, bo
     formula_write(walk->formula, &text);
     const KernelName names[] = {
         {"member_terms", &kernels->terms}, {is_analysis ? NULL : "member_states", &kernels->states}, {0}};
-    return program_compile(&text, &formula_member_walk_cl, names, &kernels->program);
+    return own_program(&walk->formula->owner, &text, &formula_member_walk_cl, names, &kernels->program);
 }
 
 static Status prepare(Module *module) {
@@ -95,27 +96,17 @@ static Status clear_sums(Module *module) {
 static const ModuleMethods METHODS = {
     .prepare = prepare, .add_stages = add_stages, .export_sums = export_sums, .clear_sums = clear_sums};
 
-Status member_walk_initialize(MemberWalk *walk, const Formula *formula, const int *members, int count) {
+Status member_walk_initialize(MemberWalk *walk, Formula *formula, const int *members, int count) {
     walk->module = (Module){.methods = &METHODS, .cutoff = formula->cutoff};
     walk->formula = formula;
     const KernelConfig *config = config_of(walk);
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 1}, (size_t)count, &walk->members));
-    TRY(config_upload(config, &walk->members, members));
+    TRY(own_upload(&formula->owner, config, (DeviceType){DEVICE_INT32, 1}, (size_t)count, members,
+                   &walk->members));
     TRY(allocate_sums(walk, formula->derivative_count, &walk->derivatives));
-    TRY(config_allocate(config, config_real(config, 4), 0, &walk->state_globals));
-    TRY(config_allocate(config, config_mixed(config), 0, &walk->state_energies));
+    TRY(own_buffer(&formula->owner, config, config_real(config, 4), 0, &walk->state_globals));
+    TRY(own_buffer(&formula->owner, config, config_mixed(config), 0, &walk->state_energies));
     TRY(prepare_kernels(walk, &walk->evaluation, false));
     return runtime_add(formula->module.runtime, &walk->module);
-}
-
-void member_walk_release(MemberWalk *walk) {
-    runtime_remove(&walk->module);
-    DeviceBuffer *buffers[] = {&walk->members,           &walk->derivatives,   &walk->evaluation.energies,
-                               &walk->analysis.energies, &walk->state_globals, &walk->state_energies};
-    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
-        device_buffer_free(buffers[i]);
-    device_program_destroy(walk->evaluation.program);
-    device_program_destroy(walk->analysis.program);
 }
 
 void member_walk_select(MemberWalk *walk, bool is_analysis) {

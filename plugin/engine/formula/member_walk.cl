@@ -1,5 +1,6 @@
-// The pairs of a force's members, without a list. A task is a member and every `warps`-th column of the
-// grid's cells around it. A block takes one task at a time, and a thread one atom of a column at a time.
+// The pairs of a force's members, without a list. The columns of the grid's cells around a member are dealt
+// into shares, and a task is one share of one member. A block takes a task at a time, and a thread an atom of
+// a column at a time.
 #include "formula/arguments.h"
 #include "formula/particle.cl"
 #include "kernel/sums.cl"
@@ -14,14 +15,14 @@ typedef struct Walk {
 // Of two members the lower atom takes the pair.
 FUNCTION Tally meet_partners(const Walk *walk, int task, bool wants_forces) {
     const CellIndex index = {walk->grid, walk->box, walk->cell_starts, walk->column_starts};
-    const int own_atom = walk->members[task / walk->warps], own_slot = walk->slots[own_atom];
+    const int own_atom = walk->members[task / walk->shares], own_slot = walk->slots[own_atom];
     const Particle own = particle_at(walk->rows, own_atom, walk->globals, walk->tables);
     const real3 position = xyz(walk->sorted[own_slot]);
     const Surroundings around = surroundings_of(&index, position);
     const int columns = has_flag(own, FLAG_ACTS) ? around.x.count * around.y.count : 0;
     real3 force = make_real3(0, 0, 0);
     Tally tally = empty_tally();
-    NO_UNROLL for (int column = task % walk->warps; column < columns; column += walk->warps) {
+    NO_UNROLL for (int column = task % walk->shares; column < columns; column += walk->shares) {
         const Slots slots = slots_in_column(&index, around, column);
         NO_UNROLL for (int i = LOCAL_ID; i < slots.count; i += WALK_BLOCK) {
             const int slot = slot_at(slots, i), atom = walk->slot_atoms[slot];
@@ -50,7 +51,7 @@ FUNCTION Tally meet_partners(const Walk *walk, int task, bool wants_forces) {
 SIZED_KERNEL(WALK_BLOCK, 4)
 void member_terms(PARAMETERS(MEMBER_ARGUMENTS)) {
     const Walk walk = {NAMES(MEMBER_ARGUMENTS)};
-    const int tasks = state[STATE_NOT_FINITE] ? 0 : member_count * warps;
+    const int tasks = state[STATE_NOT_FINITE] ? 0 : member_count * shares;
     NO_UNROLL for (int task = BLOCK_ID; task < tasks; task += BLOCK_COUNT) {
         const Tally tally = meet_partners(&walk, task, wants_forces);
         if (wants_energy)
@@ -68,7 +69,7 @@ void member_states(PARAMETERS(MEMBER_ARGUMENTS)) {
     SHARED mixed partial[WALK_BLOCK];
     Walk walk = {NAMES(MEMBER_ARGUMENTS)};
     walk.globals += (size_t)(BLOCK_ID % states) * ROWS_FOR(GLOBAL_COUNT);
-    const int tasks = state[STATE_NOT_FINITE] ? 0 : member_count * warps;
+    const int tasks = state[STATE_NOT_FINITE] ? 0 : member_count * shares;
     mixed energy = 0;
     NO_UNROLL for (int task = BLOCK_ID / states; task < tasks; task += BLOCK_COUNT / states) {
         energy += meet_partners(&walk, task, false).energy;

@@ -11,15 +11,14 @@ typedef struct MemberKernels {
 
 typedef struct MemberWalk {
     Module module;
-    const Formula *formula;
+    Formula *formula;
     DeviceBuffer members, derivatives;
     MemberKernels evaluation, analysis; // the latter's energies are partial sums of TALLY_PARTS each
     DeviceBuffer state_globals, state_energies;
 } MemberWalk;
 
-// `walk` starts zeroed, and is released whether or not this succeeds.
-Status member_walk_initialize(MemberWalk *walk, const Formula *formula, const int *members, int count);
-void member_walk_release(MemberWalk *walk);
+// `walk` starts zeroed. The formula owns what it makes, so its module must leave the runtime first.
+Status member_walk_initialize(MemberWalk *walk, Formula *formula, const int *members, int count);
 
 void member_walk_select(MemberWalk *walk, bool is_analysis);
 
