@@ -5,6 +5,9 @@
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+source scripts/phase.sh
+# Python compiles each module at its first import, and keeps the result.
+unset PYTHONDONTWRITEBYTECODE
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 mapfile -t openmm_versions < release/openmm-versions.txt
 openmm_version=${FASTNB_OPENMM:-${openmm_versions[-1]}}
@@ -24,7 +27,8 @@ install_debian_packages() {
 }
 
 install_python_packages() {
-    "$python" -m pip install --quiet --disable-pip-version-check "$@"
+    # Compiling every module takes longer than the rest, and few of them are ever imported.
+    "$python" -m pip install --quiet --disable-pip-version-check --no-compile "$@"
 }
 
 # The newest CUDA that NVIDIA's driver supports, like 13.0; nothing without a driver.
@@ -99,7 +103,11 @@ configure() {
     cmake -S . -DPython_EXECUTABLE="$python" -B "$@" "${more[@]}"
 }
 
+set_up() {
+    set_up_system
+    set_up_python
+    install_python_packages tqdm
+}
+
 cuda_version=$(driver_cuda_version)
-set_up_system
-set_up_python
-install_python_packages tqdm
+phase "OpenMM $openmm_version: setup for ${0##*/}" set_up

@@ -3,14 +3,15 @@ add_library(fastnb_test_support INTERFACE)
 target_include_directories(fastnb_test_support INTERFACE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(fastnb_test_support INTERFACE fastnb_base)
 
+set(FASTNB_TEST_CACHE_DIR ${PROJECT_BINARY_DIR}/kernel-cache CACHE PATH "Where the tests keep compiled kernels")
+
 # Exit code 77 means skipped, unless FASTNB_TEST_REQUIRE names the platform. That may be empty.
 function(fastnb_register_test name platform)
     if(platform)
         set(launcher ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-on-platform ${platform})
     endif()
     add_test(NAME ${name} COMMAND ${launcher} ${ARGN})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
-        ENVIRONMENT FASTNB_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT FASTNB_CACHE_DIR=${FASTNB_TEST_CACHE_DIR})
 endfunction()
 
 # fastnb_add_test(<name> <source>... [PLATFORM <platform>] [LIBRARIES <library>...])
@@ -82,16 +83,24 @@ function(fastnb_add_pytest name)
     endif()
 endfunction()
 
-# Parsing these is nearly half of an unoptimized build. The plain build goes without, so that it notices a missing
-# #include, and because clang-tidy can't read GCC's precompiled headers.
-option(FASTNB_TEST_PRECOMPILE "Precompile the C++ library's headers" ${FASTNB_SANITIZE})
-function(fastnb_precompile_headers)
-    set(headers algorithm array cmath functional map memory mutex optional set sstream string vector)
-    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
-    foreach(target fastnb fastnb_custom_model)
-        target_precompile_headers(${target} PRIVATE ${headers})
+# Parsing the same headers for each C++ file is about half of a build.
+option(FASTNB_TEST_PRECOMPILE "Precompile the headers of OpenMM and of the C++ library" OFF)
+function(fastnb_precompile_headers folder)
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+        get_target_property(sources ${target} SOURCES)
+        list(FILTER sources INCLUDE REGEX "\\.cpp$")
+        list(LENGTH sources count)
+        if(count GREATER 3) # or it would cost more than it saves
+            target_precompile_headers(${target} PRIVATE
+                $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_FUNCTION_LIST_DIR}/precompiled.h>)
+        endif()
+    endforeach()
+    get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+    foreach(child IN LISTS children)
+        fastnb_precompile_headers(${child})
     endforeach()
 endfunction()
 if(FASTNB_TEST_PRECOMPILE)
-    cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL fastnb_precompile_headers)
+    cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL fastnb_precompile_headers ${PROJECT_SOURCE_DIR})
 endif()
