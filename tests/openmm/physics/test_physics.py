@@ -31,17 +31,17 @@ def test_method(target: Target, method: str, mesh: str) -> None:
 @pytest.mark.parametrize(
     ("method", "mesh"), [("CutoffPeriodic", "Auto"), ("PME", "Auto"), ("PME", "BSpline")]
 )
-def test_triclinic_box(target: Target, method: str, mesh: str) -> None:
-    Run(target, mixture(METHODS[method], TRICLINIC), mesh=getattr(Fast, mesh)).assert_matches_brute_force()
+def test_triclinic_box(own: Target, method: str, mesh: str) -> None:
+    Run(own, mixture(METHODS[method], TRICLINIC), mesh=getattr(Fast, mesh)).assert_matches_brute_force()
 
 
-def test_switch_and_dielectric(target: Target) -> None:
+def test_switch_and_dielectric(own: Target) -> None:
     sample = mixture(NonbondedForce.CutoffPeriodic)
     sample.force.setUseSwitchingFunction(True)
     sample.force.setSwitchingDistance(0.4)
     sample.force.setUseDispersionCorrection(True)
     sample.force.setReactionFieldDielectric(4)
-    Run(target, sample).assert_matches_stock()
+    Run(own, sample).assert_matches_stock()
 
 
 def test_switch_under_ljpme(mixed: Target) -> None:
@@ -65,11 +65,11 @@ def test_explicit_meshes(target: Target) -> None:
         assert list(run.force.getLJPMEParametersInContext(run.context)) == [2.5, 12, 15, 14]
 
 
-def test_mesh_too_large_for_one_kernel(target: Target) -> None:
+def test_mesh_too_large_for_one_kernel(own: Target) -> None:
     """A GPU hands this one to OpenMM's FFT."""
     sample = mixture()
     sample.force.setPMEParameters(3.285, 144, 100, 135)
-    Run(target, sample).assert_matches_stock()
+    Run(own, sample).assert_matches_stock()
 
 
 def test_force_groups(target: Target) -> None:
@@ -86,18 +86,18 @@ def test_force_groups(target: Target) -> None:
     assert not other.forces.any()
 
 
-def test_without_direct_space(target: Target) -> None:
+def test_without_direct_space(own: Target) -> None:
     sample = mixture()
     sample.force.setUseDispersionCorrection(True)
     sample.force.setIncludeDirectSpace(False)
-    Run(target, sample).assert_matches_stock()
+    Run(own, sample).assert_matches_stock()
 
 
 @pytest.mark.parametrize("method", ["CutoffPeriodic", "PME", "LJPME"])
-def test_offsets(target: Target, method: str) -> None:
+def test_offsets(own: Target, method: str) -> None:
     sample = with_offsets(mixture(METHODS[method]))
     sample.force.setUseDispersionCorrection(True)
-    run = Run(target, sample)
+    run = Run(own, sample)
     run.assert_matches_stock()
     for name, value in (("a", 1.0), ("b", 0.0)):
         before = run.evaluate().forces
@@ -121,14 +121,14 @@ def test_update_parameters(target: Target) -> None:
     run.assert_matches_stock()
 
 
-def test_two_forces(target: Target) -> None:
+def test_two_forces(own: Target) -> None:
     sample = mixture()
     second = NonbondedForce(sample.force)
     second.setNonbondedMethod(NonbondedForce.CutoffPeriodic)
     second.setForceGroup(3)
     second.setParticleParameters(400, 1, 0.1, 0.1)
     sample.system.addForce(second)
-    run = Run(target, sample)
+    run = Run(own, sample)
     run.assert_matches_stock()
     run.assert_matches_stock(1 << 3)
 
