@@ -90,7 +90,7 @@ def is_in(subset: str, item: pytest.Item, target: Target) -> bool:
 def stale_entries(tests: list[tuple[pytest.Item, Target]], is_partial: bool) -> list[str]:
     """Those that pick no test. Only its path is checked unless this run has collected the whole file."""
     found = {(name, target.is_gpu) for item, target in tests for name in names_of(item)}
-    collected = set() if is_partial else {name for name, _ in found}
+    collected = set() if is_partial else {name for name, _ in found if name.endswith(".py")}
     stale = []
     for subset in SUBSETS.values():
         for entries, is_gpu in (
