@@ -1,5 +1,6 @@
 """The documentation's Python samples and the Python examples run."""
 
+import bz2
 import os
 import re
 import runpy
@@ -7,8 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import openmm as mm
 import pytest
 from harness import Target
+from openmm import app
+from systems import water
 
 import fastnb
 
@@ -25,9 +30,73 @@ def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
     return done.stdout
 
 
-def script_of(page: str) -> str:
-    """A page's samples continue one another."""
-    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL))
+def samples_of(page: str) -> list[str]:
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+def script_of(page: str, changes: dict[str, str] | None = None) -> str:
+    """A page's samples continue one another. The changes make a long job short."""
+    script = "\n".join(samples_of(page))
+    for old, new in (changes or {}).items():
+        assert old in script, f"{page} no longer has {old}"
+        script = script.replace(old, new)
+    return script
+
+
+@pytest.fixture
+def input_pdb(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    """The working folder has a box of water that is just wide enough for CHARMM's cutoff."""
+    monkeypatch.chdir(tmp_path)
+    box = app.Modeller(app.Topology(), [])
+    box.addSolvent(app.ForceField("tip3p.xml"), boxSize=mm.Vec3(2.5, 2.5, 2.5))
+    with open("input.pdb", "w") as file:
+        app.PDBFile.writeFile(box.topology, box.positions, file)
+
+
+FEW_STEPS = {"step(10000)": "step(2)"}
+
+
+@pytest.mark.usefixtures("input_pdb")
+def test_readme_plain_md_and_validation() -> None:
+    script = [script_of("../README.md"), script_of("plain-md.md", FEW_STEPS), script_of("validation.md")]
+    output = output_of("-c", "\n".join(script))
+    stock, fast, same = map(
+        float, re.findall(r"^(?:openmm|fastnb|BSpline) (\S+) kJ/mol", output, re.MULTILINE)
+    )
+    assert fast == pytest.approx(stock, rel=1e-3)
+    assert same == pytest.approx(stock, rel=1e-6)
+
+
+@pytest.mark.usefixtures("input_pdb")
+def test_charmm_page() -> None:
+    assert "LennardJones runs on" in output_of("-c", script_of("charmm.md", FEW_STEPS))
+
+
+def test_replica_exchange_page(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    pytest.importorskip("openmmtools")
+    monkeypatch.chdir(tmp_path)
+    changes = {
+        "edge=2.7": "edge=2.1",
+        # One step of the full size is too little to cool the box's clashes, and stock blows up.
+        "2 * unit.femtosecond, n_steps=500": "0.1 * unit.femtosecond, n_steps=1",
+        '"OpenCL"), {"Precision": "mixed"}': '"CPU")',
+    }
+    assert "NonbondedForce" in output_of("-c", script_of("replica-exchange.md", changes))
+
+
+def test_openfe_page_saves_a_system(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Its other sample needs OpenFE."""
+    monkeypatch.chdir(tmp_path)
+    folder, sample = Path("work", "shared_HybridTopologySetupUnit-1"), water()
+    sample.force.addGlobalParameter("lambda_core", 0)
+    sample.force.addParticleParameterOffset("lambda_core", 0, 0.1, 0, 0)
+    folder.mkdir(parents=True)
+    xml = mm.XmlSerializer.serialize(sample.system)
+    (folder / "hybrid_system.xml.bz2").write_bytes(bz2.compress(xml.encode()))
+    np.save(folder / "hybrid_positions.npy", sample.positions)
+    output_of("-c", samples_of("openfe.md")[0])
+    assert Path("system.xml").read_text() == xml
+    assert mm.XmlSerializer.deserialize(Path("state.xml").read_text()).getParameters()["lambda_core"] == 0.5
 
 
 @pytest.mark.parametrize("page", ["python.md", "free-energy.md", "troubleshooting.md"])
