@@ -4,7 +4,7 @@
 #include "openmm/compat/linked_cuda_options.h"
 #include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
-#include "openmm/step/step_path.h"
+#include "openmm/step/gpu_step_path.h"
 
 extern "C" {
 #include "cuda/cuda_backend.h"
@@ -85,6 +85,6 @@ const Adapter pluginAdapter = {
     createStockKernel<OpenMM::CudaKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
     &gpuGeneralPath,
     createNamedStockKernel<OpenMM::CudaKernelFactory>,
-    createGpuStepPath};
+    &gpuStepHooks};
 
 } // namespace fastnb

@@ -1,7 +1,7 @@
 // The plugin for OpenMM's OpenCL platform.
 #include "openmm/custom/general_path.h"
 #include "openmm/gpu/gpu_kernel.h"
-#include "openmm/step/step_path.h"
+#include "openmm/step/gpu_step_path.h"
 
 extern "C" {
 #include "opencl/opencl_backend.h"
@@ -59,6 +59,6 @@ const Adapter pluginAdapter = {
     createStockKernel<OpenMM::OpenCLKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
     &gpuGeneralPath,
     createNamedStockKernel<OpenMM::OpenCLKernelFactory>,
-    createGpuStepPath};
+    &gpuStepHooks};
 
 } // namespace fastnb

@@ -1,7 +1,7 @@
-add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c)
-target_link_libraries(fastnb_test_rig PUBLIC fastnb_formula fastnb_test_systems)
+add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c rig_step.c)
+target_link_libraries(fastnb_test_rig PUBLIC fastnb_bonded fastnb_formula fastnb_step fastnb_test_systems)
 
-foreach(suite alchemy random list recovery force_fields domains)
+foreach(suite alchemy random list recovery force_fields domains step)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)
 endforeach()
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
@@ -15,7 +15,7 @@ endif()
 
 add_library(fastnb_test_mock STATIC mock_device.c hot_kernels.c)
 target_include_directories(fastnb_test_mock PUBLIC ${PROJECT_SOURCE_DIR}/platforms)
-target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support fastnb_step)
+target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support)
 target_compile_options(fastnb_test_mock PUBLIC -Wno-unused-parameter)
 
 foreach(suite nvrtc spills_nvidia)

@@ -1,8 +1,7 @@
 #include "hot_kernels.h"
 
-#include "runtime/module.h"
+#include "rig_step.h"
 #include "step/scaling.h"
-#include "step/whole_step.h"
 
 static const char *const HOT[] = {"search_pairs", "direct_forces",  "spread",
                                   "gather",       "transform_mesh", "solve_mesh",
@@ -22,29 +21,28 @@ void note_spills(const char *kernel, long bytes) {
 }
 
 // Those of a step beside the pair forces, for rigid water with a site.
-static void compile_step(const KernelConfig *config) {
+static void compile_step(Rig *rig) {
     const double masses[] = {16, 1, 1, 0};
     const Constraint constraints[] = {{{0, 1}, 0.1}, {{0, 2}, 0.1}, {{1, 2}, 0.16}};
     const AverageSite site = {3, 3, {0, 1, 2}, {0.8, 0.1, 0.1}};
-    ConstraintGroups groups = {0};
-    CHECK_OK(constraint_groups_find(&(Topology){4, 3, 1, masses, constraints, &site, false}, &groups));
-    Stepper *stepper = NULL;
+    StepRig steps;
     Update *update = NULL;
-    CHECK_OK(stepper_create(config, &groups, &stepper));
-    CHECK_OK(update_create(stepper, &LANGEVIN_MIDDLE_UPDATE, &update));
-    CHECK_OK(update_run(&(UpdateRequest){.update = update, .flags = REMOVES_CM_MOTION}));
+    CHECK_OK(step_rig_open(&steps, rig, &(Topology){4, 3, 1, masses, constraints, &site, false}));
+    CHECK_OK(update_create(steps.updater, &LANGEVIN_CODE, &update));
+    CHECK_OK(stepper_compile(steps.stepper));
 
-    const BondedTable table = {1, 1, &(BondedAtoms){{0, 1, -1, -1}, 0, 1, 0}, &(BondedTerm){{0}}};
+    const BondedTable table = {1, 1, &(BondedAtoms){HARMONIC_BOND, {0, 1, -1, -1}, 0, 1, 0},
+                               &(BondedTerm){{0}}};
     Bonded *bonded = NULL;
-    CHECK_OK(bonded_create(config, &(BondedBuffers){0}, &table, &bonded));
+    CHECK_OK(bonded_create(rig->runtime, &table, &bonded));
     Scaling *scaling = NULL;
-    CHECK_OK(scaling_create(config, &(OpenMMState){0}, &(Molecules){1, (int[]){0, 1}, (int[]){0}}, &scaling));
+    CHECK_OK(scaling_create(&steps.stepper->config, &steps.openmm, &(Molecules){1, (int[]){0, 1}, (int[]){0}},
+                            &scaling));
 
     scaling_destroy(scaling);
     bonded_destroy(bonded);
     update_destroy(update);
-    stepper_destroy(stepper);
-    constraint_groups_release(&groups);
+    step_rig_close(&steps);
 }
 
 void check_hot_kernels(DeviceContext *context) {
@@ -53,7 +51,7 @@ void check_hot_kernels(DeviceContext *context) {
     Rig rig;
     hot_seen = 0;
     mock_evaluate(&rig, context, &system, PRECISION_MIXED);
-    compile_step(&rig.runtime->config);
+    compile_step(&rig);
     CHECK(hot_seen == HOT_COUNT);
     rig_close(&rig);
     test_system_free(&system);

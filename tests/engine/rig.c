@@ -4,7 +4,7 @@
 #include "reference/reference.h"
 #include "support/check.h"
 
-enum { ENERGY_SUMS = 64, MOST_REPEATS = 3 };
+enum { ENERGY_SUMS = 128, MOST_REPEATS = 3 };
 
 static void *zeroed(size_t count, size_t size) {
     void *memory = calloc(count, size);

@@ -1,6 +1,8 @@
 // Each allocation fails in turn. An engine that was made then works at the next try.
 #include "base/memory.h"
+#include "formula/custom_pairs.h"
 #include "rig_alchemy.h"
+#include "rig_step.h"
 #include "support/test_context.h"
 
 static void test_allocation_failures(DeviceContext *context, Method method, bool is_alchemical) {
@@ -35,10 +37,66 @@ static void test_allocation_failures(DeviceContext *context, Method method, bool
     test_system_free(&system);
 }
 
+// A force in the NonbondedForce's pass, or one with a member.
+static Status evaluate_formula(Rig *rig, const TestSystem *system, bool has_member) {
+    const int column = 1, member = 3;
+    const CustomSpec spec = {PRODUCT_FORMULA,
+                             1,
+                             1,
+                             1,
+                             1,
+                             &column,
+                             system->spec.cutoff,
+                             rig->model->exclusion_starts,
+                             rig->model->exclusions,
+                             &member,
+                             has_member};
+    CustomPairs *force = NULL;
+    TRY(custom_create(rig->runtime, &spec, &force));
+    Status status = custom_fuse(force, rig->force, &(bool){false});
+    if (status == STATUS_OK)
+        status =
+            runtime_open(rig->runtime, &rig->buffers, &(Evaluation){system->spec.default_box, true, true});
+    if (status == STATUS_OK)
+        status = custom_select(force);
+    if (status == STATUS_OK)
+        status = runtime_launch(rig->runtime);
+    if (status == STATUS_OK)
+        status = runtime_finish(rig->runtime, false, &(bool){false});
+    if (status == STATUS_OK && has_member)
+        status = custom_state_energies(force, &(double){1}, 1, &(double){0});
+    custom_destroy(force);
+    return status;
+}
+
+// The NonbondedForce beside it stays right.
+static void test_failures_of_a_formula(DeviceContext *context, bool has_member) {
+    TestSystem system = test_system_random(METHOD_CUTOFF_PERIODIC, test_box(BOX_CUBE, 1.8), 40, 3);
+    const Request request = whole_request(system.spec.default_box);
+    Rig rig;
+    CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
+    Status status = STATUS_NO_MEMORY;
+    long successes = 0;
+    for (; status != STATUS_OK; successes++) {
+        rig_evaluate_and_check(&rig, &request, system.positions);
+        memory_fail_after(successes);
+        status = evaluate_formula(&rig, &system, has_member);
+        memory_fail_after(-1);
+        if (status != STATUS_OK)
+            CHECK_FAILS(status, STATUS_NO_MEMORY, "memory");
+    }
+    CHECK(successes > 10);
+    rig_close(&rig);
+    CHECK(device_allocated_bytes(context) == 0);
+    test_system_free(&system);
+}
+
 int main(void) {
     DeviceContext *context = test_context();
     test_allocation_failures(context, METHOD_PME, true);
     test_allocation_failures(context, METHOD_EWALD, false);
+    test_failures_of_a_formula(context, false);
+    test_failures_of_a_formula(context, true);
     device_context_destroy(context);
     return 0;
 }

@@ -12,7 +12,7 @@ static const double MASSES[ATOMS] = {12, 1, 1, 1, 16, 2, 0, 0};
 #define TOPOLOGY(...) (&(Topology){.atom_count = ATOMS, .masses = MASSES, __VA_ARGS__})
 
 static bool has_members(const ConstraintGroups *groups, int index, int a, int b, int c, int d) {
-    return memcmp(groups->members[index], (int[]){a, b, c, d}, sizeof *groups->members) == 0;
+    return memcmp(groups->atoms[index], (int[]){a, b, c, d}, sizeof *groups->atoms) == 0;
 }
 
 static void test_shapes(void) {
@@ -76,7 +76,7 @@ static bool carries(AverageSite first, AverageSite second, bool has_others) {
                                     &groups));
     const bool has_sites = groups.has_sites;
     CHECK(has_sites != groups.leaves_sites);
-    CHECK(groups.sites[0] == (has_sites ? 6 : NO_ATOM) && groups.members[4][0] == (has_sites ? NO_ATOM : 6));
+    CHECK(groups.sites[0] == (has_sites ? 6 : NO_ATOM) && groups.atoms[4][0] == (has_sites ? NO_ATOM : 6));
     CHECK(groups.weights[0][0] == (has_sites ? 0.75 : 0));
     constraint_groups_release(&groups);
     return has_sites;

@@ -5,7 +5,7 @@
 #include "formula/custom_pairs.h"
 #include "mock_device.h"
 #include "rig_alchemy.h"
-#include "step/update.h"
+#include "rig_step.h"
 #include "support/check.h"
 
 enum { ATOMS = 20000 };
@@ -59,16 +59,6 @@ static const struct {
     {75, PRECISION_SINGLE, METHOD_NO_CUTOFF, MESH_AUTO, 3, 2, {0}, false},
 };
 
-static const char GENERATED[] =
-    "FUNCTION void custom_particle(const real *parameters, GLOBAL const real *globals,"
-    "                              GLOBAL const real *tables, real *values) { values[0] = parameters[0]; }"
-    "FUNCTION CustomTerm custom_pair(real r2, real inverse, const real *first, const real *second,"
-    "                                GLOBAL const real *globals, GLOBAL const real *tables) {"
-    "    const real energy = first[0] * second[0] * inverse;"
-    "    const CustomTerm term = {globals[0] * energy, globals[0] * energy / r2, {energy}};"
-    "    return term;"
-    "}";
-
 // One force in the NonbondedForce's pass, one with a list of its own, and one with members.
 static void compile_generated_forces(void) {
     const int before = programs, column = 1, member = 3;
@@ -79,7 +69,7 @@ static void compile_generated_forces(void) {
     CHECK_OK(runtime_open(rig.runtime, &rig.buffers, &(Evaluation){system.spec.default_box, true, true}));
     CustomPairs *forces[3] = {0};
     for (int i = 0; i < 3; i++) {
-        const CustomSpec spec = {GENERATED,
+        const CustomSpec spec = {PRODUCT_FORMULA,
                                  1,
                                  1,
                                  1,
@@ -124,25 +114,28 @@ static void compile_updates_of_large_stars(Precision precision) {
     Constraint spokes[MOST_GROUP_ATOMS - 1];
     for (int leaf = 1; leaf < MOST_GROUP_ATOMS; leaf++)
         spokes[leaf - 1] = (Constraint){{0, leaf}, 0.1};
-    ConstraintGroups groups = {0};
-    CHECK_OK(constraint_groups_find(
-        &(Topology){MOST_GROUP_ATOMS, MOST_GROUP_ATOMS - 1, 0, masses, spokes, NULL, false}, &groups));
-    KernelConfig config = {.context = open_gpu(90), .precision = precision};
-    CHECK_OK(device_stream_create(config.context, DEVICE_PRIORITY_NORMAL, &config.stream));
-    CHECK_OK(config_choose_tuning(&config, REPEATS_NOT));
-    Stepper *stepper = NULL;
-    Update *built_in = NULL, *generated = NULL;
+    DeviceContext *context = open_gpu(90);
+    TestSystem system = test_system_empty(METHOD_NO_CUTOFF, test_box(BOX_CUBE, 6), MOST_GROUP_ATOMS, 0);
+    Rig rig;
+    StepRig steps;
+    CHECK_OK(rig_prepare(&rig, context, &system.spec, precision));
+    rig.setup.has_no_pairs = true;
+    CHECK_OK(runtime_create(&rig.setup, &rig.runtime));
+    CHECK_OK(step_rig_open(
+        &steps, &rig, &(Topology){MOST_GROUP_ATOMS, MOST_GROUP_ATOMS - 1, 0, masses, spokes, NULL, false}));
+    Update *built_in = NULL, *generated = NULL, *again = NULL;
     const int before = programs;
-    CHECK_OK(stepper_create(&config, &groups, &stepper));
-    CHECK_OK(update_create(stepper, &LANGEVIN_MIDDLE_UPDATE, &built_in));
-    CHECK_OK(update_create(stepper, &GENERATED_UPDATE, &generated));
+    CHECK_OK(update_create(steps.updater, &LANGEVIN_CODE, &built_in));
+    CHECK_OK(update_create(steps.updater, &GENERATED_UPDATE, &generated));
+    CHECK_OK(update_create(steps.updater, &GENERATED_UPDATE, &again));
     CHECK(programs - before == 2);
+    update_destroy(again);
     update_destroy(generated);
     update_destroy(built_in);
-    stepper_destroy(stepper);
-    constraint_groups_release(&groups);
-    device_stream_destroy(config.stream);
-    device_context_destroy(config.context);
+    step_rig_close(&steps);
+    rig_close(&rig);
+    test_system_free(&system);
+    device_context_destroy(context);
 }
 
 int main(int argc, char **argv) {

@@ -42,13 +42,18 @@ static void test_bad_coordinates(DeviceContext *context) {
     const double good = system.positions[100], bad[] = {NAN, INFINITY, -1e12};
     for (int i = 0; i < 3; i++) {
         system.positions[100] = bad[i];
-        CHECK_FAILS(rig_evaluate(&rig, &request, system.positions), STATUS_INVALID, "NaN");
-        Status status = STATUS_OK;
-        for (int steps = 0; steps < 70 && status == STATUS_OK; steps++)
-            status = rig_evaluate(&rig, &step, system.positions);
-        CHECK_FAILS(status, STATUS_INVALID, "NaN");
+        for (int steps = 0; steps < 70; steps++)
+            CHECK_OK(rig_evaluate(&rig, &step, system.positions));
+        CHECK(runtime_is_blown_up(rig.runtime));
+        for (int j = 0; j < 3 * COUNT; j++)
+            CHECK(rig.forces[j] > 1e9);
+        CHECK_OK(rig_evaluate(&rig, &request, system.positions));
+        CHECK(isnan(rig.energy));
+        CHECK_FAILS(nonbonded_analyze(rig.force, &rig.buffers, &request, rig.forces, &(Analysis){0}),
+                    STATUS_INVALID, "NaN");
         system.positions[100] = good;
         rig_evaluate_and_check(&rig, &request, system.positions);
+        CHECK(!runtime_is_blown_up(rig.runtime));
     }
     rig_close(&rig);
     test_system_free(&system);
@@ -131,7 +136,7 @@ static void test_stage_times(DeviceContext *context) {
     rig_evaluate_and_check(&rig, &request, system.positions);
     const EngineReport report = rig_report(&rig);
     CHECK(report.timed_evaluations == 1);
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
+    for (int stage = 0; stage <= STAGE_GATHER; stage++)
         CHECK(report.stage_microseconds[stage] > 0);
     rig_close(&rig);
     test_system_free(&system);

@@ -73,14 +73,16 @@
     X(WRITE, mixed, energies2, energies->from[2])                                                            \
     X(VALUE, int64, count3, (int64_t)energies->from[3].size)                                                 \
     X(WRITE, mixed, energies3, energies->from[3])                                                            \
-    X(WRITE, mixed, host_energies, energies->to)
+    X(WRITE, mixed, openmm_energies, energies->to)                                                           \
+    X(VALUE, int, derivative_columns, energies->derivative_columns)                                          \
+    X(WRITE, mixed, derivatives, energies->derivatives)
 
 #define EXPORT_SUMS_ARGUMENTS(X)                                                                             \
     X(VALUE, int64, count, (int64_t)count)                                                                   \
     X(VALUE, int, step, from.columns)                                                                        \
     X(VALUE, int, first, from.column)                                                                        \
-    X(VALUE, int, host_count, (int)threads)                                                                  \
-    X(VALUE, int, host_step, to.columns)                                                                     \
-    X(VALUE, int, host_first, to.column)                                                                     \
+    X(VALUE, int, to_count, (int)threads)                                                                    \
+    X(VALUE, int, to_step, to.columns)                                                                       \
+    X(VALUE, int, to_first, to.column)                                                                       \
     X(WRITE, mixed, partial, *from.buffer)                                                                   \
-    X(WRITE, mixed, host, *to.buffer)
+    X(WRITE, mixed, to, *to.buffer)

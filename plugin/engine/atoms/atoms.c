@@ -36,7 +36,7 @@ static Status compile(Atoms *atoms) {
                                   {"sort_ranks", &sorter->phases[2]},
                                   {"sort_superclusters", &sorter->phases[3]},
                                   {0}};
-    return program_compile(&text, &atoms_launches_cl, kernels, &sorter->program);
+    return own_program(&atoms->owner, &text, &atoms_launches_cl, kernels, &sorter->program);
 }
 
 static Status allocate(Atoms *atoms) {
@@ -73,7 +73,7 @@ static Status allocate(Atoms *atoms) {
         {&sorter->cell_heads, word, cells},
     };
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++)
-        TRY(config_allocate(config, wanted[i].type, wanted[i].size, wanted[i].buffer));
+        TRY(own_buffer(&atoms->owner, config, wanted[i].type, wanted[i].size, wanted[i].buffer));
 
     // Until the first sort each atom needs some slot of its own.
     int *identity = NULL;
@@ -89,26 +89,9 @@ Status atoms_initialize(Atoms *atoms, const KernelConfig *config, int count) {
     atoms->config = config;
     atoms->count = count;
     atoms->max_clusters = count / CLUSTER_SIZE + grid_max_columns(count);
-    TRY(ALLOCATE(atoms->sorter, 1));
+    TRY(OWN_ARRAY(&atoms->owner, atoms->sorter, 1));
     TRY(allocate(atoms));
     return compile(atoms);
-}
-
-void atoms_release(Atoms *atoms) {
-    Sorter *sorter = atoms->sorter;
-    if (!sorter)
-        return;
-    DeviceBuffer *buffers[] = {
-        &atoms->box,           &atoms->state,           &atoms->slots,         &atoms->slot_atoms,
-        &atoms->sorted,        &atoms->carried,         &atoms->displacements, &atoms->sums,
-        &atoms->bounds,        &atoms->cluster_columns, &atoms->superclusters, &atoms->cell_starts,
-        &atoms->column_starts, &sorter->anchors,        &sorter->links,        &sorter->ranked,
-        &sorter->cell_counts,  &sorter->cell_heads,     &atoms->domains,       NULL};
-    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
-        device_buffer_free(*buffer);
-    device_program_destroy(sorter->program);
-    free(sorter);
-    atoms->sorter = NULL;
 }
 
 Status atoms_extend_state(Atoms *atoms, int words) {
@@ -199,6 +182,7 @@ Status atoms_export_results(const Atoms *atoms, Chain *chain, const DeviceBuffer
     size_t rows = 0;
     for (int i = 0; i < energies->count; i++)
         rows = energies->from[i].size > rows ? energies->from[i].size : rows;
+    rows += rows == 0 && energies->to.size > 0; // for a NaN
     rows = rows < energies->to.size ? rows : energies->to.size;
     const size_t threads = rows > (size_t)atoms->count ? rows : (size_t)atoms->count;
     return LAUNCH(chain, atoms->sorter->export_results, blocks_for(threads, ATOM_BLOCK), ATOM_BLOCK,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "atoms/grid_fit.h"
+#include "kernel/owned.h"
 #include "kernel/stages.h"
 
 #define NO_CUTOFF 1e14 // nm: past any two atoms, and short of the padding
@@ -15,7 +16,7 @@ typedef struct Atoms {
     double least_cutoff;              // of the modules, whose list goes stale first
     const DeviceBuffer *leading_rows; // see payload.h; may be NULL
 
-    DeviceBuffer positions, corrections; // the host's
+    DeviceBuffer positions, corrections; // OpenMM's
     DeviceBuffer box, state;
     DeviceBuffer slots, domains;                                   // by atom
     DeviceBuffer slot_atoms, sorted, carried, displacements, sums; // by slot
@@ -24,11 +25,11 @@ typedef struct Atoms {
 
     DeviceKernel *carry_payload, *lend_weights, *scatter_rows; // for this folder's other files
     struct Sorter *sorter;
+    Owner owner;
 } Atoms;
 
-// `atoms` starts zeroed, and is released whether or not this succeeds.
+// `atoms` starts zeroed, and its owner is released whether or not this succeeds.
 Status atoms_initialize(Atoms *atoms, const KernelConfig *config, int count);
-void atoms_release(Atoms *atoms);
 
 // Makes the state at least this long, and keeps its contents. The device must be idle.
 Status atoms_extend_state(Atoms *atoms, int words);
@@ -47,14 +48,16 @@ size_t atoms_slot_blocks(const Atoms *atoms); // of ATOM_BLOCK threads, with one
 Status atoms_set_box(const Atoms *atoms, Chain *chain, const Box *box, bool rebuild);
 // The import and the sort.
 Status atoms_add_stages(const Atoms *atoms, Chain *chain);
-// Partial energies on their way to the host's. Those past `count` are empty.
+// Partial energies on their way to OpenMM's. Those past `count` are empty.
 enum { ENERGY_SOURCES = 4 };
 typedef struct EnergyExport {
     int count;
     DeviceBuffer from[ENERGY_SOURCES], to;
+    DeviceBuffer derivatives; // OpenMM's, which the export only ever sets to NaN
+    int derivative_columns;
 } EnergyExport;
 
-// Adds the force sums and the energies to the host's, clears them, and ends the evaluation.
+// Adds the force sums and the energies to OpenMM's, clears them, and ends the evaluation.
 Status atoms_export_results(const Atoms *atoms, Chain *chain, const DeviceBuffer *forces,
                             const EnergyExport *energies);
 
@@ -73,5 +76,5 @@ static inline SumColumn whole_buffer(const DeviceBuffer *buffer) {
     return (SumColumn){buffer, 1, 0};
 }
 
-// Adds partial sums to the host's, and clears them.
+// Adds partial sums to OpenMM's, and clears them.
 Status atoms_export_sums(const Atoms *atoms, Chain *chain, SumColumn from, SumColumn to);

@@ -38,7 +38,7 @@ typedef struct MixedVec {
     mixed x, y, z;
 } MixedVec;
 
-// A position as the host keeps it. Most cards are slow at doubles, so what can do without works on the parts.
+// A position as OpenMM keeps it. Most cards are slow at doubles, so what can do without works on the parts.
 typedef struct SplitVec {
     real3 rough, correction;
 } SplitVec;

@@ -4,6 +4,7 @@
 FUNCTION void end_evaluation(GLOBAL uint *state) {
     state[STATE_REBUILD] = state[STATE_OVERFLOW] | state[STATE_NOT_FINITE];
     state[STATE_OVERFLOWS] += state[STATE_OVERFLOW];
-    state[STATE_WAS_NOT_FINITE] = state[STATE_NOT_FINITE];
-    state[STATE_NOT_FINITE] = state[STATE_RANKS_TAKEN] = state[STATE_MAX_DISPLACEMENT] = 0;
+    state[STATE_RANKS_TAKEN] = state[STATE_MAX_DISPLACEMENT] = 0;
+    if (state[STATE_NOT_FINITE])
+        state[STATE_NOT_FINITE] = FOUND_BEFORE;
 }

@@ -29,7 +29,8 @@ FUNCTION real fill_slot(Sort sort, real3 position, real3 anchor, real4 row, int 
     return displacement;
 }
 
-// One of BLOCK_COUNT parts.
+// A block takes one of BLOCK_COUNT parts, and a thread an atom at a time. The list holds every pair while
+//     cutoff + 2 max(displacement) + margin < list radius * shrinkage
 FUNCTION void copy_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     if (LOCAL_ID == 0)
         scratch->max_displacement = 0;
@@ -43,14 +44,13 @@ FUNCTION void copy_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
         const real displacement = fill_slot(sort, narrow_image_near(sort.box, position, anchor), anchor,
                                             row_of(sort.rows, atom), slot);
         ATOMIC_MAX(&scratch->max_displacement, FLOAT_BITS((float)displacement));
-        if (!(size.x < MAX_COORDINATE && size.y < MAX_COORDINATE && size.z < MAX_COORDINATE)) {
-            ATOMIC_OR(&sort.state[STATE_NOT_FINITE], 1u);
-            // No plausible force until the host knows.
-            add_force(sort.sums, slot, make_real3(FAR_AWAY, FAR_AWAY, FAR_AWAY));
-        }
+        if (!(size.x < MAX_COORDINATE && size.y < MAX_COORDINATE && size.z < MAX_COORDINATE))
+            ATOMIC_OR(&sort.state[STATE_NOT_FINITE], (uint)FOUND_NOW);
     }
     SYNC_BLOCK();
     if (LOCAL_ID == 0) {
+        if (part == 0 && (sort.state[STATE_NOT_FINITE] & FOUND_BEFORE))
+            ATOMIC_ADD(&sort.state[STATE_NOT_FINITE], (uint)-FOUND_BEFORE);
         ATOMIC_MAX(&sort.state[STATE_MAX_DISPLACEMENT], scratch->max_displacement);
         const real reach = sort.cutoff + 2 * BITS_FLOAT(scratch->max_displacement) + sort.box->margin;
         if (!(reach < sort.list_radius * sort.box->shrinkage))

@@ -1,4 +1,5 @@
 // The import and the sort as kernels. The fewer launches the better, since most find no sorting to do.
+// A block takes one part of a phase at a time; import.cl and sort.cl say what its threads do there.
 #include "atoms/sort.cl"
 #include "kernel/phases.cl"
 

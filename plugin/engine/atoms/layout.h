@@ -18,7 +18,7 @@
 enum {
     // Of one evaluation.
     STATE_REBUILD,
-    STATE_NOT_FINITE,
+    STATE_NOT_FINITE, // not zero if a coordinate is NaN, infinite or beyond MAX_COORDINATE
     STATE_RANKS_TAKEN,
     STATE_MAX_DISPLACEMENT, // a float's bits
     // Lasting.
@@ -28,10 +28,13 @@ enum {
                     // again
     STATE_BUILDS,
     STATE_OVERFLOWS,
-    STATE_WAS_NOT_FINITE, // in the latest finished evaluation
     STATE_SORT_PROGRESS,
     STATE_WORDS = STATE_SORT_PROGRESS + PROGRESS_WORDS
 };
+
+// The bits of STATE_NOT_FINITE. The word stays set past the end of its evaluation, so that every thread of
+// the last kernel and the host can read it. The next import takes the second bit away.
+enum { FOUND_NOW = 1, FOUND_BEFORE = 2 };
 
 // Cells in fractional coordinates (in nanometres without a box). Atoms beyond them count to the outer cells.
 typedef struct Grid {

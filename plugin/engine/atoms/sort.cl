@@ -2,7 +2,7 @@
 // on the order in which atomics land.
 #include "atoms/import.cl"
 
-// Wraps each atom, and links it into its cell.
+// A thread wraps an atom, and links it into its cell.
 FUNCTION void bin_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     const Grid grid = sort.grid;
     const real3 centre = make_real3(grid.centre[0], grid.centre[1], grid.centre[2]);
@@ -42,8 +42,8 @@ FUNCTION Span thread_share(int count) {
     return span;
 }
 
-// Gives each column a stretch of ranks, wherever there is room, and each cell its first rank. A column ends
-// in an empty cell.
+// A block gives a column a stretch of ranks, wherever there is room, and its threads give each cell its
+// first rank. A column ends in an empty cell.
 FUNCTION void scan_cells(Sort sort, LOCAL Scratch *scratch, int part) {
     const int height = sort.grid.cells[2] + 1;
     for (int column = part; column < sort.grid.cells[0] * sort.grid.cells[1]; column += BLOCK_COUNT) {
@@ -108,7 +108,7 @@ FUNCTION void scan_columns(Sort sort, LOCAL Scratch *scratch) {
     }
 }
 
-// Orders each cell's atoms along z.
+// A thread finds an atom's rank along z among those of its cell.
 FUNCTION void rank_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     for (int atom = part * SUPERCLUSTER_SIZE + LOCAL_ID; atom < sort.atom_count; atom += GLOBAL_SIZE) {
         const int4 own = sort.links[atom];
@@ -159,7 +159,8 @@ FUNCTION int sorted_place(LOCAL const int *keys, Span span, int key) {
     return place;
 }
 
-// Halves each supercluster along its longest axis until clusters are left, and fills the sorted arrays.
+// A block halves a supercluster along its longest axis until clusters are left. A thread follows one atom,
+// and fills its slot.
 FUNCTION void form_clusters(Sort sort, LOCAL Scratch *scratch, int part) {
     const int cells = sort.grid.cells[0] * sort.grid.cells[1] * (sort.grid.cells[2] + 1);
     for (int cell = part * SUPERCLUSTER_SIZE + LOCAL_ID; cell < cells; cell += GLOBAL_SIZE)

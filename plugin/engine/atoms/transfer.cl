@@ -5,6 +5,7 @@
 #include "atoms/payload.cl"
 #include "kernel/sums.cl"
 
+// One thread does all of it.
 KERNEL void set_box(PARAMETERS(SET_BOX_ARGUMENTS)) {
     box->exact = exact;
     real3 vectors[3];
@@ -42,7 +43,7 @@ KERNEL void set_box(PARAMETERS(SET_BOX_ARGUMENTS)) {
         state[STATE_REBUILD] = 1;
 }
 
-// The host's kernels may be reading the rest of the row.
+// OpenMM's kernels may be reading the rest of the row.
 FUNCTION void store_last(GLOBAL real4 *row, real value) {
     ((GLOBAL real *)row)[3] = value;
 }
@@ -52,6 +53,7 @@ typedef struct ScatteredRow {
     int table, index; // SCATTER_TABLES is added to the table for the last value alone
 } ScatteredRow;
 
+// A thread writes one changed row of parameters to its table.
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void scatter_rows(PARAMETERS(SCATTER_ARGUMENTS)) {
     if (GLOBAL_ID >= count)
@@ -65,6 +67,7 @@ void scatter_rows(PARAMETERS(SCATTER_ARGUMENTS)) {
         table[row.index] = MAKE(real4, row.values[0], row.values[1], row.values[2], row.values[3]);
 }
 
+// A thread fills one slot of a force's own sorted arrays.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void carry_payload(PARAMETERS(CARRY_PAYLOAD_ARGUMENTS)) {
     const int slot = GLOBAL_ID;
@@ -75,13 +78,14 @@ void carry_payload(PARAMETERS(CARRY_PAYLOAD_ARGUMENTS)) {
     carried[slot] = MAKE(real2, row.y, row.z);
 }
 
+// A thread writes one atom's weight to the fourth component of its position.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void lend_weights(PARAMETERS(LEND_WEIGHTS_ARGUMENTS)) {
     if (GLOBAL_ID < atom_count)
         store_last(positions + GLOBAL_ID, rows[GLOBAL_ID].x);
 }
 
-// Saturates short of the host's range, which leaves room for its other forces.
+// Saturates short of OpenMM's range, which leaves room for its other forces.
 FUNCTION int64 to_openmm_force(real force) {
     return (int64)(clamped(force, REAL(-2e9), REAL(2e9)) * FIXED_POINT_SCALE);
 }
@@ -95,12 +99,16 @@ FUNCTION mixed take_sum(GLOBAL mixed *RESTRICT partial, int64 first, int64 end, 
     return sum;
 }
 
-// Leaves the sums and the state ready for the next evaluation.
+// A thread takes one atom's force and one row of the energies, and leaves them ready for the next evaluation.
+// After a coordinate that is not finite, the energy and its derivatives are NaN. OpenMM's forces are
+// integers, so they all get a value that nobody could take for a result.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void export_results(PARAMETERS(EXPORT_RESULTS_ARGUMENTS)) {
     const int atom = GLOBAL_ID;
+    const bool is_finite = !state[STATE_NOT_FINITE];
     if (atom < atom_count) {
-        const real3 force = take_force(sums, slots[atom]);
+        const real3 sum = take_force(sums, slots[atom]);
+        const real3 force = is_finite ? sum : make_real3(FAR_AWAY, FAR_AWAY, FAR_AWAY);
         if (force.x != 0 || force.y != 0 || force.z != 0) { // as it is not after the energy alone
             ATOMIC_ADD_64(forces + atom, to_openmm_force(force.x));
             ATOMIC_ADD_64(forces + atom + plane, to_openmm_force(force.y));
@@ -108,17 +116,23 @@ void export_results(PARAMETERS(EXPORT_RESULTS_ARGUMENTS)) {
         }
     }
     if (GLOBAL_ID < rows)
-        host_energies[GLOBAL_ID] +=
+        openmm_energies[GLOBAL_ID] +=
             take_sum(energies0, GLOBAL_ID, count0, rows) + take_sum(energies1, GLOBAL_ID, count1, rows) +
             take_sum(energies2, GLOBAL_ID, count2, rows) + take_sum(energies3, GLOBAL_ID, count3, rows);
-    if (atom == 0)
-        end_evaluation(state);
+    if (atom > 0)
+        return;
+    if (!is_finite && rows > 0)
+        openmm_energies[0] = QUIET_NAN;
+    for (int column = 0; !is_finite && column < derivative_columns; column++)
+        derivatives[column] = QUIET_NAN;
+    end_evaluation(state);
 }
 
+// A thread adds its share of one column of partial sums to one row of OpenMM's.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void export_sums(PARAMETERS(EXPORT_SUMS_ARGUMENTS)) {
-    if (GLOBAL_ID >= host_count)
+    if (GLOBAL_ID >= to_count)
         return;
-    host[(int64)GLOBAL_ID * host_step + host_first] +=
-        take_sum(partial, (int64)GLOBAL_ID * step + first, count * step, (int64)host_count * step);
+    to[(int64)GLOBAL_ID * to_step + to_first] +=
+        take_sum(partial, (int64)GLOBAL_ID * step + first, count * step, (int64)to_count * step);
 }

@@ -1,4 +1,5 @@
-// Harmonic bonds and angles, and periodic torsions, with a thread for each set of atoms.
+// Harmonic bonds and angles, and periodic torsions, with their forces. A thread takes one set of atoms,
+// and a block only regroups its threads' atomics.
 #include "bonded/arguments.h"
 #include "kernel/relay.cl"
 
@@ -16,6 +17,7 @@ FUNCTION real3 vector_product(real3 a, real3 b) {
     return make_real3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
+// U = k (r - r0)^2 / 2
 FUNCTION void stretch(real3 bond, real4 term, Result *result) {
     const real length = sqrt(dot3(bond, bond)), excess = length - term.x;
     result->energy = term.y * excess * excess / 2;
@@ -23,6 +25,7 @@ FUNCTION void stretch(real3 bond, real4 term, Result *result) {
     result->force[1] = times(result->force[0], -1);
 }
 
+// U = k (theta - theta0)^2 / 2
 // The bonds run from the first atom to the second, and from that to the third.
 FUNCTION void bend(real3 first, real3 second, real4 term, Result *result) {
     const real3 normal = vector_product(second, first);
@@ -54,6 +57,7 @@ FUNCTION real2 complex_power(real2 base, uint exponent) {
     return power;
 }
 
+// U = sum of k (1 + cos(n phi - phase)) = sum of k + k cos(phase) cos(n phi) + k sin(phase) sin(n phi)
 FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *terms, int count,
                     Result *result) {
     const real3 near = vector_product(first, axis), far = vector_product(axis, last);
@@ -112,13 +116,14 @@ FUNCTION void interact(Bonded bonded, int index, Result *result) {
     if (!((uint)bonded.force_groups >> (span.y & ((1 << FORCE_GROUP_BITS) - 1)) & 1))
         return;
     result->atoms = atoms;
-    if (atoms.z < 0)
+    const int kind = span.y >> FORCE_GROUP_BITS & ((1 << KIND_BITS) - 1);
+    if (kind == HARMONIC_BOND)
         stretch(minus(x1, x0), bonded.terms[span.x], result);
-    else if (atoms.w < 0)
+    else if (kind == HARMONIC_ANGLE)
         bend(minus(x1, x0), minus(x2, x1), bonded.terms[span.x], result);
     else
-        twist(minus(x1, x0), minus(x2, x1), minus(x3, x2), bonded.terms + span.x, span.y >> FORCE_GROUP_BITS,
-              result);
+        twist(minus(x1, x0), minus(x2, x1), minus(x3, x2), bonded.terms + span.x,
+              span.y >> (FORCE_GROUP_BITS + KIND_BITS), result);
 }
 
 SIZED_KERNEL(BONDED_BLOCK, 4)

@@ -28,6 +28,7 @@ typedef float precise;
 #define PRECISE(literal) literal##f
 #endif
 
+#define QUIET_NAN BITS_FLOAT(0x7fc00000u)
 #define TWO_PI REAL(6.283185307179586)
 
 typedef struct real3 {

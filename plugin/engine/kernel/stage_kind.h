@@ -9,5 +9,7 @@ typedef enum StageKind {
     STAGE_SPREAD,
     STAGE_TRANSFORM,
     STAGE_GATHER,
+    STAGE_BONDED, // with OpenMM's bonded kernel, where a step holds that
+    STAGE_UPDATE, // with the sums that it reads or makes
     STAGE_COUNT,
 } StageKind;

@@ -80,12 +80,16 @@ Status chain_launch(Chain *chain, Launch launch) {
                                        arguments, count);
 }
 
-Status chain_call(Chain *chain, StageCall *call, const void *argument) {
+Status chain_call_with(Chain *chain, StageCall *call, const void *argument, size_t bytes) {
     if (!chain->list)
         return call(argument, chain->stream);
     Stage *stage = NULL;
-    TRY(add_stage(chain, 0, &stage));
+    TRY(add_stage(chain, bytes, &stage));
     stage->call = call;
-    stage->call_argument = argument;
+    stage->call_argument = bytes > 0 ? memcpy(stage->arguments, argument, bytes) : argument;
     return STATUS_OK;
+}
+
+Status chain_call(Chain *chain, StageCall *call, const void *argument) {
+    return chain_call_with(chain, call, argument, 0);
 }

@@ -70,6 +70,8 @@ static inline Chain chain_branch(const Chain *from, Track track, StageKind kind)
 Status chain_launch(Chain *chain, Launch launch);
 // For a copy or a library's work, which the call puts on the stream that it is given.
 Status chain_call(Chain *chain, StageCall *call, const void *argument);
+// The same for an argument that won't last, of which the stage keeps a copy.
+Status chain_call_with(Chain *chain, StageCall *call, const void *argument, size_t bytes);
 
 #define LAUNCH(chain, kernel, blocks, block_size, list)                                                      \
     chain_launch(chain, (Launch){kernel, blocks, block_size, {ARGUMENTS(list)}})

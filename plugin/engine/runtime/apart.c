@@ -9,9 +9,9 @@ enum { SUMS = 2048 };
 Status apart_launch(Runtime *runtime, Chain *chain) {
     const KernelConfig *config = &runtime->config;
     if (runtime->apart_forces.size == 0) {
-        TRY(config_allocate(config, config_mixed(config), SUMS, &runtime->apart_sums));
-        TRY(config_allocate(config, (DeviceType){DEVICE_INT64, 1}, 3 * (size_t)runtime->atoms.count,
-                            &runtime->apart_forces));
+        TRY(own_buffer(&runtime->owner, config, config_mixed(config), SUMS, &runtime->apart_sums));
+        TRY(own_buffer(&runtime->owner, config, (DeviceType){DEVICE_INT64, 1},
+                       3 * (size_t)runtime->atoms.count, &runtime->apart_forces));
     }
     DeviceStream *first = NULL;
     TRY(runtime_prepare(runtime, &first));
@@ -47,5 +47,9 @@ Status apart_finish(Runtime *runtime, Chain *chain, double *forces) {
     free(planes);
     TRY(status);
     runtime->is_launched = false;
-    return runtime_inspect(runtime);
+    TRY(runtime_inspect(runtime));
+    return runtime->is_blown_up
+               ? status_fail(STATUS_INVALID, "Particle coordinate is NaN, infinite or beyond %g nm",
+                             MAX_COORDINATE)
+               : STATUS_OK;
 }

@@ -1,4 +1,4 @@
-// An evaluation apart from the host's: it runs in series, and gives its sums and forces to the caller.
+// An evaluation apart from OpenMM's: it runs in series, and gives its sums and forces to the caller.
 #pragma once
 
 #include "runtime/module.h"
@@ -10,5 +10,6 @@ Status apart_launch(Runtime *runtime, Chain *chain);
 // divides 2048.
 Status apart_collect(Runtime *runtime, Chain *chain, const DeviceBuffer *partial, double *results, int count);
 
-// In place of runtime_finish. Sets three doubles an atom, in OpenMM's order.
+// In place of runtime_finish. Sets three doubles an atom, in OpenMM's order. Fails for a coordinate that
+// is not finite.
 Status apart_finish(Runtime *runtime, Chain *chain, double *forces);

@@ -20,7 +20,10 @@ typedef struct ModuleMethods {
     Status (*follow_box)(Module *module, Chain *now);
     // Only for a new plan. The trunk ends with the sort; a module extends it, or branches off.
     Status (*add_stages)(Module *module, Chain *trunk);
-    // Adds its partial energies and derivatives to the host's, and clears them.
+    // In the place of all others, for a module that needs no sorted atoms. It adds to OpenMM's buffers or to
+    // runtime_unsorted_sums. In a step it runs beside the sort, and otherwise on OpenMM's stream.
+    Status (*add_unsorted)(Module *module, Chain *chain);
+    // Adds its partial energies and derivatives to OpenMM's, and clears them.
     Status (*export_sums)(Module *module, Chain *openmm);
     // Instead of that, if OpenMM gave up on the evaluation.
     Status (*clear_sums)(Module *module);
@@ -60,10 +63,11 @@ struct Runtime {
     bool needs_grid, needs_refit, needs_sort;
 
     // The runtime's own.
-    bool needs_box, is_launched, is_exported;
+    Owner owner;
+    bool needs_box, is_launched, is_exported, is_blown_up;
     EnergyExport energy_export;
-    unsigned *tasks; // a plan's key: the evaluation's kind, then each module's task
-    DeviceBuffer no_corrections, apart_sums, apart_forces;
+    unsigned *tasks; // part of a plan's key: the evaluation's kind, then each module's task
+    DeviceBuffer no_corrections, unsorted_sums, apart_sums, apart_forces;
 };
 
 // Each waits for the device, and may be called between evaluations or before runtime_launch. A module that
@@ -73,6 +77,8 @@ void runtime_remove(Module *module);
 
 // Call when anything that a stage is launched with has changed.
 void runtime_forget_plans(Runtime *runtime);
+// The same before any of it is freed. Waits for the device.
+void runtime_retire_plans(Runtime *runtime);
 
 // Checks OpenMM's buffers, and makes them the atoms'.
 Status runtime_take_buffers(Runtime *runtime, const OpenMMBuffers *buffers);
@@ -83,25 +89,27 @@ Status runtime_begin_rows(Runtime *runtime);
 
 // Brings the device up to date for the open evaluation, and gives the stream that this starts on.
 Status runtime_prepare(Runtime *runtime, DeviceStream **stream);
-// The import, the sort and every module's stages.
+// The import, the sort and the stages of the modules that need them; nothing unless one of those has a task.
 Status runtime_add_stages(Runtime *runtime, Chain *trunk);
-// What makes an evaluation a whole step.
-typedef struct StepStages {
-    unsigned kind; // not zero; a plan is replayed for the same kind and tasks
-    // Work that needs no sort. Each of the two chains has its track's stream, for calls.
-    Status (*add_early)(void *argument, Chain *chain);
-    // Follows all others. In a step it is one stage, which takes the atoms' sums and ends the evaluation.
-    Status (*add_last)(void *argument, const Atoms *atoms, Chain *chain);
-    void *argument;
-} StepStages;
+// The stages of the other modules.
+Status runtime_add_unsorted(Runtime *runtime, Chain *chain);
+// Hands the sums to OpenMM, and ends the evaluation.
+Status runtime_add_export(Runtime *runtime, Chain *chain);
+bool runtime_has_task(const Runtime *runtime, bool is_sorted);
 
-// In the place of runtime_launch and runtime_finish, for an evaluation of forces alone that has a task.
-Status runtime_step(Runtime *runtime, const StepStages *stages);
-// In the place of runtime_launch, for an evaluation of the energy alone that has a task. The plan includes
-// the export, and `add_last` follows that.
-Status runtime_query(Runtime *runtime, const StepStages *stages);
+// Where forces are summed in floats, a module without a sort gets sums for the first so many atoms.
+Status runtime_reserve_unsorted_sums(Runtime *runtime, size_t atom_count);
+// Those sums, in an evaluation whose forces an update will take. Otherwise it is empty.
+DeviceBuffer runtime_unsorted_sums(const Runtime *runtime);
 
-// Waits for the present state, and plans ahead from it. Fails for non-finite coordinates.
+// In the place of runtime_launch, with a plan that `write` makes, and that is replayed for the same `step`
+// and tasks. For the energy, that must include the export. For the forces, its last kernel must take them and
+// end the evaluation, and no runtime_finish follows.
+Status runtime_run_step(Runtime *runtime, Bytes step, StageWriter *write, void *argument);
+// Work between evaluations, in order on OpenMM's stream. It gets a plan only while stages are timed.
+Status runtime_run_alone(Runtime *runtime, Bytes step, StageWriter *write, void *argument);
+
+// Waits for the present state, and plans ahead from it.
 Status runtime_inspect(Runtime *runtime);
 
 // For export_sums and clear_sums.

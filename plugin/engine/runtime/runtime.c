@@ -13,22 +13,33 @@ enum { LARGEST_BLOCK = 256 };
         if (module->methods->method)                                                                         \
     TRY(module->methods->method(__VA_ARGS__))
 
-static Status check_device(const RuntimeSetup *setup) {
-    const DeviceInfo *device = device_info(setup->context);
+Status runtime_check_device(const DeviceContext *context, Precision precision) {
+    const DeviceInfo *device = device_info(context);
     if (!device->has_int64_atomics)
         return status_fail(STATUS_UNSUPPORTED, "%s has no 64-bit atomics", device->name);
-    if (!device->has_fp64 && setup->precision != PRECISION_SINGLE)
+    if (!device->has_fp64 && precision != PRECISION_SINGLE)
         return status_fail(STATUS_UNSUPPORTED, "%s has no double precision", device->name);
     if (device->max_block_size < LARGEST_BLOCK)
         return status_fail(STATUS_UNSUPPORTED, "%s has no blocks of %d threads", device->name, LARGEST_BLOCK);
     return STATUS_OK;
 }
 
+static Status reserve_tasks(Runtime *runtime, int module_count) {
+    unsigned *tasks = NULL;
+    TRY(ALLOCATE(tasks, 1 + module_count));
+    free(runtime->tasks);
+    runtime->tasks = tasks;
+    return STATUS_OK;
+}
+
 static Status initialize(Runtime *runtime) {
     const RuntimeSetup *setup = &runtime->setup;
-    TRY(check_device(setup));
+    TRY(runtime_check_device(setup->context, setup->precision));
     TRY(config_choose_tuning(&runtime->config, setup->repeatability));
     TRY(schedule_initialize(&runtime->schedule, &runtime->config));
+    TRY(reserve_tasks(runtime, 0));
+    if (setup->has_no_pairs)
+        return STATUS_OK;
     TRY(atom_order_initialize(&runtime->order, setup->atom_count));
     TRY(atoms_initialize(&runtime->atoms, &runtime->config, setup->atom_count));
     TRY(row_scatter_initialize(&runtime->scatter, &runtime->atoms));
@@ -63,17 +74,24 @@ void runtime_destroy(Runtime *runtime) {
     schedule_release(&runtime->schedule);
     state_readback_release(&runtime->readback);
     row_scatter_release(&runtime->scatter);
-    atoms_release(&runtime->atoms);
+    owner_release(&runtime->atoms.owner);
     atom_order_release(&runtime->order);
-    device_buffer_free(&runtime->no_corrections);
-    device_buffer_free(&runtime->apart_sums);
-    device_buffer_free(&runtime->apart_forces);
+    owner_release(&runtime->owner);
     free(runtime->tasks);
     free(runtime);
 }
 
+const KernelConfig *runtime_config(const Runtime *runtime) {
+    return &runtime->config;
+}
+
 void runtime_forget_plans(Runtime *runtime) {
     runtime->schedule.generation++;
+}
+
+void runtime_retire_plans(Runtime *runtime) {
+    (void)schedule_synchronize(&runtime->schedule); // a failure shows at the next call
+    runtime_forget_plans(runtime);
 }
 
 static Status come_to_rest(Runtime *runtime) {
@@ -90,11 +108,9 @@ Status runtime_add(Runtime *runtime, Module *module) {
     module->first_counter = STATE_WORDS;
     for (; *link; link = &(*link)->next, count++)
         module->first_counter = (*link)->first_counter + (*link)->counter_count;
-    TRY(atoms_extend_state(&runtime->atoms, module->first_counter + module->counter_count));
-    unsigned *tasks = NULL;
-    TRY(ALLOCATE(tasks, count + 1));
-    free(runtime->tasks);
-    runtime->tasks = tasks;
+    if (module->counter_count > 0)
+        TRY(atoms_extend_state(&runtime->atoms, module->first_counter + module->counter_count));
+    TRY(reserve_tasks(runtime, count));
     module->runtime = runtime;
     module->next = NULL;
     *link = module;
@@ -113,7 +129,8 @@ void runtime_remove(Module *module) {
 }
 
 void runtime_atoms_reordered(Runtime *runtime, const int *particles) {
-    atom_order_set(&runtime->order, particles);
+    if (!runtime->setup.has_no_pairs)
+        atom_order_set(&runtime->order, particles);
     runtime->needs_grid = true;
 }
 
@@ -125,11 +142,11 @@ Status runtime_set_domains(Runtime *runtime, const int *domains) {
 Status runtime_take_buffers(Runtime *runtime, const OpenMMBuffers *buffers) {
     const KernelConfig *config = &runtime->config;
     Atoms *atoms = &runtime->atoms;
-    const size_t count = (size_t)atoms->count;
+    const size_t count = (size_t)runtime->setup.atom_count;
     const DeviceType correction = {DEVICE_FLOAT, 4};
     const bool is_mixed = config->precision == PRECISION_MIXED;
     if (is_mixed && buffers->corrections.size == 0 && runtime->no_corrections.size == 0)
-        TRY(config_allocate(config, correction, count, &runtime->no_corrections));
+        TRY(own_buffer(&runtime->owner, config, correction, count, &runtime->no_corrections));
     runtime->buffers = *buffers;
     atoms->positions = buffers->positions;
     atoms->corrections = buffers->corrections.size > 0 ? buffers->corrections : runtime->no_corrections;
@@ -217,36 +234,66 @@ Status runtime_prepare(Runtime *runtime, DeviceStream **stream) {
     return STATUS_OK;
 }
 
+bool runtime_has_task(const Runtime *runtime, bool is_sorted) {
+    for (const Module *module = runtime->modules; module; module = module->next)
+        if (module->task != 0 && !module->methods->add_unsorted == is_sorted)
+            return true;
+    return false;
+}
+
 Status runtime_add_stages(Runtime *runtime, Chain *trunk) {
+    if (!runtime->is_launched)
+        return STATUS_OK;
     TRY(atoms_add_stages(&runtime->atoms, trunk));
     FOR_MODULES(runtime, add_stages, module, trunk);
     return STATUS_OK;
 }
 
-static Status plan_stages(void *runtime, Chain *trunk) {
-    return runtime_add_stages(runtime, trunk);
+Status runtime_add_unsorted(Runtime *runtime, Chain *chain) {
+    chain->kind = STAGE_BONDED;
+    FOR_MODULES(runtime, add_unsorted, module, chain);
+    return STATUS_OK;
 }
 
-bool runtime_has_task(const Runtime *runtime) {
-    for (const Module *module = runtime->modules; module; module = module->next)
-        if (module->task != 0)
-            return true;
-    return false;
+Status runtime_reserve_unsorted_sums(Runtime *runtime, size_t atom_count) {
+    const KernelConfig *config = &runtime->config;
+    if (config->tuning.sums == SUMS_INTEGER || atom_count <= runtime->unsorted_sums.size)
+        return STATUS_OK;
+    TRY(come_to_rest(runtime));
+    return own_buffer(&runtime->owner, config, config_force_sum(config), atom_count, &runtime->unsorted_sums);
 }
 
-static Status launch(Runtime *runtime, unsigned step_kind, StageWriter *write, void *argument) {
+DeviceBuffer runtime_unsorted_sums(const Runtime *runtime) {
+    const bool is_taken = runtime->schedule.is_stepping && runtime->evaluation.forces;
+    return is_taken ? runtime->unsorted_sums : (DeviceBuffer){0};
+}
+
+static Status launch(Runtime *runtime, Bytes step, StageWriter *write, void *argument) {
     size_t count = 1;
     for (const Module *module = runtime->modules; module; module = module->next)
         runtime->tasks[count++] = module->task;
-    runtime->tasks[0] =
-        (unsigned)runtime->evaluation.forces | (unsigned)runtime->evaluation.energy << 1 | step_kind << 2;
+    runtime->tasks[0] = (unsigned)runtime->evaluation.forces | (unsigned)runtime->evaluation.energy << 1;
     DeviceStream *stream = NULL;
-    TRY(runtime_prepare(runtime, &stream));
-    return schedule_run(&runtime->schedule, (PlanKey){runtime->tasks, count}, write, argument);
+    TRY(runtime_has_task(runtime, true) ? runtime_prepare(runtime, &stream)
+                                        : schedule_open(&runtime->schedule, &stream));
+    runtime->schedule.timed_evaluations += runtime->schedule.is_timed;
+    const PlanKey key = {{runtime->tasks, count * sizeof *runtime->tasks}, step};
+    return schedule_run(&runtime->schedule, key, write, argument);
+}
+
+// Nothing of OpenMM's runs beside a timed plan, so that may hold the modules that add to its buffers.
+static Status plan_evaluation(void *argument, Chain *trunk) {
+    Runtime *runtime = argument;
+    TRY(runtime_add_stages(runtime, trunk));
+    return runtime->schedule.is_timed ? runtime_add_unsorted(runtime, trunk) : STATUS_OK;
 }
 
 Status runtime_launch(Runtime *runtime) {
-    return runtime_has_task(runtime) ? launch(runtime, 0, plan_stages, runtime) : STATUS_OK;
+    if (runtime_has_task(runtime, true))
+        TRY(launch(runtime, (Bytes){0}, plan_evaluation, runtime));
+    Chain openmm = chain_now(&runtime->config, runtime->setup.stream);
+    return runtime->is_launched && runtime->schedule.is_timed ? STATUS_OK
+                                                              : runtime_add_unsorted(runtime, &openmm);
 }
 
 bool runtime_is_launched(const Runtime *runtime) {
@@ -258,23 +305,24 @@ Status runtime_join(Runtime *runtime) {
 }
 
 // Plans for the next evaluation from what the kernels reported.
-static Status digest(Runtime *runtime, const uint32_t *state) {
-    if (state[STATE_WAS_NOT_FINITE]) {
-        runtime->needs_grid = true;
-        if (runtime->setup.domain > 0)
-            return STATUS_OK; // one report is enough
-        return status_fail(STATUS_INVALID, "Particle coordinate is NaN, infinite or beyond %g nm",
-                           MAX_COORDINATE);
-    }
-    for (Module *module = runtime->modules; module; module = module->next)
+static void digest(Runtime *runtime) {
+    const uint32_t *state = runtime->readback.state;
+    const bool is_finite = !state[STATE_NOT_FINITE];
+    runtime->needs_grid |= runtime->is_blown_up && is_finite; // it may have been fitted to the debris
+    runtime->is_blown_up = !is_finite;
+    for (Module *module = runtime->modules; is_finite && module; module = module->next)
         if (module->methods->observe)
             module->methods->observe(module, state + module->first_counter);
-    return STATUS_OK;
 }
 
 Status runtime_inspect(Runtime *runtime) {
     TRY(state_readback_now(&runtime->readback));
-    return digest(runtime, runtime->readback.state);
+    digest(runtime);
+    return STATUS_OK;
+}
+
+bool runtime_is_blown_up(const Runtime *runtime) {
+    return runtime->is_blown_up;
 }
 
 Status runtime_export_energy(Runtime *runtime, Chain *openmm, const DeviceBuffer *partial) {
@@ -297,15 +345,24 @@ Status runtime_export_derivatives(Runtime *runtime, Chain *openmm, const DeviceB
 }
 
 static Status export_sums(Runtime *runtime, Chain *openmm) {
-    runtime->energy_export = (EnergyExport){.to = runtime->buffers.energy};
+    const OpenMMBuffers *buffers = &runtime->buffers;
+    runtime->energy_export = (EnergyExport){.to = buffers->energy,
+                                            .derivatives = buffers->derivatives,
+                                            .derivative_columns = buffers->derivative_columns};
     FOR_MODULES(runtime, export_sums, module, openmm);
     return STATUS_OK;
 }
 
-static Status export_results(void *argument, Chain *chain) {
-    Runtime *runtime = argument;
+Status runtime_add_export(Runtime *runtime, Chain *chain) {
+    if (!runtime->is_launched)
+        return STATUS_OK;
+    chain->kind = STAGE_COPIES;
     TRY(export_sums(runtime, chain));
     return atoms_export_results(&runtime->atoms, chain, &runtime->buffers.forces, &runtime->energy_export);
+}
+
+static Status export_results(void *runtime, Chain *chain) {
+    return runtime_add_export(runtime, chain);
 }
 
 Status runtime_export(Runtime *runtime) {
@@ -319,7 +376,9 @@ Status runtime_export(Runtime *runtime) {
 static Status digest_now_and_then(Runtime *runtime) {
     bool is_new = false;
     TRY(state_readback_step(&runtime->readback, &is_new));
-    return is_new ? digest(runtime, runtime->readback.state) : STATUS_OK;
+    if (is_new)
+        digest(runtime);
+    return STATUS_OK;
 }
 
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
@@ -338,48 +397,27 @@ Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     return STATUS_OK;
 }
 
-bool runtime_can_step(const Runtime *runtime) {
-    return runtime->setup.repeatability != REPEATS_ALWAYS && !runtime->schedule.is_timed &&
-           runtime->setup.other_domains == 0;
-}
-
-typedef struct StepPlan {
-    Runtime *runtime;
-    const StepStages *stages;
-} StepPlan;
-
-// The early stages are listed late, so that they hold nothing up where their track has no stream of its own.
-static Status plan_step(void *argument, Chain *trunk) {
-    const StepPlan *plan = argument;
-    Chain early = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
-    TRY(runtime_add_stages(plan->runtime, trunk));
-    TRY(plan->stages->add_early(plan->stages->argument, &early));
-    trunk->joins = true;
-    if (plan->runtime->evaluation.energy)
-        TRY(export_results(plan->runtime, trunk));
-    return plan->stages->add_last(plan->stages->argument, &plan->runtime->atoms, trunk);
-}
-
-static Status launch_step(Runtime *runtime, const StepStages *stages) {
+Status runtime_run_step(Runtime *runtime, Bytes step, StageWriter *write, void *argument) {
     runtime->schedule.is_stepping = true;
-    const Status status = launch(runtime, stages->kind, plan_step, &(StepPlan){runtime, stages});
+    const Status status = launch(runtime, step, write, argument);
     runtime->schedule.is_stepping = false;
     TRY(status);
-    return schedule_join(&runtime->schedule);
-}
-
-Status runtime_query(Runtime *runtime, const StepStages *stages) {
-    TRY(launch_step(runtime, stages));
+    TRY(schedule_join(&runtime->schedule));
     runtime->is_exported = true;
-    return STATUS_OK;
-}
-
-Status runtime_step(Runtime *runtime, const StepStages *stages) {
-    TRY(launch_step(runtime, stages));
+    if (runtime->evaluation.energy || !runtime->is_launched)
+        return STATUS_OK;
     Chain openmm = chain_now(&runtime->config, runtime->setup.stream);
     TRY(export_sums(runtime, &openmm));
     runtime->is_launched = false;
     return digest_now_and_then(runtime);
+}
+
+Status runtime_run_alone(Runtime *runtime, Bytes step, StageWriter *write, void *argument) {
+    Chain now = chain_now(&runtime->config, runtime->setup.stream);
+    if (!runtime->schedule.is_timed)
+        return write(argument, &now);
+    TRY(schedule_open(&runtime->schedule, &now.stream));
+    return schedule_run(&runtime->schedule, (PlanKey){.step = step}, write, argument);
 }
 
 Status runtime_time_stages(Runtime *runtime, bool on) {

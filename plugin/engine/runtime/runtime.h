@@ -1,11 +1,11 @@
-// What the forces of one Context share on one device: the sorted atoms, their force sums, the box and the
+// What all of a Context's work shares on one device: the sorted atoms, their force sums, the box and the
 // schedule. It knows no force. Forces join it as modules; see module.h.
 //
 // An evaluation is runtime_open, then each force's selection of its terms, runtime_launch and runtime_finish.
 #pragma once
 
 #include "base/box.h"
-#include "kernel/precision.h"
+#include "kernel/config.h"
 #include "kernel/stage_kind.h"
 #include "runtime/fft_provider.h"
 
@@ -18,7 +18,8 @@ typedef struct RuntimeSetup {
     Repeatability repeatability;
     int atom_count;
     bool is_periodic;
-    FftProvider fft; // zeroed if there is none, which limits the mesh size
+    bool has_no_pairs; // so that no module will need the sorted atoms
+    FftProvider fft;   // zeroed if there is none, which limits the mesh size
     // Where several devices share the pairs: which one this is, and how many others there are. Number 0 has
     // all other terms.
     int domain, other_domains;
@@ -36,9 +37,13 @@ typedef struct OpenMMBuffers {
     int derivative_columns;
 } OpenMMBuffers;
 
+// STATUS_UNSUPPORTED, with the reason, for a device that the kernels can't run on.
+Status runtime_check_device(const DeviceContext *context, Precision precision);
+
 // What `setup` points to must outlive the runtime, and the runtime its forces.
 Status runtime_create(const RuntimeSetup *setup, Runtime **runtime);
 void runtime_destroy(Runtime *runtime);
+const KernelConfig *runtime_config(const Runtime *runtime);
 
 // OpenMM has swapped molecules or loaded a checkpoint, and `particles` has the particle of each atom.
 void runtime_atoms_reordered(Runtime *runtime, const int *particles);
@@ -57,10 +62,6 @@ typedef struct Evaluation {
 // Starts with no term selected. Drops an evaluation that OpenMM has given up on.
 Status runtime_open(Runtime *runtime, const OpenMMBuffers *buffers, const Evaluation *evaluation);
 
-bool runtime_has_task(const Runtime *runtime);
-// Whether an evaluation may be part of a whole step (step/whole_step.h), which is never timed or repeated.
-bool runtime_can_step(const Runtime *runtime);
-
 // Starts the selected terms on the runtime's own streams, after what is on OpenMM's stream.
 Status runtime_launch(Runtime *runtime);
 
@@ -71,16 +72,18 @@ bool runtime_is_launched(const Runtime *runtime);
 // positions.
 Status runtime_join(Runtime *runtime);
 
-// Adds the results to OpenMM's buffers, on its stream; does nothing unless a term was launched. Non-finite
-// coordinates are reported a few evaluations late, unless energy was requested or `inspect` is set: then this
-// waits for the device. `repeat` asks the host to clear its buffers and evaluate again, for the sake of
-// repeatability.
+// Adds the results to OpenMM's buffers, on its stream; does nothing unless a term was launched. If the energy
+// was asked for or `inspect` is set, it waits for the device, and plans ahead from what the kernels found.
+// `repeat` asks OpenMM to clear its buffers and evaluate again, for the sake of repeatability.
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat);
 // The first part of that, which never waits. Work that the host then puts on its stream shares the wait.
 Status runtime_export(Runtime *runtime);
 
-// While on, the stages run in series and each evaluation waits for the device. Turning it on resets the
-// times.
+// Whether a recent evaluation found a coordinate that is not finite. Its energy was then NaN.
+bool runtime_is_blown_up(const Runtime *runtime);
+
+// While on, the stages run in series and each evaluation or step waits for the device. Turning it on resets
+// the times.
 Status runtime_time_stages(Runtime *runtime, bool on);
 
 typedef struct EngineReport {

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Past this, a new plan takes the place of the one that has gone unused for longest.
+enum { MOST_PLANS = 512 };
+
 struct Plan {
     Plan *next;
     Schedule *schedule;
@@ -12,8 +15,10 @@ struct Plan {
     StageList stages;
     DeviceStream *streams[TRACK_COUNT];
     bool uses[TRACK_COUNT];
+    bool ends_joined; // its last stages are on the trunk, and follow all others
     DeviceGraph *graph;
-    unsigned key[];
+    size_t task_bytes, step_bytes;
+    char key[];
 };
 
 static bool has_stream_for_each_track(const KernelConfig *config) {
@@ -41,22 +46,22 @@ static void destroy_plan(Plan *plan) {
     free(plan);
 }
 
-static void destroy_plans(Schedule *schedule) {
-    while (schedule->plans) {
-        Plan *plan = schedule->plans;
-        schedule->plans = plan->next;
+// This one and all after it.
+static void destroy_plans(Plan **link) {
+    while (*link) {
+        Plan *plan = *link;
+        *link = plan->next;
         destroy_plan(plan);
     }
-    schedule->latest = NULL;
 }
 
 void schedule_release(Schedule *schedule) {
     if (schedule->config)
         (void)schedule_synchronize(schedule);
-    destroy_plans(schedule);
+    destroy_plans(&schedule->plans);
     DeviceEvent *const events[] = {schedule->openmm_ready, schedule->branch_done, schedule->done,
                                    schedule->rows_read,    schedule->marks[0],    schedule->marks[1],
-                                   schedule->marks[2],     schedule->started};
+                                   schedule->started};
     for (size_t i = 0; i < sizeof events / sizeof(DeviceEvent *); i++)
         device_event_destroy(events[i]);
     for (Track track = 0; track < TRACK_COUNT; track++)
@@ -74,7 +79,7 @@ Status schedule_synchronize(Schedule *schedule) {
 
 Status schedule_set_timed(Schedule *schedule, bool is_timed) {
     TRY(schedule_synchronize(schedule)); // the evaluations move to another stream
-    for (int i = 0; i < 3 && is_timed; i++)
+    for (int i = 0; i < 2 && is_timed; i++)
         if (!schedule->marks[i])
             TRY(device_event_create(schedule->config->context, true, &schedule->marks[i]));
     if (is_timed) {
@@ -142,6 +147,7 @@ static Status place_stages(Plan *plan) {
     for (Stage *stage = plan->stages.first; stage; stage = stage->next) {
         Stage *before = stage->after;
         plan->uses[stage->track] = true;
+        plan->ends_joined = stage->track == TRACK_TRUNK && (plan->ends_joined || stage->joins);
         if (before && !before->done && plan->streams[before->track] != plan->streams[stage->track])
             TRY(device_event_create(schedule->config->context, false, &before->done));
         if (schedule->is_timed && (!stage->next || stage->next->kind != stage->kind))
@@ -155,10 +161,6 @@ static Status join_tracks(const Plan *plan, Track first) {
         if (plan->uses[track])
             TRY(order(plan->streams[track], plan->schedule->branch_done, plan->streams[TRACK_TRUNK]));
     return STATUS_OK;
-}
-
-static bool ends_joined(const Plan *plan) {
-    return plan->stages.last && plan->stages.last->joins;
 }
 
 static Status replay(void *argument) {
@@ -175,7 +177,7 @@ static Status replay(void *argument) {
         if (stage->done)
             TRY(device_event_record(stage->done, stream));
     }
-    return ends_joined(plan) ? STATUS_OK : join_tracks(plan, TRACK_BULK);
+    return plan->ends_joined ? STATUS_OK : join_tracks(plan, TRACK_BULK);
 }
 
 static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
@@ -188,44 +190,48 @@ static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
                : STATUS_OK;
 }
 
-static Status find_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
-    const size_t key_bytes = key.count * sizeof *key.words;
-    if (schedule->plans && schedule->plans->generation != schedule->generation)
-        destroy_plans(schedule);
-    for (schedule->latest = schedule->plans; schedule->latest; schedule->latest = schedule->latest->next)
-        if (memcmp(schedule->latest->key, key.words, key_bytes) == 0)
-            return STATUS_OK;
+static bool are_equal(const char *kept, size_t kept_size, Bytes given) {
+    return kept_size == given.size && (given.size == 0 || memcmp(kept, given.data, given.size) == 0);
+}
+
+static Status make_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **made) {
     Plan *plan = NULL;
-    TRY(memory_allocate(&plan, 1, sizeof *plan + key_bytes));
-    plan->next = schedule->plans;
+    TRY(memory_allocate(&plan, 1, sizeof *plan + key.tasks.size + key.step.size));
     plan->schedule = schedule;
     plan->generation = schedule->generation;
-    memcpy(plan->key, key.words, key_bytes);
+    if ((plan->task_bytes = key.tasks.size) > 0)
+        memcpy(plan->key, key.tasks.data, key.tasks.size);
+    if ((plan->step_bytes = key.step.size) > 0)
+        memcpy(plan->key + key.tasks.size, key.step.data, key.step.size);
     const Status status = fill_plan(plan, write, argument);
     if (status == STATUS_OK)
-        schedule->latest = schedule->plans = plan;
+        *made = plan;
     else
         destroy_plan(plan);
     return status;
 }
 
-Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
-    TRY(find_plan(schedule, key, write, argument));
-    Plan *plan = schedule->latest;
-    schedule->unjoined = first_stream(schedule);
-    if (plan->graph)
-        return device_graph_launch(plan->graph, schedule->unjoined);
-    if (plan->uses[TRACK_URGENT] && !ends_joined(plan))
-        schedule->unjoined = plan->streams[TRACK_URGENT];
-    if (schedule->is_timed)
-        TRY(device_event_record(schedule->marks[0], schedule->unjoined));
-    return replay(plan);
-}
-
-Status schedule_join(Schedule *schedule) {
-    DeviceStream *openmm = schedule->config->stream;
-    TRY(order(schedule->unjoined, schedule->done, openmm));
-    schedule->unjoined = openmm;
+// Brings it to the front.
+static Status find_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
+    Plan **link = &schedule->plans, *plan = NULL;
+    if (*link && (*link)->generation != schedule->generation)
+        destroy_plans(link);
+    for (int count = 1; (plan = *link); link = &plan->next, count++) {
+        if (are_equal(plan->key, plan->task_bytes, key.tasks) &&
+            are_equal(plan->key + plan->task_bytes, plan->step_bytes, key.step)) {
+            *link = plan->next;
+            break;
+        }
+        if (count == MOST_PLANS) {
+            destroy_plans(link);
+            plan = NULL;
+            break;
+        }
+    }
+    if (!plan)
+        TRY(make_plan(schedule, key, write, argument, &plan));
+    plan->next = schedule->plans;
+    schedule->plans = plan;
     return STATUS_OK;
 }
 
@@ -233,6 +239,36 @@ static Status add_time(Schedule *schedule, StageKind kind, DeviceEvent *start, D
     double microseconds = 0;
     TRY(device_event_elapsed(start, end, &microseconds));
     schedule->total_microseconds[kind] += microseconds;
+    return STATUS_OK;
+}
+
+static Status replay_timed(Schedule *schedule, Plan *plan) {
+    DeviceEvent *start = schedule->marks[0];
+    TRY(device_event_record(start, schedule->unjoined));
+    TRY(replay(plan));
+    for (const Stage *stage = plan->stages.first; stage; stage = stage->next)
+        if (stage->done) {
+            TRY(add_time(schedule, stage->kind, start, stage->done));
+            start = stage->done;
+        }
+    return STATUS_OK;
+}
+
+Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
+    TRY(find_plan(schedule, key, write, argument));
+    Plan *plan = schedule->plans;
+    schedule->unjoined = first_stream(schedule);
+    if (plan->graph)
+        return device_graph_launch(plan->graph, schedule->unjoined);
+    if (plan->uses[TRACK_URGENT] && !plan->ends_joined)
+        schedule->unjoined = plan->streams[TRACK_URGENT];
+    return schedule->is_timed ? replay_timed(schedule, plan) : replay(plan);
+}
+
+Status schedule_join(Schedule *schedule) {
+    DeviceStream *openmm = schedule->config->stream;
+    TRY(order(schedule->unjoined, schedule->done, openmm));
+    schedule->unjoined = openmm;
     return STATUS_OK;
 }
 
@@ -244,15 +280,8 @@ Status schedule_close(Schedule *schedule, StageWriter *write, void *argument) {
         return write(argument, &now);
     }
     TRY(order(openmm, schedule->openmm_ready, now.stream));
-    TRY(device_event_record(schedule->marks[1], now.stream));
+    TRY(device_event_record(schedule->marks[0], now.stream));
     TRY(write(argument, &now));
-    TRY(device_event_record(schedule->marks[2], now.stream));
-    DeviceEvent *start = schedule->marks[0];
-    for (const Stage *stage = schedule->latest->stages.first; stage; stage = stage->next)
-        if (stage->done) {
-            TRY(add_time(schedule, stage->kind, start, stage->done));
-            start = stage->done;
-        }
-    schedule->timed_evaluations++;
-    return add_time(schedule, STAGE_COPIES, schedule->marks[1], schedule->marks[2]);
+    TRY(device_event_record(schedule->marks[1], now.stream));
+    return add_time(schedule, STAGE_COPIES, schedule->marks[0], schedule->marks[1]);
 }

@@ -14,11 +14,11 @@ typedef struct Schedule {
     DeviceStream *unjoined;        // what OpenMM's stream has yet to wait for
     bool is_stepping, has_stepped; // whether the present and the latest evaluation are part of a whole step
 
-    Plan *plans, *latest;
+    Plan *plans;          // the latest first
     long long generation; // plans of an earlier one are stale
 
     bool is_timed;
-    DeviceEvent *marks[3]; // before the stages, and around the export
+    DeviceEvent *marks[2]; // before the stages or the export, and after the export
     long long timed_evaluations;
     double total_microseconds[STAGE_COUNT];
 } Schedule;
@@ -38,14 +38,19 @@ Status schedule_note_openmm_reads(Schedule *schedule);
 // Gives the stream that the evaluation starts on, ordered after the host's.
 Status schedule_open(Schedule *schedule, DeviceStream **stream);
 
+typedef struct Bytes {
+    const void *data;
+    size_t size;
+} Bytes;
+
+// All that tells two plans of one generation apart.
 typedef struct PlanKey {
-    const unsigned *words;
-    size_t count; // the same within a generation
+    Bytes tasks, step;
 } PlanKey;
 
 typedef Status StageWriter(void *argument, Chain *chain);
 
-// Calls `write` unless there is a plan for this key.
+// Calls `write` unless there is a plan for this key. While it is timed, this waits for the device.
 Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument);
 // Orders OpenMM's stream after the stages.
 Status schedule_join(Schedule *schedule);

@@ -2,51 +2,58 @@
 #pragma once
 
 #define UPDATE_ARGUMENTS(X)                                                                                  \
-    X(VALUE, int, flags, (int)request->flags)                                                                \
-    X(VALUE, int, atom_count, stepper->atom_count)                                                           \
+    X(VALUE, int, flags, (int)flags)                                                                         \
+    X(VALUE, int, atom_count, stepper->runtime->setup.atom_count)                                            \
     X(VALUE, int, plane, (int)(openmm->forces.size / 3))                                                     \
-    X(VALUE, int, bonded_atoms, (int)engine->bonded.size)                                                    \
+    X(VALUE, int, unsorted_count, (int)unsorted_sums.size)                                                   \
     X(VALUE, int, noise_offset, request->noise_offset)                                                       \
     X(READ, precise, values, update->values)                                                                 \
-    X(READ, int4, members, stepper->members)                                                                 \
-    X(READ, mixed4, squares, stepper->squares)                                                               \
-    X(READ, int, sites, stepper->sites)                                                                      \
-    X(READ, mixed4, weights, stepper->weights)                                                               \
+    X(READ, precise, scalars, stepper->scalars)                                                              \
+    X(READ, int4, atoms, updater->atoms)                                                                     \
+    X(READ, mixed4, squares, updater->squares)                                                               \
+    X(READ, int, sites, updater->sites)                                                                      \
+    X(READ, mixed4, weights, updater->weights)                                                               \
     X(READ, int, particles, openmm->particles)                                                               \
     X(WRITE, real4, positions, openmm->positions)                                                            \
     X(WRITE, float4, corrections, openmm->corrections)                                                       \
     X(WRITE, mixed4, velocities, openmm->velocities)                                                         \
     X(WRITE, int64, forces, openmm->forces)                                                                  \
-    X(SHARE, float4, stock_noise, openmm->noise)                                                             \
-    X(SHARE, uint4, noise_states, stepper->noise_states)                                                     \
+    X(SHARE, float4, stock_noise, *(update->draws ? &updater->stock_noise : &none))                          \
+    X(SHARE, uint4, noise_states, updater->noise_states)                                                     \
     X(SHARE, int64, momentum, stepper->momentum)                                                             \
-    X(READ, int, slots, engine->slots)                                                                       \
-    X(WRITE, ForceSum, sums, engine->sums)                                                                   \
-    X(WRITE, ForceSum, bonded_sums, engine->bonded)                                                          \
-    X(WRITE, uint, state, engine->state)                                                                     \
-    X(WRITE, mixed4, kept, request->kept)                                                                    \
-    X(WRITE, mixed4, variables, request->variables)                                                          \
-    X(WRITE, mixed, partial_sums, stepper->sums.buffer)
+    X(READ, int, slots, atoms->slots)                                                                        \
+    X(WRITE, ForceSum, sums, atoms->sums)                                                                    \
+    X(WRITE, ForceSum, unsorted_sums, unsorted_sums)                                                         \
+    X(SHARE, uint, state, atoms->state)                                                                      \
+    X(WRITE, mixed4, kept, *(request->kept ? request->kept : &none))                                         \
+    X(WRITE, mixed4, variables, *(request->variables ? request->variables : &none))                          \
+    X(WRITE, mixed, partial_sums, updater->partial_sums)
 
 #define MOMENTUM_ARGUMENTS(X)                                                                                \
-    X(VALUE, int, atom_count, stepper->atom_count)                                                           \
+    X(VALUE, int, atom_count, stepper->runtime->setup.atom_count)                                            \
     X(BYTES, mixed, total_mass, as_mixed(&stepper->config, &total_mass, 1))                                  \
     X(READ, mixed4, velocities, stepper->openmm.velocities)                                                  \
     X(SHARE, int64, momentum, stepper->momentum)
 
-#define TOTAL_ARGUMENTS(X)                                                                                   \
-    X(VALUE, int, count, (int)total->values.size)                                                            \
-    X(READ, mixed, values, total->values)                                                                    \
-    X(WRITE, mixed, partial_sums, total->sums.buffer)
+#define BLOCK_SUM_ARGUMENTS(X)                                                                               \
+    X(VALUE, int, count, (int)stepper->openmm.energy.size)                                                   \
+    X(READ, mixed, values, stepper->openmm.energy)                                                           \
+    X(WRITE, mixed, partial_sums, stepper->partial_energies)
+
+#define SCALAR_SUM_ARGUMENTS(X)                                                                              \
+    X(VALUE, int, count, (int)partial_sums->size)                                                            \
+    X(VALUE, int, scalar, scalar)                                                                            \
+    X(READ, mixed, partial_sums, *partial_sums)                                                              \
+    X(WRITE, precise, scalars, stepper->scalars)
 
 #define SCAN_ARGUMENTS(X)                                                                                    \
-    X(VALUE, int, count, (int)scan->energies.size)                                                           \
+    X(VALUE, int, count, (int)scan->stepper->openmm.energy.size)                                             \
     X(VALUE, int, width, (int)scan->parameters.size)                                                         \
     X(VALUE, int, rows, (int)rows)                                                                           \
     X(VALUE, int, row, (int)row)                                                                             \
     X(READ, real, table, scan->table)                                                                        \
     X(WRITE, real, parameters, scan->parameters)                                                             \
-    X(WRITE, mixed, values, scan->energies)                                                                  \
+    X(WRITE, mixed, values, scan->stepper->openmm.energy)                                                    \
     X(WRITE, mixed, partial_sums, scan->sums)
 
 #define SCALE_ARGUMENTS(X)                                                                                   \

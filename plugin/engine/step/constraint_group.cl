@@ -42,17 +42,19 @@ FUNCTION mixed weight_of(const ConstraintGroup *group, int k) {
     return k < ROW_ATOMS ? COMPONENT(weights, k) : 0;
 }
 
-FUNCTION void load_members(Update update, ConstraintGroup *group) {
-    const int4 members = update.members[GLOBAL_ID];
-    group->atom[0] = members.x;
-    group->atom[1] = members.y;
-    group->atom[2] = members.z;
-    group->atom[3] = members.w;
-    group->is_triangle = members.w == TRIANGLE;
+FUNCTION void load_group(Update update, ConstraintGroup *group) {
+    const int4 atoms = update.atoms[GLOBAL_ID];
+    group->atom[0] = atoms.x;
+    group->atom[1] = atoms.y;
+    group->atom[2] = atoms.z;
+    group->atom[3] = atoms.w;
+    group->is_triangle = atoms.w == TRIANGLE;
     group->squares = update.squares[GLOBAL_ID];
 #if HAS_LARGE_STARS
-    const int4 more = update.members[GLOBAL_SIZE + GLOBAL_ID];
-    UNROLL for (int k = ROW_ATOMS; k < GROUP_ATOMS; k++) group->atom[k] = COMPONENT(more, k - ROW_ATOMS);
+    const int4 more = update.atoms[GLOBAL_SIZE + GLOBAL_ID];
+    UNROLL for (int k = ROW_ATOMS; k < GROUP_ATOMS; k++) {
+        group->atom[k] = COMPONENT(more, k - ROW_ATOMS);
+    }
     group->is_large_star = more.x != NO_ATOM;
     group->more_squares = update.squares[GLOBAL_SIZE + GLOBAL_ID];
 #endif
@@ -78,6 +80,10 @@ FUNCTION void load_atoms(Update update, ConstraintGroup *group) {
         if (!is_there)
             group->start[k] = group->velocity[k] = make_mixed3(0, 0, 0);
     }
+    // A checkpoint brings its own masses, and may freeze a group that the System has constraints for.
+    if (group->inverse_mass[0] == 0 && group->inverse_mass[1] == 0 && group->inverse_mass[2] == 0 &&
+        group->inverse_mass[3] == 0)
+        group->squares.x = 0;
 }
 
 FUNCTION void commit_shifts(ConstraintGroup *group) {
@@ -119,16 +125,16 @@ FUNCTION void store_velocities(Update update, const ConstraintGroup *group) {
 // From massless particles too, as OpenMM does on a GPU.
 FUNCTION void remove_cm_motion(Update update, ConstraintGroup *group) {
     GLOBAL const int64 *sums = update.momentum;
-    const mixed3 drift = mixed3_times(
+    const mixed3 cm_velocity = mixed3_times(
         make_mixed3((mixed)(sums[0] + sums[3]), (mixed)(sums[1] + sums[4]), (mixed)(sums[2] + sums[5])),
         1 / MOMENTUM_SCALE);
     FOR_ATOMS(group, k) {
-        group->velocity[k] = mixed3_minus(group->velocity[k], drift);
+        group->velocity[k] = mixed3_minus(group->velocity[k], cm_velocity);
     }
 #if HAS_SITES
     if (group->site >= 0)
         update.velocities[group->site] =
-            mixed3_with(mixed3_minus(mixed3_of(update.velocities[group->site]), drift), 0);
+            mixed3_with(mixed3_minus(mixed3_of(update.velocities[group->site]), cm_velocity), 0);
 #endif
 }
 

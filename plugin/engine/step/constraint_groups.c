@@ -9,6 +9,8 @@ enum { MAX_PARTNERS = MOST_GROUP_ATOMS - 1, UNPLACED = -1 };
 
 // The least sine of a triangle's largest angle. The equations of a straight one are singular.
 static const double LEAST_SINE = 0.1;
+// Of a leaf's mass to its centre's, in a large star. Beyond it, that solver loses all of a float's digits.
+static const double GREATEST_MASS_RATIO = 1e3;
 
 typedef struct Node {
     int degree, partners[MAX_PARTNERS];
@@ -87,8 +89,14 @@ static Status find_heads(const Topology *topology, Node *nodes) {
             return status_fail(STATUS_UNSUPPORTED, "the rigid triangle of particle %d is nearly a line",
                                atom);
         node->head = atom;
-        for (int i = 0; i < node->degree; i++)
+        for (int i = 0; i < node->degree; i++) {
             nodes[node->partners[i]].head = atom;
+            if (node->degree >= ROW_ATOMS &&
+                topology->masses[node->partners[i]] > GREATEST_MASS_RATIO * topology->masses[atom])
+                return status_fail(
+                    STATUS_UNSUPPORTED,
+                    "particle %d has more than three constraints, and one to a far heavier particle", atom);
+        }
     }
     for (int atom = 0; atom < topology->atom_count; atom++)
         if (nodes[atom].head == UNPLACED)
@@ -115,17 +123,17 @@ static bool attach_sites(const Topology *topology, Node *nodes) {
 
 static void fill(const Node *nodes, int head, ConstraintGroups *groups, int index) {
     const Node *node = &nodes[head];
-    int *members = groups->members[index];
-    members[0] = head;
+    int *atoms = groups->atoms[index];
+    atoms[0] = head;
     for (int k = 1; k <= node->degree; k++) {
         const int row = index + k / ROW_ATOMS * groups->count;
-        groups->members[row][k % ROW_ATOMS] = node->partners[k - 1];
+        groups->atoms[row][k % ROW_ATOMS] = node->partners[k - 1];
         groups->squares[row][k < ROW_ATOMS ? k - 1 : k - ROW_ATOMS] =
             node->lengths[k - 1] * node->lengths[k - 1];
     }
     if (is_triangle(nodes, node)) {
-        members[3] = TRIANGLE;
-        groups->squares[index][2] = pow(length_between(&nodes[members[1]], members[2]), 2);
+        atoms[3] = TRIANGLE;
+        groups->squares[index][2] = pow(length_between(&nodes[atoms[1]], atoms[2]), 2);
     }
     const AverageSite *site = groups->has_sites ? node->carried : NULL;
     if (!site)
@@ -133,7 +141,7 @@ static void fill(const Node *nodes, int head, ConstraintGroups *groups, int inde
     groups->sites[index] = site->atom;
     for (int parent = 0; parent < site->parent_count; parent++)
         for (int k = 0; k < ROW_ATOMS; k++)
-            if (members[k] == site->parents[parent])
+            if (atoms[k] == site->parents[parent])
                 groups->weights[index][k] += site->weights[parent];
 }
 
@@ -156,7 +164,7 @@ static Status divide(const Topology *topology, Node *nodes, ConstraintGroups *gr
     }
     groups->count = (count + UPDATE_BLOCK - 1) / UPDATE_BLOCK * UPDATE_BLOCK;
     groups->row_count = groups->count * (groups->most_atoms > ROW_ATOMS ? 2 : 1);
-    TRY(ALLOCATE(groups->members, groups->row_count));
+    TRY(ALLOCATE(groups->atoms, groups->row_count));
     TRY(ALLOCATE(groups->squares, groups->row_count));
     TRY(ALLOCATE(groups->sites, groups->count));
     TRY(ALLOCATE(groups->weights, groups->count));
@@ -164,7 +172,7 @@ static Status divide(const Topology *topology, Node *nodes, ConstraintGroups *gr
         groups->sites[index] = NO_ATOM;
     for (int row = 0; row < groups->row_count; row++)
         for (int k = 0; k < ROW_ATOMS; k++)
-            groups->members[row][k] = NO_ATOM;
+            groups->atoms[row][k] = NO_ATOM;
     for (int atom = 0, index = 0; atom < topology->atom_count; atom++)
         if (leads_group(nodes, atom, groups))
             fill(nodes, atom, groups, index++);
@@ -180,7 +188,7 @@ Status constraint_groups_find(const Topology *topology, ConstraintGroups *groups
 }
 
 void constraint_groups_release(ConstraintGroups *groups) {
-    free((void *)groups->members);
+    free((void *)groups->atoms);
     free((void *)groups->squares);
     free(groups->sites);
     free((void *)groups->weights);

@@ -34,8 +34,8 @@ typedef struct ConstraintGroups {
     int most_atoms; // in one of them, but at least ROW_ATOMS
     int row_count;  // of the next two. If any constraint group needs a second row, those follow all the first
                     // ones.
-    int (*members)[ROW_ATOMS]; // NO_ATOM for none; see also TRIANGLE
-    double (*squares)[4];      // of the lengths, in the order of constraints.cl; in a second row, by atom
+    int (*atoms)[ROW_ATOMS]; // NO_ATOM for none; see also TRIANGLE
+    double (*squares)[4];    // of the lengths, in the order of constraints.cl; in a second row, by atom
     // Either the constraint groups carry all sites, or they carry none, and OpenMM must place them.
     bool has_sites, leaves_sites;
     int *sites;

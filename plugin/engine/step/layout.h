@@ -15,14 +15,33 @@
 // A NaN's bits, so none of OpenMM's random numbers.
 #define NOISE_TAG 0x7fc0fa57u
 
+// Sums that stay on the device, where an update reads them as `update.scalars`.
+enum { SCALAR_POTENTIAL_ENERGY, SCALAR_OF_UPDATE, SCALAR_COUNT = 16 };
+
+// What a built-in integrator's update finds in `update.values`. A generated one has only the first.
+enum {
+    CONSTRAINT_THRESHOLD,
+    STEP_SIZE_VALUE,    // dt
+    STEP_RATE,          // 1 / dt
+    VELOCITY_LAG,       // the time by which the velocities are behind the positions
+    FRICTION,           // gamma
+    THERMAL_ENERGY,     // k T
+    VELOCITY_RETAINED,  // a = exp(-gamma dt)
+    NOISE_AT_UNIT_MASS, // b = sqrt(k T (1 - a^2))
+    INTEGRATOR_VALUES
+};
+
 // What one launch of an update does beside its own code.
 enum {
     // The force is the sum of these.
     FROM_OPENMM = 1,
-    FROM_ENGINE = 2, // also takes the bonded sums, passes the sites' forces on, and ends the evaluation
+    FROM_SORTED = 2, // the runtime's sums by slot; it also ends the evaluation
     FROM_KEPT = 4,
+    // It has the evaluation in its own plan. So it takes the unsorted sums too, passes the sites' forces on,
+    // and clears all that it has read.
+    TAKES_FORCES = 8,
 
-    KEEPS_FORCES = 8,
-    REMOVES_CM_MOTION = 16, // of the centre of mass, before anything else
-    STOCK_NOISE = 32,
+    KEEPS_FORCES = 16,
+    REMOVES_CM_MOTION = 32, // before anything else
+    STOCK_NOISE = 64,
 };

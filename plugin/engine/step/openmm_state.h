@@ -9,5 +9,5 @@ typedef struct OpenMMState {
     DeviceBuffer forces;      // int64 at scale 2^32, in x, y and z planes
     DeviceBuffer velocities;  // four mixed an atom; the fourth is the inverse mass, or zero
     DeviceBuffer particles;   // the user's index of each atom
-    DeviceBuffer noise;       // four normal floats an element, which checkpoints hold; may be empty
+    DeviceBuffer energy;      // partial sums, as `mixed`
 } OpenMMState;

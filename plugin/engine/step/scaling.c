@@ -1,7 +1,7 @@
 #include "step/scaling.h"
 
 #include "base/memory.h"
-#include "kernel/program.h"
+#include "kernel/owned.h"
 #include "kernel/stages.h"
 #include "step/arguments.h"
 #include "step/layout.h"
@@ -16,6 +16,7 @@ enum { LARGEST_FOR_A_THREAD = 8 };
 struct Scaling {
     KernelConfig config;
     OpenMMState openmm, saved;
+    Owner owner;
     int large_count;
     DeviceBuffer starts, atoms;
     DeviceProgram *program;
@@ -37,23 +38,24 @@ static Status send_molecules(Scaling *scaling, const Molecules *molecules, int *
             listed++;
         }
     }
-    TRY(config_upload(&scaling->config, &scaling->starts, starts));
-    return config_upload(&scaling->config, &scaling->atoms, atoms);
+    const DeviceType word = {DEVICE_INT32, 1};
+    TRY(own_upload(&scaling->owner, &scaling->config, word, (size_t)listed + 1, starts, &scaling->starts));
+    return own_upload(&scaling->owner, &scaling->config, word, (size_t)starts[listed], atoms,
+                      &scaling->atoms);
 }
 
-static Status allocate_like(const KernelConfig *config, const DeviceBuffer *model, DeviceBuffer *buffer) {
-    return model->size > 0 ? config_allocate(config, model->type, model->size, buffer) : STATUS_OK;
+static Status allocate_like(Scaling *scaling, const DeviceBuffer *model, DeviceBuffer *buffer) {
+    return model->size > 0 ? own_buffer(&scaling->owner, &scaling->config, model->type, model->size, buffer)
+                           : STATUS_OK;
 }
 
 static Status initialize(Scaling *scaling, const Molecules *molecules) {
     const KernelConfig *config = &scaling->config;
     const size_t start_count = (size_t)molecules->count + 1,
                  atom_count = (size_t)molecules->starts[molecules->count];
-    TRY(allocate_like(config, &scaling->openmm.positions, &scaling->saved.positions));
-    TRY(allocate_like(config, &scaling->openmm.corrections, &scaling->saved.corrections));
-    TRY(allocate_like(config, &scaling->openmm.forces, &scaling->saved.forces));
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 1}, start_count, &scaling->starts));
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 1}, atom_count, &scaling->atoms));
+    TRY(allocate_like(scaling, &scaling->openmm.positions, &scaling->saved.positions));
+    TRY(allocate_like(scaling, &scaling->openmm.corrections, &scaling->saved.corrections));
+    TRY(allocate_like(scaling, &scaling->openmm.forces, &scaling->saved.forces));
     int *lists = NULL;
     TRY(ALLOCATE(lists, start_count + atom_count));
     const Status status = send_molecules(scaling, molecules, lists, lists + start_count);
@@ -63,7 +65,7 @@ static Status initialize(Scaling *scaling, const Molecules *molecules) {
     TRY(program_start(&text, config));
     const KernelName kernels[] = {
         {"scale_molecules", &scaling->scale_molecules}, {"copy_state", &scaling->copy_state}, {0}};
-    return program_compile(&text, &step_scaling_cl, kernels, &scaling->program);
+    return own_program(&scaling->owner, &text, &step_scaling_cl, kernels, &scaling->program);
 }
 
 Status scaling_create(const KernelConfig *config, const OpenMMState *openmm, const Molecules *molecules,
@@ -82,12 +84,7 @@ void scaling_destroy(Scaling *scaling) {
     if (!scaling)
         return;
     (void)device_stream_synchronize(scaling->config.stream);
-    DeviceBuffer *buffers[] = {&scaling->saved.positions, &scaling->saved.corrections,
-                               &scaling->saved.forces,    &scaling->starts,
-                               &scaling->atoms,           NULL};
-    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
-        device_buffer_free(*buffer);
-    device_program_destroy(scaling->program);
+    owner_release(&scaling->owner);
     free(scaling);
 }
 

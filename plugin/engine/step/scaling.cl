@@ -1,4 +1,4 @@
-// A barostat's trial: updates each molecule with its centre, and saves and restores what that changes.
+// A barostat's trial: moves each molecule with its centre, and saves and restores what that changes.
 #include "step/arguments.h"
 #include "step/mixed3.cl"
 
@@ -28,6 +28,7 @@ FUNCTION Batch load_batch(GLOBAL const int *RESTRICT atoms, int first, int strid
 }
 
 // The large molecules come first and have a block each. The others have a thread each.
+//     x += strain * mean(x)
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
     SHARED mixed3 scratch[TOTAL_BLOCK];
@@ -57,6 +58,7 @@ void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
     }
 }
 
+// A thread copies one atom's position and force.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void copy_state(PARAMETERS(COPY_ARGUMENTS)) {
     const int atom = GLOBAL_ID;

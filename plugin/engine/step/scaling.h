@@ -20,5 +20,5 @@ void scaling_destroy(Scaling *scaling);
 Status scaling_save(Scaling *scaling);
 Status scaling_restore(Scaling *scaling);
 
-// Updates each molecule as its unweighted centre updates under this strain: xx, yy, zz, xy, xz and yz.
+// Moves each molecule as its unweighted centre moves under this strain: xx, yy, zz, xy, xz and yz.
 Status scaling_apply(Scaling *scaling, const double given[6]);

@@ -1,47 +1,34 @@
 #include "step/stepper.h"
 
 #include "base/memory.h"
-#include "kernel/program.h"
-#include "kernel/stages.h"
+#include "runtime/module.h"
 #include "step/arguments.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 extern const KernelFile step_totals_cl;
 
 enum { MOMENTUM_WORDS = 7 };
 
-static Status create_table(const KernelConfig *config, size_t rows, const void *values, DeviceBuffer *table) {
-    TRY(config_allocate(config, config_mixed4(config), rows, table));
-    return upload_reals(table, config->stream, 0, rows, values);
+static size_t blocks_to_sum(size_t count) {
+    return blocks_for(count, TOTAL_BLOCK * TOTAL_ITEMS);
 }
 
-static Status initialize(Stepper *stepper, const ConstraintGroups *groups) {
+static Status initialize(Stepper *stepper) {
     const KernelConfig *config = &stepper->config;
-    const size_t count = (size_t)groups->count, rows = (size_t)groups->row_count;
-    TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 4}, rows, &stepper->members));
-    TRY(config_upload(config, &stepper->members, groups->members));
-    TRY(create_table(config, rows, groups->squares, &stepper->squares));
-    if (groups->has_sites) {
-        TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 1}, count, &stepper->sites));
-        TRY(config_upload(config, &stepper->sites, groups->sites));
-        TRY(create_table(config, count, groups->weights, &stepper->weights));
-    }
-    const size_t states = device_info(config->context)->is_cpu ? count : stepper->blocks;
-    TRY(config_allocate(config, (DeviceType){DEVICE_UINT32, 4}, states, &stepper->noise_states));
-    TRY(partial_sums_initialize(&stepper->sums, config, stepper->blocks));
-    return config_allocate(config, (DeviceType){DEVICE_INT64, 1}, MOMENTUM_WORDS, &stepper->momentum);
+    Owner *owner = &stepper->owner;
+    TRY(own_buffer(owner, config, config_precise(config), SCALAR_COUNT, &stepper->scalars));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT64, 1}, MOMENTUM_WORDS, &stepper->momentum));
+    TRY(own_buffer(owner, config, config_mixed(config), blocks_to_sum(stepper->openmm.energy.size),
+                   &stepper->partial_energies));
+    return own_pinned(owner, config, SCALAR_COUNT * sizeof(double), &stepper->arrived);
 }
 
-Status stepper_create(const KernelConfig *config, const ConstraintGroups *groups, Stepper **stepper) {
+Status stepper_create(Runtime *runtime, const OpenMMState *openmm, Stepper **stepper) {
     TRY(ALLOCATE(*stepper, 1));
-    **stepper = (Stepper){.config = *config,
-                          .atom_count = groups->atom_count,
-                          .most_group_atoms = groups->most_atoms,
-                          .blocks = (size_t)groups->count / UPDATE_BLOCK,
-                          .total_mass = groups->total_mass};
-    const Status status = initialize(*stepper, groups);
+    **stepper = (Stepper){.runtime = runtime, .config = runtime->config, .openmm = *openmm};
+    (*stepper)->config.is_periodic = false; // none of these kernels has a box, so all Systems share them
+    const Status status = initialize(*stepper);
     if (status != STATUS_OK) {
         stepper_destroy(*stepper);
         *stepper = NULL;
@@ -52,61 +39,59 @@ Status stepper_create(const KernelConfig *config, const ConstraintGroups *groups
 void stepper_destroy(Stepper *stepper) {
     if (!stepper)
         return;
-    (void)device_stream_synchronize(stepper->config.stream);
-    DeviceBuffer *buffers[] = {&stepper->members,
-                               &stepper->squares,
-                               &stepper->sites,
-                               &stepper->weights,
-                               &stepper->noise_states,
-                               &stepper->momentum,
-                               NULL};
-    for (DeviceBuffer **buffer = buffers; *buffer; buffer++)
-        device_buffer_free(*buffer);
-    partial_sums_release(&stepper->sums);
-    device_program_destroy(stepper->program);
+    runtime_retire_plans(stepper->runtime);
+    owner_release(&stepper->owner);
     free(stepper);
 }
 
-Status stepper_add_momentum(Stepper *stepper, Chain *chain) {
-    if (!stepper->program) {
-        ProgramText text;
-        TRY(program_start(&text, &stepper->config));
-        const KernelName kernels[] = {{"sum_momentum", &stepper->sum_momentum}, {0}};
-        TRY(program_compile(&text, &step_totals_cl, kernels, &stepper->program));
-    }
-    double total_mass = stepper->total_mass > 0 ? stepper->total_mass : 1;
-    const size_t blocks = blocks_for((size_t)stepper->atom_count, TOTAL_BLOCK * TOTAL_ITEMS);
-    return LAUNCH(chain, stepper->sum_momentum, blocks, TOTAL_BLOCK, MOMENTUM_ARGUMENTS);
+Status stepper_compile(Stepper *stepper) {
+    if (stepper->program)
+        return STATUS_OK;
+    ProgramText text;
+    TRY(program_start(&text, &stepper->config));
+    const KernelName kernels[] = {{"sum_blocks", &stepper->sum_blocks},
+                                  {"sum_to_scalar", &stepper->sum_to_scalar},
+                                  {"sum_momentum", &stepper->sum_momentum},
+                                  {"turn_scan", &stepper->turn_scan},
+                                  {0}};
+    return own_program(&stepper->owner, &text, &step_totals_cl, kernels, &stepper->program);
 }
 
-static Status download_stock_noise(const Stepper *stepper, int element, uint32_t words[4]) {
+Status stepper_add_momentum(Stepper *stepper, double total_mass, Chain *chain) {
+    TRY(stepper_compile(stepper));
+    total_mass = total_mass > 0 ? total_mass : 1;
+    return LAUNCH(chain, stepper->sum_momentum, blocks_to_sum((size_t)stepper->runtime->setup.atom_count),
+                  TOTAL_BLOCK, MOMENTUM_ARGUMENTS);
+}
+
+Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int scalar, Chain *chain) {
+    if (scalar < 0 || scalar >= SCALAR_COUNT)
+        return status_fail(STATUS_LIMIT, "a step has no scalar %d", scalar);
+    TRY(stepper_compile(stepper));
+    return LAUNCH(chain, stepper->sum_to_scalar, 1, TOTAL_BLOCK, SCALAR_SUM_ARGUMENTS);
+}
+
+Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain) {
+    TRY(stepper_compile(stepper));
+    TRY(LAUNCH(chain, stepper->sum_blocks, stepper->partial_energies.size, TOTAL_BLOCK, BLOCK_SUM_ARGUMENTS));
+    return stepper_add_sum(stepper, &stepper->partial_energies, scalar, chain);
+}
+
+static Status send(const void *argument, DeviceStream *stream) {
+    const Stepper *stepper = argument;
     const DeviceCopy copy = {
-        .stream = stepper->config.stream, .type = {DEVICE_FLOAT, 4}, .offset = (size_t)element, .count = 1};
-    return device_copy_from(&stepper->openmm.noise, words, copy);
+        .stream = stream, .type = stepper->scalars.type, .count = SCALAR_COUNT, .asynchronous = true};
+    return device_copy_from(&stepper->scalars, stepper->arrived.data, copy);
 }
 
-static Status spread_noise_state(const Stepper *stepper, const uint32_t state[4]) {
-    uint32_t(*copies)[4] = NULL;
-    TRY(ALLOCATE(copies, stepper->noise_states.size));
-    for (size_t block = 0; block < stepper->noise_states.size; block++)
-        memcpy(copies[block], state, sizeof *copies);
-    const Status status = config_upload(&stepper->config, &stepper->noise_states, copies);
-    free((void *)copies);
-    return status;
+Status stepper_add_send(Stepper *stepper, Chain *chain) {
+    return chain_call(chain, send, stepper);
 }
 
-Status stepper_resume_noise(Stepper *stepper, bool *is_found) {
-    uint32_t state[4];
-    TRY(download_stock_noise(stepper, 0, state));
-    *is_found = state[0] == NOISE_TAG;
-    return *is_found ? spread_noise_state(stepper, state) : STATUS_OK;
-}
-
-// The count starts anywhere, so two runs share their noise only if about 75 random bits agree.
-Status stepper_seed_noise(Stepper *stepper, int element) {
-    uint32_t state[4];
-    TRY(download_stock_noise(stepper, element, state));
-    state[1] ^= state[0] << 16 | state[0] >> 16;
-    state[0] = NOISE_TAG;
-    return spread_noise_state(stepper, state);
+Status stepper_receive(const Stepper *stepper, int scalar, double *value) {
+    TRY(device_stream_synchronize(stepper->config.stream));
+    const float *floats = stepper->arrived.data;
+    const double *doubles = stepper->arrived.data;
+    *value = stepper->scalars.type.scalar == DEVICE_FLOAT ? floats[scalar] : doubles[scalar];
+    return STATUS_OK;
 }

@@ -1,34 +1,39 @@
-// What all updates of one Context share on the device: the constraint groups, the noise and the centre of
-// mass.
+// What all stages of a Context's steps share beside the runtime: OpenMM's arrays, and the sums over them.
 #pragma once
 
-#include "kernel/config.h"
-#include "step/constraint_groups.h"
+#include "base/owner.h"
+#include "runtime/runtime.h"
+#include "step/layout.h"
 #include "step/openmm_state.h"
-#include "step/partial_sums.h"
 
 typedef struct Stepper {
+    Runtime *runtime;
     KernelConfig config;
-    int atom_count, most_group_atoms;
-    size_t blocks; // of an update
-    double total_mass;
-    OpenMMState openmm; // the caller keeps this up to date
-    DeviceBuffer members, squares, sites, weights;
-    DeviceBuffer noise_states; // by block, or on a CPU by thread
-    DeviceBuffer momentum;
-    PartialSums sums; // of the latest update that sums
+    OpenMMState openmm;
+    // Whether OpenMM's forces are zero, as an update that took them leaves them. Whoever writes them says so.
+    bool forces_are_clear;
+
+    Owner owner;
+    DeviceBuffer scalars, momentum, partial_energies;
+    DevicePinned arrived; // the scalars, on the host
     DeviceProgram *program;
-    DeviceKernel *sum_momentum;
+    DeviceKernel *sum_blocks, *sum_to_scalar, *sum_momentum, *turn_scan;
 } Stepper;
 
-Status stepper_create(const KernelConfig *config, const ConstraintGroups *groups, Stepper **stepper);
+// The runtime must outlive it.
+Status stepper_create(Runtime *runtime, const OpenMMState *openmm, Stepper **stepper);
 void stepper_destroy(Stepper *stepper);
 
-// Must come before each update with REMOVES_CM_MOTION, and nowhere else.
-Status stepper_add_momentum(Stepper *stepper, Chain *chain);
+// The kernels of the sums. The functions below call this themselves.
+Status stepper_compile(Stepper *stepper);
 
-// Goes on with the noise from the state in OpenMM's buffer, if an update has left one there. Waits for the
-// device.
-Status stepper_resume_noise(Stepper *stepper, bool *is_found);
-// Starts the noise anew, from OpenMM's random numbers in this element. Waits for the device.
-Status stepper_seed_noise(Stepper *stepper, int element);
+// Must come before each update with REMOVES_CM_MOTION, and nowhere else.
+Status stepper_add_momentum(Stepper *stepper, double total_mass, Chain *chain);
+Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int scalar, Chain *chain);
+// Of OpenMM's partial energies.
+Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain);
+// Copies all scalars to the host, without waiting.
+Status stepper_add_send(Stepper *stepper, Chain *chain);
+
+// As it was last sent. Waits for OpenMM's stream, and for nothing else.
+Status stepper_receive(const Stepper *stepper, int scalar, double *value);

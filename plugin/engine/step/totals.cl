@@ -1,4 +1,4 @@
-// Sums over all atoms, or all of the host's partial energies.
+// Sums over all atoms, or all of OpenMM's partial energies.
 #include "step/arguments.h"
 #include "step/mixed3.cl"
 
@@ -11,15 +11,39 @@ FUNCTION mixed block_part(GLOBAL const mixed *values, int count, LOCAL mixed3 *s
     return block_total(scratch, TOTAL_BLOCK, make_mixed3(sum, 0, 0)).x;
 }
 
+// A thread adds a few values, and a block gives their sum.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
-void sum_values(PARAMETERS(TOTAL_ARGUMENTS)) {
+void sum_blocks(PARAMETERS(BLOCK_SUM_ARGUMENTS)) {
     SHARED mixed3 scratch[TOTAL_BLOCK];
     const mixed sum = block_part(values, count, scratch);
     if (LOCAL_ID == 0)
         partial_sums[BLOCK_ID] = sum;
 }
 
-// Between two rows of a scan: takes the energies of the one before, and sets the parameters of this one.
+// One block adds the sums of another kernel's blocks, always in the same order.
+SIZED_KERNEL(TOTAL_BLOCK, 1)
+void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
+    SHARED precise scratch[TOTAL_BLOCK];
+    precise sum = 0;
+    for (int index = LOCAL_ID; index < count; index += TOTAL_BLOCK)
+        sum += partial_sums[index];
+    scratch[LOCAL_ID] = sum;
+    SYNC_BLOCK();
+    if (LOCAL_ID < 8) {
+        for (int i = LOCAL_ID + 8; i < TOTAL_BLOCK; i += 8)
+            sum += scratch[i];
+        scratch[LOCAL_ID] = sum;
+    }
+    SYNC_BLOCK();
+    precise total = 0;
+    for (int i = 0; i < 8; i++)
+        total += scratch[i];
+    if (LOCAL_ID == 0)
+        scalars[scalar] = total;
+}
+
+// As sum_blocks, between two rows of a scan: takes the energies of the one before, and sets the parameters of
+// this one.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
     SHARED mixed3 scratch[TOTAL_BLOCK];
@@ -31,17 +55,21 @@ void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
         parameters[column] = table[row * width + column];
 }
 
-// The velocity of the centre of mass, for the next update to remove.
+// The velocity of the centre of mass, for the next update to remove. A thread takes a few atoms, and a block
+// adds its part of
+//     V = sum(m v) / M
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void sum_momentum(PARAMETERS(MOMENTUM_ARGUMENTS)) {
     SHARED mixed3 scratch[TOTAL_BLOCK];
     mixed3 sum = make_mixed3(0, 0, 0);
     mixed4 loaded[TOTAL_ITEMS];
-    UNROLL for (int item = 0; item < TOTAL_ITEMS; item++) loaded[item] =
-        velocities[min(GLOBAL_ID + item * GLOBAL_SIZE, atom_count - 1)];
-    UNROLL for (int item = 0; item < TOTAL_ITEMS;
-                item++) if (GLOBAL_ID + item * GLOBAL_SIZE < atom_count && loaded[item].w != 0) sum =
-        mixed3_plus_times(sum, mixed3_of(loaded[item]), 1 / loaded[item].w);
+    FOR_ITEMS(atom) {
+        loaded[item] = velocities[min(atom, atom_count - 1)];
+    }
+    FOR_ITEMS(atom) {
+        if (atom < atom_count && loaded[item].w != 0)
+            sum = mixed3_plus_times(sum, mixed3_of(loaded[item]), 1 / loaded[item].w);
+    }
     sum = mixed3_times(block_total(scratch, TOTAL_BLOCK, sum), MOMENTUM_SCALE / total_mass);
     if (LOCAL_ID < 3) {
         const int turn = (int)(momentum[MOMENTUM_TURN] & 1);

@@ -1,8 +1,7 @@
 #include "step/update.h"
 
 #include "base/memory.h"
-#include "kernel/program.h"
-#include "kernel/stages.h"
+#include "runtime/module.h"
 #include "step/arguments.h"
 
 #include <math.h>
@@ -11,19 +10,18 @@
 
 extern const KernelFile kernel_expression_cl, step_update_cl, step_integrators_cl;
 
-const UpdateCode LANGEVIN_MIDDLE_UPDATE = {"langevin_middle", .value_count = 5, .draws = 1,
-                                           .reads_forces = true, .changes_velocities = true};
-const UpdateCode VERLET_UPDATE = {"verlet", .value_count = 3, .reads_forces = true,
-                                  .changes_velocities = true};
-const UpdateCode KINETIC_ENERGY_UPDATE = {"kinetic_energy", .sums = true};
-const UpdateCode LATER_KINETIC_ENERGY_UPDATE = {"later_kinetic_energy", .value_count = 1,
-                                                .reads_forces = true, .sums = true};
-
-struct Update {
-    Stepper *stepper;
+// The updater owns it.
+typedef struct UpdateKernel {
+    struct UpdateKernel *next;
+    UpdateCode code;
     DeviceProgram *program;
     DeviceKernel *kernel;
-    bool sums;
+} UpdateKernel;
+
+struct Update {
+    Updater *updater;
+    DeviceKernel *kernel;
+    bool draws, sums;
     DeviceBuffer values;
     double sent[]; // what that buffer holds
 };
@@ -34,13 +32,40 @@ double constraint_threshold(Precision precision, double tolerance) {
     return precision == PRECISION_SINGLE ? usual : fmax(least, fmin(usual, 1e3 * tolerance));
 }
 
-static Status initialize(Update *update, const UpdateCode *code) {
-    const KernelConfig *config = &update->stepper->config;
-    TRY(config_allocate(config, config_precise(config), (size_t)code->value_count, &update->values));
+void integrator_values(Precision precision, const IntegratorSettings *settings,
+                       double values[INTEGRATOR_VALUES]) {
+    const double damping = settings->step_size * settings->friction;
+    values[CONSTRAINT_THRESHOLD] = constraint_threshold(precision, settings->constraint_tolerance);
+    values[STEP_SIZE_VALUE] = settings->step_size;
+    values[STEP_RATE] = 1 / settings->step_size;
+    values[VELOCITY_LAG] = settings->lag_in_steps * settings->step_size;
+    values[FRICTION] = settings->friction;
+    values[THERMAL_ENERGY] = settings->thermal_energy;
+    values[VELOCITY_RETAINED] = exp(-damping);
+    values[NOISE_AT_UNIT_MASS] = sqrt(-expm1(-2 * damping) * settings->thermal_energy);
+}
+
+static const char *text_of(const UpdateCode *code) {
+    return code->text ? code->text : "";
+}
+
+static bool compile_alike(const UpdateCode *a, const UpdateCode *b) {
+    return (a->draws > 0) == (b->draws > 0) && a->reads_forces == b->reads_forces &&
+           a->changes_velocities == b->changes_velocities && a->sums == b->sums &&
+           strcmp(a->function, b->function) == 0 && strcmp(text_of(a), text_of(b)) == 0;
+}
+
+static Status compile(Updater *updater, const UpdateCode *code) {
+    Owner *owner = &updater->owner;
+    UpdateKernel *made = NULL;
+    TRY(OWN_ARRAY(owner, made, 1));
+    made->code = *code;
+    TRY(OWN_COPY(owner, made->code.function, code->function, strlen(code->function) + 1));
+    TRY(OWN_COPY(owner, made->code.text, text_of(code), strlen(text_of(code)) + 1));
     ProgramText text;
-    TRY(program_start(&text, config));
-    define_int(&text, "GROUP_ATOMS", update->stepper->most_group_atoms);
-    define_int(&text, "HAS_SITES", update->stepper->sites.size > 0);
+    TRY(program_start(&text, &updater->stepper->config));
+    define_int(&text, "GROUP_ATOMS", updater->most_group_atoms);
+    define_int(&text, "HAS_SITES", updater->sites.size > 0);
     define_int(&text, "IS_GENERATED", code->text != NULL);
     define_int(&text, "DRAWS", code->draws > 0);
     define_int(&text, "READS_FORCES", code->reads_forces);
@@ -48,17 +73,33 @@ static Status initialize(Update *update, const UpdateCode *code) {
     define_int(&text, "SUMS", code->sums);
     program_include(&text, &step_integrators_cl);
     program_include(&text, &kernel_expression_cl);
-    program_append(&text, code->text ? code->text : "");
+    program_append(&text, text_of(code));
     program_append(&text, "\n#define UPDATE ");
     program_append(&text, code->function);
     program_append(&text, "\n");
-    const KernelName kernels[] = {{"run_update", &update->kernel}, {0}};
-    return program_compile(&text, &step_update_cl, kernels, &update->program);
+    const KernelName kernels[] = {{"run_update", &made->kernel}, {0}};
+    TRY(own_program(owner, &text, &step_update_cl, kernels, &made->program));
+    made->next = updater->kernels;
+    updater->kernels = made;
+    return STATUS_OK;
 }
 
-Status update_create(Stepper *stepper, const UpdateCode *code, Update **update) {
+static Status initialize(Update *update, const UpdateCode *code) {
+    Updater *updater = update->updater;
+    const UpdateKernel *known = updater->kernels;
+    while (known && !compile_alike(&known->code, code))
+        known = known->next;
+    if (!known)
+        TRY(compile(updater, code));
+    update->kernel = (known ? known : updater->kernels)->kernel;
+    const KernelConfig *config = &updater->stepper->config;
+    return config_allocate(config, config_precise(config), (size_t)code->value_count, &update->values);
+}
+
+Status update_create(Updater *updater, const UpdateCode *code, Update **update) {
     TRY(memory_allocate(update, 1, sizeof **update + (size_t)code->value_count * sizeof(double)));
-    (*update)->stepper = stepper;
+    (*update)->updater = updater;
+    (*update)->draws = code->draws > 0;
     (*update)->sums = code->sums;
     const Status status = initialize(*update, code);
     if (status != STATUS_OK) {
@@ -71,9 +112,8 @@ Status update_create(Stepper *stepper, const UpdateCode *code, Update **update) 
 void update_destroy(Update *update) {
     if (!update)
         return;
-    (void)device_stream_synchronize(update->stepper->config.stream);
+    runtime_retire_plans(update->updater->stepper->runtime);
     device_buffer_free(&update->values);
-    device_program_destroy(update->program);
     free(update);
 }
 
@@ -81,27 +121,27 @@ Status update_set_values(Update *update, const double *values) {
     const size_t count = update->values.size;
     if (count == 0 || memcmp(update->sent, values, count * sizeof *values) == 0)
         return STATUS_OK;
-    TRY(upload_reals(&update->values, update->stepper->config.stream, 0, count, values));
+    TRY(upload_reals(&update->values, update->updater->stepper->config.stream, 0, count, values));
     memcpy(update->sent, values, count * sizeof *values);
     return STATUS_OK;
 }
 
-Status update_send_sums(const Update *update, DeviceStream *stream) {
-    return update->sums ? partial_sums_send(&update->stepper->sums, stream) : STATUS_OK;
+Updater *update_updater(const Update *update) {
+    return update->updater;
 }
 
-Status update_add(const UpdateRequest *request, const EngineForces *engine, Chain *chain) {
+bool update_sums(const Update *update) {
+    return update->sums;
+}
+
+Status update_add(const UpdateRequest *request, unsigned flags, Chain *chain) {
     const Update *update = request->update;
-    const Stepper *stepper = update->stepper;
+    const Updater *updater = update->updater;
+    const Stepper *stepper = updater->stepper;
     const OpenMMState *openmm = &stepper->openmm;
-    return LAUNCH(chain, update->kernel, stepper->blocks, UPDATE_BLOCK, UPDATE_ARGUMENTS);
-}
-
-Status update_run(const UpdateRequest *request) {
-    Stepper *stepper = request->update->stepper;
-    Chain now = chain_now(&stepper->config, stepper->config.stream);
-    if (request->flags & REMOVES_CM_MOTION)
-        TRY(stepper_add_momentum(stepper, &now));
-    TRY(update_add(request, &(EngineForces){0}, &now));
-    return update_send_sums(request->update, now.stream);
+    const Atoms *atoms = &stepper->runtime->atoms;
+    flags |= request->flags;
+    const DeviceBuffer none = {0};
+    const DeviceBuffer unsorted_sums = flags & TAKES_FORCES ? runtime_unsorted_sums(stepper->runtime) : none;
+    return LAUNCH(chain, update->kernel, updater->blocks, UPDATE_BLOCK, UPDATE_ARGUMENTS);
 }

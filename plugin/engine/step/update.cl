@@ -1,5 +1,5 @@
-// The kernel of an update, with a thread for each constraint group. UPDATE is the update's own code, and
-// comes before this.
+// The kernel of an update. A thread takes a constraint group through UPDATE, which is the update's own code
+// and comes before this. A block shares a copy of the noise's state, and gives one partial sum.
 #include "step/forces.cl"
 #include "step/noise.cl"
 
@@ -7,7 +7,7 @@ SIZED_KERNEL(UPDATE_BLOCK, 1)
 void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
     const Update update = {NAMES(UPDATE_ARGUMENTS)};
     ConstraintGroup group;
-    load_members(update, &group);
+    load_group(update, &group);
 #if DRAWS
     group.noise_state = load_noise(update);
 #endif

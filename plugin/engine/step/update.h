@@ -2,51 +2,51 @@
 // noise, constraints and sums.
 #pragma once
 
-#include "step/stepper.h"
+#include "step/updater.h"
 
 typedef struct UpdateCode {
-    const char *function; // `mixed function(Update update, Bundle *constraint group)`, which gives its part
-                          // of the sum
-    const char *text;     // that defines it, unless integrators.cl does
-    int value_count;      // of the numbers that it finds in `update.values`
-    int draws;            // random vectors for each atom
+    // Of `mixed function(Update update, ConstraintGroup *group)`, which gives its part of the sum.
+    const char *function;
+    const char *text; // that defines it, unless integrators.cl does
+    int value_count;  // of the numbers that it finds in `update.values`
+    int draws;        // random vectors for each atom
     bool reads_forces, changes_velocities, sums;
 } UpdateCode;
 
-// Values: the step size, its inverse and the threshold. The second also has the part of a velocity that is
-// kept, and the noise at unit mass.
-extern const UpdateCode VERLET_UPDATE, LANGEVIN_MIDDLE_UPDATE;
-// The second has a value: the time by which the forces advance the velocities first.
-extern const UpdateCode KINETIC_ENERGY_UPDATE, LATER_KINETIC_ENERGY_UPDATE;
+// What is set on a built-in integrator. One without a thermostat has zeros for that.
+typedef struct IntegratorSettings {
+    double step_size, constraint_tolerance, friction, thermal_energy;
+    double lag_in_steps; // of the velocities behind the positions, for the kinetic energy
+} IntegratorSettings;
+
+// By their names in layout.h.
+void integrator_values(Precision precision, const IntegratorSettings *settings,
+                       double values[INTEGRATOR_VALUES]);
 
 // The threshold with which constrain_shifts meets this relative tolerance of the lengths.
 double constraint_threshold(Precision precision, double tolerance);
 
 typedef struct Update Update;
 
-// The stepper must outlive it.
-Status update_create(Stepper *stepper, const UpdateCode *code, Update **update);
+// The updater must outlive it. Updates with the same code share a kernel, and have values of their own.
+Status update_create(Updater *updater, const UpdateCode *code, Update **update);
 void update_destroy(Update *update);
 
 // Waits for the device if they have changed.
 Status update_set_values(Update *update, const double *values);
 
+// It is part of a plan's key, so it has no padding.
 typedef struct UpdateRequest {
-    Update *update;
+    const Update *update;
+    // Of a generated update, four mixed an element: the forces that it keeps, and its per-atom variables.
+    // Each is NULL, or stays as it is while the update lives.
+    const DeviceBuffer *kept, *variables;
     unsigned flags;   // see layout.h
     int noise_offset; // with STOCK_NOISE
-    // Of a generated update, four mixed an element: the forces that it keeps, and its per-atom variables.
-    DeviceBuffer kept, variables;
 } UpdateRequest;
 
-// For FROM_ENGINE. `bonded` covers the first atoms, or none.
-typedef struct EngineForces {
-    DeviceBuffer slots, sums, state, bonded;
-} EngineForces;
+Updater *update_updater(const Update *update);
+bool update_sums(const Update *update);
 
-// After the update, on its stream. Does nothing for one that has no sums.
-Status update_send_sums(const Update *update, DeviceStream *stream);
-
-Status update_add(const UpdateRequest *request, const EngineForces *engine, Chain *chain);
-// By itself on OpenMM's stream, with the momentum that it needs, and the sending of its sums.
-Status update_run(const UpdateRequest *request);
+// `flags` are added to the request's.
+Status update_add(const UpdateRequest *request, unsigned flags, Chain *chain);

@@ -1,9 +1,9 @@
 #include "openmm/analysis/explain.h"
 
 #include "openmm/analysis/inner_contexts.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/dispatch/general_kernel.h"
 #include "openmm/dispatch/pair_forces.h"
-#include "openmm/dispatch/step_dispatch.h"
 
 #include <openmm/Integrator.h>
 #include <openmm/internal/CustomNonbondedForceImpl.h>
@@ -71,9 +71,16 @@ Verdict toVerdict(const Assignment &assignment, bool needsList) {
             assignment.reason + (needsList ? NEEDS_LIST : ""), assignment.advice};
 }
 
+Assignment withoutPlugin(ContextImpl &context) {
+    return {Route::Stock, absenceOfPlugin(context), ""};
+}
+
 Verdict ofOtherForce(ContextImpl &context, const RecordedForce &force) {
     const Assignment unknown = {Route::Stock, "fastnb has no kernel for this force", ""};
-    return toVerdict(stepAssignmentOf(context, force.address).value_or(unknown), needsStockList(force.impl));
+    const ContextEngine *const engine = ContextEngine::find(context);
+    return toVerdict(engine != nullptr ? engine->assignmentOf(force.address).value_or(unknown)
+                                       : withoutPlugin(context),
+                     needsStockList(force.impl));
 }
 
 bool anyBuildsStockList(ContextImpl &context) {
@@ -115,8 +122,9 @@ std::vector<Record> explain(OpenMM::Context &context) {
     }
 
     const OpenMM::Integrator &integrator = impl.getIntegrator();
-    records.push_back(toRecord(classNameOf(integrator),
-                               toVerdict(integratorAssignmentOf(impl), needsStockList(integrator))));
+    const ContextEngine *const engine = ContextEngine::find(impl);
+    const Assignment assignment = engine != nullptr ? engine->assignmentOfIntegrator() : withoutPlugin(impl);
+    records.push_back(toRecord(classNameOf(integrator), toVerdict(assignment, needsStockList(integrator))));
     records.back().numbers["builds_host_list"] = anyBuildsStockList(impl) ? 1 : 0;
     return records;
 }

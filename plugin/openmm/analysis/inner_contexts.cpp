@@ -4,8 +4,6 @@
 
 #include <openmm/internal/CustomCVForceImpl.h>
 
-#include <algorithm>
-
 using OpenMM::ContextImpl;
 
 namespace fastnb {
@@ -16,10 +14,8 @@ std::vector<ContextImpl *> innerContextsOf(const RecordedForce &force) {
     const auto *const transfer = dynamic_cast<OpenMM::ATMForceImpl *>(&force.impl);
     if (transfer == nullptr)
         return {};
-    std::vector<ContextImpl *> contexts =
-        findContexts([&](ContextImpl &context) { return isInside(context, *transfer); });
-    std::sort(contexts.begin(), contexts.end(), isEarlierState);
-    return contexts;
+    const auto [first, second] = innerContextsIn(*transfer);
+    return {&implOf(*first), &implOf(*second)};
 }
 
 } // namespace fastnb

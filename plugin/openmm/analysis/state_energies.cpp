@@ -1,8 +1,8 @@
 #include "openmm/analysis/state_energies.h"
 
 #include "openmm/compat/kernel_habits.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/dispatch/context_record.h"
-#include "openmm/dispatch/step_dispatch.h"
 #include "openmm/support/error.h"
 
 #include <algorithm>
@@ -32,16 +32,17 @@ void checkStates(const ContextImpl &context, const StateTable &states) {
 using Row = std::vector<double>;
 
 // Sets parameters of a Context, and puts them back in the end.
-class Excursion {
+class TemporaryParameters {
 public:
-    Excursion(ContextImpl &context, const std::vector<std::string> &names) : context(context), names(names) {
+    TemporaryParameters(ContextImpl &context, const std::vector<std::string> &names)
+        : context(context), names(names) {
         for (const std::string &name : names)
-            home.push_back(context.getParameter(name));
-        present = home;
+            original.push_back(context.getParameter(name));
+        present = original;
     }
-    Excursion(const Excursion &) = delete;
-    Excursion &operator=(const Excursion &) = delete;
-    ~Excursion() { moveTo(home); }
+    TemporaryParameters(const TemporaryParameters &) = delete;
+    TemporaryParameters &operator=(const TemporaryParameters &) = delete;
+    ~TemporaryParameters() { moveTo(original); }
 
     const Row &values() const { return present; }
 
@@ -54,11 +55,11 @@ public:
 private:
     ContextImpl &context;
     const std::vector<std::string> &names;
-    Row home, present;
+    Row original, present;
 };
 
 // Who depends on the states. A scanner gives all states' energies at once.
-struct Cast {
+struct DependentForces {
     std::vector<const Dispatcher *> scanners;
     std::vector<const CustomDispatcher *> customScanners;
     std::vector<const CustomDispatcher *> mutedCustoms; // those, and the ones that don't depend
@@ -67,8 +68,9 @@ struct Cast {
     bool othersAreBonded = true;                        // all their terms are in OpenMM's bonded kernel
 };
 
-Cast findCast(const ContextRecord &record, const std::vector<std::string> &names, int groups) {
-    Cast cast;
+DependentForces findDependentForces(const ContextRecord &record, const std::vector<std::string> &names,
+                                    int groups) {
+    DependentForces dependent;
     for (const RecordedForce &force : record.forces) {
         const unsigned ownGroups = force.presentGroups() & groups;
         std::set<size_t> columns;
@@ -77,37 +79,37 @@ Cast findCast(const ContextRecord &record, const std::vector<std::string> &names
                 columns.insert(column);
         GeneralKernel *const general = force.custom == nullptr ? nullptr : force.custom->general();
         if (force.dispatcher != nullptr && force.dispatcher->canAnalyze()) {
-            cast.scanners.push_back(force.dispatcher);
+            dependent.scanners.push_back(force.dispatcher);
         } else if (general != nullptr && (columns.empty() || general->canScanStates())) {
-            cast.mutedCustoms.push_back(force.custom);
+            dependent.mutedCustoms.push_back(force.custom);
             if (!columns.empty())
-                cast.customScanners.push_back(force.custom);
+                dependent.customScanners.push_back(force.custom);
         } else if (!columns.empty()) {
-            cast.otherGroups |= ownGroups;
-            cast.otherColumns.merge(columns);
-            cast.othersAreBonded &= (habitsOf(force.impl) & (IN_STOCK_BONDED | HAS_NO_TERMS)) != 0;
+            dependent.otherGroups |= ownGroups;
+            dependent.otherColumns.merge(columns);
+            dependent.othersAreBonded &= (habitsOf(force.impl) & (IN_STOCK_BONDED | HAS_NO_TERMS)) != 0;
         }
     }
-    return cast;
+    return dependent;
 }
 
 // Leaves out of evaluations what this engine computes, but for the other forces.
 class Muting {
 public:
-    explicit Muting(const Cast &cast) : cast(cast) { set(true); }
+    explicit Muting(const DependentForces &dependent) : dependent(dependent) { set(true); }
     Muting(const Muting &) = delete;
     Muting &operator=(const Muting &) = delete;
     ~Muting() { set(false); }
 
 private:
     void set(bool muted) const {
-        for (const Dispatcher *const scanner : cast.scanners)
+        for (const Dispatcher *const scanner : dependent.scanners)
             scanner->setMuted(muted);
-        for (const CustomDispatcher *const custom : cast.mutedCustoms)
+        for (const CustomDispatcher *const custom : dependent.mutedCustoms)
             custom->setMuted(muted);
     }
 
-    const Cast &cast;
+    const DependentForces &dependent;
 };
 
 // Whether a state's energy, found as the base state's plus a difference, may have lost digits that its own
@@ -123,9 +125,9 @@ bool cancels(double base, double energy) {
 // One whole evaluation at a base state, and the others as differences from it.
 class Scan {
 public:
-    Scan(ContextImpl &context, const Cast &cast, const StateTable &states, int groups)
-        : context(context), cast(cast), states(states), groups(groups), excursion(context, states.names),
-          energies(states.count), open(states.count) {
+    Scan(ContextImpl &context, const DependentForces &dependent, const StateTable &states, int groups)
+        : context(context), dependent(dependent), states(states), groups(groups),
+          parameters(context, states.names), energies(states.count), open(states.count) {
         std::iota(open.begin(), open.end(), 0);
     }
 
@@ -138,7 +140,7 @@ public:
             });
             const size_t state = *lowest;
             open.erase(lowest);
-            excursion.moveTo(rowOf(state));
+            parameters.moveTo(rowOf(state));
             energies[state] = context.calcForcesAndEnergy(false, true, groups);
             if (!open.empty() && std::isfinite(energies[state]))
                 settleFrom(energies[state]);
@@ -161,11 +163,11 @@ private:
             energies[state] = base;
         }
         const StateTable openStates = {states.names, table.data(), open.size()};
-        for (const Dispatcher *const scanner : cast.scanners)
+        for (const Dispatcher *const scanner : dependent.scanners)
             add(scanner->energyDifferences(groups, openStates));
-        for (const CustomDispatcher *const scanner : cast.customScanners)
+        for (const CustomDispatcher *const scanner : dependent.customScanners)
             add(scanner->general()->energyDifferences(openStates));
-        if (!cast.otherColumns.empty())
+        if (!dependent.otherColumns.empty())
             addOtherForces();
         const auto isSettled = [&](size_t state) { return !cancels(base, energies[state]); };
         open.erase(std::remove_if(open.begin(), open.end(), isSettled), open.end());
@@ -177,9 +179,9 @@ private:
     }
 
     void addOtherForces() {
-        const Muting muting(cast);
-        const Row base = excursion.values();
-        if (StepPath *const path = cast.othersAreBonded ? stepPathOf(context) : nullptr)
+        const Muting muting(dependent);
+        const Row base = parameters.values();
+        if (StepPath *const path = dependent.othersAreBonded ? stepPathOf(context) : nullptr)
             scanBondedTerms(*path, base);
         for (const size_t state : open) {
             const Row row = rowOf(state);
@@ -204,14 +206,15 @@ private:
                 want(row);
                 want(base);
             }
-        const auto found = path.bondedEnergies(cast.otherGroups, {states.names, table.data(), wanted.size()});
+        const auto found =
+            path.bondedEnergies(dependent.otherGroups, {states.names, table.data(), wanted.size()});
         for (size_t i = 0; i < wanted.size(); i++)
             *wanted[i] = found[i];
     }
 
     Row otherPartOf(const Row &row) const {
         Row part;
-        for (const size_t column : cast.otherColumns)
+        for (const size_t column : dependent.otherColumns)
             part.push_back(row[column]);
         return part;
     }
@@ -220,17 +223,17 @@ private:
     double otherEnergyAt(const Row &row) {
         const auto [entry, isNew] = otherEnergies.try_emplace(otherPartOf(row));
         if (isNew) {
-            excursion.moveTo(row);
-            entry->second = context.calcForcesAndEnergy(false, true, int(cast.otherGroups));
+            parameters.moveTo(row);
+            entry->second = context.calcForcesAndEnergy(false, true, int(dependent.otherGroups));
         }
         return entry->second;
     }
 
     ContextImpl &context;
-    const Cast &cast;
+    const DependentForces &dependent;
     const StateTable &states;
     const int groups;
-    Excursion excursion;
+    TemporaryParameters parameters;
     std::vector<double> energies;
     std::vector<size_t> open; // the states that have no accurate energy yet
     std::map<Row, double> otherEnergies;
@@ -247,10 +250,10 @@ std::vector<double> computeStateEnergies(OpenMM::Context &context, const std::ve
     const auto record = recordOf(impl);
     checkStates(impl, states);
     record->checkCanEvaluate(impl.getSystem());
-    const Cast cast = findCast(*record, names, groups);
+    const DependentForces dependent = findDependentForces(*record, names, groups);
 
     impl.systemChanged(); // tells the integrator that the forces which it may have kept are gone
-    return Scan(impl, cast, states, groups).run();
+    return Scan(impl, dependent, states, groups).run();
 }
 
 } // namespace fastnb

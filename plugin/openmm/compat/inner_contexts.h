@@ -1,11 +1,11 @@
-// Nothing marks the inner Contexts of a CustomCVForce or an ATMForce, but their Systems are members of its
-// Impl.
+// Nothing marks the inner Context of a CustomCVForce, and an ATMForce keeps its two to itself.
 #pragma once
 
 #include <openmm/VerletIntegrator.h>
 #include <openmm/internal/ATMForceImpl.h>
 #include <openmm/internal/ContextImpl.h>
 
+#include <array>
 #include <cstdint>
 #include <typeinfo>
 
@@ -15,22 +15,22 @@ inline std::uintptr_t bytesBetween(const void *first, const void *second) {
     return reinterpret_cast<std::uintptr_t>(second) - reinterpret_cast<std::uintptr_t>(first);
 }
 
-// There the integrator follows the System.
+// Both are members of its Impl, where the integrator follows the System.
 inline bool isInsideCustomCVForce(OpenMM::ContextImpl &context) {
     const OpenMM::Integrator &integrator = context.getIntegrator();
     return bytesBetween(&context.getSystem(), &integrator) == sizeof(OpenMM::System) &&
            typeid(integrator) == typeid(OpenMM::VerletIntegrator) && integrator.getStepSize() == 1;
 }
 
-// A Context that failed to initialize is never destroyed, and anything may now lie where its System was.
-inline bool isInside(OpenMM::ContextImpl &context, const OpenMM::ATMForceImpl &transfer) {
-    return bytesBetween(&transfer, &context.getSystem()) < sizeof transfer &&
-           bytesBetween(&transfer, &context.getIntegrator()) < sizeof transfer;
-}
+// An explicit instantiation may name private members.
+template <auto first, auto second> struct ATMAccess {
+    friend std::array<OpenMM::Context *, 2> innerContextsIn(const OpenMM::ATMForceImpl &impl) {
+        return {impl.*first, impl.*second};
+    }
+};
+template struct ATMAccess<&OpenMM::ATMForceImpl::innerContext0, &OpenMM::ATMForceImpl::innerContext1>;
 
-// Orders an ATMForce's two Contexts as its states.
-inline bool isEarlierState(const OpenMM::ContextImpl *first, const OpenMM::ContextImpl *second) {
-    return &first->getSystem() < &second->getSystem();
-}
+// In the order of its states.
+std::array<OpenMM::Context *, 2> innerContextsIn(const OpenMM::ATMForceImpl &impl);
 
 } // namespace fastnb

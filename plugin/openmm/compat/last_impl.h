@@ -20,9 +20,10 @@ public:
     }
 
     // Null if none of this class was appended.
-    template <class Impl> static const Impl *find(OpenMM::ContextImpl &context) {
-        for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
-            if (const auto *const found = dynamic_cast<const Impl *>(impl))
+    template <class Impl> static Impl *find(const OpenMM::ContextImpl &context) {
+        const std::vector<OpenMM::ForceImpl *> &impls = context.getForceImpls();
+        for (auto impl = impls.rbegin(); impl != impls.rend(); ++impl)
+            if (auto *const found = dynamic_cast<Impl *>(*impl))
                 return found;
         return nullptr;
     }

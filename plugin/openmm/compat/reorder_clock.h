@@ -7,7 +7,7 @@ namespace fastnb {
 
 class ReorderClock {
 public:
-    ReorderClock(OpenMM::ComputeContext &compute, bool mayDelay) : compute(compute), mayDelay(mayDelay) {}
+    explicit ReorderClock(OpenMM::ComputeContext &compute) : compute(compute) {}
 
     // Whether more than steps has happened since the latest evaluation. setPositions advances the counter
     // and not the step count.
@@ -16,7 +16,7 @@ public:
     // The engine sorts atoms itself, so a reorder, which takes as long as a hundred steps, is rarely worth
     // it. One is let through in each long period, and in each short one if `isUseful()` says so. That follows
     // from what a checkpoint holds, so that a run from one repeats it.
-    template <class IsUseful> void endEvaluation(const IsUseful &isUseful) {
+    template <class IsUseful> void endEvaluation(bool mayDelay, const IsUseful &isUseful) {
         const int count = compute.getStepsSinceReorder();
         if (mayDelay && count > HELD_COUNT && !endsPeriod(LONG_PERIOD) &&
             (!endsPeriod(SHORT_PERIOD) || (count >= DUE_COUNT && !isUseful())))
@@ -31,7 +31,6 @@ private:
     long long difference() const { return compute.getStepCount() - compute.getStepsSinceReorder(); }
 
     OpenMM::ComputeContext &compute;
-    const bool mayDelay;
     long long latestDifference = 0;
 };
 

@@ -48,7 +48,7 @@ private:
     double correctionAt(const std::vector<double> &values);
 
     const CustomSetting &setting;
-    GpuRuntime::Member runtime;
+    GpuRuntime::Client runtime;
     CustomModel model;
     const int particleCount;
     const std::vector<int> members;

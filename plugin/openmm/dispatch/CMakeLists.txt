@@ -1,3 +1,3 @@
 target_sources(fastnb PRIVATE
-    context_record.cpp custom_dispatch.cpp derivative_names.cpp dispatch.cpp force_impl.cpp pair_forces.cpp
-    reach.cpp step_dispatch.cpp)
+    context_engine.cpp context_record.cpp custom_dispatch.cpp derivative_names.cpp dispatch.cpp force_impl.cpp
+    pair_forces.cpp reach.cpp replica_mark.cpp)

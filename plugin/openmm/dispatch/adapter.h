@@ -91,8 +91,7 @@ constexpr ContextHooks GPU_HOOKS = {CPU_HOOKS<StockFactory>.createStock,
                                     addDerivativeColumn<typename Platform::PlatformData>};
 
 struct GeneralPath;
-class StepPath;
-struct StepRequest;
+struct StepHooks;
 
 struct Adapter {
     const char *platformName;
@@ -104,9 +103,9 @@ struct Adapter {
     std::unique_ptr<OpenMM::CalcCustomNonbondedForceKernel> (*createStockCustom)(
         OpenMM::ContextImpl &context) = nullptr;
     const GeneralPath *general = nullptr;
-    // For the rest of a step, likewise. The second gives null for a Context on several devices.
+    // For the rest of a step, likewise.
     OpenMM::KernelImpl *(*createNamedStock)(const std::string &name, OpenMM::ContextImpl &context) = nullptr;
-    std::shared_ptr<StepPath> (*createStepPath)(const StepRequest &request) = nullptr;
+    const StepHooks *step = nullptr;
 };
 
 // Each plugin library defines its own.

@@ -2,15 +2,12 @@
 
 #include "openmm/compat/force_name.h"
 #include "openmm/compat/kernel_habits.h"
-#include "openmm/compat/last_impl.h"
-#include "openmm/dispatch/derivative_names.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/dispatch/pair_forces.h"
 #include "openmm/support/error.h"
 
 #include <openmm/CustomBondForce.h>
 #include <openmm/System.h>
-
-#include <mutex>
 
 using OpenMM::ContextImpl;
 using OpenMM::Force;
@@ -80,51 +77,13 @@ void recordParticles(const ContextImpl &context, ContextRecord &record) {
         }
 }
 
-struct Directory {
-    std::mutex mutex;
-    std::set<ContextImpl *> contexts;
-};
-
-// Never destroyed: a Context with static storage may outlive it otherwise.
-Directory &directory() {
-    static auto *const instance = new Directory;
-    return *instance;
-}
-
-struct Recorder : LastImpl {
-    ~Recorder() override {
-        const std::lock_guard lock(directory().mutex);
-        directory().contexts.erase(listed);
-    }
-
-    void initialize(ContextImpl &context) override {
-        record = std::make_shared<ContextRecord>(recordNames(context));
-        record->isComplete = true;
-        recordParticles(context, *record);
-        for (RecordedForce &force : record->forces) {
-            force.groups = forceGroupsOf(*force.address);
-            force.parameters.emplace();
-            if (!isPlaceholder(*force.address))
-                for (const auto &[name, value] : force.impl.getDefaultParameters())
-                    force.parameters->insert(name);
-            if (record->isPeriodic)
-                force.reach = reachOf(*force.address, record->molecules);
-        }
-        const std::lock_guard lock(directory().mutex);
-        directory().contexts.insert(listed = &context);
-    }
-
-    std::shared_ptr<ContextRecord> record;
-    ContextImpl *listed = nullptr; // once the record is made
-};
-
 // Null for a Context that was made without the plugin.
-const Recorder *finishedRecorderOf(ContextImpl &context) {
-    const auto *const recorder = LastImpl::find<Recorder>(context);
-    if (recorder != nullptr && recorder->listed == nullptr)
+const ContextEngine *completeEngineOf(const ContextImpl &context) {
+    const ContextEngine *const engine = ContextEngine::find(context);
+    if (engine != nullptr && !engine->record)
         throw Error(FASTNB_INVALID, "this Context is only partly built, because reinitialize failed; "
                                     "remove the cause, and reinitialize it again");
-    return recorder;
+    return engine;
 }
 
 } // namespace
@@ -138,31 +97,33 @@ void ContextRecord::checkCanEvaluate(const System &system) const {
             refuseEdit("the force '" + force.name + "' has been removed from the System");
 }
 
-void contextBegins(const Adapter &adapter, ContextImpl &context) {
-    declareDerivatives(adapter, context);
-    LastImpl::append(context, std::make_unique<Recorder>());
+std::shared_ptr<const ContextRecord> completeRecordOf(ContextImpl &context) {
+    const auto record = std::make_shared<ContextRecord>(recordNames(context));
+    record->isComplete = true;
+    recordParticles(context, *record);
+    for (RecordedForce &force : record->forces) {
+        force.groups = forceGroupsOf(*force.address);
+        force.parameters.emplace();
+        if (!isPlaceholder(*force.address))
+            for (const auto &[name, value] : force.impl.getDefaultParameters())
+                force.parameters->insert(name);
+        if (record->isPeriodic)
+            force.reach = reachOf(*force.address, record->molecules);
+    }
+    return record;
 }
 
 void checkForcesAreReady(ContextImpl &context) {
-    finishedRecorderOf(context);
+    completeEngineOf(context);
 }
 
 std::shared_ptr<const ContextRecord> recordOf(ContextImpl &context) {
-    if (const Recorder *const recorder = finishedRecorderOf(context))
-        return recorder->record;
+    if (const ContextEngine *const engine = completeEngineOf(context))
+        return engine->record;
     for (const OpenMM::ForceImpl *const impl : context.getForceImpls())
         if (!holds(context.getSystem(), &impl->getOwner()))
             refuseEdit("a force has been removed from the System");
     return std::make_shared<ContextRecord>(recordNames(context));
-}
-
-std::vector<ContextImpl *> findContexts(const std::function<bool(ContextImpl &)> &matches) {
-    const std::lock_guard lock(directory().mutex);
-    std::vector<ContextImpl *> found;
-    for (ContextImpl *const context : directory().contexts)
-        if (matches(*context))
-            found.push_back(context);
-    return found;
 }
 
 std::string absenceOfPlugin(ContextImpl &context) {

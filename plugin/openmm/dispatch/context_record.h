@@ -50,17 +50,14 @@ struct ContextRecord {
     std::vector<int> molecules;
 };
 
-// Before any force is initialized.
-void contextBegins(const Adapter &adapter, OpenMM::ContextImpl &context);
+// For the engine, once all forces are initialized.
+std::shared_ptr<const ContextRecord> completeRecordOf(OpenMM::ContextImpl &context);
 
 // Throws if a reinitialize has failed before all the forces were ready. OpenMM keeps such a Context.
 void checkForcesAreReady(OpenMM::ContextImpl &context);
 
 // Throws as checkForcesAreReady does.
 std::shared_ptr<const ContextRecord> recordOf(OpenMM::ContextImpl &context);
-
-// Among all that exist and have a complete record.
-std::vector<OpenMM::ContextImpl *> findContexts(const std::function<bool(OpenMM::ContextImpl &)> &matches);
 
 // The reason why a pair force has no dispatcher.
 std::string absenceOfPlugin(OpenMM::ContextImpl &context);

@@ -39,7 +39,7 @@ void CustomDispatcher::copyParametersToContext(ContextImpl &caller, const Custom
     } else if (generalKernel) {
         generalKernel->update(owner, firstParticle, lastParticle);
     } else {
-        const Updater update = hostUpdater; // the update may move the force, and reset that one
+        const Updater update = absorbedUpdater; // the update may move the force, and reset that one
         update(owner, firstParticle, lastParticle);
     }
     if (pairForces->twin)
@@ -51,14 +51,14 @@ void CustomDispatcher::useStock(std::unique_ptr<CalcCustomNonbondedForceKernel> 
     assigned = std::move(why);
 }
 
-void CustomDispatcher::useHost(Updater updater, Assignment why) {
-    hostUpdater = std::move(updater);
+void CustomDispatcher::useAbsorbed(Updater updater, Assignment why) {
+    absorbedUpdater = std::move(updater);
     assigned = std::move(why);
 }
 
 void CustomDispatcher::useGeneral(std::unique_ptr<GeneralKernel> kernel, Assignment why) {
     generalKernel = std::move(kernel);
-    hostUpdater = nullptr;
+    absorbedUpdater = nullptr;
     assigned = std::move(why);
 }
 

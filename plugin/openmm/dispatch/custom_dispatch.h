@@ -23,7 +23,7 @@ public:
 
     // One for each route. The kernels are initialized, and a general one is active.
     void useStock(std::unique_ptr<CalcCustomNonbondedForceKernel> kernel, Assignment why);
-    void useHost(Updater updater, Assignment why);
+    void useAbsorbed(Updater updater, Assignment why);
     void useGeneral(std::unique_ptr<GeneralKernel> kernel, Assignment why);
     void setAdvice(std::string advice) { assigned.advice = std::move(advice); }
 
@@ -41,7 +41,7 @@ private:
     const std::shared_ptr<PairForces> pairForces;
     std::unique_ptr<CalcCustomNonbondedForceKernel> stockKernel;
     std::unique_ptr<GeneralKernel> generalKernel;
-    Updater hostUpdater;
+    Updater absorbedUpdater;
     Assignment assigned;
     mutable bool isMuted = false;
 };

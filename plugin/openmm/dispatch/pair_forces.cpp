@@ -1,37 +1,27 @@
 #include "openmm/dispatch/pair_forces.h"
 
 #include "openmm/compat/kernel_habits.h"
-#include "openmm/support/side_table.h"
+#include "openmm/dispatch/context_engine.h"
 
 #include <algorithm>
 
 using OpenMM::ContextImpl;
 
 namespace fastnb {
-namespace {
-
-struct Entry {
-    PairForces *pairForces = nullptr;
-};
-
-// Never destroyed: a Context with static storage may outlive it otherwise.
-SideTable<Entry> &byContext() {
-    static auto *const instance = new SideTable<Entry>;
-    return *instance;
-}
-
-} // namespace
-
-PairForces::PairForces(const Adapter &adapter, ContextImpl &context) : adapter(adapter), context(context) {
-    byContext().edit(&context).pairForces = this;
-}
-
-PairForces::~PairForces() {
-    byContext().erase(&context);
-}
-
 PairForces *PairForces::find(const ContextImpl &context) {
-    return byContext().read(&context).pairForces;
+    const ContextEngine *const engine = ContextEngine::find(context);
+    return engine != nullptr ? engine->pairForces.get() : nullptr;
+}
+
+int PairForces::ownCount() const {
+    const auto isOwn = [](const Dispatcher *force) {
+        return force->ownKernel() != nullptr && !force->ownKernelUsesStockList();
+    };
+    const auto isCustomOwn = [](const CustomDispatcher *force) {
+        return force->assignment().route != Route::Stock;
+    };
+    return int(std::count_if(nonbonded.begin(), nonbonded.end(), isOwn) +
+               std::count_if(customs.begin(), customs.end(), isCustomOwn));
 }
 
 std::unique_ptr<FastKernel> PairForces::createFast(const OpenMM::NonbondedForce &force) const {
@@ -42,14 +32,14 @@ void PairForces::fuse() const {
     for (CustomDispatcher *const custom : customs) {
         if (custom->general() == nullptr || custom->hasInteractionGroups)
             continue;
-        bool hasHost = false, isFused = false;
-        for (const Dispatcher *const host : nonbonded) {
-            hasHost = hasHost || host->ownKernel() != nullptr;
+        bool hasNonbonded = false, isFused = false;
+        for (const Dispatcher *const each : nonbonded) {
+            hasNonbonded = hasNonbonded || each->ownKernel() != nullptr;
             isFused =
-                isFused || (host->ownKernel() != nullptr && custom->general()->fuseWith(*host->ownKernel()));
+                isFused || (each->ownKernel() != nullptr && custom->general()->fuseWith(*each->ownKernel()));
         }
         custom->setAdvice(
-            hasHost && !isFused
+            hasNonbonded && !isFused
                 ? "one Custom force can share the NonbondedForce's pass over the pairs, if it has "
                   "the same exclusions and no longer a cutoff"
                 : "");

@@ -1,4 +1,4 @@
-// The dispatchers of one Context, which own this together.
+// The dispatchers of one Context.
 #pragma once
 
 #include "openmm/dispatch/custom_dispatch.h"
@@ -9,10 +9,10 @@ namespace fastnb {
 
 class PairForces : public std::enable_shared_from_this<PairForces> {
 public:
-    PairForces(const Adapter &adapter, OpenMM::ContextImpl &context);
+    PairForces(const Adapter &adapter, OpenMM::ContextImpl &context) : adapter(adapter), context(context) {}
     PairForces(const PairForces &) = delete;
     PairForces &operator=(const PairForces &) = delete;
-    virtual ~PairForces();
+    virtual ~PairForces() = default;
 
     // Null if the Context has no dispatcher.
     static PairForces *find(const OpenMM::ContextImpl &context);
@@ -24,6 +24,8 @@ public:
     std::unique_ptr<FastKernel> createFast(const OpenMM::NonbondedForce &force) const;
     // Lets each force on the general route share a NonbondedForce's pass, where it can.
     void fuse() const;
+    // Of those that OpenMM has no part in just now.
+    int ownCount() const;
 
     const Adapter &adapter;
     OpenMM::ContextImpl &context;

@@ -4,26 +4,6 @@ using OpenMM::ComputeContext;
 using OpenMM::ContextSelector;
 
 namespace fastnb {
-namespace {
-
-// The way from a device to its link.
-struct Signpost : ComputeContext::ReorderListener {
-    explicit Signpost(std::weak_ptr<DeviceLink> link) : link(std::move(link)) {}
-    void execute() override {}
-    const std::weak_ptr<DeviceLink> link;
-};
-
-} // namespace
-
-std::shared_ptr<DeviceLink> DeviceLink::of(const GpuPlatform &platform) {
-    for (const auto *const listener : platform.compute.getReorderListeners())
-        if (const auto *const signpost = dynamic_cast<const Signpost *>(listener))
-            if (auto link = signpost->link.lock())
-                return link;
-    auto link = std::make_shared<DeviceLink>(platform);
-    platform.compute.addReorderListener(new Signpost(link));
-    return link;
-}
 
 DeviceLink::DeviceLink(const GpuPlatform &platform) : platform(platform) {
     const ContextSelector selector(platform.compute);
@@ -46,18 +26,18 @@ Precision DeviceLink::precision() const {
 }
 
 OpenMMBuffers DeviceLink::openmmBuffers() const {
-    ComputeContext &host = platform.compute;
+    ComputeContext &compute = platform.compute;
     const DeviceScalar sum = precision() == PRECISION_SINGLE ? DEVICE_FLOAT : DEVICE_DOUBLE;
     OpenMMBuffers buffers = {};
-    buffers.positions = borrow(host.getPosq(), {platform.real(), 4});
+    buffers.positions = borrow(compute.getPosq(), {platform.real(), 4});
     // OpenMM sends the other devices no corrections.
-    if (precision() == PRECISION_MIXED && host.getContextIndex() == 0)
-        buffers.corrections = borrow(host.getPosqCorrection(), {DEVICE_FLOAT, 4});
-    buffers.forces = borrow(host.getLongForceBuffer(), {DEVICE_INT64, 1});
-    buffers.derivative_columns = int(host.getEnergyParamDerivNames().size());
+    if (precision() == PRECISION_MIXED && compute.getContextIndex() == 0)
+        buffers.corrections = borrow(compute.getPosqCorrection(), {DEVICE_FLOAT, 4});
+    buffers.forces = borrow(compute.getLongForceBuffer(), {DEVICE_INT64, 1});
+    buffers.derivative_columns = int(compute.getEnergyParamDerivNames().size());
     if (buffers.derivative_columns > 0)
-        buffers.derivatives = borrow(host.getEnergyParamDerivBuffer(), {sum, 1});
-    buffers.energy = borrow(host.getEnergyBuffer(), {sum, 1});
+        buffers.derivatives = borrow(compute.getEnergyParamDerivBuffer(), {sum, 1});
+    buffers.energy = borrow(compute.getEnergyBuffer(), {sum, 1});
     return buffers;
 }
 

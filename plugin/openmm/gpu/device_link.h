@@ -9,8 +9,6 @@ namespace fastnb {
 
 class DeviceLink {
 public:
-    static std::shared_ptr<DeviceLink> of(const GpuPlatform &platform);
-
     explicit DeviceLink(const GpuPlatform &platform);
     DeviceLink(const DeviceLink &) = delete;
     DeviceLink &operator=(const DeviceLink &) = delete;
@@ -27,8 +25,6 @@ public:
     OpenMMBuffers openmmBuffers() const;
 
     const GpuPlatform platform;
-
-    int sharers = 0; // other Contexts that run on the device at the same time
 
 private:
     Owned<DeviceContext, device_context_destroy> device;

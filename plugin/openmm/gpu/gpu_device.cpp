@@ -4,20 +4,19 @@ using OpenMM::ContextSelector;
 
 namespace fastnb {
 
-GpuDevice::GpuDevice(const GpuPlatform &gpu, bool isPeriodic)
-    : platform(gpu), link(DeviceLink::of(gpu)), fft(platform) {
+GpuDevice::GpuDevice(const DeviceLink &link, const RuntimeSetup &kind)
+    : link(link), platform(link.platform), fft(platform) {
     const ContextSelector selector(compute());
-    const RuntimeSetup host = {link->context(),
-                               link->stream(),
-                               link->precision(),
-                               platform.repeatability,
-                               compute().getNumAtoms(),
-                               isPeriodic,
-                               fft.provider(link->context()),
-                               compute().getContextIndex(),
-                               compute().getNumContexts() - 1,
-                               link->sharers};
-    create(ownRuntime, runtime_create, &host);
+    RuntimeSetup setup = kind;
+    setup.context = link.context();
+    setup.stream = link.stream();
+    setup.precision = link.precision();
+    setup.repeatability = platform.repeatability;
+    setup.atom_count = compute().getNumAtoms();
+    setup.fft = fft.provider(link.context());
+    setup.domain = compute().getContextIndex();
+    setup.other_domains = compute().getNumContexts() - 1;
+    create(ownRuntime, runtime_create, &setup);
 }
 
 GpuDevice::~GpuDevice() {
@@ -27,7 +26,7 @@ GpuDevice::~GpuDevice() {
 
 const OpenMMBuffers *GpuDevice::openmmBuffers() {
     if (buffers.energy.size == 0)
-        buffers = link->openmmBuffers();
+        buffers = link.openmmBuffers();
     return &buffers;
 }
 

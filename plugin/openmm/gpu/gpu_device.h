@@ -13,7 +13,8 @@ namespace fastnb {
 // Each call makes the device current for itself.
 class GpuDevice {
 public:
-    GpuDevice(const GpuPlatform &gpu, bool isPeriodic);
+    // `kind` says what the link can't: whether it is periodic, has pairs, and shares the device.
+    GpuDevice(const DeviceLink &link, const RuntimeSetup &kind);
     GpuDevice(const GpuDevice &) = delete;
     GpuDevice &operator=(const GpuDevice &) = delete;
     ~GpuDevice();
@@ -34,8 +35,8 @@ public:
     Owned<float, std::free> downloadPositions();
 
 private:
-    const GpuPlatform platform;
-    const std::shared_ptr<DeviceLink> link;
+    const DeviceLink &link;
+    const GpuPlatform &platform;
     StockFft fft;
     Owned<Runtime, runtime_destroy> ownRuntime;
     OpenMMBuffers buffers = {};

@@ -15,7 +15,8 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
-constexpr const char *STAGE_NAMES[] = {"copies", "sort", "search", "pairs", "spread", "transform", "gather"};
+constexpr const char *STAGE_NAMES[] = {"copies",    "sort",   "search", "pairs", "spread",
+                                       "transform", "gather", "bonded", "update"};
 static_assert(std::size(STAGE_NAMES) == STAGE_COUNT);
 
 class GpuKernel final : public ModelKernel {
@@ -55,7 +56,7 @@ public:
 
 private:
     GpuDevice &firstDevice() const { return *runtime->devices()[0]; }
-    void joinHost(const NonbondedForce &force);
+    void joinOpenMM(const NonbondedForce &force);
     void storeCharges();
     void inheritCharges();
     void announceChange();
@@ -63,7 +64,7 @@ private:
 
     ContextImpl &context;
     const bool stockListInUse, chargesAreShared;
-    GpuRuntime::Member runtime;
+    GpuRuntime::Client runtime;
     ComputeContext &compute; // of the first device
     const bool isSuccessor;
     std::vector<int> derivativeColumns;
@@ -83,10 +84,10 @@ void GpuKernel::initialize(const OpenMM::System & /*system*/, const NonbondedFor
     const NonbondedOptions options = {derivativeColumns.data(), isSuccessor};
     forces.create(nonbonded_create, model.get(), &options);
     if (!isSuccessor)
-        joinHost(force);
+        joinOpenMM(force);
 }
 
-void GpuKernel::joinHost(const NonbondedForce &force) {
+void GpuKernel::joinOpenMM(const NonbondedForce &force) {
     const ModelSpec &spec = model.get()->spec;
     const bool charged = model_largest_source(model.get(), SOURCE_CHARGE) > 0;
     for (ComputeContext *const each : compute.getAllContexts()) {

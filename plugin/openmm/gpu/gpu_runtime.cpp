@@ -11,65 +11,14 @@ using OpenMM::ContextSelector;
 
 namespace fastnb {
 
-// With several devices, OpenMM calls it on each one's own thread.
-struct GpuRuntime::Finisher : ComputeContext::ForcePostComputation {
-    Finisher(std::weak_ptr<GpuRuntime> runtime, size_t device)
-        : runtime(std::move(runtime)), device(device) {}
-    double computeForceAndEnergy(bool /*forces*/, bool /*energy*/, int /*groups*/) override {
-        if (const auto alive = runtime.lock())
-            alive->finish(device);
-        return 0;
-    }
-    const std::weak_ptr<GpuRuntime> runtime;
-    const size_t device;
-};
-
-// Also the way from a Context to its runtimes.
-struct GpuRuntime::Listener : ComputeContext::ReorderListener {
-    explicit Listener(std::weak_ptr<GpuRuntime> runtime) : runtime(std::move(runtime)) {}
-    void execute() override {
-        if (const auto alive = runtime.lock())
-            alive->atomsWereReordered();
-    }
-    const std::weak_ptr<GpuRuntime> runtime;
-};
-
-GpuRuntime::GpuRuntime(const RuntimeRequest &request, const std::vector<GpuPlatform> &platforms)
-    : context(request.context), isPeriodic(request.isPeriodic),
-      positionsAreShared(request.positionsAreShared),
-      reorderClock(platforms[0].compute, !request.stockOrderInUse), progress(platforms.size()) {
-    for (const GpuPlatform &platform : platforms)
-        ownDevices.push_back(std::make_unique<GpuDevice>(platform, isPeriodic));
-    if (platforms.size() > 1)
-        domains.emplace(ownDevices, platforms[0].repeatability != REPEATS_ALWAYS);
+GpuRuntime::GpuRuntime(OpenMM::ContextImpl &context, GpuDevices devices, const RuntimeSetup &kind,
+                       bool isDeterministic)
+    : isPeriodic(kind.is_periodic), hasPairs(!kind.has_no_pairs), context(context),
+      ownDevices(std::move(devices)), reorderClock(compute()), progress(ownDevices.size()) {
+    if (ownDevices.size() > 1)
+        domains.emplace(ownDevices, !isDeterministic);
     if (openmmIsInitialized())
         atomsWereReordered();
-}
-
-std::shared_ptr<GpuRuntime> GpuRuntime::of(const RuntimeRequest &request) {
-    const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
-    for (const auto *const listener : platforms[0].compute.getReorderListeners()) {
-        const auto *const own = dynamic_cast<const Listener *>(listener);
-        auto runtime = own != nullptr ? own->runtime.lock() : nullptr;
-        if (runtime && runtime->isPeriodic == request.isPeriodic)
-            return runtime;
-    }
-    auto runtime = std::make_shared<GpuRuntime>(request, platforms);
-    runtime->compute().addReorderListener(new Listener(runtime));
-    for (size_t i = 0; i < platforms.size(); i++)
-        platforms[i].compute.addPostComputation(new Finisher(runtime, i));
-    return runtime;
-}
-
-GpuRuntime::Member::Member(const RuntimeRequest &request, std::optional<unsigned> groups,
-                           std::function<void()> onReorder)
-    : runtime(of(request)), groups(groups), onReorder(std::move(onReorder)) {
-    runtime->waitForWorkers();
-    runtime->members.push_back(this);
-}
-
-GpuRuntime::Member::~Member() {
-    runtime->members.erase(std::find(runtime->members.begin(), runtime->members.end(), this));
 }
 
 Box GpuRuntime::box() const {
@@ -90,9 +39,9 @@ void GpuRuntime::atomsWereReordered() {
     if (domains)
         domains->atomsWereReordered();
     needsInspection = true;
-    for (const Member *const member : members)
-        if (member->onReorder)
-            member->onReorder();
+    for (const Client *const client : clients)
+        if (client->onReorder)
+            client->onReorder();
 }
 
 // A reorder wraps molecules into the box, which saves the bits of coordinates that have grown large. A
@@ -112,12 +61,21 @@ bool GpuRuntime::reorderIsUseful() const {
     return false;
 }
 
-void GpuRuntime::open(bool forces, bool energy) {
+// OpenMM's reorder is also its only look for a NaN, which after a blow-up must come as soon as on stock.
+void GpuRuntime::endEvaluation() {
+    const bool mayDelay = mayDelayReorders && hasClients() && !runtime_is_blown_up(ownDevices[0]->runtime());
+    reorderClock.endEvaluation(mayDelay, [this] { return reorderIsUseful(); });
+}
+
+void GpuRuntime::open(bool forces, bool energy, bool holds) {
     const Evaluation evaluation = {box(), forces, energy};
     needsInspection = needsInspection || reorderClock.positionsWereSet();
+    if (needsInspection && runtime_is_blown_up(ownDevices[0]->runtime()))
+        atomsWereReordered(); // for a grid that fits the new positions
+    isHeld = holds;
     hasDomains = false;
-    for (Member *const member : members)
-        member->hasSelected = false;
+    for (Client *const client : clients)
+        client->hasSelected = false;
     for (size_t i = 0; i < ownDevices.size(); i++) {
         GpuDevice &device = *ownDevices[i];
         // OpenMM reports one device's failure while the later ones still work, and their energy may have
@@ -129,14 +87,14 @@ void GpuRuntime::open(bool forces, bool energy) {
     }
 }
 
-void GpuRuntime::select(Member &member, bool forces, bool energy, bool hasPairs,
+void GpuRuntime::select(Client &client, bool forces, bool energy, bool selectsPairs,
                         const std::function<void(size_t)> &onDevice) {
     waitForWorkers();
     if (progress[0].evaluation != compute().getComputeForceCount())
         open(forces, energy);
     if (progress[0].isLaunched)
         throw Error(FASTNB_DEVICE, "a force joined an evaluation that was already running");
-    if (domains && hasPairs && (forces || energy) && !std::exchange(hasDomains, true)) {
+    if (domains && selectsPairs && (forces || energy) && !std::exchange(hasDomains, true)) {
         const Box present = box();
         domains->prepare(isPeriodic ? &present : nullptr);
     }
@@ -144,11 +102,11 @@ void GpuRuntime::select(Member &member, bool forces, bool energy, bool hasPairs,
         const ContextSelector selector(ownDevices[i]->compute());
         onDevice(i);
     }
-    member.hasSelected = true;
-    if (progress[0].evaluation == heldEvaluation)
+    client.hasSelected = true;
+    if (isHeld)
         return;
     const auto evaluated = unsigned(context.getLastForceGroups());
-    if (std::any_of(members.begin(), members.end(), [&](const Member *other) {
+    if (std::any_of(clients.begin(), clients.end(), [&](const Client *other) {
             return !other->hasSelected && (!other->groups || (*other->groups & evaluated) != 0);
         }))
         return;
@@ -163,35 +121,24 @@ void GpuRuntime::select(Member &member, bool forces, bool energy, bool hasPairs,
 // OpenMM has made the device current.
 void GpuRuntime::finish(size_t device) {
     Progress &own = progress[device];
-    ComputeContext &host = ownDevices[device]->compute();
+    ComputeContext &openmm = ownDevices[device]->compute();
     Runtime *const runtime = ownDevices[device]->runtime();
     if (device == 0) {
         needsInspection = needsInspection || reorderClock.positionsWereSet();
-        reorderClock.endEvaluation([this] { return reorderIsUseful(); });
+        endEvaluation();
     }
-    if (own.evaluation != host.getComputeForceCount())
+    if (own.evaluation != openmm.getComputeForceCount())
         return;
-    if (!own.isLaunched) // an expected force was left out
+    if (!own.isLaunched) // there is no pair force, or an expected one was left out
         check(runtime_launch(runtime));
     const bool hasResults = runtime_is_launched(runtime);
     bool repeat = false;
     check(runtime_finish(runtime, own.inspects, &repeat));
     own.evaluation.reset();
     if (repeat)
-        host.setForcesValid(false);
+        openmm.setForcesValid(false);
     if (device == 0 && hasResults)
         needsInspection = false;
-}
-
-std::shared_ptr<GpuRuntime> GpuRuntime::soleOf(ComputeContext &compute) {
-    std::shared_ptr<GpuRuntime> sole;
-    for (const auto *const listener : compute.getReorderListeners()) {
-        const auto *const own = dynamic_cast<const Listener *>(listener);
-        auto runtime = own != nullptr ? own->runtime.lock() : nullptr;
-        if (runtime && std::exchange(sole, std::move(runtime)))
-            return nullptr;
-    }
-    return sole;
 }
 
 void GpuRuntime::exportResults() {
@@ -204,26 +151,15 @@ void GpuRuntime::exportResults() {
 }
 
 bool GpuRuntime::isReadyToStep() const {
-    return !needsInspection && !reorderClock.positionsWereSet() && runtime_can_step(ownDevices[0]->runtime());
+    return clients.empty() || (!needsInspection && !reorderClock.positionsWereSet());
 }
 
-bool GpuRuntime::holdsTerms() const {
-    return progress[0].evaluation == heldEvaluation && runtime_has_task(ownDevices[0]->runtime());
-}
-
-Runtime *GpuRuntime::releaseHeld() {
-    reorderClock.endEvaluation([this] { return reorderIsUseful(); });
-    progress[0].evaluation.reset();
-    return ownDevices[0]->runtime();
-}
-
-bool GpuRuntime::isReadyToQuery() const {
-    return runtime_can_step(ownDevices[0]->runtime());
-}
-
-Runtime *GpuRuntime::launchHeld() {
+void GpuRuntime::handOver(bool endsIt) {
     progress[0].isLaunched = true;
-    return ownDevices[0]->runtime();
+    if (endsIt) {
+        endEvaluation();
+        progress[0].evaluation.reset();
+    }
 }
 
 // The other devices get positions only in an evaluation, so the first does all of this.

@@ -1,8 +1,8 @@
-// What the forces of one Context share: a runtime on each device, and its place in OpenMM's evaluation.
+// What the work of one Context shares: a runtime on each device, and its place in OpenMM's evaluation.
 #pragma once
 
 #include "openmm/compat/reorder_clock.h"
-#include "openmm/gpu/domain_keeper.h"
+#include "openmm/gpu/domain_balancer.h"
 
 #include <openmm/internal/ContextImpl.h>
 
@@ -11,20 +11,24 @@
 
 namespace fastnb {
 
+class GpuEngine;
+
 struct RuntimeRequest {
     OpenMM::ContextImpl &context;
-    bool isPeriodic; // the sort depends on it, so forces that differ in this have two runtimes
-    bool stockOrderInUse, positionsAreShared;
+    bool isPeriodic, stockOrderInUse, positionsAreShared;
 };
 
 // OpenMM executes its forces one by one. Each of ours selects its terms; the last that is expected launches
 // them all, and a post-computation adds the results.
 class GpuRuntime {
 public:
-    // A force's share in the runtime, which lives as long as any.
-    class Member;
+    // A pair force's place in the runtime. It keeps the engine alive.
+    class Client;
 
-    GpuRuntime(const RuntimeRequest &request, const std::vector<GpuPlatform> &platforms);
+    GpuRuntime(OpenMM::ContextImpl &context, GpuDevices devices, const RuntimeSetup &kind,
+               bool isDeterministic);
+
+    bool hasClients() const { return !clients.empty(); }
 
     const GpuDevices &devices() const { return ownDevices; }
     OpenMM::ComputeContext &compute() const { return ownDevices[0]->compute(); } // of the first device
@@ -40,21 +44,21 @@ public:
     // particle.
     std::vector<OpenMM::Vec3> analyze(const std::function<void(GpuDevice &device, double *forces)> &run);
 
-    // These serve a Context on one device. The first gives null unless that has just one runtime.
-    static std::shared_ptr<GpuRuntime> soleOf(OpenMM::ComputeContext &compute);
+    // Once OpenMM has counted the evaluation; the first force to select does it otherwise. In one that is
+    // held, the forces select their terms, and a step launches them.
+    void open(bool forces, bool energy, bool holds = false);
+    // From OpenMM's last turn in an evaluation, with the device current.
+    void finish(size_t device);
+    void atomsWereReordered();
+
+    // These serve a Context on one device.
     // Adds the open evaluation's results to OpenMM's buffers ahead of its finish, which waits for the device.
     void exportResults();
-    // Whether the next evaluation may be part of a whole step, which takes the place of its launch and
-    // finish.
+    // Whether an update may take the next evaluation's forces. After a jump of the positions, the host first
+    // looks at what the sort makes of them.
     bool isReadyToStep() const;
-    // Once OpenMM has counted the evaluation. The forces then select their terms and launch nothing.
-    void holdLaunch() { heldEvaluation = compute().getComputeForceCount(); }
-    bool holdsTerms() const;
-    // Gives the runtime for the step to run on.
-    Runtime *releaseHeld();
-    // The same for an evaluation of the energy alone, which is finished as usual.
-    bool isReadyToQuery() const;
-    Runtime *launchHeld();
+    // Just before a step launches the held evaluation. With `endsIt`, no finish follows.
+    void handOver(bool endsIt);
 
     void timeStages(bool on);
     std::optional<std::string> describeDomains() const;
@@ -62,26 +66,20 @@ public:
     // The fourth component of OpenMM's positions, after the force that OpenMM gave it to has left.
     bool chargesAreFree = false;
 
+    const bool isPeriodic, hasPairs;
+
 private:
-    // OpenMM owns these two.
-    struct Finisher;
-    struct Listener;
-
-    static std::shared_ptr<GpuRuntime> of(const RuntimeRequest &request);
-
-    void open(bool forces, bool energy);
-    void select(Member &member, bool forces, bool energy, bool hasPairs,
+    void select(Client &client, bool forces, bool energy, bool selectsPairs,
                 const std::function<void(size_t)> &onDevice);
-    void finish(size_t device);
-    void atomsWereReordered();
     bool reorderIsUseful() const;
+    void endEvaluation();
 
     OpenMM::ContextImpl &context;
-    const bool isPeriodic, positionsAreShared;
+    bool mayDelayReorders = false, positionsAreShared = false;
     GpuDevices ownDevices;
-    std::optional<DomainKeeper> domains; // with several devices
+    std::optional<DomainBalancer> domains; // with several devices
     ReorderClock reorderClock;
-    std::vector<Member *> members;
+    std::vector<Client *> clients;
 
     // Of each device, since OpenMM finishes each on a thread of its own.
     struct Progress {
@@ -89,30 +87,30 @@ private:
         bool isLaunched = false, inspects = false;
     };
     std::vector<Progress> progress;
-    std::optional<int> heldEvaluation;
-    bool needsInspection = true, hasDomains = false;
+    bool isHeld = false, needsInspection = true, hasDomains = false;
 };
 
-class GpuRuntime::Member {
+class GpuRuntime::Client {
 public:
     // `groups` is a mask of those whose evaluation executes the force, or nothing if each evaluation does.
-    Member(const RuntimeRequest &request, std::optional<unsigned> groups,
+    Client(const RuntimeRequest &request, std::optional<unsigned> groups,
            std::function<void()> onReorder = {});
-    Member(const Member &) = delete;
-    Member &operator=(const Member &) = delete;
-    ~Member();
+    Client(const Client &) = delete;
+    Client &operator=(const Client &) = delete;
+    ~Client();
 
-    GpuRuntime *operator->() const { return runtime.get(); }
+    GpuRuntime *operator->() const { return &runtime; }
 
     // From the force's execute. `onDevice` selects its terms on the device of that number, which is current.
-    void select(bool forces, bool energy, bool hasPairs, const std::function<void(size_t)> &onDevice) {
-        runtime->select(*this, forces, energy, hasPairs, onDevice);
+    void select(bool forces, bool energy, bool selectsPairs, const std::function<void(size_t)> &onDevice) {
+        runtime.select(*this, forces, energy, selectsPairs, onDevice);
     }
 
 private:
     friend GpuRuntime;
 
-    const std::shared_ptr<GpuRuntime> runtime;
+    const std::shared_ptr<GpuEngine> engine;
+    GpuRuntime &runtime;
     const std::optional<unsigned> groups;
     const std::function<void()> onReorder;
     bool hasSelected = false;

@@ -1,6 +1,7 @@
 #include "openmm/replicas/integrator_copies.h"
 
 #include "openmm/compat/drude_wall.h"
+#include "openmm/compat/integrator_seed.h"
 #include "openmm/support/error.h"
 
 #include <openmm/AndersenThermostat.h>
@@ -94,7 +95,10 @@ IntegratorCopies::IntegratorCopies(const OpenMM::System &system, const Integrato
     if (hasAndersenThermostat(system))
         return;
     const int seed = findSeed(node);
-    firstSeed = scrambled(seed != 0 ? std::uint32_t(seed) : std::random_device()());
+    isUnseeded = seed == 0;
+    firstSeed = scrambled(isUnseeded ? std::random_device()() : std::uint32_t(seed));
+    if (isUnseeded && seedOf(*make(0)) == 0) // since we could not renew it
+        firstSeed = 0;
 }
 
 std::unique_ptr<Integrator> IntegratorCopies::make(int index) const {
@@ -102,6 +106,17 @@ std::unique_ptr<Integrator> IntegratorCopies::make(int index) const {
     std::unique_ptr<Integrator> copy(static_cast<Integrator *>(proxyOf(original).deserialize(seeded)));
     restoreUnserialized(original, *copy);
     return copy;
+}
+
+int seedOf(Integrator &copy) {
+    int seed = 0;
+    visitSeeded(copy, [&](auto &part) { seed = part.getRandomNumberSeed(); });
+    return seed;
+}
+
+void renewSeed(Integrator &copy) {
+    const int seed = seedOf(copy) != 0 ? scrambled(std::random_device()()) : 0;
+    visitSeeded(copy, [&](auto &part) { part.setRandomNumberSeed(seed); });
 }
 
 } // namespace fastnb

@@ -2,26 +2,36 @@
 
 #include "openmm/analysis/state_energies.h"
 #include "openmm/compat/context_impl.h"
+#include "openmm/dispatch/replica_mark.h"
 #include "openmm/replicas/integrator_copies.h"
 #include "openmm/replicas/stepping.h"
 #include "openmm/replicas/threads.h"
 #include "openmm/support/error.h"
 #include "openmm/support/run_on_threads.h"
-#include "openmm/takeover/settings.h"
 
 #include <algorithm>
+#include <utility>
 
 using OpenMM::Context;
 
 namespace fastnb {
 
-Replicas::Replica::Replica(std::unique_ptr<OpenMM::Integrator> copy, int count)
-    : integrator(std::move(copy)) {
-    markAsReplica(*integrator, count);
+Replicas::Replica::Replica(const IntegratorCopies &copies, int index, int count)
+    : integrator(copies.make(index)), ownSeed(copies.renewsSeeds() ? seedOf(*integrator) : 0) {
+    markAsReplica(*integrator, {count, index, [this] { return prepareSeed(); }});
 }
 
 Replicas::Replica::~Replica() {
-    markAsReplica(*integrator, 0);
+    markAsReplica(*integrator, {});
+}
+
+// With a seed of 0, OpenMM draws new noise after each reinitialize. One that the user has set since stays.
+int Replicas::Replica::prepareSeed() {
+    if (std::exchange(hasBegun, true) && ownSeed != 0 && ownSeed == seedOf(*integrator)) {
+        renewSeed(*integrator);
+        ownSeed = seedOf(*integrator);
+    }
+    return seedOf(*integrator);
 }
 
 Replicas::Replicas(const OpenMM::System &system, const OpenMM::Integrator &integrator, int count,
@@ -33,7 +43,7 @@ Replicas::Replicas(const OpenMM::System &system, const OpenMM::Integrator &integ
         throw Error(FASTNB_INVALID, "properties need a platform");
     const IntegratorCopies copies(system, integrator);
     if (platform == nullptr) { // the choice depends on the System's forces, which the owner lacks
-        const Replica trial(copies.make(0), 1);
+        Replica trial(copies, 0, 1);
         platform = &Context(system, *trial.integrator).getPlatform();
     }
     ownerSystem.addParticle(1);
@@ -41,7 +51,7 @@ Replicas::Replicas(const OpenMM::System &system, const OpenMM::Integrator &integ
 
     for (int index = 0; index < count; index++) {
         try {
-            auto replica = std::make_unique<Replica>(copies.make(index), count);
+            auto replica = std::make_unique<Replica>(copies, index, count);
             replica->context.reset(implOf(*owner).createLinkedContext(system, *replica->integrator));
             replicas.push_back(std::move(replica));
         } catch (const std::exception &error) {

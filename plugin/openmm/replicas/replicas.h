@@ -13,6 +13,8 @@
 
 namespace fastnb {
 
+class IntegratorCopies;
+
 class Replicas {
 public:
     using Properties = std::map<std::string, std::string>;
@@ -38,13 +40,19 @@ private:
 
     class Replica {
     public:
-        Replica(std::unique_ptr<OpenMM::Integrator> copy, int count);
+        Replica(const IntegratorCopies &copies, int index, int count);
         Replica(const Replica &) = delete;
         Replica &operator=(const Replica &) = delete;
         ~Replica();
 
         const std::unique_ptr<OpenMM::Integrator> integrator;
         std::unique_ptr<OpenMM::Context> context;
+
+    private:
+        int prepareSeed();
+
+        int ownSeed; // while it stands in for the user's 0
+        bool hasBegun = false;
     };
 
     // A linked Context borrows the device from another, which must outlive it and never be reinitialized. No

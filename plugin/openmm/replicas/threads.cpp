@@ -1,7 +1,7 @@
 #include "openmm/replicas/threads.h"
 
 #include "openmm/compat/context_impl.h"
-#include "openmm/dispatch/step_dispatch.h"
+#include "openmm/dispatch/context_engine.h"
 
 #include <sched.h>
 

@@ -100,8 +100,7 @@ private:
             atoms = starts;
         }
         const Molecules molecules = {int(starts.size()) - 1, starts.data(), atoms.data()};
-        const OpenMMState host = device.openmmState();
-        scaling.create(scaling_create, device.config(), &host, &molecules);
+        scaling.create(scaling_create, &device.stepper()->config, &device.stepper()->openmm, &molecules);
     }
 
     const std::shared_ptr<Trials> trials;
@@ -114,7 +113,8 @@ private:
 
 } // namespace
 
-// It may bring on a reorder, which wraps again; but not twice running.
+// It may bring on a reorder, which wraps again; but not twice running. A reorder leaves the forces in the old
+// order, which a rejected trial does not go back to as OpenMM's does, so no integrator may go on with them.
 void Trials::unwrap() {
     while (!isUnwrapped()) {
         const long long reorders = device.reorders();
@@ -122,6 +122,8 @@ void Trials::unwrap() {
         device.context.getPeriodicBoxVectors(a, b, c);
         device.context.setPeriodicBoxVectors(a, b, c);
         reordersWhenUnwrapped = reorders;
+        if (device.reorders() != reorders)
+            device.context.systemChanged();
     }
 }
 

@@ -3,6 +3,10 @@
 
 #include "openmm/step/step_device.h"
 
+extern "C" {
+#include "step/scaling.h"
+}
+
 namespace fastnb {
 
 // What a Context knows of its barostat's trials.

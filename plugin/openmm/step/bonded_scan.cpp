@@ -8,7 +8,7 @@ namespace fastnb {
 namespace {
 
 // The states with a column for each of OpenMM's parameters, in its order.
-std::vector<double> hostTable(const StepDevice &device, const StateTable &states) {
+std::vector<double> openmmTable(const StepDevice &device, const StateTable &states) {
     const std::vector<std::string> &names = GlobalParameters::namesIn(device.compute());
     std::vector<double> table(states.count * names.size());
     for (size_t column = 0; column < names.size(); column++) {
@@ -23,30 +23,19 @@ std::vector<double> hostTable(const StepDevice &device, const StateTable &states
     return table;
 }
 
-struct Launch {
-    const StepDevice &device;
-    unsigned groups;
-};
-
-Status enqueue(void *argument, DeviceStream *stream) {
-    const Launch &launch = *static_cast<Launch *>(argument);
-    return launch.device.enqueueStockBonded(launch.groups, stream);
-}
-
 } // namespace
 
 std::vector<double> BondedScan::energies(unsigned groups, const StateTable &states) {
     std::vector<double> totals(states.count);
-    const std::vector<double> table = hostTable(device, states);
+    const std::vector<double> table = openmmTable(device, states);
     if (table.empty())
         return totals;
-    Launch launch = {device, groups};
     if (scan.get() == nullptr) {
-        const DeviceBuffer parameters = device.openmmParameters(), sums = device.openmmBuffers().energy;
-        scan.create(term_scan_create, device.config(), &parameters, &sums);
+        const DeviceBuffer parameters = device.openmmParameters();
+        scan.create(term_scan_create, device.stepper(), &parameters);
     }
     GlobalParameters::forgetSent(device.compute());
-    device.call(term_scan_run, scan.get(), StockTerms{enqueue, &launch}, table.data(), states.count,
+    device.call(term_scan_run, scan.get(), device.stockTerms(), groups, table.data(), states.count,
                 totals.data());
     return totals;
 }

@@ -20,10 +20,18 @@ struct Row {
     BondedTerm term = {};
 };
 
+// A bond, an angle and a torsion are each the same from either end.
+bool areSame(const Atoms &first, Atoms second) {
+    if (first != second)
+        std::reverse(second.begin(), std::find(second.begin(), second.end(), -1));
+    return first == second;
+}
+
 struct Bonds {
     using Force = OpenMM::HarmonicBondForce;
     using Base = OpenMM::CalcHarmonicBondForceKernel;
     static constexpr const char *NOUN = "bond";
+    static constexpr BondedKind KIND = HARMONIC_BOND;
 
     static int count(const Force &force) { return force.getNumBonds(); }
     static Row read(const Force &force, int index) {
@@ -38,6 +46,7 @@ struct Angles {
     using Force = OpenMM::HarmonicAngleForce;
     using Base = OpenMM::CalcHarmonicAngleForceKernel;
     static constexpr const char *NOUN = "angle";
+    static constexpr BondedKind KIND = HARMONIC_ANGLE;
 
     static int count(const Force &force) { return force.getNumAngles(); }
     static Row read(const Force &force, int index) {
@@ -52,6 +61,7 @@ struct Torsions {
     using Force = OpenMM::PeriodicTorsionForce;
     using Base = OpenMM::CalcPeriodicTorsionForceKernel;
     static constexpr const char *NOUN = "torsion";
+    static constexpr BondedKind KIND = PERIODIC_TORSION;
 
     static int count(const Force &force) { return force.getNumTorsions(); }
     static Row read(const Force &force, int index) {
@@ -108,7 +118,7 @@ public:
         atoms.reserve(Kind::count(force));
         for (int i = 0; i < Kind::count(force); i++)
             atoms.push_back(rows->emplace_back(Kind::read(force, i)).atoms);
-        places = all->add(atoms, force.getForceGroup());
+        places = all->add(Kind::KIND, atoms, force.getForceGroup());
         for (size_t i = 0; i < places.size(); i++)
             all->terms[places[i]] = (*rows)[i].term;
         keepAlive(device.compute(), rows);
@@ -129,7 +139,10 @@ public:
         last = std::min(last, int(rows->size()) - 1);
         if (first > last)
             return;
-        // A term keeps the particles that it had at first, whichever the update names, as on stock's GPUs.
+        for (int i = first; i <= last; i++)
+            if (!areSame(Kind::read(force, i).atoms, (*rows)[i].atoms))
+                throw Error(FASTNB_INVALID, std::string("updateParametersInContext: the particles of ") +
+                                                Kind::NOUN + " " + std::to_string(i) + " have changed");
         for (int i = first; i <= last; i++)
             all->terms[places[i]] = (*rows)[i].term = Kind::read(force, i).term;
         const auto [low, high] = std::minmax_element(&places[first], &places[last] + 1);
@@ -155,7 +168,7 @@ OpenMM::KernelImpl *BondedTerms::createKernel(const std::string &name, std::shar
 }
 
 // In the order of their atoms, so that neighbouring threads read neighbouring positions.
-std::vector<int> BondedTerms::add(const std::vector<Atoms> &atoms, int group) {
+std::vector<int> BondedTerms::add(BondedKind kind, const std::vector<Atoms> &atoms, int group) {
     std::vector<int> order(atoms.size()), places(atoms.size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(),
@@ -164,10 +177,10 @@ std::vector<int> BondedTerms::add(const std::vector<Atoms> &atoms, int group) {
     for (const int index : order) {
         const Atoms &own = atoms[index];
         places[index] = int(terms.size());
-        if (previous != nullptr && *previous == own && own[3] >= 0)
+        if (previous != nullptr && *previous == own && kind == PERIODIC_TORSION)
             interactions.back().term_count++;
         else
-            interactions.push_back({{own[0], own[1], own[2], own[3]}, places[index], 1, group});
+            interactions.push_back({kind, {own[0], own[1], own[2], own[3]}, places[index], 1, group});
         terms.emplace_back();
         previous = &own;
         usedGroups |= 1U << group;
@@ -180,17 +193,15 @@ void BondedTerms::send(size_t first, size_t count) const {
         device.call(bonded_set_terms, onDevice.get(), first, count, &terms[first]);
 }
 
-Bonded *BondedTerms::in(unsigned groups) {
+void BondedTerms::select(unsigned groups) {
     if ((groups & usedGroups) == 0)
-        return nullptr;
+        return;
     if (onDevice.get() == nullptr) {
-        const OpenMMBuffers buffers = device.openmmBuffers();
-        const BondedBuffers host = {buffers.positions, buffers.forces, buffers.energy};
         const BondedTable table = {interactions.size(), terms.size(), interactions.data(), terms.data()};
-        onDevice.create(bonded_create, device.config(), &host, &table);
+        onDevice.create(bonded_create, device.coreRuntime(), &table);
         interactions = {};
     }
-    return onDevice.get();
+    bonded_select(onDevice.get(), groups & usedGroups);
 }
 
 } // namespace fastnb

@@ -3,6 +3,10 @@
 
 #include "openmm/step/step_device.h"
 
+extern "C" {
+#include "bonded/bonded.h"
+}
+
 namespace fastnb {
 
 class BondedTerms {
@@ -12,14 +16,14 @@ public:
     // For one of the three kinds of force; null for any other name. The kernel keeps `terms` alive.
     static OpenMM::KernelImpl *createKernel(const std::string &name, std::shared_ptr<BondedTerms> terms);
 
-    // Null unless one of this mask of force groups has a term.
-    Bonded *in(unsigned groups);
+    // The terms in this mask of force groups, for the open evaluation.
+    void select(unsigned groups);
 
 private:
     template <class Kind> class Kernel;
 
     // Gives each term its place. Those of one dihedral lie together.
-    std::vector<int> add(const std::vector<std::array<int, 4>> &atoms, int group);
+    std::vector<int> add(BondedKind kind, const std::vector<std::array<int, 4>> &atoms, int group);
     void send(size_t first, size_t count) const;
 
     StepDevice &device;

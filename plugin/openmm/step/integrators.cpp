@@ -1,159 +1,139 @@
 #include "openmm/step/integrators.h"
 
+#include <openmm/LangevinIntegrator.h>
 #include <openmm/common/IntegrationUtilities.h>
 #include <openmm/reference/SimTKOpenMMRealType.h>
 
+#include <array>
 #include <utility>
 
 using OpenMM::ContextImpl;
-using OpenMM::LangevinMiddleIntegrator;
-using OpenMM::VerletIntegrator;
 
 namespace fastnb {
 namespace {
 
-// A step of either integrator is one update.
-class OneUpdate {
+// Such an integrator has a friction and a seed too, and draws one random vector for each atom in a step.
+template <class Integrator, class = void> constexpr bool HAS_THERMOSTAT = false;
+template <class Integrator>
+constexpr bool HAS_THERMOSTAT<Integrator, std::void_t<decltype(&Integrator::getTemperature)>> = true;
+
+// A step is one update. `Aliases` are the subclasses of OpenMM's that change nothing.
+template <class Base, class Integrator, class... Aliases> class BuiltInKernel : public Base {
 public:
-    OneUpdate(std::shared_ptr<Updater> given, const UpdateCode &stepCode, const UpdateCode &energyCode)
-        : updater(std::move(given)), step(*updater, stepCode), energy(*updater, energyCode) {}
-    OneUpdate(const OneUpdate &) = delete;
-    OneUpdate &operator=(const OneUpdate &) = delete;
+    BuiltInKernel(const BuiltInIntegrator &entry, std::shared_ptr<Integration> given)
+        : Base(Base::Name(), given->device.context.getPlatform()), integration(std::move(given)),
+          device(integration->device), lagInSteps(entry.lagInSteps),
+          step(*integration, {entry.function, nullptr, INTEGRATOR_VALUES, HAS_THERMOSTAT<Integrator> ? 1 : 0,
+                              true, true, false}),
+          energy(*integration,
+                 {"kinetic_energy", nullptr, lags() ? INTEGRATOR_VALUES : 0, 0, lags(), false, true}) {}
+    BuiltInKernel(const BuiltInKernel &) = delete;
+    BuiltInKernel &operator=(const BuiltInKernel &) = delete;
 
-    ~OneUpdate() {
-        if (isAnticipating)
-            updater->evaluator.besideEnergy = nullptr;
+    ~BuiltInKernel() override {
+        if (!lags())
+            integration->evaluations.besideEnergy = nullptr;
     }
 
-    void initialize(const OpenMM::Integrator &integrator, std::optional<int> seed) {
-        updater->initialize(seed);
-        updater->device.assignments[&integrator] = {Route::Own, "one kernel moves the atoms", ""};
+    void initialize(const OpenMM::System & /*system*/, const Integrator &integrator) override {
+        if constexpr (HAS_THERMOSTAT<Integrator>)
+            integration->initialize(integrator.getRandomNumberSeed());
+        else
+            integration->initialize(std::nullopt);
+        device.assignments[&integrator] = {Route::Own, "one kernel moves the atoms", ""};
+        // Any other subclass in C++ could do anything between the parts of a step.
+        if (typeid(integrator) == typeid(Integrator) || ((typeid(integrator) == typeid(Aliases)) || ...))
+            device.countOwnIntegrator();
+        if (!lags()) // so that the kinetic energy needs no forces, and can start beside each potential energy
+            integration->evaluations.besideEnergy = [this] {
+                anticipated = integration->evaluations.count();
+                return energy.prepare(nullptr);
+            };
     }
 
-    void advance(const OpenMM::Integrator &integrator, double kept = 0, double noise = 0) {
-        StepDevice &device = updater->device;
-        const double time = integrator.getStepSize();
-        const double values[] = {
-            time, 1 / time,
-            constraint_threshold(device.config()->precision, integrator.getConstraintTolerance()), kept,
-            noise};
+    void execute(ContextImpl & /*context*/, const Integrator &integrator) override {
         const OpenMM::ContextSelector selector(device.compute());
-        device.compute().getIntegrationUtilities().setNextStepSize(
-            time); // which an Andersen thermostat reads
-        step.run(values, Forces::Latest);
-        updater->placeLeftSites();
-        updater->endStep(time);
+        // An Andersen thermostat reads that.
+        device.compute().getIntegrationUtilities().setNextStepSize(integrator.getStepSize());
+        step.run(valuesOf(integrator).data(), Forces::Latest);
+        integration->placeLeftSites();
+        integration->endStep(integrator.getStepSize());
     }
 
-    // For a kinetic energy that needs no forces: starts it beside each potential energy.
-    void anticipateQueries() {
-        isAnticipating = true;
-        updater->evaluator.besideEnergy = [this] {
-            anticipated = updater->evaluator.count();
-            return energy.compiled();
-        };
-    }
-
-    double kineticEnergy(std::optional<double> timeShift) {
-        if (std::exchange(anticipated, std::nullopt) != updater->evaluator.count())
-            energy.run(timeShift ? &*timeShift : nullptr, timeShift ? Forces::InOpenMMBuffer : Forces::None);
+    double computeKineticEnergy(ContextImpl & /*context*/, const Integrator &integrator) override {
+        if (std::exchange(anticipated, std::nullopt) != integration->evaluations.count())
+            energy.run(valuesOf(integrator).data(), lags() ? Forces::InOpenMMBuffer : Forces::None);
         return energy.sum();
     }
 
 private:
-    const std::shared_ptr<Updater> updater;
-    Updater::Program step, energy;
-    bool isAnticipating = false;
-    std::optional<long long> anticipated; // the evaluation that it was last started beside
+    bool lags() const { return lagInSteps != 0; }
+
+    std::array<double, INTEGRATOR_VALUES> valuesOf(const Integrator &integrator) const {
+        IntegratorSettings settings = {integrator.getStepSize(), integrator.getConstraintTolerance(), 0, 0,
+                                       lagInSteps};
+        if constexpr (HAS_THERMOSTAT<Integrator>) {
+            settings.friction = integrator.getFriction();
+            settings.thermal_energy = BOLTZ * integrator.getTemperature();
+        }
+        std::array<double, INTEGRATOR_VALUES> values = {};
+        integrator_values(device.config()->precision, &settings, values.data());
+        return values;
+    }
+
+    const std::shared_ptr<Integration> integration;
+    StepDevice &device;
+    const double lagInSteps;
+    Integration::Program step, energy;
+    std::optional<long long> anticipated; // the evaluation that the kinetic energy was last started beside
 };
 
-class LangevinMiddleKernel : public OpenMM::IntegrateLangevinMiddleStepKernel {
-public:
-    explicit LangevinMiddleKernel(const std::shared_ptr<Updater> &updater)
-        : IntegrateLangevinMiddleStepKernel(Name(), updater->device.context.getPlatform()),
-          updates(updater, LANGEVIN_MIDDLE_UPDATE, KINETIC_ENERGY_UPDATE) {}
-
-    void initialize(const OpenMM::System & /*system*/, const LangevinMiddleIntegrator &integrator) override {
-        updates.initialize(integrator, integrator.getRandomNumberSeed());
-        updates.anticipateQueries();
-    }
-
-    void execute(ContextImpl & /*context*/, const LangevinMiddleIntegrator &integrator) override {
-        const double damping = integrator.getStepSize() * integrator.getFriction();
-        updates.advance(integrator, std::exp(-damping),
-                        std::sqrt(-std::expm1(-2 * damping) * BOLTZ * integrator.getTemperature()));
-    }
-
-    double computeKineticEnergy(ContextImpl & /*context*/,
-                                const LangevinMiddleIntegrator & /*integrator*/) override {
-        return updates.kineticEnergy(std::nullopt);
-    }
-
-private:
-    OneUpdate updates;
-};
-
-class VerletKernel : public OpenMM::IntegrateVerletStepKernel {
-public:
-    explicit VerletKernel(const std::shared_ptr<Updater> &updater)
-        : IntegrateVerletStepKernel(Name(), updater->device.context.getPlatform()),
-          updates(updater, VERLET_UPDATE, LATER_KINETIC_ENERGY_UPDATE) {}
-
-    void initialize(const OpenMM::System & /*system*/, const VerletIntegrator &integrator) override {
-        updates.initialize(integrator, std::nullopt);
-    }
-
-    void execute(ContextImpl & /*context*/, const VerletIntegrator &integrator) override {
-        updates.advance(integrator);
-    }
-
-    // The velocities lag half a step behind.
-    double computeKineticEnergy(ContextImpl & /*context*/, const VerletIntegrator &integrator) override {
-        return updates.kineticEnergy(integrator.getStepSize() / 2);
-    }
-
-private:
-    OneUpdate updates;
-};
+template <class Base, class... Integrators>
+BuiltInIntegrator entry(const char *function, double lagInSteps = 0) {
+    const auto create = [](const BuiltInIntegrator &self, const std::shared_ptr<Integration> &integration) {
+        return static_cast<OpenMM::KernelImpl *>(new BuiltInKernel<Base, Integrators...>(self, integration));
+    };
+    return {Base::Name, create, function, lagInSteps};
+}
 
 // Like OpenMM's on a GPU, it acts at every step, whatever the frequency is.
 class CMMotionKernel : public OpenMM::RemoveCMMotionKernel {
 public:
-    CMMotionKernel(std::shared_ptr<Updater> given, std::function<bool()> updateFollows)
-        : RemoveCMMotionKernel(Name(), given->device.context.getPlatform()), updater(std::move(given)),
-          updateFollows(std::move(updateFollows)),
-          stock(updater->device.createStock<RemoveCMMotionKernel>()) {}
+    explicit CMMotionKernel(std::shared_ptr<Integration> given)
+        : RemoveCMMotionKernel(Name(), given->device.context.getPlatform()), integration(std::move(given)),
+          stock(integration->device.createStock<RemoveCMMotionKernel>()) {}
 
     void initialize(const OpenMM::System &system, const OpenMM::CMMotionRemover &force) override {
         stock->initialize(system, force);
     }
 
     void execute(ContextImpl &context) override {
-        if (updateFollows() && updater->canDeferCMMotion())
-            updater->deferCMMotion();
+        if (integration->device.fusion().removes_cm_motion)
+            integration->deferCMMotion();
         else
             stock->execute(context);
     }
 
 private:
-    const std::shared_ptr<Updater> updater;
-    const std::function<bool()> updateFollows;
+    const std::shared_ptr<Integration> integration;
     const std::unique_ptr<RemoveCMMotionKernel> stock;
 };
 
 } // namespace
 
-OpenMM::KernelImpl *createLangevinMiddleKernel(const std::shared_ptr<Updater> &updater) {
-    return new LangevinMiddleKernel(updater);
+const std::vector<BuiltInIntegrator> &builtInIntegrators() {
+    using namespace OpenMM;
+    static const std::vector<BuiltInIntegrator> TABLE = {
+        entry<IntegrateVerletStepKernel, VerletIntegrator>("verlet", 0.5),
+        entry<IntegrateLangevinMiddleStepKernel, LangevinMiddleIntegrator, LangevinIntegrator>(
+            "langevin_middle"),
+        entry<IntegrateBrownianStepKernel, BrownianIntegrator>("brownian"),
+    };
+    return TABLE;
 }
 
-OpenMM::KernelImpl *createVerletKernel(const std::shared_ptr<Updater> &updater) {
-    return new VerletKernel(updater);
-}
-
-OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Updater> updater,
-                                         std::function<bool()> updateFollows) {
-    return new CMMotionKernel(std::move(updater), std::move(updateFollows));
+OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Integration> integration) {
+    return new CMMotionKernel(std::move(integration));
 }
 
 } // namespace fastnb

@@ -1,14 +1,20 @@
-// The kernels of LangevinMiddleIntegrator, VerletIntegrator and CMMotionRemover. Each keeps `updater` alive.
+// The kernels of OpenMM's built-in integrators and of CMMotionRemover. Each keeps `integration` alive.
 #pragma once
 
-#include "openmm/step/updater.h"
+#include "openmm/step/integration.h"
 
 namespace fastnb {
 
-OpenMM::KernelImpl *createLangevinMiddleKernel(const std::shared_ptr<Updater> &updater);
-OpenMM::KernelImpl *createVerletKernel(const std::shared_ptr<Updater> &updater);
-// `updateFollows` tells whether the integrator that is at work is ours.
-OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Updater> updater,
-                                         std::function<bool()> updateFollows);
+struct BuiltInIntegrator {
+    std::string (*kernelName)();
+    OpenMM::KernelImpl *(*createKernel)(const BuiltInIntegrator &entry,
+                                        const std::shared_ptr<Integration> &integration);
+    const char *function; // in integrators.cl
+    double lagInSteps;    // of its velocities behind the positions, where its kinetic energy allows for that
+};
+
+const std::vector<BuiltInIntegrator> &builtInIntegrators();
+
+OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Integration> integration);
 
 } // namespace fastnb

@@ -33,14 +33,14 @@ bool holds(CustomIntegratorUtilities::Comparison comparison, double left, double
 }
 
 struct LoadedUpdate {
-    LoadedUpdate(Updater &updater, WrittenUpdate given)
+    LoadedUpdate(Integration &integration, WrittenUpdate given)
         : written(std::move(given)),
-          program(updater,
+          program(integration,
                   {WrittenUpdate::FUNCTION, written.text.c_str(), 1 + int(written.values.results.size()),
                    written.draws, written.readsForces, written.changesVelocities, written.sums}) {}
 
     const WrittenUpdate written;
-    Updater::Program program;
+    Integration::Program program;
 };
 
 WrittenUpdate emptyUpdate(const Graph &graph, bool readsForces) {
@@ -51,23 +51,23 @@ WrittenUpdate emptyUpdate(const Graph &graph, bool readsForces) {
 
 class Interpreter : public IntegrateCustomStepKernel {
 public:
-    Interpreter(std::shared_ptr<Updater> given, const CustomIntegrator &integrator)
-        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), updater(std::move(given)),
-          device(updater->device),
-          script(device.context, integrator, updater->leavesSites(), device.config()->precision),
+    Interpreter(std::shared_ptr<Integration> given, const CustomIntegrator &integrator)
+        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()),
+          integration(std::move(given)), device(integration->device),
+          script(device.context, integrator, integration->leavesSites(), device.config()->precision),
           globals(script.vocabulary.firstParameter + script.vocabulary.parameterNames.size()),
-          keeper(*updater, emptyUpdate(script.vocabulary.graph, true)),
-          idler(*updater, emptyUpdate(script.vocabulary.graph, false)) {
+          forceSaver(*integration, emptyUpdate(script.vocabulary.graph, true)),
+          cmMotionRemover(*integration, emptyUpdate(script.vocabulary.graph, false)) {
         for (size_t i = 0; i < script.instructions.size(); i++)
             if (script.instructions[i].kind == Instruction::Kind::Update)
-                updates.try_emplace(i, *updater, std::move(script.instructions[i].update));
+                updates.try_emplace(i, *integration, std::move(script.instructions[i].update));
         loadKineticEnergy(integrator); // to refuse it while OpenMM's kernel can still take over
     }
 
     size_t updateCount() const { return updates.size(); }
 
     void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
-        updater->initialize(integrator.getRandomNumberSeed());
+        integration->initialize(integrator.getRandomNumberSeed());
         atomCount = system.getNumParticles();
         variables.emplace(device, atomCount * integrator.getNumPerDofVariables());
         SimTKOpenMMUtilities::setRandomNumberSeed(integrator.getRandomNumberSeed());
@@ -79,10 +79,10 @@ public:
         forcesAreValid = forcesAreValid && progressAfterStep == progress();
         for (size_t next = 0; next < script.instructions.size();)
             next = perform(next, context, integrator, forcesAreValid);
-        if (updater->isCMMotionDue())
-            run(idler, Forces::None);
+        if (integration->isCMMotionDue())
+            run(cmMotionRemover, Forces::None);
         writeParameters(context);
-        updater->endStep(integrator.getStepSize());
+        integration->endStep(integrator.getStepSize());
         forcesAreValid = forcesAreValid && !device.compute().getAtomsWereReordered();
         progressAfterStep = progress();
     }
@@ -128,11 +128,11 @@ private:
     };
 
     std::pair<long long, long long> progress() const {
-        return {updater->evaluator.count(), updater->steps()};
+        return {integration->evaluations.count(), integration->steps()};
     }
 
     void loadKineticEnergy(const CustomIntegrator &integrator) {
-        kinetic.emplace(*updater, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
+        kinetic.emplace(*integration, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
     }
 
     void setGlobal(int slot, double value, CustomIntegrator &integrator) {
@@ -165,17 +165,17 @@ private:
                 context.setParameter(name, wanted);
     }
 
-    void run(LoadedUpdate &update, Forces forces, const DeviceBuffer &kept = {}) {
+    void run(LoadedUpdate &update, Forces forces, const DeviceBuffer *kept = nullptr) {
         std::vector<double> values =
             update.written.values.evaluate({globals.data(), nullptr, nullptr, nullptr});
         values.insert(values.begin(), threshold);
-        update.program.run(values.data(), forces, kept, variables->buffer);
+        update.program.run(values.data(), forces, kept, &variables->buffer);
     }
 
     // Evaluates what is not known, and says where an update finds the forces.
-    std::pair<Forces, DeviceBuffer> supply(const Needs &needs, ContextImpl &context, bool &areValid) {
+    std::pair<Forces, const DeviceBuffer *> supply(const Needs &needs, ContextImpl &context, bool &areValid) {
         if (!needs.forces && !needs.energy)
-            return {Forces::None, {}};
+            return {Forces::None, nullptr};
         if (!areValid)
             for (auto &[groups, stale] : known) {
                 stale.hasForces = false;
@@ -189,25 +189,24 @@ private:
             now.forces.emplace(device, atomCount);
         if (!isKnown) {
             writeParameters(context);
-            if (!energy)
-                updater->expectUpdate();
+            integration->evaluations.expectUpdate(!energy);
             const double value = context.calcForcesAndEnergy(forces, energy, groups);
             now.energy = energy ? value : now.energy;
             now.hasForces = now.hasForces || forces;
             areValid = true;
             if (forces && !needs.forces)
-                run(keeper, Forces::Latest, now.forces->buffer);
+                run(forceSaver, Forces::Latest, &now.forces->buffer);
         }
         globals[ENERGY] = now.energy.value_or(0);
         if (!needs.forces)
-            return {Forces::None, {}};
-        return {isKnown ? Forces::Kept : Forces::Latest, now.forces->buffer};
+            return {Forces::None, nullptr};
+        return {isKnown ? Forces::Kept : Forces::Latest, &now.forces->buffer};
     }
 
     // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
     // them.
     std::vector<double> evaluate(const Instruction &instruction) {
-        updater->device.holdGenerator(true);
+        integration->device.holdGenerator(true);
         globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
         globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
         return instruction.expressions.evaluate({globals.data(), nullptr, nullptr, nullptr});
@@ -219,8 +218,9 @@ private:
         const bool wereValid = forcesAreValid;
         const long long reorders = device.reorders();
         const bool hasChanged = context.updateContextState();
+        integration->evaluations.expectUpdate(false); // as it would be in a built-in integrator's step
         const bool mayKeep =
-            forcesAreValid || (updater->evaluator.knowsAllForces() && device.reorders() == reorders);
+            forcesAreValid || (device.fusion().knows_all_work && device.reorders() == reorders);
         forcesAreValid = wereValid && !hasChanged && mayKeep;
     }
 
@@ -233,7 +233,7 @@ private:
         case Instruction::Kind::Update:
             run(updates.at(place), forces, kept);
             if (instruction.placesSites)
-                updater->placeLeftSites();
+                integration->placeLeftSites();
             if (instruction.target >= 0)
                 setGlobal(instruction.target, updates.at(place).program.sum(), integrator);
             break;
@@ -255,7 +255,7 @@ private:
         return place + 1;
     }
 
-    const std::shared_ptr<Updater> updater;
+    const std::shared_ptr<Integration> integration;
     StepDevice &device;
     Script script;
     std::vector<double> globals;
@@ -263,8 +263,8 @@ private:
     double threshold = 0;
     std::optional<DeviceVectors> variables;
     std::map<int, Known> known;
-    std::map<size_t, LoadedUpdate> updates; // by the place of their instruction
-    LoadedUpdate keeper, idler;             // which only keep the forces, and remove the drift
+    std::map<size_t, LoadedUpdate> updates;   // by the place of their instruction
+    LoadedUpdate forceSaver, cmMotionRemover; // which do nothing else
     std::optional<LoadedUpdate> kinetic;
     std::optional<int> integratedGroups;
     std::pair<long long, long long> progressAfterStep = {-1, -1};
@@ -272,13 +272,14 @@ private:
 
 class CustomKernel : public IntegrateCustomStepKernel {
 public:
-    explicit CustomKernel(std::shared_ptr<Updater> given)
-        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()), updater(std::move(given)) {}
+    explicit CustomKernel(std::shared_ptr<Integration> given)
+        : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()),
+          integration(std::move(given)) {}
 
     void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
-        updater->device.assignments[&integrator] = choose(integrator);
+        integration->device.assignments[&integrator] = choose(integrator);
         if (!chosen)
-            chosen = updater->device.createStock<IntegrateCustomStepKernel>();
+            chosen = integration->device.createStock<IntegrateCustomStepKernel>();
         chosen->initialize(system, integrator);
     }
 
@@ -305,9 +306,11 @@ public:
 private:
     // What is wrong with an integrator, OpenMM's kernel reports in its own time.
     Assignment choose(const CustomIntegrator &integrator) try {
-        auto own = std::make_unique<Interpreter>(updater, integrator);
+        auto own = std::make_unique<Interpreter>(integration, integrator);
         const std::string count = std::to_string(own->updateCount());
         chosen = std::move(own);
+        if (typeid(integrator) == typeid(CustomIntegrator)) // a subclass in C++ could do anything in a step
+            integration->device.countOwnIntegrator();
         return {Route::Own, "generated kernels, " + count + " in all, move the atoms", ""};
     } catch (const Error &error) {
         return {Route::Stock, error.cause(), ""};
@@ -315,14 +318,14 @@ private:
         return {Route::Stock, error.what(), ""};
     }
 
-    const std::shared_ptr<Updater> updater;
+    const std::shared_ptr<Integration> integration;
     std::unique_ptr<IntegrateCustomStepKernel> chosen;
 };
 
 } // namespace
 
-OpenMM::KernelImpl *createCustomKernel(const std::shared_ptr<Updater> &updater) {
-    return new CustomKernel(updater);
+OpenMM::KernelImpl *createCustomKernel(const std::shared_ptr<Integration> &integration) {
+    return new CustomKernel(integration);
 }
 
 } // namespace fastnb

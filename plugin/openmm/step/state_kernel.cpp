@@ -1,6 +1,6 @@
 #include "openmm/step/state_kernel.h"
 
-#include <openmm/common/CommonKernels.h>
+#include "openmm/step/checkpoint_kernel.h"
 
 #include <utility>
 
@@ -10,40 +10,49 @@ using OpenMM::Vec3;
 namespace fastnb {
 namespace {
 
-class StateKernel : public OpenMM::CommonUpdateStateDataKernel {
+class StateKernel : public CheckpointKernel {
 public:
-    StateKernel(std::shared_ptr<Trials> given, std::shared_ptr<Updater> updater)
-        : CommonUpdateStateDataKernel(Name(), given->device.context.getPlatform(), given->device.compute()),
-          trials(std::move(given)), updater(std::move(updater)) {}
+    StateKernel(std::shared_ptr<Trials> given, std::shared_ptr<Integration> integration,
+                ReplicaIdentity replica)
+        : CheckpointKernel(given->device.context, replica), trials(std::move(given)),
+          integration(std::move(integration)) {}
 
     void setPeriodicBoxVectors(ContextImpl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
-        OpenMM::ComputeContext &compute = trials->device.compute();
-        const bool fits = compute.getBoxIsTriclinic() || (b[0] == 0 && c[0] == 0 && c[1] == 0);
+        OpenMM::ComputeContext &openmm = trials->device.compute();
+        const bool fits = openmm.getBoxIsTriclinic() || (b[0] == 0 && c[0] == 0 && c[1] == 0);
         if (fits && trials->isUnwrapped())
-            compute.setPeriodicBoxVectors(a, b, c);
+            openmm.setPeriodicBoxVectors(a, b, c);
         else
-            CommonUpdateStateDataKernel::setPeriodicBoxVectors(context, a, b, c);
+            CheckpointKernel::setPeriodicBoxVectors(context, a, b, c);
+    }
+
+    // A step that failed for want of positions has left an update expected.
+    void setPositions(ContextImpl &context, const std::vector<Vec3> &positions) override {
+        integration->evaluations.expectUpdate(false);
+        CheckpointKernel::setPositions(context, positions);
     }
 
     void setVelocities(ContextImpl &context, const std::vector<Vec3> &velocities) override {
-        updater->cancelCMMotion();
-        CommonUpdateStateDataKernel::setVelocities(context, velocities);
+        integration->cancelCMMotion();
+        CheckpointKernel::setVelocities(context, velocities);
     }
 
     void loadCheckpoint(ContextImpl &context, std::istream &stream) override {
-        updater->cancelCMMotion();
-        CommonUpdateStateDataKernel::loadCheckpoint(context, stream);
+        integration->evaluations.expectUpdate(false);
+        integration->cancelCMMotion();
+        CheckpointKernel::loadCheckpoint(context, stream);
     }
 
 private:
     const std::shared_ptr<Trials> trials;
-    const std::shared_ptr<Updater> updater;
+    const std::shared_ptr<Integration> integration;
 };
 
 } // namespace
 
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials, std::shared_ptr<Updater> updater) {
-    return new StateKernel(std::move(trials), std::move(updater));
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials,
+                                      std::shared_ptr<Integration> integration, ReplicaIdentity replica) {
+    return new StateKernel(std::move(trials), std::move(integration), replica);
 }
 
 } // namespace fastnb

@@ -1,11 +1,13 @@
-// OpenMM's kernel for the State, with what the rest of the step must know of a change, or can spare it.
+// OpenMM's kernel for a Context's state, which tells the step's parts of the changes that concern them.
 #pragma once
 
 #include "openmm/step/barostat.h"
-#include "openmm/step/updater.h"
+#include "openmm/step/integration.h"
 
 namespace fastnb {
 
-OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials, std::shared_ptr<Updater> updater);
+// It keeps both alive.
+OpenMM::KernelImpl *createStateKernel(std::shared_ptr<Trials> trials,
+                                      std::shared_ptr<Integration> integration, ReplicaIdentity replica);
 
 } // namespace fastnb

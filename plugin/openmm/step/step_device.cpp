@@ -1,77 +1,134 @@
 #include "openmm/step/step_device.h"
 
+#include "openmm/compat/force_name.h"
+#include "openmm/compat/last_impl.h"
+
 #include <openmm/common/BondedUtilities.h>
 #include <openmm/common/IntegrationUtilities.h>
 
 namespace fastnb {
 namespace {
 
-struct ReorderCounter : OpenMM::ComputeContext::ReorderListener {
-    explicit ReorderCounter(std::shared_ptr<long long> count) : count(std::move(count)) {}
-    void execute() override { ++*count; }
-    const std::shared_ptr<long long> count;
-};
+bool isPairForce(OpenMM::ForceImpl &impl) {
+    const std::vector<std::string> names = impl.getKernelNames();
+    return names == std::vector{OpenMM::CalcNonbondedForceKernel::Name()} ||
+           names == std::vector{OpenMM::CalcCustomNonbondedForceKernel::Name()};
+}
+
+bool isEmpty(const OpenMM::Force &force) {
+    const auto *const bonds = dynamic_cast<const OpenMM::CustomBondForce *>(&force);
+    return bonds != nullptr && bonds->getNumBonds() == 0;
+}
+
+int partsOf(const OpenMM::Integrator &integrator) { // NOLINT(misc-no-recursion): as deep as they are nested
+    const auto *const compound = dynamic_cast<const OpenMM::CompoundIntegrator *>(&integrator);
+    int parts = compound == nullptr ? 1 : 0;
+    for (int i = 0; compound != nullptr && i < compound->getNumIntegrators(); i++)
+        parts += partsOf(compound->getIntegrator(i));
+    return parts;
+}
 
 } // namespace
 
-StepDevice::StepDevice(OpenMM::ContextImpl &context, const GpuPlatform &platform)
-    : context(context), platform(platform) {
-    compute().addReorderListener(new ReorderCounter(reorderCount));
+StepDevice::StepDevice(std::shared_ptr<GpuEngine> given, const StepRequest &request)
+    : context(request.context), engine(std::move(given)), ownPairForces(request.ownPairForces),
+      stockIntegrators(partsOf(context.getIntegrator())) {
+    facts.is_deterministic = engine->platforms[0].repeatability == REPEATS_ALWAYS;
+    facts.has_several_integrators =
+        dynamic_cast<OpenMM::CompoundIntegrator *>(&context.getIntegrator()) != nullptr;
+    facts.wants_stock_noise = request.usesStockNoise;
 }
 
-const KernelConfig *StepDevice::config() {
-    if (!link) {
-        auto found = DeviceLink::of(platform);
-        ownConfig = {found->context(), found->stream(), found->precision(), false, 0, 1, {}, 0};
-        check(config_choose_tuning(&ownConfig, platform.repeatability));
-        link = std::move(found);
+StepDevice::~StepDevice() {
+    const OpenMM::ContextSelector selector(compute());
+    ownStepper.reset();
+}
+
+void StepDevice::survey() {
+    for (OpenMM::ForceImpl *const impl : context.getForceImpls()) {
+        if (dynamic_cast<LastImpl *>(impl) != nullptr)
+            continue;
+        const unsigned habits = habitsOf(*impl);
+        // One that names no kernel may do anything.
+        facts.others_change_velocities |=
+            impl->getKernelNames().empty() || (habits & CHANGES_VELOCITIES) != 0;
+        const OpenMM::Force &force = impl->getOwner();
+        const auto assigned = assignments.find(&force);
+        if (isPairForce(*impl)) {
+            pairForces++;
+        } else if ((habits & (IN_STOCK_BONDED | HAS_NO_TERMS)) == 0) {
+            foreignForce = nameOf(force);
+            facts.foreign_force = foreignForce.c_str();
+        } else if ((habits & IN_STOCK_BONDED) != 0 && !isEmpty(force) &&
+                   (assigned == assignments.end() || assigned->second.route == Route::Stock)) {
+            stockGroups |= 1U << force.getForceGroup();
+            periodicStockGroups |= force.usesPeriodicBoundaryConditions() ? 1U << force.getForceGroup() : 0;
+        }
     }
-    return &ownConfig;
 }
 
-void StepDevice::shareWith(int otherContexts) {
-    config();
-    link->sharers = otherContexts;
+Fusion StepDevice::fusion() const {
+    FusionFacts now = facts;
+    now.has_stock_pairs = ownPairForces() != pairForces;
+    now.has_two_runtimes = engine->hasTwoRuntimes();
+    now.has_derivatives = !compute().getEnergyParamDerivNames().empty();
+    now.has_stock_integrator = stockIntegrators > 0;
+    now.has_stock_sites = hasStockSites;
+    return fusion_decide(&now);
 }
 
-OpenMMBuffers StepDevice::openmmBuffers() {
-    config();
-    return link->openmmBuffers();
+Stepper *StepDevice::stepper() {
+    if (!ownStepper) {
+        const DeviceLink &link = engine->link(0);
+        const OpenMMBuffers buffers = link.openmmBuffers();
+        const OpenMMState state = {buffers.positions,
+                                   buffers.corrections,
+                                   buffers.forces,
+                                   link.borrow(compute().getVelm(), config_mixed4(config())),
+                                   link.borrow(compute().getAtomIndexArray(), {DEVICE_INT32, 1}),
+                                   buffers.energy};
+        const OpenMM::ContextSelector selector(compute());
+        create(ownStepper, stepper_create, coreRuntime(), &state);
+    }
+    return ownStepper.get();
 }
 
-OpenMMState StepDevice::openmmState() {
-    const OpenMMBuffers buffers = openmmBuffers();
-    return {buffers.positions,
-            buffers.corrections,
-            buffers.forces,
-            link->borrow(compute().getVelm(), config_mixed4(config())),
-            link->borrow(compute().getAtomIndexArray(), {DEVICE_INT32, 1}),
-            {}};
+void StepDevice::run(Step step, const UpdateRequest &request) {
+    step_add_update(&step, request, STEP_IN_TURN, SCALAR_OF_UPDATE);
+    if (update_sums(request.update))
+        step_add(&step, {STEP_SEND, STEP_IN_TURN, 0, 0, {}, {}});
+    call(step_run, stepper(), &step);
 }
 
-DeviceBuffer StepDevice::stockNoise() {
-    config();
-    return link->borrow(compute().getIntegrationUtilities().getRandom(), {DEVICE_FLOAT, 4});
+void StepDevice::openmmForcesWillChange() {
+    if (ownStepper)
+        ownStepper->forces_are_clear = false;
 }
 
-DeviceBuffer StepDevice::openmmParameters() {
-    const DeviceType real = config_real(config(), 1);
+DeviceBuffer StepDevice::stockNoise() const {
+    return engine->link(0).borrow(compute().getIntegrationUtilities().getRandom(), {DEVICE_FLOAT, 4});
+}
+
+DeviceBuffer StepDevice::openmmParameters() const {
     const OpenMM::ContextSelector selector(compute());
     compute().updateGlobalParamValues(); // which makes the array
-    return link->borrow(compute().getGlobalParamValues(), real);
+    return engine->link(0).borrow(compute().getGlobalParamValues(), config_real(config(), 1));
 }
 
-Status StepDevice::enqueueStockBonded(unsigned groups, DeviceStream *stream) const {
-    const OpenMM::ComputeQueue previous = compute().getCurrentQueue();
+// The device is current. The core takes no exceptions.
+Status StepDevice::enqueueStockBonded(void *device, unsigned groups, DeviceStream *stream) {
+    const StepDevice &self = *static_cast<StepDevice *>(device);
+    OpenMM::ComputeContext &compute = self.compute();
+    const OpenMM::ComputeQueue previous = compute.getCurrentQueue();
     Status status = STATUS_OK;
     try {
-        if (stream != ownConfig.stream)
-            compute().setCurrentQueue(platform.wrapStream(device_stream_native(stream)));
-        compute().getBondedUtilities().computeInteractions(int(groups));
+        if (stream != self.config()->stream)
+            compute.setCurrentQueue(self.engine->platforms[0].wrapStream(device_stream_native(stream)));
+        compute.getBondedUtilities().computeInteractions(int(groups));
     } catch (const std::exception &error) {
         status = status_fail(STATUS_DEVICE, "OpenMM's bonded kernel failed: %s", error.what());
     }
-    compute().setCurrentQueue(previous);
+    compute.setCurrentQueue(previous);
     return status;
 }
 

@@ -1,13 +1,12 @@
 // The device that a Context steps on, and what all parts of the step know of that Context.
 #pragma once
 
-#include "openmm/dispatch/step_dispatch.h"
-#include "openmm/gpu/device_link.h"
+#include "openmm/dispatch/step_path.h"
+#include "openmm/gpu/gpu_engine.h"
 
 extern "C" {
-#include "step/scaling.h"
-#include "step/total.h"
-#include "step/whole_step.h"
+#include "step/fusion.h"
+#include "step/step.h"
 }
 
 #include <map>
@@ -16,19 +15,27 @@ namespace fastnb {
 
 class StepDevice {
 public:
-    StepDevice(OpenMM::ContextImpl &context, const GpuPlatform &platform);
+    StepDevice(std::shared_ptr<GpuEngine> engine, const StepRequest &request);
+    StepDevice(const StepDevice &) = delete;
+    StepDevice &operator=(const StepDevice &) = delete;
+    ~StepDevice();
 
-    OpenMM::ComputeContext &compute() const { return platform.compute; }
-    // These touch the device, which a Context that never needs them does not pay for.
-    const KernelConfig *config();
-    OpenMMState openmmState();
-    OpenMMBuffers openmmBuffers();
-    DeviceBuffer stockNoise();
-    DeviceBuffer openmmParameters();
-    // Launches OpenMM's bonded kernel for the core, which takes no exceptions. The device must be current.
-    Status enqueueStockBonded(unsigned groups, DeviceStream *stream) const;
-    // Before any force is initialized.
-    void shareWith(int otherContexts);
+    OpenMM::ComputeContext &compute() const { return engine->platforms[0].compute; }
+    // Once the forces are initialized.
+    GpuRuntime &runtime() const { return engine->runtimeForSteps(); }
+    Runtime *coreRuntime() const { return runtime().devices()[0]->runtime(); }
+    const KernelConfig *config() const { return runtime_config(coreRuntime()); }
+    // Once the integrator is, too.
+    Stepper *stepper();
+    DeviceBuffer stockNoise() const;
+    DeviceBuffer openmmParameters() const;
+    // OpenMM's bonded kernel, for the core.
+    StockTerms stockTerms() { return {enqueueStockBonded, this}; }
+
+    // Ends the step with this update, and with the sending of its sum if it has one.
+    void run(Step step, const UpdateRequest &request);
+    // For whoever lets OpenMM's kernels add to its forces.
+    void openmmForcesWillChange();
 
     // Calls a function of the core with the device current, and throws if it fails.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
@@ -41,24 +48,38 @@ public:
             static_cast<Kernel *>(pluginAdapter.createNamedStock(Kernel::Name(), context)));
     }
 
-    // Grows whenever OpenMM has swapped or wrapped molecules, or loaded a checkpoint.
-    long long reorders() const { return *reorderCount; }
+    long long reorders() const { return engine->reorders(); }
 
     void holdGenerator(bool isWanted) const {
         if (generatorLock != nullptr)
             generatorLock->hold(isWanted);
     }
 
+    // Once the forces are initialized.
+    void survey();
+    // From the kernel of an integrator that does nothing but call it.
+    void countOwnIntegrator() { stockIntegrators--; }
+    // For the Context as it is now.
+    Fusion fusion() const;
+
     GeneratorLock *generatorLock = nullptr; // while threads step several Contexts
     OpenMM::ContextImpl &context;
-    const GpuPlatform platform;
     // By the address of a Force or an Integrator.
     std::map<const void *, Assignment> assignments;
+    // Masks of the groups with terms in OpenMM's bonded kernel, and with some that need the box. That kernel
+    // takes the box by value, so a graph can't hold it then.
+    unsigned stockGroups = 0, periodicStockGroups = 0;
+    bool hasStockSites = false;
 
 private:
-    std::shared_ptr<DeviceLink> link;
-    KernelConfig ownConfig = {};
-    const std::shared_ptr<long long> reorderCount = std::make_shared<long long>(0);
+    static Status enqueueStockBonded(void *device, unsigned groups, DeviceStream *stream);
+
+    const std::shared_ptr<GpuEngine> engine;
+    const std::function<int()> ownPairForces;
+    Owned<Stepper, stepper_destroy> ownStepper;
+    FusionFacts facts = {}; // those that never change
+    std::string foreignForce;
+    int pairForces = 0, stockIntegrators = 0;
 };
 
 // An object of the core, which is made and destroyed with the device current.

@@ -1,6 +1,6 @@
 #include "openmm/takeover/announcement.h"
 
-#include "openmm/compat/last_impl.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/dispatch/context_record.h"
 #include "openmm/support/private_integrator.h"
 
@@ -85,32 +85,28 @@ std::string clausesAbout(const std::vector<Outcome> &customs) {
            (left.empty() ? "" : "; left " + left + " to OpenMM");
 }
 
-struct Announcer : LastImpl {
-    explicit Announcer(std::string log) : log(std::move(log)) {}
-
-    void initialize(ContextImpl &context) override {
-        std::vector<Outcome> nonbonded, customs;
-        const auto record = recordOf(context);
-        for (const RecordedForce &force : record->forces) {
-            if (force.isNonbonded())
-                nonbonded.push_back(outcomeOf(context, force));
-            else if (dynamic_cast<OpenMM::CustomNonbondedForceImpl *>(&force.impl) != nullptr)
-                customs.push_back(outcomeOf(context, force));
-        }
-        const std::string clauses = nonbonded.empty() ? "" : clausesAbout(customs);
-        for (const Outcome &outcome : nonbonded.empty() ? customs : nonbonded)
-            sayOnce(log, sentence(outcome, context.getPlatform().getName()) + clauses);
+void announce(const std::string &log, ContextImpl &context) {
+    std::vector<Outcome> nonbonded, customs;
+    const auto record = recordOf(context);
+    for (const RecordedForce &force : record->forces) {
+        if (force.isNonbonded())
+            nonbonded.push_back(outcomeOf(context, force));
+        else if (dynamic_cast<OpenMM::CustomNonbondedForceImpl *>(&force.impl) != nullptr)
+            customs.push_back(outcomeOf(context, force));
     }
-
-    const std::string log;
-};
+    const std::string clauses = nonbonded.empty() ? "" : clausesAbout(customs);
+    for (const Outcome &outcome : nonbonded.empty() ? customs : nonbonded)
+        sayOnce(log, sentence(outcome, context.getPlatform().getName()) + clauses);
+}
 
 } // namespace
 
 void announceWhenComplete(ContextImpl &context) {
     const char *const log = std::getenv(LOG_VARIABLE); // NOLINT(concurrency-mt-unsafe)
     if (log != nullptr && dynamic_cast<const PrivateIntegrator *>(&context.getIntegrator()) == nullptr)
-        LastImpl::append(context, std::make_unique<Announcer>(log));
+        ContextEngine::of(context).onComplete = [path = std::string(log)](ContextImpl &complete) {
+            announce(path, complete);
+        };
 }
 
 } // namespace fastnb

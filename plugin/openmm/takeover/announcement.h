@@ -5,7 +5,8 @@
 
 namespace fastnb {
 
-// After contextBegins. It does nothing unless that command has started this process or an ancestor.
+// Before any force is initialized. It does nothing unless that command has started this process or an
+// ancestor.
 void announceWhenComplete(OpenMM::ContextImpl &context);
 
 } // namespace fastnb

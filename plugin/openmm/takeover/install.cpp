@@ -1,8 +1,9 @@
 #include "openmm/takeover/install.h"
 
 #include "openmm/compat/version.h"
-#include "openmm/dispatch/context_record.h"
-#include "openmm/dispatch/step_dispatch.h"
+#include "openmm/dispatch/context_engine.h"
+#include "openmm/dispatch/derivative_names.h"
+#include "openmm/dispatch/pair_forces.h"
 #include "openmm/support/error.h"
 #include "openmm/takeover/announcement.h"
 #include "openmm/takeover/planner.h"
@@ -29,13 +30,25 @@ private:
     const Adapter &adapter;
 };
 
+// Null leaves it to OpenMM.
+OpenMM::KernelImpl *createStepKernel(const Adapter &adapter, const std::string &name,
+                                     OpenMM::ContextImpl &context) {
+    const ContextEngine *const engine = ContextEngine::find(context);
+    if (engine == nullptr)
+        return nullptr;
+    if (engine->step)
+        return engine->step->createKernel(name);
+    const bool isCheckpoints = engine->replica.count > 0 && name == OpenMM::UpdateStateDataKernel::Name();
+    return isCheckpoints ? adapter.step->createCheckpointKernel(context, engine->replica) : nullptr;
+}
+
 class StepFactory : public OpenMM::KernelFactory {
 public:
     explicit StepFactory(const Adapter &adapter) : adapter(adapter) {}
 
     OpenMM::KernelImpl *createKernelImpl(std::string name, const Platform & /*platform*/,
                                          OpenMM::ContextImpl &context) const override {
-        OpenMM::KernelImpl *const own = createStepKernel(name, context);
+        OpenMM::KernelImpl *const own = createStepKernel(adapter, name, context);
         return own != nullptr ? own : adapter.createNamedStock(name, context);
     }
 
@@ -50,10 +63,10 @@ public:
 
     OpenMM::KernelImpl *createKernelImpl(std::string name, const Platform & /*platform*/,
                                          OpenMM::ContextImpl &context) const override {
-        contextBegins(adapter, context);
+        declareDerivatives(adapter, context);
         chooseStepPath(adapter, context);
         announceWhenComplete(context);
-        OpenMM::KernelImpl *const own = createStepKernel(name, context);
+        OpenMM::KernelImpl *const own = createStepKernel(adapter, name, context);
         return own != nullptr ? own : adapter.hooks.createStock(context).release();
     }
 
@@ -82,8 +95,8 @@ void install(Platform &platform) {
     if (adapter.createStockCustom != nullptr)
         platform.registerKernelFactory(CustomDispatcher::Name(),
                                        new DispatchingFactory<CustomDispatcher>(adapter));
-    if (adapter.createStepPath != nullptr)
-        for (const std::string &name : stepKernelNames())
+    if (adapter.step != nullptr)
+        for (const std::string &name : adapter.step->kernelNames())
             platform.registerKernelFactory(name, new StepFactory(adapter));
 }
 

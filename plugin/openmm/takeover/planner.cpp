@@ -1,6 +1,7 @@
 #include "openmm/takeover/planner.h"
 
 #include "openmm/compat/force_name.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/support/error.h"
 #include "openmm/takeover/accelerated_twin.h"
 #include "openmm/takeover/choice.h"
@@ -199,8 +200,10 @@ private:
 } // namespace
 
 std::shared_ptr<PairForces> plannerFor(const Adapter &adapter, ContextImpl &context) {
-    PairForces *const existing = PairForces::find(context);
-    return existing != nullptr ? existing->shared_from_this() : std::make_shared<Planner>(adapter, context);
+    std::shared_ptr<PairForces> &planner = ContextEngine::of(context).pairForces;
+    if (!planner)
+        planner = std::make_shared<Planner>(adapter, context);
+    return planner;
 }
 
 } // namespace fastnb

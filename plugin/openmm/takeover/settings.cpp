@@ -1,8 +1,8 @@
 #include "openmm/takeover/settings.h"
 
+#include "openmm/dispatch/replica_mark.h"
 #include "openmm/force/accelerated_system.h"
 #include "openmm/support/error.h"
-#include "openmm/support/side_table.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,12 +15,6 @@ namespace {
 std::mutex requestMutex;
 std::optional<Settings> requested;
 bool wantsWholeStep = true;
-
-// Never destroyed: replicas with static storage may outlive it otherwise.
-SideTable<int> &replicaMarks() {
-    static auto *const table = new SideTable<int>;
-    return *table;
-}
 
 std::string variable(const char *name) {
     const char *const value = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
@@ -63,21 +57,10 @@ StepMode currentStepMode() {
     return value == "stock-noise" ? StepMode::OwnWithStockNoise : StepMode::Own;
 }
 
-void markAsReplica(const OpenMM::Integrator &integrator, int count) {
-    if (count > 0)
-        replicaMarks().edit(&integrator) = count;
-    else
-        replicaMarks().erase(&integrator);
-}
-
-int replicaCountOf(const OpenMM::Integrator &integrator) {
-    return replicaMarks().read(&integrator);
-}
-
 Settings currentSettings(const OpenMM::System &system, const OpenMM::Integrator &integrator) {
     const std::lock_guard lock(requestMutex);
     Settings settings = requested ? *requested : Settings{takeoverOfEnvironment(), true};
-    if (replicaCountOf(integrator) > 0)
+    if (replicaMarkOf(integrator).count > 0) // a replica needs no enable()
         settings = {std::max(settings.takeover, Takeover::WhereFaster), settings.absorb, true};
     settings.isAccelerated = isAccelerated(system);
     settings.absorb = settings.asksForEngine() && environmentAbsorbs() && settings.absorb;

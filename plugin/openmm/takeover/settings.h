@@ -27,11 +27,6 @@ enum class StepMode { Stock, Own, OwnWithStockNoise };
 // Throws if FASTNB_WHOLE_STEP has an unknown value.
 StepMode currentStepMode();
 
-// A replica's Context needs no enable(). Its integrator identifies it, since that survives reinitialize.
-// The count is of all the replicas, and is 0 for an integrator that has no mark.
-void markAsReplica(const OpenMM::Integrator &integrator, int count);
-int replicaCountOf(const OpenMM::Integrator &integrator);
-
 // For the Context of these two. Throws if a variable that counts has an unknown value.
 Settings currentSettings(const OpenMM::System &system, const OpenMM::Integrator &integrator);
 

@@ -1,22 +1,41 @@
 #include "openmm/takeover/step_choice.h"
 
-#include "openmm/dispatch/step_dispatch.h"
+#include "openmm/dispatch/context_engine.h"
+#include "openmm/dispatch/pair_forces.h"
+#include "openmm/dispatch/replica_mark.h"
+#include "openmm/support/error.h"
 #include "openmm/support/private_integrator.h"
 #include "openmm/takeover/settings.h"
 
 namespace fastnb {
+namespace {
 
-void chooseStepPath(const Adapter &adapter, OpenMM::ContextImpl &context) {
-    if (adapter.createStepPath == nullptr)
-        return leaveStepToStock(context, "fastnb takes more than pair forces on CUDA and OpenCL alone");
+// Empty unless the settings leave the step to OpenMM.
+std::string refusalOf(const Adapter &adapter, OpenMM::ContextImpl &context) {
+    if (adapter.step == nullptr)
+        return "fastnb takes more than pair forces on CUDA and OpenCL alone";
     if (dynamic_cast<const PrivateIntegrator *>(&context.getIntegrator()) != nullptr ||
         !currentSettings(context.getSystem(), context.getIntegrator()).asksForEngine())
-        return leaveStepToStock(context, "neither enable nor accelerate was called");
-    const StepMode mode = currentStepMode();
-    if (mode == StepMode::Stock)
-        return leaveStepToStock(context, "the whole step is switched off");
-    attachStepPath(adapter, context, mode == StepMode::OwnWithStockNoise,
-                   replicaCountOf(context.getIntegrator()));
+        return "neither enable nor accelerate was called";
+    return currentStepMode() == StepMode::Stock ? "the whole step is switched off" : "";
+}
+
+} // namespace
+
+void chooseStepPath(const Adapter &adapter, OpenMM::ContextImpl &context) {
+    ContextEngine &engine = ContextEngine::of(context);
+    if (const ReplicaMark &mark = replicaMarkOf(context.getIntegrator()); mark.count > 0)
+        engine.replica = {mark.count, mark.index, mark.prepareSeed()};
+    engine.whyNoStep = refusalOf(adapter, context);
+    if (!engine.whyNoStep.empty())
+        return;
+    const auto ownPairForces = [&engine] { return engine.pairForces ? engine.pairForces->ownCount() : 0; };
+    const bool usesStockNoise = currentStepMode() == StepMode::OwnWithStockNoise;
+    try {
+        engine.step = adapter.step->createPath({context, usesStockNoise, engine.replica, ownPairForces});
+    } catch (const Error &error) {
+        engine.whyNoStep = error.cause();
+    }
 }
 
 } // namespace fastnb

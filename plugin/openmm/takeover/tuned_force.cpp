@@ -129,7 +129,7 @@ void TunedForce::takeUpdates() {
 
 void TunedForce::takeUpdates(CustomDispatcher &dispatcher, std::unique_ptr<GeneralKernel> general) {
     entryOf(dispatcher).general = std::move(general);
-    dispatcher.useHost(
+    dispatcher.useAbsorbed(
         [self = shared_from_this(), &dispatcher](const CustomNonbondedForce &force, int first, int last) {
             self->updateAbsorbed(self->entryOf(dispatcher), force, first, last);
             self->fuseIfNeeded();

@@ -94,11 +94,11 @@ void testATMForce() {
     ContextImpl &outer = fastnb::implOf(*pair.context);
     const auto &transfer = dynamic_cast<const ATMForceImpl &>(*outer.getForceImpls()[0]);
     const std::vector<ContextImpl *> &inner = pair.host.contexts;
-    CANARY("inner_contexts.h", inner.size() == 2 && fastnb::isEarlierState(inner[0], inner[1]));
-    CANARY("inner_contexts.h", !fastnb::isInside(outer, transfer));
-    for (ContextImpl *const context : inner)
+    CANARY("inner_contexts.h", inner.size() == 2);
+    for (size_t state = 0; state < 2; state++)
         CANARY("inner_contexts.h",
-               fastnb::isInside(*context, transfer) && !fastnb::isInsideCustomCVForce(*context));
+               &fastnb::implOf(*fastnb::innerContextsIn(transfer)[state]) == inner[state] &&
+                   !fastnb::isInsideCustomCVForce(*inner[state]));
 }
 
 // What a LastImpl saw.

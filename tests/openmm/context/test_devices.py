@@ -22,7 +22,7 @@ def shares(run: Run) -> list[int]:
 
 
 def test_a_failed_evaluation_leaves_nothing_in_the_next(gpu: Target) -> None:
-    """OpenMM reports the first device's error while the second still works, here on a slow force."""
+    """The first device is done while the second still works, here on a slow force."""
     sample = mixture()
     slow = mm.CustomExternalForce("1e-6*sin(x)*cos(y)*erf(z)")
     for i in range(400_000):
@@ -32,8 +32,7 @@ def test_a_failed_evaluation_leaves_nothing_in_the_next(gpu: Target) -> None:
     expected = run.evaluate().energy
     for _ in range(30):
         run.context.setPositions(np.full_like(sample.positions, np.nan))
-        with pytest.raises(mm.OpenMMException, match="NaN"):
-            run.context.getState(energy=True)
+        assert np.isnan(run.evaluate().energy)
         run.context.setPositions(sample.positions)
         assert run.evaluate().energy == pytest.approx(expected, rel=gpu.tolerance)
 
@@ -56,8 +55,7 @@ def test_one_device_named_twice(gpu: Target) -> None:
     run.assert_matches_stock()
 
     run.context.setPositions(np.full_like(sample.positions, np.nan))
-    with pytest.raises(mm.OpenMMException, match="NaN"):
-        run.evaluate()
+    assert np.isnan(run.evaluate().energy)
     run.context.setPositions(sample.positions)
     run.assert_matches_stock()
 

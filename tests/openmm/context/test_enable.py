@@ -170,8 +170,18 @@ def test_stage_times(gpu: Target) -> None:
     run.step(3)
     run.assert_matches_stock()
     times = run.description.stage_times
-    assert list(times) == ["copies", "sort", "search", "pairs", "spread", "transform", "gather"]
-    assert all(time > 0 for time in times.values())
+    assert list(times) == [
+        "copies",
+        "sort",
+        "search",
+        "pairs",
+        "spread",
+        "transform",
+        "gather",
+        "bonded",
+        "update",
+    ]
+    assert all(time > 0 for stage, time in times.items() if stage != "bonded")
     fastnb.time_stages(run.context, on=False)
     run.step(3)
     run.assert_matches_stock()

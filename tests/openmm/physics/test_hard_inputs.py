@@ -200,8 +200,11 @@ def test_coordinate_that_is_no_number(mixed: Target, value: float, asked: str) -
     broken[100, 1] = value
     run.context.setPositions(broken)
     for _ in range(2):
-        with pytest.raises(mm.OpenMMException, match="NaN"):
-            run.context.getState(**{asked: True})
+        state = run.context.getState(**{asked: True})
+        if asked == "energy":
+            assert math.isnan(oracle.plain(state.getPotentialEnergy()))
+        else:  # a GPU's are integers, which can't be NaN
+            assert not (np.abs(oracle.plain(state.getForces(asNumpy=True))) < 1e9).any()
     run.context.setPositions(sample.positions)
     run.assert_matches_stock()
 
@@ -210,8 +213,12 @@ def test_run_that_blows_up(mixed: Target) -> None:
     sample = water()
     run = Run(mixed, sample)
     run.context.getIntegrator().setStepSize(0.05)
-    with pytest.raises(mm.OpenMMException, match="NaN"):
-        run.step(300)
+    if mixed.is_gpu:
+        with pytest.raises(mm.OpenMMException, match="NaN"):
+            run.step(300)
+    else:  # where stock never raises
+        run.step(30)
+        assert math.isnan(run.evaluate().energy)
     assert run.description.device_bytes < 50e6
 
     run.context.getIntegrator().setStepSize(0.001)

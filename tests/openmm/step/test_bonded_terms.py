@@ -126,18 +126,20 @@ def test_updates_reach_the_device_before_and_after_the_first_evaluation(gpu):
         assert_matches_reference(gpu, context)
 
 
-def test_an_update_of_the_count_is_refused_and_changes_nothing(gpu):
+def test_an_update_of_atoms_or_of_the_count_is_refused_and_changes_nothing(gpu):
     context = own_context(gpu, tangle())
     bonds, before = context.getSystem().getForce(0), oracle.evaluate(context)
     bonds.setBondParameters(0, *bonds.getBondParameters(0)[:2], 3, 2000)
+    bonds.setBondParameters(1, 58, 59, 3, 2000)
+    with pytest.raises(mm.OpenMMException, match="the particles of bond 1 have changed"):
+        bonds.updateParametersInContext(context)
     bonds.addBond(0, 1, 1, 1)
     with pytest.raises(mm.OpenMMException, match="The number of bonds has changed"):
         bonds.updateParametersInContext(context)
     assert_close(oracle.evaluate(context), before, 1e-6)
 
 
-def test_a_term_keeps_its_particles_whichever_an_update_names(gpu):
-    """Stock's GPU platforms read only the parameters."""
+def test_an_update_may_name_a_term_backwards(gpu):
     context = own_context(gpu, tangle())
     bonds, angles, torsions, *_ = context.getSystem().getForces()
     for force, kind, values in (
@@ -146,12 +148,8 @@ def test_a_term_keeps_its_particles_whichever_an_update_names(gpu):
         (torsions, "Torsion", (5, 1, 400)),
     ):
         read, write = getattr(force, f"get{kind}Parameters"), getattr(force, f"set{kind}Parameters")
-        atoms = [read(index)[: -len(values)] for index in (0, 1)]
-        write(0, *reversed(atoms[0]), *values)
-        write(1, *range(len(atoms[1])), *values)
+        write(0, *reversed(read(0)[: -len(values)]), *values)
         force.updateParametersInContext(context)
-        for index in (0, 1):
-            write(index, *atoms[index], *values)
     assert_matches_reference(gpu, context)
 
 

@@ -1,9 +1,10 @@
-"""LangevinMiddleIntegrator and VerletIntegrator follow OpenMM's own, given the same noise."""
+"""The built-in integrators follow OpenMM's own, given the same noise."""
 
 import molecules
 import numpy as np
 import openmm as mm
 import pytest
+from computations import left_to_stock
 from twins import Twins, kinetic_energy, langevin, motion, start, verlet
 
 import fastnb
@@ -15,6 +16,60 @@ def worst_constraint(context):
     system, positions = context.getSystem(), motion(context)[0]
     rows = map(system.getConstraintParameters, range(system.getNumConstraints()))
     return max(abs(np.linalg.norm(positions[i] - positions[j]) / length._value - 1) for i, j, length in rows)
+
+
+def brownian():
+    integrator = mm.BrownianIntegrator(300, 500, 0.001)
+    integrator.setRandomNumberSeed(7)
+    return integrator
+
+
+def test_brownian_steps_follow_stock(gpu):
+    sample = molecules.with_sites(molecules.solution())
+    twins = Twins(gpu, sample, brownian)
+    twins.assert_follows(5)
+    for context in twins:
+        context.getIntegrator().setFriction(900)
+        context.getIntegrator().setTemperature(100)
+    twins.assert_follows(3)
+
+
+@pytest.mark.parametrize("pinned", [range(648, 660), (648, 653), (0, 1, 2)])
+def test_huge_masses_pin_their_atoms(device, pinned):
+    sample = molecules.solution()
+    for atom in pinned:
+        sample.system.setParticleMass(atom, 1e15)
+    context = start(device, sample, langevin())
+    context.applyConstraints(1e-6)
+    before = motion(context)[0]
+    context.getIntegrator().step(10)
+    assert fastnb.explain(context).integrator.engine == "fastnb"
+    np.testing.assert_allclose(motion(context)[0][list(pinned)], before[list(pinned)], atol=1e-5)
+    assert worst_constraint(context) < 1e-5
+
+
+@both
+def test_masses_that_return_with_the_state_preserved(gpu, make):
+    """The checkpoint's masses hold, so those atoms stay frozen."""
+    sample, frozen = molecules.solution(), [0, 1, 2, *range(648, 660)]
+    masses = [sample.system.getParticleMass(atom) for atom in frozen]
+    for atom in frozen:
+        sample.system.setParticleMass(atom, 0)
+    context = start(gpu, sample, make())
+    for atom, mass in zip(frozen, masses, strict=True):
+        sample.system.setParticleMass(atom, mass)
+    context.reinitialize(preserveState=True)
+    context.getIntegrator().step(3)
+    positions, velocities = motion(context)
+    assert fastnb.explain(context).integrator.engine == "fastnb"
+    assert np.isfinite(velocities).all()
+    np.testing.assert_allclose(positions[frozen], sample.positions[frozen], atol=1e-6)
+
+
+def test_a_system_without_pair_forces_is_one_launch_too(gpu):
+    sample = molecules.with_restraints(molecules.solution())
+    sample.system.removeForce(0)
+    Twins(gpu, sample, langevin).assert_follows()
 
 
 @both
@@ -112,15 +167,13 @@ def test_an_andersen_thermostat_acts_as_in_stock(gpu):
 def test_a_compound_integrator_switches_between_ours_and_openmms(gpu):
     def make():
         compound = mm.CompoundIntegrator()
-        brownian = mm.BrownianIntegrator(300, 500, 0.0005)
-        brownian.setRandomNumberSeed(7)
-        for integrator in (langevin(), brownian, verlet()):
+        for integrator in (langevin(), left_to_stock(), verlet(), brownian()):
             integrator.setConstraintTolerance(1e-8)
             compound.addIntegrator(integrator)
         return compound
 
     twins = Twins(gpu, molecules.solution(), make)
-    for index, engine in ((0, "fastnb"), (2, "fastnb"), (0, "fastnb"), (1, "openmm")):
+    for index, engine in ((0, "fastnb"), (2, "fastnb"), (3, "fastnb"), (0, "fastnb"), (1, "openmm")):
         for context in twins:
             context.getIntegrator().setCurrentIntegrator(index)
         twins.assert_follows(3, "", engine)
@@ -182,7 +235,7 @@ def test_nan_is_reported(gpu, make):
     velocities[5] = np.nan
     context.setVelocities(velocities)
     with pytest.raises(mm.OpenMMException, match="NaN"):
-        context.getIntegrator().step(100)
+        context.getIntegrator().step(300)
 
 
 def test_deterministic_forces_repeat_to_the_bit(cuda):

@@ -230,8 +230,8 @@ def test_new_velocities_keep_their_drift_after_a_failed_step(gpu, by_checkpoint)
     context.setVelocities(motion(context)[1] + 1)
     state, checkpoint = context.getState(positions=True, velocities=True), context.createCheckpoint()
     expected = kinetic_energy(context)
-    context.setPositions(motion(context)[0] * np.nan)
-    with pytest.raises(mm.OpenMMException, match="NaN"):
+    context.setPeriodicBoxVectors(*np.eye(3).tolist())
+    with pytest.raises(mm.OpenMMException, match="less than twice"):
         integrator.step(1)
     context.loadCheckpoint(checkpoint) if by_checkpoint else context.setState(state)
     assert fastnb.explain(context).integrator.engine == "fastnb"

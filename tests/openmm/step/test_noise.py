@@ -117,6 +117,74 @@ def test_checkpoints_move_between_us_and_stock_without_repeating_noise(gpu):
     assert_independent(drawn)
 
 
+@pytest.mark.parametrize("reader", ["stock", "stock-noise"])
+def test_checkpoints_of_one_run_go_on_with_other_noise_on_openmms_generator(gpu, reader, monkeypatch):
+    context, drawn = start(gpu, gas(), forgetful()), []
+    monkeypatch.setenv("FASTNB_WHOLE_STEP", "0" if reader == "stock" else reader)
+    for _ in range(3):
+        drawn.append(draw(context).ravel())
+        branch = start(gpu, gas(), forgetful())
+        branch.loadCheckpoint(context.createCheckpoint())
+        branch.getIntegrator().step(1)
+        drawn.append(motion(branch)[1].ravel())
+    assert_independent(drawn)
+
+
+def as_compound(integrator):
+    """Whose noise is OpenMM's."""
+    whole = mm.CompoundIntegrator()
+    whole.addIntegrator(integrator)
+    return whole
+
+
+def replicas_of(target, integrator):
+    platform = mm.Platform.getPlatform(target.platform)
+    replicas = fastnb.Replicas(gas().system, integrator, 2, platform, target.properties)
+    for replica in replicas:
+        replica.setPositions(gas().positions)
+    return replicas
+
+
+def draw_each(replicas):
+    replicas.step(1)
+    return [motion(replica)[1].ravel() for replica in replicas]
+
+
+@pytest.mark.parametrize("wrap", [lambda integrator: integrator, as_compound], ids=["alone", "compound"])
+def test_unseeded_replicas_draw_anew_after_reinitialize(mixed, wrap):
+    replicas, drawn = replicas_of(mixed, wrap(forgetful(0))), []
+    for _ in range(3):
+        drawn += draw_each(replicas)
+        for replica in replicas:
+            replica.reinitialize()
+            replica.setPositions(gas().positions)
+    assert_independent(drawn)
+
+
+@pytest.mark.parametrize("generator", ["own", "compound", "no whole step"])
+def test_replicas_branch_off_a_checkpoint_and_resume_their_own(gpu, generator):
+    def make():
+        return as_compound(forgetful(0)) if generator == "compound" else forgetful(0)
+
+    parent = start(gpu, gas(), make(), generator != "no whole step")
+    parent.getIntegrator().step(2)
+    checkpoint = parent.createCheckpoint()
+    parent.getIntegrator().step(1)
+    first, second = (replicas_of(gpu, make()) for _ in range(2))
+    for replica in (*first, *second):
+        replica.loadCheckpoint(checkpoint)
+    assert_independent([motion(parent)[1].ravel(), *draw_each(first), *draw_each(second)])
+
+    checkpoints, expected = [replica.createCheckpoint() for replica in first], draw_each(first)
+    for replica, own in zip(second, checkpoints, strict=True):
+        replica.loadCheckpoint(own)
+        replica.reinitialize(preserveState=True)
+    np.testing.assert_allclose(draw_each(second), expected, atol=1e-6)
+    for replica in second:
+        replica.loadCheckpoint(checkpoints[0])
+    assert_independent([expected[1], *draw_each(second)])
+
+
 def test_a_run_from_a_checkpoint_repeats(gpu):
     context = start(gpu, molecules.solution(), langevin())
     context.getIntegrator().step(3)

@@ -1,5 +1,10 @@
 """The code that other GPUs get takes the same steps as this device's own code under OpenMM's integrator."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import molecules
 import pytest
 from systems import seeded_barostat
@@ -32,6 +37,47 @@ def test_all_stages_on_one_stream(gpu, transform):
     assert_same_steps(gpu, AMD_AND_INTEL + transform)
 
 
-@pytest.mark.parametrize("tuning", ["sums=1", "sums=1,group_teams=2", "sums=1,relays_sums=0"])
+@pytest.mark.parametrize("tuning", ["sums=1", "sums=1,block_warps=2", "sums=1,relays_sums=0"])
 def test_three_float_atomics_for_each_force(cuda, tuning):
     assert_same_steps(cuda, tuning)
+
+
+HIDING_ATOMICS = """
+#include <dlfcn.h>
+#include <string.h>
+typedef int Query(void *, unsigned, size_t, void *, size_t *);
+int clGetDeviceInfo(void *device, unsigned what, size_t size, void *answer, size_t *length) {
+    Query *real = (Query *)dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), "clGetDeviceInfo");
+    const int status = real(device, what, size, answer, length);
+    const unsigned extensions = 0x1030;
+    char *name = status == 0 && answer && what == extensions ? strstr(answer, "int64_base_atomics") : 0;
+    if (name)
+        *name = 'x';
+    return status;
+}
+"""
+WITHOUT_ATOMICS = """
+import fastnb, molecules, twins
+from harness import Target
+context = twins.start(Target("OpenCL", "mixed"), molecules.solution(), twins.verlet())
+context.getIntegrator().step(1)
+print(fastnb.explain(context))
+"""
+
+
+@pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="the sanitizer must be loaded first")
+def test_a_device_without_64_bit_atomics_is_left_to_openmm(opencl, tmp_path):
+    library = tmp_path / "hiding.so"
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=HIDING_ATOMICS, text=True, check=True
+    )
+    changes = {
+        "LD_PRELOAD": str(library),
+        "PYTHONPATH": os.pathsep.join([str(Path(molecules.__file__).parent), *sys.path]),
+    }
+    report = subprocess.check_output(
+        [sys.executable, "-c", WITHOUT_ATOMICS], env=os.environ | changes, text=True
+    )
+    assert "runs on fastnb" not in report
+    assert "VerletIntegrator runs on openmm" in report
+    assert "has no 64-bit atomics" in report

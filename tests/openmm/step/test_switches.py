@@ -54,9 +54,7 @@ def test_an_unknown_setting_is_refused(gpu, monkeypatch):
 
 def test_another_integrator_runs_beside_our_forces(gpu):
     fastnb.enable(always=True)
-    forces, integrator = engines(
-        gpu.context(molecules.solution().system, mm.BrownianIntegrator(300, 50, 0.001))
-    )
+    forces, integrator = engines(gpu.context(molecules.solution().system, mm.VariableVerletIntegrator(1e-4)))
     assert forces == [*4 * ["fastnb"], "openmm"]
     assert (integrator.engine, integrator.reason) == ("openmm", "fastnb has no kernel for this integrator")
 

@@ -36,3 +36,10 @@ DRIFT = (
     "v = v + (x-x1)/(dt/2)",
     "addConstrainVelocities",
 )
+
+
+def left_to_stock():
+    """Velocity Verlet, which starts with the forces that the latest evaluation has left."""
+    integrator = custom("addUpdateContextState", "v = v*one(0)", *KICK, *DRIFT, *DRIFT, *KICK)
+    integrator.addTabulatedFunction("one", mm.Discrete1DFunction([1]))
+    return integrator

@@ -250,8 +250,7 @@ class History(RuleBasedStateMachine):
         if distance > 0:
             self._compare_energies(1e-2)
         else:
-            with pytest.raises(mm.OpenMMException, match="NaN"):
-                evaluate(self.context)
+            assert math.isnan(evaluate(self.context).energy)
         self.context.setPositions(before)
 
     @rule(edges=st.sampled_from([(8, 8, 8), (EDGE, EDGE, 20), (1.5, EDGE, EDGE)]))

@@ -7,7 +7,7 @@ import openmm
 from ._library import address, library
 from ._report import Record, read_report
 
-_STAGES = ("copies", "sort", "search", "pairs", "spread", "transform", "gather")
+_STAGES = ("copies", "sort", "search", "pairs", "spread", "transform", "gather", "bonded", "update")
 
 
 @dataclass(frozen=True)

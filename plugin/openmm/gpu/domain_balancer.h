@@ -7,10 +7,10 @@
 
 namespace fastnb {
 
-class DomainKeeper {
+class DomainBalancer {
 public:
     // Without `mayTime` the shares stay equal.
-    DomainKeeper(const GpuDevices &devices, bool mayTime);
+    DomainBalancer(const GpuDevices &devices, bool mayTime);
 
     // Before each evaluation of direct space. `box` is null without periodic boundaries.
     void prepare(const Box *box);

@@ -11,11 +11,16 @@
 
 namespace fastnb {
 
+struct ReplicaIdentity {
+    int count = 0; // of Contexts that should run side by side, with this one; 0 if it is no replica
+    int index = 0, seed = 0;
+};
+
 struct StepRequest {
     OpenMM::ContextImpl &context;
     bool usesStockNoise;
-    int replicaCount; // of Contexts that should run side by side, with this one; 0 if it is no replica
-    std::function<bool()> pairsAreOwn; // whether OpenMM has no part in any pair force just now
+    ReplicaIdentity replica;
+    std::function<int()> ownPairForces; // how many of them OpenMM has no part in just now
 };
 
 // A GPU plugin's side of this, for one Context.
@@ -44,20 +49,14 @@ public:
     virtual Assignment assignmentOfIntegrator() const = 0;
 };
 
-// Of all kernels that a StepPath may make, but for CalcForcesAndEnergyKernel.
-std::vector<std::string> stepKernelNames();
-
-// One of these comes before any kernel is made. The second records why there is no path.
-void attachStepPath(const Adapter &adapter, OpenMM::ContextImpl &context, bool usesStockNoise,
-                    int replicaCount);
-void leaveStepToStock(OpenMM::ContextImpl &context, const std::string &reason);
-
-// Null unless the Context has a path that takes this kernel.
-OpenMM::KernelImpl *createStepKernel(const std::string &name, OpenMM::ContextImpl &context);
-
-// Null if it has none.
-StepPath *stepPathOf(OpenMM::ContextImpl &context);
-std::optional<Assignment> stepAssignmentOf(OpenMM::ContextImpl &context, const OpenMM::Force *force);
-Assignment integratorAssignmentOf(OpenMM::ContextImpl &context);
+// What a GPU plugin gives for all its Contexts.
+struct StepHooks {
+    // Of all kernels that a path may make, but for CalcForcesAndEnergyKernel.
+    std::vector<std::string> (*kernelNames)();
+    // Throws, with the reason, for a Context whose step must stay with OpenMM.
+    std::shared_ptr<StepPath> (*createPath)(const StepRequest &request);
+    // The UpdateStateDataKernel of a replica that has no path.
+    OpenMM::KernelImpl *(*createCheckpointKernel)(OpenMM::ContextImpl &context, ReplicaIdentity replica);
+};
 
 } // namespace fastnb

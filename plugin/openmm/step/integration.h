@@ -2,35 +2,32 @@
 // of mass.
 #pragma once
 
-#include "openmm/step/evaluator.h"
+#include "openmm/step/evaluations.h"
 
 namespace fastnb {
 
-class Updater {
+class Integration {
 public:
-    Updater(StepDevice &device, Evaluator &evaluator, bool usesStockNoise);
-    Updater(const Updater &) = delete;
-    Updater &operator=(const Updater &) = delete;
-    ~Updater() { constraint_groups_release(&groups); }
+    Integration(StepDevice &device, Evaluations &evaluations);
+    Integration(const Integration &) = delete;
+    Integration &operator=(const Integration &) = delete;
+    ~Integration() { constraint_groups_release(&groups); }
 
     // Why it can't move this Context's atoms; empty if it can. The first call reads the System.
     const std::string &refusal();
     // Whether OpenMM must place the virtual sites, and pass their forces on.
-    bool leavesSites() const { return groups.leaves_sites; }
+    bool leavesSites() const { return device.hasStockSites; }
     void placeLeftSites() const;
 
     // From an integrator's initialize. OpenMM's checkpoints have noise only for one that gives a seed.
     void initialize(std::optional<int> seed);
 
-    // Whether the motion of the centre of mass can wait for the next update to remove it.
-    bool canDeferCMMotion() const { return !othersChangeVelocities; }
+    // Leaves the motion of the centre of mass for the next update to remove.
     void deferCMMotion() { cmMotionIsDue = true; }
     // For new velocities, since a step that fails leaves it due for the old ones.
     void cancelCMMotion() { cmMotionIsDue = false; }
     bool isCMMotionDue() const { return cmMotionIsDue; }
 
-    // The next evaluation is for an update with Forces::Latest.
-    void expectUpdate();
     // Advances the time and the step count, and lets OpenMM reorder the atoms.
     void endStep(double stepSize);
     long long steps() const { return stepCount; }
@@ -38,16 +35,16 @@ public:
     class Program;
 
     StepDevice &device;
-    Evaluator &evaluator;
+    Evaluations &evaluations;
 
 private:
-    Stepper *stepper();
+    Updater *updater();
     void prepareNoise(int draws, UpdateRequest &request);
 
     std::optional<std::string> knownRefusal;
     ConstraintGroups groups = {};
-    OnDevice<Stepper, stepper_destroy> onDevice;
-    bool usesStockNoise, othersChangeVelocities = false, cmMotionIsDue = false;
+    OnDevice<Updater, updater_destroy> onDevice;
+    bool cmMotionIsDue = false;
     long long stepCount = 0;
     std::optional<long long> reordersAtNoise; // when the noise was last found or seeded
 };
@@ -55,21 +52,22 @@ private:
 enum class Forces { None, Latest, InOpenMMBuffer, Kept };
 
 // An update, which is compiled when it first runs.
-class Updater::Program {
+class Integration::Program {
 public:
     // What `code` points to must outlive it.
-    Program(Updater &updater, const UpdateCode &code)
-        : updater(updater), code(code), update(updater.device) {}
+    Program(Integration &integration, const UpdateCode &code)
+        : integration(integration), code(code), update(integration.device) {}
 
-    Update *compiled();
+    // Compiled, and with these values.
+    const Update *prepare(const double *values);
     // With a `kept` buffer, forces from elsewhere are left there.
-    void run(const double *values, Forces forces, const DeviceBuffer &kept = {},
-             const DeviceBuffer &variables = {});
+    void run(const double *values, Forces forces, const DeviceBuffer *kept = nullptr,
+             const DeviceBuffer *variables = nullptr);
     // Of the latest run. Waits for the device.
     double sum();
 
 private:
-    Updater &updater;
+    Integration &integration;
     const UpdateCode code;
     OnDevice<Update, update_destroy> update;
 };

@@ -1,4 +1,4 @@
-#include "openmm/gpu/domain_keeper.h"
+#include "openmm/gpu/domain_balancer.h"
 
 #include <cmath>
 
@@ -10,13 +10,13 @@ constexpr int TIMED_EVALUATIONS = 10, FIRST_ROUNDS = 6, FIRST_WAIT = 10, LATER_W
 
 } // namespace
 
-DomainKeeper::DomainKeeper(const GpuDevices &devices, bool mayTime)
+DomainBalancer::DomainBalancer(const GpuDevices &devices, bool mayTime)
     : devices(devices), mayTime(mayTime), assignment(devices[0]->compute().getNumAtoms()),
       evaluationsToWait(FIRST_WAIT) {
     check(domains_initialize(&domains, int(devices.size())));
 }
 
-void DomainKeeper::balance() {
+void DomainBalancer::balance() {
     if (!mayTime || userIsTiming || --evaluationsToWait > 0)
         return;
     isTiming = !isTiming;
@@ -33,7 +33,7 @@ void DomainKeeper::balance() {
     evaluationsToWait = ++rounds < FIRST_ROUNDS ? FIRST_WAIT : LATER_WAIT;
 }
 
-void DomainKeeper::prepare(const Box *box) {
+void DomainBalancer::prepare(const Box *box) {
     balance();
     if (!isAssigned) {
         isSent = false;
@@ -46,17 +46,17 @@ void DomainKeeper::prepare(const Box *box) {
     isSent = true;
 }
 
-void DomainKeeper::giveAllToFirst() {
+void DomainBalancer::giveAllToFirst() {
     isSent = false;
     devices[0]->call(runtime_set_domains, devices[0]->runtime(), std::vector<int>(assignment.size()).data());
 }
 
-void DomainKeeper::setUserTiming(bool on) {
+void DomainBalancer::setUserTiming(bool on) {
     userIsTiming = on;
     isTiming = false;
 }
 
-std::string DomainKeeper::describe() const {
+std::string DomainBalancer::describe() const {
     std::string text = "the " + std::to_string(domains.count) + " devices take";
     for (int i = 0; i < domains.count; i++)
         text += (i > 0 ? ", " : " ") + std::to_string(std::lround(100 * domains.shares[i])) + "%";

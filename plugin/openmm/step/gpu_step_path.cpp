@@ -1,12 +1,12 @@
-#include "openmm/step/step_path.h"
+#include "openmm/step/gpu_step_path.h"
 
 #include "openmm/step/barostat.h"
 #include "openmm/step/bonded_scan.h"
+#include "openmm/step/checkpoint_kernel.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
 #include "openmm/step/state_kernel.h"
 
-#include <openmm/LangevinIntegrator.h>
 #include <openmm/internal/ThreadPool.h>
 
 namespace fastnb {
@@ -14,50 +14,39 @@ namespace {
 
 class GpuStepPath : public StepPath, public std::enable_shared_from_this<GpuStepPath> {
 public:
-    GpuStepPath(const StepRequest &request, const GpuPlatform &platform, bool overlaps)
-        : overlaps(overlaps), device(request.context, platform), bonded(device),
-          evaluator(device, bonded, request.pairsAreOwn), updater(device, evaluator, request.usesStockNoise) {
-        if (overlaps)
-            device.shareWith(request.replicaCount - 1);
-    }
+    GpuStepPath(std::shared_ptr<GpuEngine> engine, const StepRequest &request, bool overlaps)
+        : overlaps(overlaps), replica(request.replica), device(std::move(engine), request) {}
 
     OpenMM::KernelImpl *createKernel(const std::string &name) override {
         if (name == OpenMM::CalcForcesAndEnergyKernel::Name())
-            return Evaluator::createKernel(share(evaluator));
+            return Evaluations::createKernel(share(evaluations));
         if (name == OpenMM::UpdateStateDataKernel::Name())
-            return createStateKernel(share(trials), share(updater));
+            return createStateKernel(share(trials), share(integration), replica);
         if (name == OpenMM::ApplyMonteCarloBarostatKernel::Name())
             return createBarostatKernel(share(trials));
         if (name == OpenMM::RemoveCMMotionKernel::Name())
-            return createCMMotionKernel(share(updater), [this] { return isOwn(activeIntegrator()); });
-        if (name == OpenMM::IntegrateLangevinMiddleStepKernel::Name())
-            return canUpdate() ? createLangevinMiddleKernel(share(updater)) : nullptr;
-        if (name == OpenMM::IntegrateVerletStepKernel::Name())
-            return canUpdate() ? createVerletKernel(share(updater)) : nullptr;
+            return createCMMotionKernel(share(integration));
         if (name == OpenMM::IntegrateCustomStepKernel::Name())
-            return canUpdate() ? createCustomKernel(share(updater)) : nullptr;
+            return canUpdate() ? createCustomKernel(share(integration)) : nullptr;
+        for (const BuiltInIntegrator &entry : builtInIntegrators())
+            if (name == entry.kernelName())
+                return canUpdate() ? entry.createKernel(entry, share(integration)) : nullptr;
         return BondedTerms::createKernel(name, share(bonded));
     }
 
     void forcesAreInitialized() override {
-        evaluator.surveyForces();
+        device.survey();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
             if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr)
                 cmMotionRemovers.push_back(&impl->getOwner());
     }
 
-    // These integrators go on with an evaluation, and then their kernel.
-    void stateWasUpdated() override {
-        const OpenMM::Integrator &integrator = activeIntegrator();
-        if (isOwn(integrator) && dynamic_cast<const OpenMM::CustomIntegrator *>(&integrator) == nullptr)
-            updater.expectUpdate();
-    }
+    // A built-in integrator goes on with an evaluation, and then its kernel.
+    void stateWasUpdated() override { evaluations.expectUpdate(true); }
 
-    // Code that we don't know may not be safe in threads, and DeterministicForces wants the draws in order.
     // The first evaluation settles who computes each force.
     int mostThreads() const override {
-        const bool isSafe =
-            overlaps && evaluator.count() > 0 && isOwn(activeIntegrator()) && evaluator.obstacle().empty();
+        const bool isSafe = overlaps && evaluations.count() > 0 && device.fusion().allows_threads;
         return isSafe ? device.compute().getThreadPool().getNumThreads() : 1;
     }
 
@@ -66,13 +55,12 @@ public:
     void useLock(GeneratorLock *lock) override { device.generatorLock = lock; }
 
     std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) override {
-        evaluator.openmmForcesWillChange();
         return bondedScan.energies(groups, states);
     }
 
     std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
         if (std::count(cmMotionRemovers.begin(), cmMotionRemovers.end(), force) > 0)
-            return isOwn(activeIntegrator()) && updater.canDeferCMMotion()
+            return device.fusion().removes_cm_motion
                        ? Assignment{Route::Own, "it is part of the integrator's kernel", ""}
                        : Assignment{Route::Stock, "OpenMM or another plugin changes the velocities too", ""};
         const auto found = device.assignments.find(force);
@@ -86,10 +74,10 @@ public:
         Assignment assignment = found->second;
         if (assignment.route == Route::Stock)
             return assignment;
-        const std::string obstacle =
-            updater.leavesSites() ? "OpenMM places the virtual sites" : evaluator.obstacle();
-        assignment.reason +=
-            obstacle.empty() ? ", in one launch with the forces" : ", after the forces, since " + obstacle;
+        const Fusion fusion = device.fusion();
+        assignment.reason += fusion.fuses_forces ? ", in one launch with the forces"
+                                                 : ", after the forces, since " +
+                                                       std::string(fusion.subject) + fusion.obstacle;
         return assignment;
     }
 
@@ -97,7 +85,7 @@ private:
     template <class Part> std::shared_ptr<Part> share(Part &part) { return {shared_from_this(), &part}; }
 
     bool canUpdate() {
-        refusal = updater.refusal();
+        refusal = integration.refusal();
         return refusal.empty();
     }
 
@@ -108,37 +96,48 @@ private:
         return *integrator;
     }
 
-    // A subclass in C++ could do anything between the parts of a step.
-    bool isOwn(const OpenMM::Integrator &integrator) const {
-        const auto found = device.assignments.find(&integrator);
-        const std::type_info &type = typeid(integrator);
-        return found != device.assignments.end() && found->second.route == Route::Own &&
-               (type == typeid(OpenMM::LangevinMiddleIntegrator) ||
-                type == typeid(OpenMM::LangevinIntegrator) || type == typeid(OpenMM::VerletIntegrator) ||
-                type == typeid(OpenMM::CustomIntegrator));
-    }
-
     const bool overlaps;
+    const ReplicaIdentity replica;
     StepDevice device;
-    BondedTerms bonded;
-    Evaluator evaluator;
-    Updater updater;
+    BondedTerms bonded{device};
+    Evaluations evaluations{device, bonded};
+    Integration integration{device, evaluations};
     Trials trials{device};
     BondedScan bondedScan{device};
     std::vector<const OpenMM::Force *> cmMotionRemovers;
     std::string refusal;
 };
 
-} // namespace
+std::vector<std::string> kernelNames() {
+    std::vector<std::string> names = {
+        OpenMM::UpdateStateDataKernel::Name(),        OpenMM::CalcHarmonicBondForceKernel::Name(),
+        OpenMM::CalcHarmonicAngleForceKernel::Name(), OpenMM::CalcPeriodicTorsionForceKernel::Name(),
+        OpenMM::IntegrateCustomStepKernel::Name(),    OpenMM::RemoveCMMotionKernel::Name(),
+        OpenMM::ApplyMonteCarloBarostatKernel::Name()};
+    for (const BuiltInIntegrator &entry : builtInIntegrators())
+        names.push_back(entry.kernelName());
+    return names;
+}
 
-std::shared_ptr<StepPath> createGpuStepPath(const StepRequest &request) {
+std::shared_ptr<StepPath> createPath(const StepRequest &request) {
     const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
     if (platforms.size() > 1)
-        return nullptr;
-    const bool overlaps = request.replicaCount > 0 && platforms[0].becomeReplica != nullptr;
-    if (overlaps)
+        throw Error(FASTNB_UNSUPPORTED, "the Context runs on several devices");
+    const bool overlaps = request.replica.count > 0 && platforms[0].becomeReplica != nullptr;
+    if (overlaps) // before the engine learns OpenMM's stream
         platforms[0].becomeReplica(platforms[0].compute);
-    return std::make_shared<GpuStepPath>(request, gpuPlatformsOf(request.context)[0], overlaps);
+    std::shared_ptr<GpuEngine> engine = GpuEngine::of(request.context);
+    engine->sharers = overlaps ? request.replica.count - 1 : 0;
+    check(runtime_check_device(engine->link(0).context(), engine->link(0).precision()));
+    return std::make_shared<GpuStepPath>(std::move(engine), request, overlaps);
 }
+
+OpenMM::KernelImpl *createCheckpointKernel(OpenMM::ContextImpl &context, ReplicaIdentity replica) {
+    return new CheckpointKernel(context, replica);
+}
+
+} // namespace
+
+const StepHooks gpuStepHooks = {kernelNames, createPath, createCheckpointKernel};
 
 } // namespace fastnb

@@ -1,6 +1,4 @@
-#include "openmm/step/updater.h"
-
-#include "openmm/compat/last_impl.h"
+#include "openmm/step/integration.h"
 
 #include <openmm/VirtualSite.h>
 #include <openmm/common/IntegrationUtilities.h>
@@ -49,12 +47,6 @@ Status findConstraintGroups(const OpenMM::System &system, ConstraintGroups &grou
     return constraint_groups_find(&topology, &groups);
 }
 
-// One that names no kernel may do anything.
-bool mayChangeVelocities(OpenMM::ForceImpl *impl) {
-    return (impl->getKernelNames().empty() || (habitsOf(*impl) & CHANGES_VELOCITIES) != 0) &&
-           dynamic_cast<LastImpl *>(impl) == nullptr;
-}
-
 // From the seed itself, since OpenMM's numbers round differently in a linked Context.
 std::array<uint32_t, 4> firstNoiseState(int seed) {
     if (seed != 0)
@@ -65,58 +57,47 @@ std::array<uint32_t, 4> firstNoiseState(int seed) {
 
 } // namespace
 
-Updater::Updater(StepDevice &device, Evaluator &evaluator, bool usesStockNoise)
-    : device(device), evaluator(evaluator), onDevice(device), usesStockNoise(usesStockNoise) {}
+Integration::Integration(StepDevice &device, Evaluations &evaluations)
+    : device(device), evaluations(evaluations), onDevice(device) {}
 
-const std::string &Updater::refusal() {
+const std::string &Integration::refusal() {
     if (!knownRefusal) {
         const Status status = findConstraintGroups(device.context.getSystem(), groups);
         if (status != STATUS_UNSUPPORTED)
             check(status);
+        device.hasStockSites = groups.leaves_sites;
         knownRefusal = status == STATUS_OK ? "" : status_message();
     }
     return *knownRefusal;
 }
 
-void Updater::initialize(std::optional<int> seed) {
+void Integration::initialize(std::optional<int> seed) {
     OpenMM::ComputeContext &compute = device.compute();
     compute.initializeContexts();
-    const auto &impls = device.context.getForceImpls();
-    othersChangeVelocities = std::any_of(impls.begin(), impls.end(), mayChangeVelocities);
-    // Whoever else draws from OpenMM's buffer would overwrite the state that ours leaves there.
-    usesStockNoise = usesStockNoise || othersChangeVelocities ||
-                     dynamic_cast<OpenMM::CompoundIntegrator *>(&device.context.getIntegrator()) != nullptr;
     if (!seed)
         return;
     const ContextSelector selector(compute);
     compute.getIntegrationUtilities().initRandomNumberGenerator(unsigned(*seed));
-    compute.getIntegrationUtilities().getRandom().uploadSubArray(firstNoiseState(*seed).data(), 0, 1);
+    if (device.fusion().draws_own_noise)
+        compute.getIntegrationUtilities().getRandom().uploadSubArray(firstNoiseState(*seed).data(), 0, 1);
 }
 
-Stepper *Updater::stepper() {
+Updater *Integration::updater() {
     if (onDevice.get() == nullptr) {
-        onDevice.create(stepper_create, device.config(), &groups);
-        onDevice.get()->openmm = device.openmmState();
-        const bool leaves = groups.leaves_sites;
+        onDevice.create(updater_create, device.stepper(), &groups);
         constraint_groups_release(&groups);
-        groups.leaves_sites = leaves;
     }
     return onDevice.get();
 }
 
-void Updater::placeLeftSites() const {
+void Integration::placeLeftSites() const {
     if (!leavesSites())
         return;
     const ContextSelector selector(device.compute());
     device.compute().getIntegrationUtilities().computeVirtualSites();
 }
 
-void Updater::expectUpdate() {
-    if (!leavesSites())
-        evaluator.expectUpdate();
-}
-
-void Updater::endStep(double stepSize) {
+void Integration::endStep(double stepSize) {
     OpenMM::ComputeContext &compute = device.compute();
     const ContextSelector selector(compute);
     compute.setTime(compute.getTime() + stepSize);
@@ -125,59 +106,60 @@ void Updater::endStep(double stepSize) {
     compute.reorderAtoms();
 }
 
-void Updater::prepareNoise(int draws, UpdateRequest &request) {
-    if (!usesStockNoise && reordersAtNoise == device.reorders())
+void Integration::prepareNoise(int draws, UpdateRequest &request) {
+    if (reordersAtNoise == device.reorders())
         return;
     OpenMM::ComputeContext &compute = device.compute();
     OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
     const ContextSelector selector(compute);
-    if (usesStockNoise) {
+    const bool drawsOwn = device.fusion().draws_own_noise;
+    if (!drawsOwn) {
         request.flags |= STOCK_NOISE;
         request.noise_offset = utilities.prepareRandomNumbers(draws);
     }
-    stepper()->openmm.noise = device.stockNoise();
-    if (usesStockNoise)
+    updater_set_stock_noise(updater(), device.stockNoise());
+    if (!drawsOwn)
         return;
     bool isFound = false;
-    check(stepper_resume_noise(stepper(), &isFound));
+    check(updater_resume_noise(updater(), &isFound));
     if (!isFound) // as after a checkpoint from stock
-        check(stepper_seed_noise(stepper(), utilities.prepareRandomNumbers(1)));
+        check(updater_seed_noise(updater(), utilities.prepareRandomNumbers(1)));
     reordersAtNoise = device.reorders();
 }
 
-Update *Updater::Program::compiled() {
+const Update *Integration::Program::prepare(const double *values) {
     if (update.get() == nullptr)
-        update.create(update_create, updater.stepper(), &code);
+        update.create(update_create, integration.updater(), &code);
+    integration.device.call(update_set_values, update.get(), values);
     return update.get();
 }
 
-void Updater::Program::run(const double *values, Forces forces, const DeviceBuffer &kept,
-                           const DeviceBuffer &variables) {
-    StepDevice &device = updater.device;
-    device.call(update_set_values, compiled(), values);
-    UpdateRequest request = {update.get(), 0, 0, kept, variables};
+void Integration::Program::run(const double *values, Forces forces, const DeviceBuffer *kept,
+                               const DeviceBuffer *variables) {
+    StepDevice &device = integration.device;
+    UpdateRequest request = {prepare(values), kept, variables, 0, 0};
     // As many numbers as stock takes, so that the same ones come.
     const OpenMM::ComputeContext &compute = device.compute();
     if (code.draws > 0)
-        updater.prepareNoise(
+        integration.prepareNoise(
             code.text == nullptr ? compute.getPaddedNumAtoms() : code.draws * compute.getNumAtoms(), request);
     // An energy query between the request and the step leaves the velocities alone.
-    if ((code.changes_velocities || code.text != nullptr) && std::exchange(updater.cmMotionIsDue, false))
+    if ((code.changes_velocities || code.text != nullptr) && std::exchange(integration.cmMotionIsDue, false))
         request.flags |= REMOVES_CM_MOTION;
     if (forces == Forces::Kept)
         request.flags |= FROM_KEPT;
-    else if (forces != Forces::None && kept.size > 0)
+    else if (forces != Forces::None && kept != nullptr)
         request.flags |= KEEPS_FORCES;
     request.flags |= forces == Forces::InOpenMMBuffer ? FROM_OPENMM : 0;
     if (forces == Forces::Latest)
-        updater.evaluator.runWith(updater.stepper(), request);
+        integration.evaluations.runOnLatest(request);
     else
-        device.call(update_run, &request);
+        device.run({}, request);
 }
 
-double Updater::Program::sum() {
+double Integration::Program::sum() {
     double total = 0;
-    updater.device.call(partial_sums_receive, &updater.stepper()->sums, &total);
+    integration.device.call(stepper_receive, integration.device.stepper(), int(SCALAR_OF_UPDATE), &total);
     return total;
 }
 

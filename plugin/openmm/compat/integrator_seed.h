@@ -1,0 +1,35 @@
+// No base class of OpenMM's integrators has the seed.
+#pragma once
+
+#include <openmm/BrownianIntegrator.h>
+#include <openmm/CompoundIntegrator.h>
+#include <openmm/CustomIntegrator.h>
+#include <openmm/DPDIntegrator.h>
+#include <openmm/DrudeIntegrator.h>
+#include <openmm/LangevinMiddleIntegrator.h>
+#include <openmm/QTBIntegrator.h>
+#include <openmm/VariableLangevinIntegrator.h>
+#include <openmm/serialization/SerializationProxy.h>
+
+namespace fastnb {
+
+template <class... Classes, class Visit> void visitAs(OpenMM::Integrator &integrator, const Visit &visit) {
+    ((dynamic_cast<Classes *>(&integrator) != nullptr ? visit(static_cast<Classes &>(integrator)) : void()),
+     ...);
+}
+
+// Calls `visit` with each part of a serializable integrator that is of one of OpenMM's classes with a seed.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the CompoundIntegrators
+template <class Visit> void visitSeeded(OpenMM::Integrator &integrator, const Visit &visit) {
+    using namespace OpenMM;
+    if (auto *const compound = dynamic_cast<CompoundIntegrator *>(&integrator))
+        for (int i = 0; i < compound->getNumIntegrators(); i++)
+            visitSeeded(compound->getIntegrator(i), visit);
+    visitAs<BrownianIntegrator, CustomIntegrator, DPDIntegrator, LangevinMiddleIntegrator, QTBIntegrator,
+            VariableLangevinIntegrator>(integrator, visit);
+    // This library does not link the Drude plugin's.
+    if (SerializationProxy::getProxy(typeid(integrator)).getTypeName() == "DrudeLangevinIntegrator")
+        visit(reinterpret_cast<DrudeIntegrator &>(integrator));
+}
+
+} // namespace fastnb

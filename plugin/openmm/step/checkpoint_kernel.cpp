@@ -1,0 +1,91 @@
+#include "openmm/step/checkpoint_kernel.h"
+
+#include "openmm/compat/stock_generator.h"
+#include "openmm/gpu/gpu_platform.h"
+
+extern "C" {
+#include "step/layout.h"
+}
+
+#include <openmm/common/ContextSelector.h>
+
+#include <algorithm>
+#include <random>
+
+using OpenMM::ContextImpl;
+using OpenMM::ContextSelector;
+
+namespace fastnb {
+namespace {
+
+std::vector<uint32_t> wordsOf(const OpenMM::ArrayInterface &array) {
+    std::vector<uint32_t> words(4 * array.getSize());
+    array.download(words.data());
+    return words;
+}
+
+bool isOwnState(const std::vector<uint32_t> &element) {
+    return !element.empty() && element[0] == NOISE_TAG;
+}
+
+} // namespace
+
+CheckpointKernel::CheckpointKernel(ContextImpl &context, ReplicaIdentity replica)
+    : CommonUpdateStateDataKernel(Name(), context.getPlatform(), gpuPlatformsOf(context)[0].compute),
+      compute(gpuPlatformsOf(context)[0].compute), replica(replica) {}
+
+CheckpointKernel::Words CheckpointKernel::firstElement() const {
+    OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
+    if (!StockGenerator::statesIn(utilities).isInitialized())
+        return {};
+    Words words = wordsOf(utilities.getRandom());
+    words.resize(4);
+    return words;
+}
+
+void CheckpointKernel::seedStockGenerator(const Words &source) const {
+    OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
+    OpenMM::ComputeArray &states = StockGenerator::statesIn(utilities);
+    std::seed_seq seeds(source.begin(), source.end());
+    Words words(4 * states.getSize());
+    std::generate(words.begin(), words.end(), std::mt19937(seeds));
+    states.upload(static_cast<const void *>(words.data()));
+    StockGenerator::placeIn(utilities) = int(utilities.getRandom().getSize());
+}
+
+// Our generator starts from OpenMM's next numbers when it finds no state of its own.
+void CheckpointKernel::branchOff(Words source) const {
+    OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
+    const Words states = wordsOf(StockGenerator::statesIn(utilities));
+    source.insert(source.end(), states.begin(), states.begin() + 4);
+    source.insert(source.end(), {uint32_t(StockGenerator::placeIn(utilities)), uint32_t(replica.index),
+                                 replica.seed != 0 ? uint32_t(replica.seed) : std::random_device()()});
+    seedStockGenerator(source);
+    utilities.getRandom().uploadSubArray(Words(4).data(), 0, 1);
+}
+
+// While ours draws, OpenMM's generator stands still. Whoever resumes on that must not find it where it was
+// in the run's other checkpoints.
+void CheckpointKernel::createCheckpoint(ContextImpl &context, std::ostream &stream) {
+    const ContextSelector selector(compute);
+    if (const Words element = firstElement(); isOwnState(element))
+        seedStockGenerator(element);
+    compute.getPosCellOffsets()[0].w = replica.count > 0 ? 1 + replica.index : 0;
+    CommonUpdateStateDataKernel::createCheckpoint(context, stream);
+}
+
+void CheckpointKernel::loadCheckpoint(ContextImpl &context, std::istream &stream) {
+    CommonUpdateStateDataKernel::loadCheckpoint(context, stream);
+    const ContextSelector selector(compute);
+    const Words element = firstElement();
+    const int writer = compute.getPosCellOffsets()[0].w - 1;
+    // A checkpoint that names no replica is this one's own if its key is this one's seed.
+    const bool isOwnRun =
+        writer >= 0 ? writer == replica.index : isOwnState(element) && element[1] == uint32_t(replica.seed);
+    if (replica.count > 0 && !isOwnRun && !element.empty())
+        branchOff(element);
+    else if (isOwnState(element))
+        seedStockGenerator(element);
+}
+
+} // namespace fastnb

@@ -1,0 +1,30 @@
+// OpenMM's kernel for a Context's state, with checkpoints from which no noise is drawn twice.
+#pragma once
+
+#include "openmm/dispatch/step_path.h"
+
+#include <openmm/common/CommonKernels.h>
+
+namespace fastnb {
+
+// The state of our generator lies in the first element of OpenMM's buffer of random numbers, behind a tag. A
+// checkpoint also notes which replica wrote it, in a word that OpenMM does not use.
+class CheckpointKernel : public OpenMM::CommonUpdateStateDataKernel {
+public:
+    CheckpointKernel(OpenMM::ContextImpl &context, ReplicaIdentity replica);
+
+    void createCheckpoint(OpenMM::ContextImpl &context, std::ostream &stream) override;
+    void loadCheckpoint(OpenMM::ContextImpl &context, std::istream &stream) override;
+
+private:
+    using Words = std::vector<uint32_t>;
+
+    Words firstElement() const; // empty if the Context has no generator
+    void seedStockGenerator(const Words &source) const;
+    void branchOff(Words source) const;
+
+    OpenMM::ComputeContext &compute;
+    const ReplicaIdentity replica;
+};
+
+} // namespace fastnb

@@ -1,0 +1,133 @@
+#include "openmm/step/evaluations.h"
+
+#include <openmm/common/BondedUtilities.h>
+#include <openmm/common/IntegrationUtilities.h>
+
+#include <utility>
+
+using OpenMM::ContextImpl;
+using OpenMM::ContextSelector;
+
+namespace fastnb {
+namespace {
+
+StepStage stageOf(StepAction action) {
+    StepStage stage = {};
+    stage.action = action;
+    return stage;
+}
+
+} // namespace
+
+class Evaluations::Kernel : public OpenMM::CalcForcesAndEnergyKernel {
+public:
+    explicit Kernel(std::shared_ptr<Evaluations> evaluations)
+        : CalcForcesAndEnergyKernel(Name(), evaluations->device.context.getPlatform()),
+          self(std::move(evaluations)), device(self->device),
+          stock(device.createStock<CalcForcesAndEnergyKernel>()) {}
+
+    void initialize(const OpenMM::System &system) override { stock->initialize(system); }
+
+    void beginComputation(ContextImpl &context, bool forces, bool energy, int groups) override {
+        device.holdGenerator(false);
+        self->evaluations++;
+        self->heldGroups.reset();
+        fusion = device.fusion();
+        if (self->mayHold(fusion, forces, energy, unsigned(groups))) {
+            // Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
+            OpenMM::ComputeContext &compute = device.compute();
+            compute.setForcesValid(true);
+            compute.setComputeForceCount(compute.getComputeForceCount() + 1);
+            self->heldGroups = unsigned(groups);
+        } else {
+            device.openmmForcesWillChange();
+            stock->beginComputation(context, forces, energy, groups);
+        }
+        device.runtime().open(forces, energy, self->heldGroups.has_value());
+        self->bonded.select(forces || energy ? unsigned(groups) : 0);
+    }
+
+    double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,
+                             bool &valid) override {
+        if (self->heldGroups && forces)
+            return 0;
+        const double total = energy && fusion.knows_all_work
+                                 ? self->sumEnergy(forces, groups, valid)
+                                 : stock->finishComputation(context, forces, energy, groups, valid);
+        device.holdGenerator(true);
+        return total;
+    }
+
+private:
+    const std::shared_ptr<Evaluations> self;
+    StepDevice &device;
+    const std::unique_ptr<CalcForcesAndEnergyKernel> stock;
+    Fusion fusion = {}; // at the start of the open evaluation
+};
+
+OpenMM::KernelImpl *Evaluations::createKernel(std::shared_ptr<Evaluations> evaluations) {
+    return new Kernel(std::move(evaluations));
+}
+
+bool Evaluations::mayHold(const Fusion &fusion, bool forces, bool energy, unsigned groups) {
+    const bool isForUpdate = std::exchange(updateIsNext, false);
+    if (forces)
+        return isForUpdate && !energy && fusion.fuses_forces && device.runtime().isReadyToStep();
+    return energy && fusion.fuses_energy && (groups & device.periodicStockGroups) == 0;
+}
+
+Step Evaluations::startOfHeldStep() {
+    const unsigned groups = std::exchange(heldGroups, std::nullopt).value_or(0);
+    Step step = {};
+    step_add(&step, stageOf(STEP_EVALUATE));
+    if ((groups & device.stockGroups) != 0) {
+        device.compute().updateGlobalParamValues();
+        const StepPlace place = (groups & device.periodicStockGroups) != 0 ? STEP_AHEAD : STEP_BESIDE;
+        step_add(&step, {STEP_CALL, place, 0, groups, device.stockTerms(), {}});
+    }
+    return step;
+}
+
+// OpenMM's finish, with one wait for the device in the place of three. Its own sum of the energy would also
+// wait for every other replica.
+double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
+    OpenMM::ComputeContext &compute = device.compute();
+    const ContextSelector selector(compute);
+    Stepper *const stepper = device.stepper();
+    Step step = {};
+    if (heldGroups) {
+        step = startOfHeldStep();
+        if (besideEnergy)
+            step_add_update(&step, {besideEnergy(), nullptr, nullptr, 0, 0}, STEP_BESIDE, SCALAR_OF_UPDATE);
+        device.runtime().handOver(false);
+    } else {
+        compute.getBondedUtilities().computeInteractions(groups);
+        device.runtime().exportResults();
+    }
+    step_add(&step, {STEP_SUM_ENERGY, STEP_IN_TURN, SCALAR_POTENTIAL_ENERGY, 0, {}, {}});
+    step_add(&step, stageOf(STEP_SEND));
+    check(step_run(stepper, &step));
+
+    double energy = 0, sum = 0;
+    for (OpenMM::ComputeContext::ForcePostComputation *const each : compute.getPostComputations())
+        energy += each->computeForceAndEnergy(forces, true, groups);
+    if (forces)
+        compute.getIntegrationUtilities().distributeForcesFromVirtualSites();
+    check(stepper_receive(stepper, SCALAR_POTENTIAL_ENERGY, &sum));
+    valid = valid && compute.getForcesValid();
+    return energy + sum;
+}
+
+void Evaluations::runOnLatest(UpdateRequest request) {
+    if (!heldGroups) {
+        request.flags |= FROM_OPENMM;
+        return device.run({}, request);
+    }
+    const ContextSelector selector(device.compute());
+    const Step step = startOfHeldStep();
+    device.runtime().handOver(true);
+    device.run(step, request);
+    device.holdGenerator(true);
+}
+
+} // namespace fastnb

@@ -1,0 +1,42 @@
+// Takes over the beginning and the end of each of a Context's evaluations. It selects our bonded terms. Where
+// an update is about to take the forces, it holds the evaluation back, so that both run as one step. An
+// evaluation of the energy alone is one step with its sum.
+#pragma once
+
+#include "openmm/step/bonded_terms.h"
+
+namespace fastnb {
+
+class Evaluations {
+public:
+    Evaluations(StepDevice &device, BondedTerms &bonded) : device(device), bonded(bonded) {}
+
+    // The kernel keeps `evaluations` alive.
+    static OpenMM::KernelImpl *createKernel(std::shared_ptr<Evaluations> evaluations);
+
+    // Says whether nothing but `runOnLatest` will read the next evaluation's forces.
+    void expectUpdate(bool isNext) { updateIsNext = isNext; }
+    // Runs the update on the forces of the latest evaluation.
+    void runOnLatest(UpdateRequest request);
+
+    long long count() const { return evaluations; }
+
+    // If set, some evaluations of the energy run the update that it gives, which must read no forces. A query
+    // goes on with the kinetic energy.
+    std::function<const Update *()> besideEnergy;
+
+private:
+    class Kernel;
+
+    bool mayHold(const Fusion &fusion, bool forces, bool energy, unsigned groups);
+    Step startOfHeldStep();
+    double sumEnergy(bool forces, int groups, bool &valid);
+
+    StepDevice &device;
+    BondedTerms &bonded;
+    bool updateIsNext = false;
+    long long evaluations = 0;
+    std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held
+};
+
+} // namespace fastnb
