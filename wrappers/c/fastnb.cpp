@@ -10,8 +10,10 @@
 
 #include <openmm/Integrator.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <limits>
+#include <ostream>
 
 using fastnb::cleared;
 using fastnb::guard;
@@ -27,6 +29,25 @@ namespace {
 
 // Fixed, so that recording a failure can't fail. It has room for a kernel compiler's log.
 thread_local char errorMessage[16384];
+
+// Fills the caller's memory, and goes on counting when that is full.
+struct CountingBuffer : std::streambuf {
+    char *memory = nullptr;
+    size_t capacity = 0, size = 0;
+
+    std::streamsize xsputn(const char *bytes, std::streamsize count) override {
+        if (size < capacity)
+            std::copy_n(bytes, std::min(static_cast<size_t>(count), capacity - size), memory + size);
+        size += static_cast<size_t>(count);
+        return count;
+    }
+
+    int_type overflow(int_type character) override {
+        const char byte = traits_type::to_char_type(character);
+        xsputn(&byte, 1);
+        return character;
+    }
+};
 
 template <class Fields>
 const typename Fields::mapped_type *findField(const fastnb_report *report, int record, const char *field,
@@ -169,6 +190,19 @@ fastnb_status fastnb_context_get_state(const OpenMM_Context *context, int types,
         auto *&result = cleared(state, "state");
         result = reinterpret_cast<OpenMM_State *>(new OpenMM::State(
             unwrap<const Context>(context, "context").getState(types, enforce_periodic_box != 0, groups)));
+    });
+}
+
+fastnb_status fastnb_context_create_checkpoint(OpenMM_Context *context, char *buffer, size_t capacity,
+                                               size_t *size) {
+    return guard([&] {
+        fastnb::required(size, "size") = 0;
+        CountingBuffer bytes;
+        bytes.memory = capacity == 0 ? nullptr : &fastnb::required(buffer, "buffer");
+        bytes.capacity = capacity;
+        std::ostream stream(&bytes);
+        unwrap<Context>(context, "context").createCheckpoint(stream);
+        *size = bytes.size;
     });
 }
 

@@ -4,6 +4,7 @@
 
 #include <OpenMMCWrapper.h>
 #include <fastnb_status.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 /* As in C, an enumeration may hold any int. One that has no name is refused by the function that gets it. */
@@ -208,6 +209,9 @@ fastnb_status fastnb_context_set_positions(OpenMM_Context *context, const OpenMM
 /* `groups` is a bit mask of force groups; -1 selects all. */
 fastnb_status fastnb_context_get_state(const OpenMM_Context *context, int types, int enforce_periodic_box,
                                        int groups, OpenMM_State **state);
+/* Gives the checkpoint's size, and writes as much of it as fits. `buffer` may be NULL if `capacity` is 0. */
+fastnb_status fastnb_context_create_checkpoint(OpenMM_Context *context, char *buffer, size_t capacity,
+                                               size_t *size);
 fastnb_status fastnb_integrator_step(OpenMM_Integrator *integrator, int steps);
 fastnb_status fastnb_force_update_parameters(OpenMM_NonbondedForce *force, OpenMM_Context *context);
 

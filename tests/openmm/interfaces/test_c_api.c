@@ -323,6 +323,19 @@ static void check_engine_of_stock_force(const char *engine) {
     tear_down(&fixture);
 }
 
+static void test_checkpoint(void) {
+    Fixture fixture = set_up(OpenMM_NonbondedForce_create());
+    CHECK_SUCCEEDS(start(&fixture));
+    size_t needed, size;
+    CHECK_SUCCEEDS(fastnb_context_create_checkpoint(fixture.context, NULL, 0, &needed));
+    char head[] = "........";
+    CHECK_SUCCEEDS(fastnb_context_create_checkpoint(fixture.context, head, 6, &size));
+    CHECK(size == needed && size > sizeof head && strcmp(head, "OpenMM..") == 0);
+    CHECK_STATUS(fastnb_context_create_checkpoint(fixture.context, NULL, 1, &size), FASTNB_INVALID,
+                 "'buffer'");
+    tear_down(&fixture);
+}
+
 static void test_enable(void) {
     CHECK(setenv("FASTNB_ENABLE", "always", 1) == 0);
     check_engine_of_stock_force("fastnb");
@@ -458,6 +471,7 @@ int main(void) {
     test_explain();
     test_errors();
     test_null_arguments();
+    test_checkpoint();
     test_enable();
     return EXIT_SUCCESS;
 }

@@ -4,7 +4,7 @@ import ctypes
 import functools
 import operator
 import warnings
-from ctypes import POINTER, c_char_p, c_double, c_int, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any
 
 import openmm
@@ -81,6 +81,7 @@ _declare_checked("enable_with", c_int)
 _declare_checked("disable")
 _declare_checked("describe", c_void_p, POINTER(c_void_p))
 _declare_checked("explain", c_void_p, POINTER(c_void_p))
+_declare_checked("context_create_checkpoint", c_void_p, c_char_p, c_size_t, POINTER(c_size_t))
 _declare_checked("time_stages", c_void_p, c_int)
 _declare_checked("pressure_tensor", c_void_p, POINTER(Tensor))
 _declare_checked("state_energies", c_void_p, c_int, c_void_p, c_int, c_void_p, c_int, c_void_p)

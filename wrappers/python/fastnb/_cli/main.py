@@ -13,6 +13,13 @@ from .errors import UsageError, one_line
 from .run import run
 from .samples import BUILT_IN, DEFAULT_BENCHMARKS
 
+# `run --no-whole-step` sets FASTNB_WHOLE_STEP=0, and so on.
+_OPTIONAL_PARTS = {
+    "absorb": "CustomNonbondedForce",
+    "whole-step": "the integrator, the barostat and the bonded forces",
+    "reporters": "the writing of trajectories and logs",
+}
+
 
 def _seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
@@ -67,9 +74,13 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--plot", type=Path, metavar="FILE", help="draw them in a .png, .svg or .pdf file")
 
     command = add_command("run", "Run an unmodified script, module or command on fastnb.")
-    command.usage = "%(prog)s [-h] [--always] [--no-absorb] (script.py | -m MODULE | COMMAND) [ARG ...]"
+    switches = " ".join(f"[--no-{part}]" for part in _OPTIONAL_PARTS)
+    command.usage = f"%(prog)s [-h] [--always] {switches} (script.py | -m MODULE | COMMAND) [ARG ...]"
     command.add_argument("--always", action="store_true", help="even where stock is expected to be faster")
-    command.add_argument("--no-absorb", action="store_true", help="leave CustomNonbondedForce to OpenMM")
+    for part, what in _OPTIONAL_PARTS.items():
+        command.add_argument(
+            f"--no-{part}", dest="left_out", action="append_const", const=part, help=f"leave {what} to OpenMM"
+        )
     command.add_argument("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
     # One list, since argparse would drop a "--" between the script and its arguments.
     command.add_argument("argv", nargs=argparse.REMAINDER, metavar="script.py", help="and its arguments")
@@ -85,7 +96,7 @@ def main() -> int:
     options = _parser().parse_args()
     if options.command == "run":
         try:
-            run(options.argv, options.is_module, options.always, absorb=not options.no_absorb)
+            run(options.argv, options.is_module, options.always, options.left_out or [])
         except UsageError as error:  # any other is the script's own
             return _refuse(error)
         return 0

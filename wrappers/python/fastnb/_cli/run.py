@@ -23,10 +23,10 @@ def _open_log() -> str:
     return f"/proc/{os.getpid()}/fd/{descriptor}"
 
 
-def _enable_in_environment(always: bool, absorb: bool) -> None:
+def _enable_in_environment(always: bool, left_out: list[str]) -> None:
     os.environ["FASTNB_ENABLE"] = "always" if always else "1"
-    if not absorb:
-        os.environ["FASTNB_ABSORB"] = "0"
+    for part in left_out:
+        os.environ["FASTNB_" + part.upper().replace("-", "_")] = "0"
     os.environ["_FASTNB_RUN_LOG"] = _open_log()
     folders = [str(_STARTUP), os.environ.get("PYTHONPATH")]
     if Path.cwd() == _PACKAGE_PARENT:  # `-m` looks there, but a script does not
@@ -77,12 +77,12 @@ def _replace_process(command: list[str]) -> None:
         raise UsageError(f"cannot start {command[0]}: {error.strerror}") from None
 
 
-def run(argv: list[str], is_module: bool, always: bool, absorb: bool) -> None:
+def run(argv: list[str], is_module: bool, always: bool, left_out: list[str]) -> None:
     argv = argv[1:] if argv[:1] == ["--"] else argv
     if not argv:
         raise UsageError("run -m needs a module" if is_module else "run needs a script or a command")
     program = None if is_module else _find_program(argv[0])
-    _enable_in_environment(always, absorb)
+    _enable_in_environment(always, left_out)
     if program:
         _replace_process([program, *argv[1:]])
     elif sys.flags.ignore_environment or sys.flags.no_site:

@@ -9,7 +9,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from importlib.machinery import ModuleSpec
     from types import ModuleType
 
@@ -21,13 +21,16 @@ def _import_fastnb() -> None:
         print(f"fastnb: left {sys.executable} to OpenMM: {error}", file=sys.stderr)
 
 
-class _OpenMMFinder:
-    """Finds OpenMM as the other finders do. A search alone imports nothing."""
+class AfterImport:
+    """Finds a module as the other finders do, and acts once it has been run. A search alone does nothing."""
+
+    def __init__(self, name: str, action: "Callable[[], None]") -> None:
+        self._name, self._action = name, action
 
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
-        if name != "openmm":
+        if name != self._name:
             return None
         later = [f for f in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(f, "find_spec")]
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
@@ -35,12 +38,12 @@ class _OpenMMFinder:
             return spec
         execute = loader.exec_module
 
-        def execute_then_import_fastnb(module: "ModuleType") -> None:
+        def execute_then_act(module: "ModuleType") -> None:
             execute(module)
             if module.__name__ == name:  # a loader may serve other modules too
-                _import_fastnb()
+                self._action()
 
-        loader.exec_module = execute_then_import_fastnb  # type: ignore[method-assign]
+        loader.exec_module = execute_then_act  # type: ignore[method-assign]
         return spec
 
 
@@ -55,5 +58,5 @@ def _say_if_nothing_ran(log: str) -> None:
 def install() -> None:
     if "openmm" in sys.modules:  # by a .pth file
         _import_fastnb()
-    sys.meta_path.insert(0, _OpenMMFinder())
+    sys.meta_path.insert(0, AfterImport("openmm", _import_fastnb))
     atexit.register(_say_if_nothing_ran, os.environ.get("_FASTNB_RUN_LOG", ""))
