@@ -18,6 +18,21 @@ template <class... Classes, class Visit> void visitAs(OpenMM::Integrator &integr
      ...);
 }
 
+// This library does not link the Drude plugin's, whose type information UBSan needs for any call of a method.
+class DrudeSeed {
+public:
+    explicit DrudeSeed(OpenMM::Integrator &integrator)
+        : seed(reinterpret_cast<OpenMM::DrudeIntegrator &>(integrator).*&Key::randomNumberSeed) {}
+    int getRandomNumberSeed() const { return seed; }
+    void setRandomNumberSeed(int value) { seed = value; }
+
+private:
+    struct Key : OpenMM::DrudeIntegrator {
+        using DrudeIntegrator::randomNumberSeed;
+    };
+    int &seed;
+};
+
 // Calls `visit` with each part of a serializable integrator that is of one of OpenMM's classes with a seed.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the CompoundIntegrators
 template <class Visit> void visitSeeded(OpenMM::Integrator &integrator, const Visit &visit) {
@@ -27,9 +42,10 @@ template <class Visit> void visitSeeded(OpenMM::Integrator &integrator, const Vi
             visitSeeded(compound->getIntegrator(i), visit);
     visitAs<BrownianIntegrator, CustomIntegrator, DPDIntegrator, LangevinMiddleIntegrator, QTBIntegrator,
             VariableLangevinIntegrator>(integrator, visit);
-    // This library does not link the Drude plugin's.
-    if (SerializationProxy::getProxy(typeid(integrator)).getTypeName() == "DrudeLangevinIntegrator")
-        visit(reinterpret_cast<DrudeIntegrator &>(integrator));
+    if (SerializationProxy::getProxy(typeid(integrator)).getTypeName() == "DrudeLangevinIntegrator") {
+        DrudeSeed part(integrator);
+        visit(part);
+    }
 }
 
 } // namespace fastnb
