@@ -46,7 +46,9 @@ public:
     void saveCoordinates(ContextImpl &context) override {
         if (!isOwn)
             return stock->saveCoordinates(context);
+        const long long reorders = device.reorders();
         trials->unwrap();
+        forcesAreInOldOrder = device.reorders() != reorders;
         if (scaling.get() == nullptr)
             createScaling(context);
         launch(scaling_save);
@@ -59,6 +61,9 @@ public:
             throw Error(FASTNB_UNSUPPORTED, "a force reordered the atoms during a barostat's trial; run with "
                                             "FASTNB_WHOLE_STEP=0");
         launch(scaling_restore);
+        // OpenMM's kernel would go back to that order, so that an integrator could go on with those forces.
+        if (forcesAreInOldOrder)
+            context.systemChanged();
     }
 
     // Only for the pressure. OpenMM's kernel learns the molecules when it first saves them.
@@ -108,13 +113,12 @@ private:
     OnDevice<Scaling, scaling_destroy> scaling;
     std::unique_ptr<ApplyMonteCarloBarostatKernel> stock;
     int components = 1;
-    bool isRigid = true, isOwn = false;
+    bool isRigid = true, isOwn = false, forcesAreInOldOrder = false;
 };
 
 } // namespace
 
-// It may bring on a reorder, which wraps again; but not twice running. A reorder leaves the forces in the old
-// order, which a rejected trial does not go back to as OpenMM's does, so no integrator may go on with them.
+// It may bring on a reorder, which wraps again; but not twice running.
 void Trials::unwrap() {
     while (!isUnwrapped()) {
         const long long reorders = device.reorders();
@@ -122,8 +126,6 @@ void Trials::unwrap() {
         device.context.getPeriodicBoxVectors(a, b, c);
         device.context.setPeriodicBoxVectors(a, b, c);
         reordersWhenUnwrapped = reorders;
-        if (device.reorders() != reorders)
-            device.context.systemChanged();
     }
 }
 

@@ -54,26 +54,26 @@ def test_stocks_custom_integrator_follows_our_steps(gpu):
 
 
 def test_a_rejected_trial_that_brings_on_a_reorder(gpu):
-    """The trial unwraps the molecules that the first reorder wrapped, and that is the second one's turn."""
-    velocities = []
-    for whole_step in (True, False):
-        sample = molecules.solution(mm.NonbondedForce.CutoffPeriodic)
-        sample.positions += [sample.system.getDefaultPeriodicBoxVectors()[0][0]._value, 0, 0]
-        barostat = seeded_barostat(1, 2)
-        barostat.setDefaultTemperature(1e-6)
-        sample.system.addForce(barostat)
+    """The trial unwraps the molecules that the first reorder wrapped, just when the second is due."""
+    sample = molecules.solution(mm.NonbondedForce.CutoffPeriodic)
+    sample.positions += [sample.system.getDefaultPeriodicBoxVectors()[0][0]._value, 0, 0]
+    barostat = seeded_barostat(1, 251)
+    barostat.setDefaultTemperature(1e-6)
+    sample.system.addForce(barostat)
+    contexts = []
+    for whole_step in (False, True):
         integrator = left_to_stock()
         integrator.setKineticEnergyExpression("m*v1*v1/2; v1 = v + dt*f/m/2")  # so that it keeps its forces
         fastnb.enable(whole_step=whole_step)
-        context = gpu.context(sample.system, integrator)
-        for _ in range(500):
-            context.setPositions(sample.positions)
-        volume = context.getState().getPeriodicBoxVolume()
-        integrator.step(2)
-        assert context.getState().getPeriodicBoxVolume() == volume
-        assert fastnb.explain(context).forces[-1].engine == ("openmm", "fastnb")[whole_step]
-        velocities.append(motion(context)[1])
-    np.testing.assert_allclose(*velocities, atol=2e-3)
+        contexts.append(gpu.context(sample.system, integrator))
+    without_trial, own = contexts
+    own.setPositions(sample.positions)
+    own.getIntegrator().step(250)
+    without_trial.loadCheckpoint(own.createCheckpoint())
+    for context in contexts:
+        context.getIntegrator().step(1)
+    assert fastnb.explain(own).forces[-1].engine == "fastnb"
+    assert_same_state(gpu, own, without_trial)
 
 
 def test_a_checkpoint_replaces_the_buffer_of_random_numbers(gpu):
