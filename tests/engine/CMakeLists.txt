@@ -47,7 +47,7 @@ if(OCLGRIND AND TARGET test_engine_tunings_opencl)
     add_test(NAME engine_lanes_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline --data-races
         $<TARGET_FILE:test_engine_tunings_opencl> lanes=32 lanes=64,small_atoms=1000)
     set_tests_properties(engine_lanes_oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence"
-        ENVIRONMENT FASTNB_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+        ENVIRONMENT FASTNB_CACHE_DIR=${FASTNB_TEST_CACHE_DIR} COST 120)
 else()
     fastnb_skip_test(engine_lanes_oclgrind "no Oclgrind")
 endif()
