@@ -1,4 +1,4 @@
-// Which of the host's atoms holds each particle. The host swaps molecules that it takes for identical.
+// Which of OpenMM's atoms holds each particle. OpenMM swaps molecules that it takes for identical.
 #pragma once
 
 #include "base/status.h"

@@ -34,26 +34,22 @@ FUNCTION real3 fractional(GLOBAL const DeviceBox *box, real3 position) {
                       dot3(position, box->reciprocal[2]));
 }
 
-typedef struct MixedVec {
-    mixed x, y, z;
-} MixedVec;
-
 // A position as OpenMM keeps it. Most cards are slow at doubles, so what can do without works on the parts.
-typedef struct SplitVec {
+typedef struct SplitPosition {
     real3 rough, correction;
-} SplitVec;
+} SplitPosition;
 
-FUNCTION SplitVec split_position(GLOBAL const real4 *RESTRICT positions,
-                                 GLOBAL const float4 *RESTRICT corrections, int atom) {
-    SplitVec result = {xyz(positions[atom]), make_real3(0, 0, 0)};
+FUNCTION SplitPosition split_position(GLOBAL const real4 *RESTRICT positions,
+                                      GLOBAL const float4 *RESTRICT corrections, int atom) {
+    SplitPosition result = {xyz(positions[atom]), make_real3(0, 0, 0)};
 #if MIXED_PRECISION
     result.correction = xyz(corrections[atom]);
 #endif
     return result;
 }
 
-FUNCTION MixedVec joined(SplitVec split) {
-    MixedVec result = {split.rough.x, split.rough.y, split.rough.z};
+FUNCTION mixed3 joined(SplitPosition split) {
+    mixed3 result = {split.rough.x, split.rough.y, split.rough.z};
 #if MIXED_PRECISION
     result.x += split.correction.x;
     result.y += split.correction.y;
@@ -62,17 +58,17 @@ FUNCTION MixedVec joined(SplitVec split) {
     return result;
 }
 
-FUNCTION MixedVec openmm_position(GLOBAL const real4 *RESTRICT positions,
-                                  GLOBAL const float4 *RESTRICT corrections, int atom) {
+FUNCTION mixed3 openmm_position(GLOBAL const real4 *RESTRICT positions,
+                                GLOBAL const float4 *RESTRICT corrections, int atom) {
     return joined(split_position(positions, corrections, atom));
 }
 
-FUNCTION real3 narrow(MixedVec a) {
+FUNCTION real3 narrow(mixed3 a) {
     return make_real3((real)a.x, (real)a.y, (real)a.z);
 }
 
 // The periodic image whose fractional coordinates are nearest to `target`.
-FUNCTION MixedVec image_near(GLOBAL const DeviceBox *box, MixedVec p, real3 target) {
+FUNCTION mixed3 image_near(GLOBAL const DeviceBox *box, mixed3 p, real3 target) {
 #if PERIODIC
     GLOBAL const MixedBox *exact = &box->exact;
     const mixed a = rint(p.x * exact->reciprocal[0][0] + p.y * exact->reciprocal[0][1] +
@@ -87,7 +83,7 @@ FUNCTION MixedVec image_near(GLOBAL const DeviceBox *box, MixedVec p, real3 targ
 }
 
 // Most atoms are that image already.
-FUNCTION real3 narrow_image_near(GLOBAL const DeviceBox *box, SplitVec p, real3 target) {
+FUNCTION real3 narrow_image_near(GLOBAL const DeviceBox *box, SplitPosition p, real3 target) {
     const real3 own = plus(p.rough, p.correction), off = absolute(minus(fractional(box, own), target));
     if (!PERIODIC || fmax(off.x, fmax(off.y, off.z)) < REAL(0.25))
         return own;

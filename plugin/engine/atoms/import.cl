@@ -37,7 +37,7 @@ FUNCTION void copy_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     SYNC_BLOCK();
     NO_UNROLL for (int atom = part * SUPERCLUSTER_SIZE + LOCAL_ID; atom < sort.atom_count;
                    atom += GLOBAL_SIZE) {
-        const SplitVec position = split_position(sort.positions, sort.corrections, atom);
+        const SplitPosition position = split_position(sort.positions, sort.corrections, atom);
         const real3 anchor = xyz(sort.anchors[atom]),
                     size = absolute(plus(position.rough, position.correction));
         const int slot = sort.slots[atom];

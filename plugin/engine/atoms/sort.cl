@@ -9,7 +9,7 @@ FUNCTION void bin_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     NO_UNROLL for (int atom = part * SUPERCLUSTER_SIZE + LOCAL_ID; atom < sort.atom_count;
                    atom += GLOBAL_SIZE) {
         // Twice, because in single precision the first may miss by a box for an atom far away.
-        const MixedVec near =
+        const mixed3 near =
             image_near(sort.box, openmm_position(sort.positions, sort.corrections, atom), centre);
         const real3 anchor = fractional(sort.box, narrow(image_near(sort.box, near, centre)));
         const int column = CELL_ALONG(grid, 0, anchor.x) * grid.cells[1] + CELL_ALONG(grid, 1, anchor.y);
@@ -27,8 +27,9 @@ FUNCTION int sum_before(LOCAL Scratch *scratch, int value) {
     scratch->values[LOCAL_ID] = value;
     SYNC_BLOCK();
     int sum = 0;
-    _Pragma("unroll 16") for (int i = 0; i < SUPERCLUSTER_SIZE; i++) sum +=
-        i < LOCAL_ID ? scratch->values[i] : 0;
+    _Pragma("unroll 16") for (int i = 0; i < SUPERCLUSTER_SIZE; i++) {
+        sum += i < LOCAL_ID ? scratch->values[i] : 0;
+    }
     return sum;
 }
 
@@ -154,7 +155,9 @@ FUNCTION int place_along(Extent extent, real3 position) {
 FUNCTION int sorted_place(LOCAL const int *keys, Span span, int key) {
     int place = span.begin;
     for (int first = span.begin / CLUSTER_SIZE; first * CLUSTER_SIZE < span.end; first++) {
-        UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) place += keys[first * CLUSTER_SIZE + i] < key;
+        UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+            place += keys[first * CLUSTER_SIZE + i] < key;
+        }
     }
     return place;
 }

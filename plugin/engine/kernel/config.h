@@ -21,7 +21,7 @@ typedef struct Tuning {
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;
     int overlap; // 0: the tracks take turns on OpenMM's stream
-    int streams; // beside the host's. 1: one for the urgent track; 2: one for each track
+    int streams; // beside OpenMM's. 1: one for the urgent track; 2: one for each track
 } Tuning;
 
 typedef enum SumKind { SUMS_INTEGER, SUMS_FLOAT, SUMS_VECTOR } SumKind;

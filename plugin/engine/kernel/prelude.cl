@@ -35,6 +35,10 @@ typedef struct real3 {
     real x, y, z;
 } real3;
 
+typedef struct mixed3 {
+    mixed x, y, z;
+} mixed3;
+
 FUNCTION real3 make_real3(real x, real y, real z) {
     const real3 result = {x, y, z};
     return result;

@@ -13,7 +13,9 @@ FUNCTION void stage_force(LOCAL ForceComponent *components, int thread, int slot
                           bool has_force) {
     const int word = has_force ? slot * SUM_WORDS : -3;
     const ForceComponent own[3] = {{force.x, word}, {force.y, word + 1}, {force.z, word + 2}};
-    UNROLL for (int axis = 0; axis < 3; axis++) components[3 * thread + axis] = own[axis];
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        components[3 * thread + axis] = own[axis];
+    }
 }
 
 FUNCTION void add_staged_forces(LOCAL const ForceComponent *components, int thread, int threads,

@@ -7,8 +7,8 @@
 typedef struct Nonbonded Nonbonded;
 
 typedef struct NonbondedOptions {
-    const int *derivative_columns; // where each of the model's derivatives is among the host's
-    // Molecules that the host swaps have the same exceptions, of which the same are pure exclusions. Unless
+    const int *derivative_columns; // where each of the model's derivatives is among OpenMM's
+    // Molecules that OpenMM swaps have the same exceptions, of which the same are pure exclusions. Unless
     // this is set, they also have the same parameters now, apart from offsets and subsets.
     bool swaps_may_differ;
 } NonbondedOptions;
@@ -32,7 +32,7 @@ Status nonbonded_store_all_charges(Nonbonded *force, const OpenMMBuffers *buffer
 // get all but model_constant_derivatives.
 Status nonbonded_select(Nonbonded *force, const Request *request, double *energy);
 
-// A whole evaluation of this force apart from the host's, which waits for the device and leaves OpenMM's
+// A whole evaluation of this force apart from OpenMM's, which waits for the device and leaves OpenMM's
 // sums alone. Sets `analysis` and `forces` (three doubles an atom, in OpenMM's order), for the request's
 // box and spaces.
 Status nonbonded_analyze(Nonbonded *force, const OpenMMBuffers *buffers, const Request *request,

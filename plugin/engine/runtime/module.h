@@ -114,7 +114,7 @@ Status runtime_inspect(Runtime *runtime);
 
 // For export_sums and clear_sums.
 Status runtime_export_energy(Runtime *runtime, Chain *openmm, const DeviceBuffer *partial);
-// `partial` has rows of `count` derivatives, which belong in these columns of the host's.
+// `partial` has rows of `count` derivatives, which belong in these columns of OpenMM's.
 Status runtime_export_derivatives(Runtime *runtime, Chain *openmm, const DeviceBuffer *partial, int count,
                                   const int *columns);
 Status runtime_clear(Runtime *runtime, const DeviceBuffer *partial);

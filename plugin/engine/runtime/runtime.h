@@ -68,7 +68,7 @@ Status runtime_launch(Runtime *runtime);
 // Whether any term was, and is yet to be finished.
 bool runtime_is_launched(const Runtime *runtime);
 
-// Orders OpenMM's stream after the launched terms at once, for a host that is about to change the
+// Orders OpenMM's stream after the launched terms at once, for when OpenMM is about to change the
 // positions.
 Status runtime_join(Runtime *runtime);
 
@@ -76,7 +76,7 @@ Status runtime_join(Runtime *runtime);
 // was asked for or `inspect` is set, it waits for the device, and plans ahead from what the kernels found.
 // `repeat` asks OpenMM to clear its buffers and evaluate again, for the sake of repeatability.
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat);
-// The first part of that, which never waits. Work that the host then puts on its stream shares the wait.
+// The first part of that, which never waits. Work that OpenMM then puts on its stream shares the wait.
 Status runtime_export(Runtime *runtime);
 
 // Whether a recent evaluation found a coordinate that is not finite. Its energy was then NaN.

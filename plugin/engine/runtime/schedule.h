@@ -35,7 +35,7 @@ Status schedule_set_timed(Schedule *schedule, bool is_timed);
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream);
 // Has that stream also follow what is on OpenMM's stream by now, because that reads parameters.
 Status schedule_note_openmm_reads(Schedule *schedule);
-// Gives the stream that the evaluation starts on, ordered after the host's.
+// Gives the stream that the evaluation starts on, ordered after OpenMM's.
 Status schedule_open(Schedule *schedule, DeviceStream **stream);
 
 typedef struct Bytes {

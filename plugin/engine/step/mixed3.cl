@@ -10,10 +10,6 @@ typedef float4 mixed4;
 #define MIXED(literal) literal##f
 #endif
 
-typedef struct mixed3 {
-    mixed x, y, z;
-} mixed3;
-
 FUNCTION mixed3 make_mixed3(mixed x, mixed y, mixed z) {
     const mixed3 result = {x, y, z};
     return result;

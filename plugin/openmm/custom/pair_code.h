@@ -1,4 +1,4 @@
-// A expression as kernel source, and the parts of it that are left to the host.
+// An expression as kernel source, and the parts of it that are left to the host.
 #pragma once
 
 #include "openmm/custom/pair_expression.h"

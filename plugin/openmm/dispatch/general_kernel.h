@@ -22,7 +22,7 @@ public:
 
     // Moves its pairs into that kernel's pass, if they cover the same pairs, and says whether it did. Results
     // are the same either way, and either kernel may be evaluated alone or destroyed first.
-    virtual bool fuseWith(FastKernel &host) = 0;
+    virtual bool fuseWith(FastKernel &nonbonded) = 0;
     // As OpenMM's execute. The force is left out of an evaluation in which this is not called.
     virtual double evaluate(bool forces, bool energy) = 0;
     // As OpenMM's copyParametersToContext.

@@ -19,8 +19,8 @@ FftProvider StockFft::provider(DeviceContext *deviceContext) {
     return {this, create, execute, destroy};
 }
 
-Status StockFft::create(void *host, const int size[3], FftPlan *result) try {
-    StockFft &self = *static_cast<StockFft *>(host);
+Status StockFft::create(void *provider, const int size[3], FftPlan *result) try {
+    StockFft &self = *static_cast<StockFft *>(provider);
     const GpuPlatform &platform = self.platform;
     const DeviceType real = {platform.real(), 1};
     const DeviceType complex = {platform.real(), 2};

@@ -17,7 +17,7 @@ public:
 private:
     struct Plan;
 
-    static Status create(void *host, const int size[3], FftPlan *result);
+    static Status create(void *provider, const int size[3], FftPlan *result);
     static Status execute(void *handle, bool forward, DeviceStream *stream);
     static void destroy(void *handle);
 

@@ -4,11 +4,11 @@
 FUNCTION real3 exception_vector(int2 atoms, GLOBAL const DeviceBox *RESTRICT box,
                                 GLOBAL const real4 *RESTRICT positions,
                                 GLOBAL const float4 *RESTRICT corrections) {
-    const SplitVec first = split_position(positions, corrections, atoms.x);
-    const SplitVec second = split_position(positions, corrections, atoms.y);
+    const SplitPosition first = split_position(positions, corrections, atoms.x);
+    const SplitPosition second = split_position(positions, corrections, atoms.y);
 #if PERIODIC_EXCEPTIONS
-    const MixedVec from = joined(first), to = joined(second);
-    MixedVec difference = {to.x - from.x, to.y - from.y, to.z - from.z};
+    const mixed3 from = joined(first), to = joined(second);
+    mixed3 difference = {to.x - from.x, to.y - from.y, to.z - from.z};
     GLOBAL const MixedBox *exact = &box->exact;
     const mixed c = rint(difference.z * exact->reciprocal[2][2]);
     difference.z -= c * exact->vectors[2][2];

@@ -32,7 +32,7 @@ struct Instruction {
 
 struct Script {
     // Throws, with the reason, for an integrator that it can't express. With `leavesSites`, an update ends
-    // wherever the host must place the virtual sites.
+    // wherever OpenMM must place the virtual sites.
     Script(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator, bool leavesSites,
            Precision precision);
 
