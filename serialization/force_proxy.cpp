@@ -1,6 +1,7 @@
 // FastNonbondedForce in XML: this plugin's settings around a stock NonbondedForce in OpenMM's own format.
 #include "alchemy_nodes.h"
 #include "openmm/force/additions.h"
+#include "openmm/force/custom_terms.h"
 #include "openmm/support/error.h"
 #include "properties.h"
 
@@ -19,7 +20,7 @@ namespace {
 
 // Version 1 has no free-energy settings, and its names are not encoded. It is only read.
 constexpr const char *FIRST_VERSION = "1", *VERSION = "2";
-constexpr const char *CUSTOM_TERMS = "termsInCustomForce";
+constexpr const char *CUSTOM_TERMS = "termsInCustomForce", *REFUSES_FACTORY = "refusesFactory";
 constexpr const char *BASE_NODE = "NonbondedForce";
 constexpr std::array<const char *, 3> MESH_METHODS = {"Auto", "BSpline", "Prolate"};
 constexpr std::array<const char *, 3> MIXING_RULES = {"LorentzBerthelot", "Geometric", "PairTable"};
@@ -120,6 +121,13 @@ void writeBase(const NonbondedForce &force, SerializationNode &node) {
 }
 
 // Version 0.1 may have written a child `Absorbed`, which has no bearing on the energy.
+bool hidesAbsorbedTerms(const SerializationNode &node, const FastNonbondedForce &force) {
+    for (const SerializationNode &child : node.getChildren())
+        if (child.getName() == "Absorbed" && child.getIntProperty("stericsForces", 0) == 0)
+            return findLennardJonesSetting(force) != nullptr;
+    return false;
+}
+
 std::unique_ptr<NonbondedForce> read(const SerializationNode &node, bool withAlchemy) {
     const SerializationNode &base = node.getChildNode(BASE_NODE);
     checkNumbers(base);
@@ -136,8 +144,10 @@ std::unique_ptr<NonbondedForce> read(const SerializationNode &node, bool withAlc
     } else if (holdsAlchemy(node)) {
         throw OpenMM::OpenMMException("it states version 1, which has no couplings");
     }
-    editAdditions(fast).hasTermsInCustomForce =
-        node.hasProperty(CUSTOM_TERMS) && readInt(node, CUSTOM_TERMS) != 0;
+    const auto isSet = [&](const char *key) { return node.hasProperty(key) && readInt(node, key) != 0; };
+    Additions &added = editAdditions(fast);
+    added.hasTermsInCustomForce = isSet(CUSTOM_TERMS);
+    added.refusesFactory = isSet(REFUSES_FACTORY) || hidesAbsorbedTerms(node, fast);
     return force;
 }
 
@@ -154,6 +164,8 @@ public:
         writeAlchemy(force, node);
         if (additionsOf(force).hasTermsInCustomForce)
             node.setBoolProperty(CUSTOM_TERMS, true);
+        if (additionsOf(force).refusesFactory)
+            node.setBoolProperty(REFUSES_FACTORY, true);
         for (const Count &count : COUNTS)
             node.setIntProperty(count.name, (force.*count.get)());
         writeBase(force, node.createChildNode(BASE_NODE));

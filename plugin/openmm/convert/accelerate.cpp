@@ -70,8 +70,11 @@ void findCustomTerms(FastNonbondedForce &force, const OpenMM::System &system) {
                recognizeAbsorbable(*custom, force, {ANY_CLASS_COUNT, BRIEF});
     };
     const auto customs = forcesOf<CustomNonbondedForce>(system);
-    if (std::any_of(customs.begin(), customs.end(), holdsTerms))
-        editAdditions(force).hasTermsInCustomForce = true;
+    if (std::none_of(customs.begin(), customs.end(), holdsTerms))
+        return;
+    Additions &added = editAdditions(force);
+    added.hasTermsInCustomForce = true;
+    added.refusesFactory = !hasFactoryForce(system);
 }
 
 } // namespace

@@ -19,6 +19,12 @@ size_t pairIndex(int type1, int type2, int typeCount) {
     return triangleSize(std::max(type1, type2)) + std::min(type1, type2);
 }
 
+// A default leaves no trace for the Context to refuse. It may still undo a setting that a Context refused.
+void checkResetHasEffect(const FastNonbondedForce &force, bool isDefault, const char *call) {
+    if (isDefault && additionsOf(force).hasTermsInCustomForce && findLennardJonesSetting(force) == nullptr)
+        refuseForCustomTerms(call, "Leave that call out, and make the edit on the CustomNonbondedForce");
+}
+
 } // namespace
 
 FastNonbondedForce::FastNonbondedForce(const NonbondedForce &force) : NonbondedForce(force) {
@@ -122,6 +128,7 @@ FastNonbondedForce::LJModifier FastNonbondedForce::getLJModifier() const {
 
 void FastNonbondedForce::setLJModifier(LJModifier modifier) {
     checkChoice("Lennard-Jones modifier", modifier, GromacsForceSwitch);
+    checkResetHasEffect(*this, modifier == NoModifier, "setLJModifier(NoModifier)");
     editAdditions(*this).ljModifier = modifier;
 }
 
@@ -133,6 +140,7 @@ void FastNonbondedForce::setLJCutoffDistance(double distance) {
     if (distance < 0 || !std::isfinite(distance))
         throw Error(FASTNB_INVALID, "the Lennard-Jones cutoff must be finite and at least 0, not " +
                                         std::to_string(distance));
+    checkResetHasEffect(*this, distance == 0, "setLJCutoffDistance(0)");
     editAdditions(*this).ljCutoff = distance;
 }
 

@@ -43,6 +43,7 @@ struct Additions {
     std::vector<std::string> derivatives;
 
     bool hasTermsInCustomForce = false; // as accelerate found it; custom_terms.h says what follows
+    bool refusesFactory = false;        // sigma and epsilon miss terms, and the System was not alchemical yet
 
     uint64_t revision = 0; // equal only where the contents are
 };

@@ -55,8 +55,23 @@ const char *findLennardJonesSetting(const OpenMM::NonbondedForce &force) {
     return added.particleEndStates.empty() && added.exceptionEndStates.empty() ? nullptr : "an end state";
 }
 
+// openmmtools, OpenFE and perses all begin the parameter's name so.
+bool hasFactoryForce(const OpenMM::System &system) {
+    for (const CustomNonbondedForce *const custom : forcesOf<CustomNonbondedForce>(system))
+        for (int i = 0; i < custom->getNumGlobalParameters(); i++)
+            if (custom->getGlobalParameterName(i).rfind("lambda_sterics", 0) == 0)
+                return true;
+    return false;
+}
+
 void checkCustomTerms(const OpenMM::NonbondedForce &force, const OpenMM::System &system) {
     const Additions &added = additionsOf(force);
+    if (added.refusesFactory && hasFactoryForce(system))
+        throw Error(FASTNB_INVALID,
+                    "the System was made alchemical after accelerate, but the sigma and epsilon of '" +
+                        nameOf(force) + "' don't describe its Lennard-Jones terms: " + CUSTOM_TERMS_STAY +
+                        ". Give the factory a System whose NonbondedForce holds those terms, or scale them "
+                        "by lambda_sterics in the Custom force and call accelerate last");
     if (!added.hasTermsInCustomForce || forcesOf<CustomNonbondedForce>(system).empty())
         return;
     if (const char *const setting = findLennardJonesSetting(force))

@@ -20,6 +20,9 @@ constexpr const char *CUSTOM_TERMS_STAY =
 // The name of a setting in use that acts on the Lennard-Jones terms alone, or null.
 const char *findLennardJonesSetting(const OpenMM::NonbondedForce &force);
 
+// Whether an alchemical factory has added its soft cores.
+bool hasFactoryForce(const OpenMM::System &system);
+
 // When a Context is made.
 void checkCustomTerms(const OpenMM::NonbondedForce &force, const OpenMM::System &system);
 

@@ -63,7 +63,9 @@ def accelerated(make: Callable[[], Sample]) -> tuple[Sample, Fast]:
     ("method", "arguments"),
     [
         ("setLJModifier", (Fast.CharmmForceSwitch,)),
+        ("setLJModifier", (Fast.NoModifier,)),
         ("setLJCutoffDistance", (0.7,)),
+        ("setLJCutoffDistance", (0,)),
         ("setMixingRule", (Fast.LorentzBerthelot,)),
         ("setMixingRule", (Fast.Geometric,)),
         ("setNumTypes", (2,)),
@@ -96,6 +98,23 @@ def test_what_would_miss_them_in_a_context_is_refused(mixed: Target) -> None:
     force.setLJModifier(Fast.PotentialShift)
     with pytest.raises(mm.OpenMMException, match="has changed"):
         force.updateParametersInContext(context)
+
+
+@pytest.mark.parametrize("source", ["accelerated", "stored", "accelerated last"])
+def test_a_factory_that_would_miss_them_is_refused(source: str) -> None:
+    system = stored("table") if source == "stored" else force_switched().system
+    if source == "accelerated":
+        fastnb.accelerate(system)
+    system = mm.XmlSerializer.clone(system)
+    soft_cores = table_force("lambda_sterics*b*exp(-r)")
+    soft_cores.addGlobalParameter("lambda_sterics", 1)
+    system.addForce(soft_cores)
+    fastnb.accelerate(system)
+    if source == "accelerated last":
+        REFERENCE.context(system)
+    else:
+        with pytest.raises(mm.OpenMMException, match=f"made alchemical after accelerate.*{UPGRADE}"):
+            REFERENCE.context(system)
 
 
 def test_a_derivative_needs_every_force_to_ask() -> None:

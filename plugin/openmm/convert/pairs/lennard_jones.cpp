@@ -145,11 +145,11 @@ void writeForm(FastNonbondedForce &force, const Form &form) {
     // Stock's own settings where they suffice, so that stock's kernel can still stand in.
     const bool isStockSwitch = form.modifier == FastNonbondedForce::PotentialSwitch;
     force.setUseSwitchingFunction(isStockSwitch);
-    force.setLJModifier(isStockSwitch ? FastNonbondedForce::NoModifier : form.modifier);
+    Additions &added = editAdditions(force); // the setters would take this for a script's call
+    added.ljModifier = isStockSwitch ? FastNonbondedForce::NoModifier : form.modifier;
     force.setSwitchingDistance(form.switchDistance);
     const bool isShorter = form.ljCutoff < force.getCutoffDistance();
-    force.setLJCutoffDistance(isShorter && !agree(form.ljCutoff, force.getCutoffDistance()) ? form.ljCutoff
-                                                                                            : 0);
+    added.ljCutoff = isShorter && !agree(form.ljCutoff, force.getCutoffDistance()) ? form.ljCutoff : 0;
 }
 
 ClassPairs readCoefficients(const FastNonbondedForce &force) {
