@@ -3,6 +3,7 @@
 #include <openmm/common/BondedUtilities.h>
 #include <openmm/common/IntegrationUtilities.h>
 
+#include <cmath>
 #include <utility>
 
 using OpenMM::ContextImpl;
@@ -114,6 +115,8 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
     if (forces)
         compute.getIntegrationUtilities().distributeForcesFromVirtualSites();
     check(stepper_receive(stepper, SCALAR_POTENTIAL_ENERGY, &sum));
+    if (std::isnan(sum)) // a blow-up leaves its mark in the forces, though nobody asked for them
+        device.openmmForcesWillChange();
     valid = valid && compute.getForcesValid();
     return energy + sum;
 }

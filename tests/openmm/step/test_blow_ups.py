@@ -89,6 +89,23 @@ def test_hybrid_monte_carlo_rejects_a_trial_that_blew_up(gpu):
     assert_ran_here(context)
 
 
+def test_the_forces_are_right_after_a_trial_whose_energy_was_nan(gpu):
+    integrator = custom(
+        *("old = x", "kept = f", "x = x/scale", "after = energy", "x = old", "kept = f"),
+        per_dof=("old", "kept"),
+        after=0,
+        scale=1,
+    )
+    context = start(gpu, molecules.solution(), integrator)
+    integrator.step(2)
+    expected = np.array(integrator.getPerDofVariableByName("kept"))
+    integrator.setGlobalVariableByName("scale", 0)
+    integrator.step(1)
+    assert np.isnan(integrator.getGlobalVariableByName("after"))
+    np.testing.assert_allclose(integrator.getPerDofVariableByName("kept"), expected, atol=0.5)
+    assert_ran_here(context)
+
+
 def test_openmmtools_restarts_a_move(gpu):
     tools = pytest.importorskip("openmmtools")
 
