@@ -2,8 +2,10 @@
 #include "openmm/force/additions_in_use.h"
 #include "openmm/force/offsets.h"
 #include "reference/reference_kernel.h"
+#include "reference/replica_checkpoints.h"
 
 #include <CpuKernelFactory.h>
+#include <CpuPlatform.h>
 
 #include <optional>
 
@@ -108,6 +110,21 @@ std::unique_ptr<FastKernel> createFast(const KernelRequest &request) {
     return std::make_unique<SharedKernel>(request);
 }
 
+// This platform has generators of its own too.
+class CpuCheckpoints final : public ReplicaCheckpoints<OpenMM::CpuKernelFactory> {
+public:
+    using ReplicaCheckpoints::ReplicaCheckpoints;
+
+private:
+    void branchOff(ContextImpl &context, std::uint32_t seed) override {
+        ReplicaCheckpoints::branchOff(context, seed);
+        OpenMM::CpuPlatform::PlatformData &platform = OpenMM::CpuPlatform::getPlatformData(context);
+        platform.random.~CpuRandom(); // which lets nobody seed it twice
+        new (&platform.random) OpenMM::CpuRandom;
+        platform.random.initialize(int(seed), platform.threads.getNumThreads());
+    }
+};
+
 } // namespace
 
 const Adapter pluginAdapter = {
@@ -116,6 +133,9 @@ const Adapter pluginAdapter = {
     CPU_HOOKS<OpenMM::CpuKernelFactory>,
     createStock,
     createFast,
-    createStockKernel<OpenMM::CpuKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
+    createStockKernel<OpenMM::CpuKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
+    nullptr,
+    createNamedStockKernel<OpenMM::CpuKernelFactory>,
+    &CHECKPOINT_HOOKS<CpuCheckpoints>};
 
 } // namespace fastnb

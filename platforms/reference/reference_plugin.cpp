@@ -1,5 +1,6 @@
 // The plugin for OpenMM's Reference platform.
 #include "reference/reference_kernel.h"
+#include "reference/replica_checkpoints.h"
 
 #include <ReferenceKernelFactory.h>
 
@@ -11,6 +12,9 @@ const Adapter pluginAdapter = {
     CPU_HOOKS<OpenMM::ReferenceKernelFactory>,
     createStockKernel<OpenMM::ReferenceKernelFactory>,
     createReferenceKernel,
-    createStockKernel<OpenMM::ReferenceKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>};
+    createStockKernel<OpenMM::ReferenceKernelFactory, OpenMM::CalcCustomNonbondedForceKernel>,
+    nullptr,
+    createNamedStockKernel<OpenMM::ReferenceKernelFactory>,
+    &CHECKPOINT_HOOKS<ReplicaCheckpoints<OpenMM::ReferenceKernelFactory>>};
 
 } // namespace fastnb

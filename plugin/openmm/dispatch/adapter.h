@@ -103,7 +103,7 @@ struct Adapter {
     std::unique_ptr<OpenMM::CalcCustomNonbondedForceKernel> (*createStockCustom)(
         OpenMM::ContextImpl &context) = nullptr;
     const GeneralPath *general = nullptr;
-    // For the rest of a step, likewise.
+    // For the rest of a step, and for checkpoints.
     OpenMM::KernelImpl *(*createNamedStock)(const std::string &name, OpenMM::ContextImpl &context) = nullptr;
     const StepHooks *step = nullptr;
 };

@@ -49,11 +49,11 @@ public:
     virtual Assignment assignmentOfIntegrator() const = 0;
 };
 
-// What a GPU plugin gives for all its Contexts.
+// What a plugin gives for all its Contexts.
 struct StepHooks {
     // Of all kernels that a path may make, but for CalcForcesAndEnergyKernel.
     std::vector<std::string> (*kernelNames)();
-    // Throws, with the reason, for a Context whose step must stay with OpenMM.
+    // Throws, with the reason, for a Context whose step must stay with OpenMM. Null but on a GPU.
     std::shared_ptr<StepPath> (*createPath)(const StepRequest &request);
     // The UpdateStateDataKernel of a replica that has no path.
     OpenMM::KernelImpl *(*createCheckpointKernel)(OpenMM::ContextImpl &context, ReplicaIdentity replica);

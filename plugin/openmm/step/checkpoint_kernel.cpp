@@ -1,6 +1,8 @@
 #include "openmm/step/checkpoint_kernel.h"
 
+#include "openmm/compat/host_generator.h"
 #include "openmm/compat/stock_generator.h"
+#include "openmm/dispatch/branch_seed.h"
 #include "openmm/gpu/gpu_platform.h"
 
 extern "C" {
@@ -82,7 +84,10 @@ void CheckpointKernel::loadCheckpoint(ContextImpl &context, std::istream &stream
     // A checkpoint that names no replica is this one's own if its key is this one's seed.
     const bool isOwnRun =
         writer >= 0 ? writer == replica.index : isOwnState(element) && element[1] == uint32_t(replica.seed);
-    if (replica.count > 0 && !isOwnRun && !element.empty())
+    const bool branches = replica.count > 0 && !isOwnRun;
+    if (branches) // for a barostat, and a CustomIntegrator's global variables
+        OpenMM::SimTKOpenMMUtilities::setRandomNumberSeed(branchSeed(hostGeneratorState(), replica));
+    if (branches && !element.empty())
         branchOff(element);
     else if (isOwnState(element))
         seedStockGenerator(element);

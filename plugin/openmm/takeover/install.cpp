@@ -95,9 +95,8 @@ void install(Platform &platform) {
     if (adapter.createStockCustom != nullptr)
         platform.registerKernelFactory(CustomDispatcher::Name(),
                                        new DispatchingFactory<CustomDispatcher>(adapter));
-    if (adapter.step != nullptr)
-        for (const std::string &name : adapter.step->kernelNames())
-            platform.registerKernelFactory(name, new StepFactory(adapter));
+    for (const std::string &name : adapter.step->kernelNames())
+        platform.registerKernelFactory(name, new StepFactory(adapter));
 }
 
 void registerAdapter(const Adapter &adapter) {

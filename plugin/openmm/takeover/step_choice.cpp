@@ -12,7 +12,7 @@ namespace {
 
 // Empty unless the settings leave the step to OpenMM.
 std::string refusalOf(const Adapter &adapter, OpenMM::ContextImpl &context) {
-    if (adapter.step == nullptr)
+    if (adapter.step->createPath == nullptr)
         return "fastnb takes more than pair forces on CUDA and OpenCL alone";
     if (dynamic_cast<const PrivateIntegrator *>(&context.getIntegrator()) != nullptr ||
         !currentSettings(context.getSystem(), context.getIntegrator()).asksForEngine())

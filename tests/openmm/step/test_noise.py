@@ -4,6 +4,7 @@ import molecules
 import numpy as np
 import openmm as mm
 import pytest
+from computations import custom
 from scipy import stats
 from systems import Sample
 from twins import assert_same_state, langevin, motion, start
@@ -183,6 +184,33 @@ def test_replicas_branch_off_a_checkpoint_and_resume_their_own(gpu, generator):
     for replica in second:
         replica.loadCheckpoint(checkpoints[0])
     assert_independent([expected[1], *draw_each(second)])
+
+
+def global_noise():
+    integrator = custom("number = gaussian", "v = number", number=0)
+    integrator.setRandomNumberSeed(0)
+    return integrator
+
+
+@pytest.mark.parametrize("make", [lambda: forgetful(0), global_noise], ids=["per atom", "global"])
+def test_replicas_that_load_a_checkpoint_and_step_in_turn(target, make):
+    """Each load also resets the generator that OpenMM has for the whole process."""
+
+    def draw_from(context, checkpoint):
+        context.loadCheckpoint(checkpoint)
+        context.getIntegrator().step(1)
+        return motion(context)[1][0, 0]
+
+    parent = start(target, gas(), make())
+    checkpoint = parent.createCheckpoint()
+    first, second = (replicas_of(target, make()) for _ in range(2))
+    assert len({draw_from(context, checkpoint) for context in (parent, *first, *second)}) == 5
+
+    checkpoint = first[1].createCheckpoint()
+    first[1].getIntegrator().step(1)
+    expected = motion(first[1])[1][0, 0]
+    assert draw_from(second[1], checkpoint) == pytest.approx(expected, abs=1e-6)
+    assert draw_from(second[0], checkpoint) != expected
 
 
 def test_a_run_from_a_checkpoint_repeats(gpu):
