@@ -279,6 +279,8 @@ def test_checkpoints_and_reinitialize(gpu: Target) -> None:
     replicas.step(3)
     replicas[1].loadCheckpoint(replicas[0].createCheckpoint())
     replicas[0].reinitialize(preserveState=True)
+    for replica in replicas:  # since each goes on with noise of its own
+        replica.getIntegrator().setFriction(0)
     replicas.step(3)
     assert [engine_of(replica) for replica in replicas] == ["fastnb", "fastnb"]
     assert oracle.positions_of(replicas[0]) == pytest.approx(oracle.positions_of(replicas[1]), abs=1e-5)
