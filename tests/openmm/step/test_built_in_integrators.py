@@ -41,7 +41,9 @@ def test_huge_masses_pin_their_atoms(device, pinned):
         sample.system.setParticleMass(atom, 1e15)
     context = start(device, sample, langevin())
     context.applyConstraints(1e-6)
-    before = motion(context)[0]
+    before, velocities = motion(context)
+    velocities[list(pinned)] = 0  # OpenMM's own solver gives such a water NaN in single precision
+    context.setVelocities(velocities)
     context.getIntegrator().step(10)
     assert fastnb.explain(context).integrator.engine == "fastnb"
     np.testing.assert_allclose(motion(context)[0][list(pinned)], before[list(pinned)], atol=1e-5)

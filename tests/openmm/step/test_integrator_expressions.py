@@ -16,6 +16,8 @@ from twins import kinetic_energy, motion, start
 import fastnb
 
 VALUES = (*ORDINARY, *SPECIAL, *EXTREMES)
+# Stock can't compile the first for each degree of freedom on OpenCL, nor the others on CUDA.
+POWERS = ("a^-3", "a^b", "a^1.5", "a^-0.5")
 
 
 def gas(target, integrator, masses, engine="fastnb"):
@@ -75,9 +77,9 @@ def test_per_dof_expressions_follow_stock(device):
     a, b = np.resize(list(itertools.product(values, repeat=2)), (len(values) ** 2 // 3 + 1, 3, 2)).T
     results = []
     for engine in ("fastnb", "openmm"):
-        if engine == "openmm":  # whose OpenCL kernels can't compile a negative power
-            computations = [each.replace("a^-3", "(one/a)^3") for each in computations]
-        integrator = custom(*computations, per_dof=("a", "b", *names), g=0, one=1)
+        if engine == "openmm":
+            computations = [each for each in computations if not each.endswith(tuple(POWERS))]
+        integrator = custom(*computations, per_dof=("a", "b", *names), g=0)
         context = gas(device, integrator, np.resize([1, 3, 49, 0], a.shape[1]), engine)
         integrator.setPerDofVariableByName("a", a.T)
         integrator.setPerDofVariableByName("b", b.T)
@@ -90,6 +92,11 @@ def test_per_dof_expressions_follow_stock(device):
     for form, actual, expected in zip(forms, *np.moveaxis(results, 2, 1), strict=True):
         if form.startswith(("min", "max")):  # OpenCL leaves a NaN to the device, and GPUs drop it
             expected = np.where(expected == 0.25, 0.25, getattr(np, f"f{form[:3]}")(a.T, b.T))
+        if form in POWERS:
+            kind = np.float32 if device.precision == "single" else np.float64
+            with np.errstate(all="ignore"):
+                power = np.power(a.T.astype(kind), b.T.astype(kind) if form == "a^b" else kind(form[2:]))
+            expected = np.broadcast_to(power, actual.shape)
         # Stock's OpenCL kernels have a mass only as a float.
         tolerance = 1e-6 if form == "a/m" else rtol
         np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=atol, err_msg=form)
