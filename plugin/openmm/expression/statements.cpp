@@ -7,7 +7,7 @@
 namespace fastnb {
 namespace {
 
-// A division is a short routine on a GPU, and most functions are long ones.
+// A division is a short routine on a GPU, and most functions are long ones. A sine first reduces its angle.
 constexpr int SHORT_ROUTINE = 5, LONG_ROUTINE = 15;
 
 struct Pattern {
@@ -29,9 +29,9 @@ const std::map<Op, Pattern> PATTERNS = {{Op::Add, {"$0 + $1"}},
                                         {Op::Exp2, {"exp2($0)", SHORT_ROUTINE}},
                                         {Op::Log, {"log($0)", LONG_ROUTINE}},
                                         {Op::Log2, {"log2($0)", LONG_ROUTINE}},
-                                        {Op::Sin, {"sin($0)", LONG_ROUTINE}},
-                                        {Op::Cos, {"cos($0)", LONG_ROUTINE}},
-                                        {Op::Tan, {"tan($0)", LONG_ROUTINE}},
+                                        {Op::Sin, {"sin($0)", 2 * LONG_ROUTINE}},
+                                        {Op::Cos, {"cos($0)", 2 * LONG_ROUTINE}},
+                                        {Op::Tan, {"tan($0)", 2 * LONG_ROUTINE}},
                                         {Op::Asin, {"asin($0)", LONG_ROUTINE}},
                                         {Op::Acos, {"acos($0)", LONG_ROUTINE}},
                                         {Op::Atan, {"atan($0)", LONG_ROUTINE}},
