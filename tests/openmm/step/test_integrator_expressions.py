@@ -75,12 +75,13 @@ def test_per_dof_expressions_follow_stock(device):
     # Whether a float may be subnormal is up to the device.
     values = (*ORDINARY, *SPECIAL, 1e30, -1e-30) if device.precision == "single" else VALUES
     a, b = np.resize(list(itertools.product(values, repeat=2)), (len(values) ** 2 // 3 + 1, 3, 2)).T
+    masses = np.resize([1, 3, 49, 0], a.shape[1])
     results = []
     for engine in ("fastnb", "openmm"):
         if engine == "openmm":
             computations = [each for each in computations if not each.endswith(tuple(POWERS))]
         integrator = custom(*computations, per_dof=("a", "b", *names), g=0)
-        context = gas(device, integrator, np.resize([1, 3, 49, 0], a.shape[1]), engine)
+        context = gas(device, integrator, masses, engine)
         integrator.setPerDofVariableByName("a", a.T)
         integrator.setPerDofVariableByName("b", b.T)
         results.append([])
@@ -96,7 +97,7 @@ def test_per_dof_expressions_follow_stock(device):
             kind = np.float32 if device.precision == "single" else np.float64
             with np.errstate(all="ignore"):
                 power = np.power(a.T.astype(kind), b.T.astype(kind) if form == "a^b" else kind(form[2:]))
-            expected = np.broadcast_to(power, actual.shape)
+            expected = np.where(masses[:, None] == 0, expected, power)
         # Stock's OpenCL kernels have a mass only as a float.
         tolerance = 1e-6 if form == "a/m" else rtol
         np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=atol, err_msg=form)
