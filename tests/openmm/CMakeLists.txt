@@ -9,8 +9,10 @@ target_compile_definitions(test_foreign_host PRIVATE
     REFERENCE_PLUGIN="$<TARGET_FILE:fastnb_reference_plugin>" BUILT_FOR="${OPENMM_MINOR_VERSION}")
 set_target_properties(test_foreign_host PROPERTIES CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
 add_dependencies(test_foreign_host fastnb_reference_plugin)
-set_property(TEST foreign_host APPEND PROPERTY
-    ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/interfaces/foreign_host.supp:fast_unwind_on_malloc=0)
+
+set(failed_context LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/interfaces/failed_context.supp)
+set_property(TEST c_api APPEND PROPERTY ENVIRONMENT ${failed_context})
+set_property(TEST foreign_host APPEND PROPERTY ENVIRONMENT ${failed_context}:fast_unwind_on_malloc=0)
 
 foreach(canary changed_range nonbonded_lists rebuild_force tabulated_functions)
     fastnb_add_test(compat_${canary} compat/test_${canary}.cpp LIBRARIES fastnb_private_lists)

@@ -46,9 +46,9 @@ StepDevice::~StepDevice() {
 
 void StepDevice::survey() {
     for (OpenMM::ForceImpl *const impl : context.getForceImpls()) {
+        const unsigned habits = habitsOf(*impl);
         if (dynamic_cast<LastImpl *>(impl) != nullptr)
             continue;
-        const unsigned habits = habitsOf(*impl);
         // One that names no kernel may do anything.
         facts.others_change_velocities |=
             impl->getKernelNames().empty() || (habits & CHANGES_VELOCITIES) != 0;

@@ -15,7 +15,7 @@ namespace fastnb {
 
 class StepDevice {
 public:
-    StepDevice(std::shared_ptr<GpuEngine> engine, const StepRequest &request);
+    StepDevice(std::shared_ptr<GpuEngine> given, const StepRequest &request);
     StepDevice(const StepDevice &) = delete;
     StepDevice &operator=(const StepDevice &) = delete;
     ~StepDevice();
