@@ -18,7 +18,13 @@ struct DeviceContext {
     uint64_t buffers_freed; // a handle names the same buffer for as long as this stays the same
     DeviceStream *streams;
     PinnedRange *pinned_ranges;
+    DeviceWork *deferred;
+    void *deferred_argument;
+    Status unreported; // of deferred work
 };
+
+// For a function that can't fail. The next device_run_deferred reports a failure.
+void run_deferred_unreported(DeviceContext *context);
 
 struct DeviceStream {
     DeviceContext *context;

@@ -101,6 +101,7 @@ void device_buffer_free(DeviceBuffer *buffer) {
         return;
     if (buffer->native && !buffer->borrowed) {
         DeviceContext *context = buffer->context;
+        run_deferred_unreported(context);
         context->backend->buffer_free(context, buffer->native);
         context->allocated_bytes -= buffer->capacity * device_type_bytes(buffer->type);
         context->buffers_freed++;
@@ -121,6 +122,7 @@ Status device_buffer_clear(const DeviceBuffer *buffer, size_t offset, size_t cou
     TRY(buffer_check_range(buffer, offset, count, "clear"));
     if (!stream)
         return status_fail(STATUS_INVALID, "a clear needs a stream");
+    TRY(device_run_deferred(stream->context));
     const size_t element_bytes = device_type_bytes(buffer->type);
     return stream->context->backend->buffer_clear(stream, buffer->native, offset * element_bytes,
                                                   count * element_bytes);

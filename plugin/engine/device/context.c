@@ -48,3 +48,22 @@ const char *device_toolchain(const DeviceContext *context) {
 size_t device_allocated_bytes(const DeviceContext *context) {
     return context->allocated_bytes;
 }
+
+void device_defer(DeviceContext *context, DeviceWork *work, void *argument) {
+    context->deferred = work;
+    context->deferred_argument = argument;
+}
+
+Status device_run_deferred(DeviceContext *context) {
+    DeviceWork *work = context->deferred;
+    const Status earlier = context->unreported;
+    context->deferred = NULL;
+    context->unreported = STATUS_OK;
+    if (work)
+        TRY(work(context->deferred_argument));
+    return earlier == STATUS_OK ? STATUS_OK : status_fail(earlier, "earlier steps could not be launched");
+}
+
+void run_deferred_unreported(DeviceContext *context) {
+    context->unreported = device_run_deferred(context);
+}

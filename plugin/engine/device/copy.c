@@ -19,8 +19,10 @@ static Status check_copy(const DeviceBuffer *buffer, const void *host, const Dev
 }
 
 static Status begin_copy(const DeviceBuffer *buffer, const void *host, const DeviceCopy *copy) {
-    if (copy->count > 0)
+    if (copy->count > 0) {
         TRY(check_copy(buffer, host, copy));
+        TRY(device_run_deferred(copy->stream->context));
+    }
     return record_if_asked(copy->started, copy->stream);
 }
 

@@ -50,6 +50,16 @@ const char *device_toolchain(const DeviceContext *context);
 // Device memory that this context's own buffers and tables hold.
 size_t device_allocated_bytes(const DeviceContext *context);
 
+// Deferred work
+
+typedef Status DeviceWork(void *argument);
+
+// Has `work` called, once, before the context next puts anything on a stream, waits for a stream, or frees
+// what a launch may use. So launches can be put off, and still come in order. NULL withdraws it.
+void device_defer(DeviceContext *context, DeviceWork *work, void *argument);
+// For whoever uses the device's memory or streams without this layer.
+Status device_run_deferred(DeviceContext *context);
+
 // Streams and events
 
 typedef enum DevicePriority { DEVICE_PRIORITY_NORMAL, DEVICE_PRIORITY_HIGH } DevicePriority;

@@ -23,6 +23,7 @@ void device_event_destroy(DeviceEvent *event) {
 }
 
 Status device_event_record(DeviceEvent *event, DeviceStream *stream) {
+    TRY(device_run_deferred(stream->context));
     TRY(event->context->backend->event_record(event, stream));
     event->recorded = true;
     return STATUS_OK;

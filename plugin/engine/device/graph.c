@@ -9,6 +9,7 @@ Status device_graph_capture(DeviceStream *stream, Status (*enqueue)(void *), voi
     DeviceContext *context = stream->context;
     if (!context->info.has_graphs)
         return status_fail(STATUS_UNSUPPORTED, "%s has no graphs", context->info.name);
+    TRY(device_run_deferred(context));
     DeviceGraph *made = NULL;
     TRY(ALLOCATE(made, 1));
     made->context = context;
@@ -21,6 +22,7 @@ Status device_graph_capture(DeviceStream *stream, Status (*enqueue)(void *), voi
 }
 
 Status device_graph_launch(DeviceGraph *graph, DeviceStream *stream) {
+    TRY(device_run_deferred(stream->context));
     return graph->context->backend->graph_launch(graph, stream);
 }
 

@@ -43,6 +43,7 @@ Status device_pinned_allocate(DeviceContext *context, size_t bytes, DevicePinned
 void device_pinned_free(DevicePinned *pinned) {
     if (!pinned || !pinned->data)
         return;
+    run_deferred_unreported(pinned->context);
     PinnedRange **link = &pinned->context->pinned_ranges;
     while ((*link)->start != (uintptr_t)pinned->data)
         link = &(*link)->next;

@@ -56,6 +56,7 @@ Status device_program_create(DeviceContext *context, const char *defines, const 
 void device_program_destroy(DeviceProgram *program) {
     if (!program)
         return;
+    run_deferred_unreported(program->context);
     const DeviceBackend *backend = program->context->backend;
     while (program->kernels) {
         DeviceKernel *kernel = program->kernels;
@@ -102,6 +103,7 @@ Status device_launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, 
     if (argument_count > DEVICE_MAX_ARGUMENTS)
         return status_fail(STATUS_LIMIT, "can't launch %s with %zu arguments: at most %d", kernel->name,
                            argument_count, DEVICE_MAX_ARGUMENTS);
+    TRY(device_run_deferred(kernel->context));
     const Status status =
         context->backend->launch(kernel, stream, blocks, block_size, arguments, argument_count);
     if (status != STATUS_OK)

@@ -47,17 +47,21 @@ DeviceHandle device_stream_native(const DeviceStream *stream) {
 }
 
 Status device_stream_flush(DeviceStream *stream) {
+    TRY(device_run_deferred(stream->context));
     return stream->context->backend->stream_flush(stream);
 }
 
 Status device_stream_synchronize(DeviceStream *stream) {
+    TRY(device_run_deferred(stream->context));
     return stream->context->backend->stream_synchronize(stream);
 }
 
 Status device_stream_query(DeviceStream *stream, bool *idle) {
+    TRY(device_run_deferred(stream->context));
     return stream->context->backend->stream_query(stream, idle);
 }
 
 Status device_stream_wait(DeviceStream *stream, DeviceEvent *event) {
+    TRY(device_run_deferred(stream->context));
     return event->recorded ? stream->context->backend->stream_wait(stream, event) : STATUS_OK;
 }

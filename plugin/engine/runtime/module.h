@@ -102,10 +102,18 @@ Status runtime_reserve_unsorted_sums(Runtime *runtime, size_t atom_count);
 // Those sums, in an evaluation whose forces an update will take. Otherwise it is empty.
 DeviceBuffer runtime_unsorted_sums(const Runtime *runtime);
 
-// In the place of runtime_launch, with a plan that `write` makes, and that is replayed for the same `step`
-// and tasks. For the energy, that must include the export. For the forces, its last kernel must take them and
-// end the evaluation, and no runtime_finish follows.
-Status runtime_run_step(Runtime *runtime, Bytes step, StageWriter *write, void *argument);
+// These three take the place of runtime_launch, in turn. The first brings the device up to date, and does not
+// touch it if nothing has changed.
+Status runtime_open_step(Runtime *runtime);
+// Gives the plan that `write` makes, or has made for the same `step` and tasks, for schedule_play_steps. For
+// the energy, it must include the export. For the forces, its last kernel must take them and end the
+// evaluation, and no runtime_finish follows.
+Status runtime_plan_step(Runtime *runtime, Bytes step, StageWriter *write, void *argument, Plan **plan);
+// Once that has been played or deferred.
+Status runtime_close_step(Runtime *runtime);
+// Between steps, with none deferred. Now and then it plans ahead from what the kernels have reported.
+Status runtime_poll(Runtime *runtime);
+
 // Work between evaluations, in order on OpenMM's stream. It gets a plan only while stages are timed.
 Status runtime_run_alone(Runtime *runtime, Bytes step, StageWriter *write, void *argument);
 

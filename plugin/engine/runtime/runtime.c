@@ -268,17 +268,19 @@ DeviceBuffer runtime_unsorted_sums(const Runtime *runtime) {
     return is_taken ? runtime->unsorted_sums : (DeviceBuffer){0};
 }
 
-static Status launch(Runtime *runtime, Bytes step, StageWriter *write, void *argument) {
+static Status open_stream(Runtime *runtime) {
+    DeviceStream *stream = NULL;
+    runtime->schedule.timed_evaluations += runtime->schedule.is_timed;
+    return runtime_has_task(runtime, true) ? runtime_prepare(runtime, &stream)
+                                           : schedule_open(&runtime->schedule, &stream);
+}
+
+static PlanKey key_of(Runtime *runtime, Bytes step) {
     size_t count = 1;
     for (const Module *module = runtime->modules; module; module = module->next)
         runtime->tasks[count++] = module->task;
     runtime->tasks[0] = (unsigned)runtime->evaluation.forces | (unsigned)runtime->evaluation.energy << 1;
-    DeviceStream *stream = NULL;
-    TRY(runtime_has_task(runtime, true) ? runtime_prepare(runtime, &stream)
-                                        : schedule_open(&runtime->schedule, &stream));
-    runtime->schedule.timed_evaluations += runtime->schedule.is_timed;
-    const PlanKey key = {{runtime->tasks, count * sizeof *runtime->tasks}, step};
-    return schedule_run(&runtime->schedule, key, write, argument);
+    return (PlanKey){{runtime->tasks, count * sizeof *runtime->tasks}, step};
 }
 
 // Nothing of OpenMM's runs beside a timed plan, so that may hold the modules that add to its buffers.
@@ -289,8 +291,10 @@ static Status plan_evaluation(void *argument, Chain *trunk) {
 }
 
 Status runtime_launch(Runtime *runtime) {
-    if (runtime_has_task(runtime, true))
-        TRY(launch(runtime, (Bytes){0}, plan_evaluation, runtime));
+    if (runtime_has_task(runtime, true)) {
+        TRY(open_stream(runtime));
+        TRY(schedule_run(&runtime->schedule, key_of(runtime, (Bytes){0}), plan_evaluation, runtime));
+    }
     Chain openmm = chain_now(&runtime->config, runtime->setup.stream);
     return runtime->is_launched && runtime->schedule.is_timed ? STATUS_OK
                                                               : runtime_add_unsorted(runtime, &openmm);
@@ -373,9 +377,9 @@ Status runtime_export(Runtime *runtime) {
     return STATUS_OK;
 }
 
-static Status digest_now_and_then(Runtime *runtime) {
+Status runtime_poll(Runtime *runtime) {
     bool is_new = false;
-    TRY(state_readback_step(&runtime->readback, &is_new));
+    TRY(state_readback_poll(&runtime->readback, &is_new));
     if (is_new)
         digest(runtime);
     return STATUS_OK;
@@ -387,9 +391,10 @@ Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
         return STATUS_OK;
     TRY(runtime_export(runtime));
     runtime->is_launched = false;
+    runtime->readback.evaluations++;
     const Repeatability repeatability = runtime->setup.repeatability;
     if (!inspect && !runtime->evaluation.energy && repeatability != REPEATS_ALWAYS)
-        return digest_now_and_then(runtime);
+        return runtime_poll(runtime);
     TRY(runtime_inspect(runtime));
     // Which clusters found room in a full list is a matter of timing, and it shows in the last bits.
     const uint32_t *state = runtime->readback.state;
@@ -397,19 +402,29 @@ Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     return STATUS_OK;
 }
 
-Status runtime_run_step(Runtime *runtime, Bytes step, StageWriter *write, void *argument) {
+Status runtime_open_step(Runtime *runtime) {
     runtime->schedule.is_stepping = true;
-    const Status status = launch(runtime, step, write, argument);
+    const Status status = open_stream(runtime);
     runtime->schedule.is_stepping = false;
-    TRY(status);
-    TRY(schedule_join(&runtime->schedule));
+    return status;
+}
+
+Status runtime_plan_step(Runtime *runtime, Bytes step, StageWriter *write, void *argument, Plan **plan) {
+    runtime->schedule.is_stepping = true;
+    const Status status = schedule_plan(&runtime->schedule, key_of(runtime, step), write, argument, plan);
+    runtime->schedule.is_stepping = false;
+    return status;
+}
+
+Status runtime_close_step(Runtime *runtime) {
     runtime->is_exported = true;
     if (runtime->evaluation.energy || !runtime->is_launched)
         return STATUS_OK;
     Chain openmm = chain_now(&runtime->config, runtime->setup.stream);
     TRY(export_sums(runtime, &openmm));
     runtime->is_launched = false;
-    return digest_now_and_then(runtime);
+    runtime->readback.evaluations++;
+    return STATUS_OK;
 }
 
 Status runtime_run_alone(Runtime *runtime, Bytes step, StageWriter *write, void *argument) {

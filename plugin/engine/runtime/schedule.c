@@ -99,15 +99,19 @@ static Status order(DeviceStream *earlier, DeviceEvent *event, DeviceStream *lat
 }
 
 // OpenMM's stream needs no events, and a whole step has none of OpenMM's work to run beside.
-static DeviceStream *first_stream(const Schedule *schedule) {
+static DeviceStream *first_stream(const Schedule *schedule, bool is_step) {
     const Tuning *tuning = &schedule->config->tuning;
-    const bool is_beside_openmm =
-        tuning->overlap && tuning->streams == 2 && !(schedule->is_stepping && tuning->graphs);
+    const bool is_beside_openmm = tuning->overlap && tuning->streams == 2 && !(is_step && tuning->graphs);
     return schedule->is_timed || is_beside_openmm ? schedule->own[TRACK_URGENT] : schedule->config->stream;
 }
 
+// So a step that changes nothing does not touch the device until its plan is played.
+static DeviceStream *opening_stream(const Schedule *schedule) {
+    return schedule->is_stepping ? schedule->config->stream : first_stream(schedule, false);
+}
+
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
-    *stream = first_stream(schedule);
+    *stream = opening_stream(schedule);
     if (schedule->has_stepped)
         return order(schedule->config->stream, schedule->openmm_ready, *stream);
     return schedule->is_reading_rows ? device_stream_wait(*stream, schedule->rows_read) : STATUS_OK;
@@ -115,12 +119,12 @@ Status schedule_open_early(Schedule *schedule, DeviceStream **stream) {
 
 Status schedule_note_openmm_reads(Schedule *schedule) {
     DeviceStream *openmm = schedule->config->stream;
-    schedule->is_reading_rows = first_stream(schedule) != openmm;
+    schedule->is_reading_rows = opening_stream(schedule) != openmm;
     return schedule->is_reading_rows ? device_event_record(schedule->rows_read, openmm) : STATUS_OK;
 }
 
 Status schedule_open(Schedule *schedule, DeviceStream **stream) {
-    *stream = first_stream(schedule);
+    *stream = opening_stream(schedule);
     schedule->is_reading_rows = false;
     schedule->has_stepped = schedule->is_stepping;
     return order(schedule->config->stream, schedule->openmm_ready, *stream);
@@ -211,27 +215,33 @@ static Status make_plan(Schedule *schedule, PlanKey key, StageWriter *write, voi
     return status;
 }
 
-// Brings it to the front.
-static Status find_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
-    Plan **link = &schedule->plans, *plan = NULL;
-    if (*link && (*link)->generation != schedule->generation)
-        destroy_plans(link);
-    for (int count = 1; (plan = *link); link = &plan->next, count++) {
-        if (are_equal(plan->key, plan->task_bytes, key.tasks) &&
+// Takes it out of the list; NULL if there is none.
+static Plan *take_plan(Schedule *schedule, PlanKey key) {
+    for (Plan **link = &schedule->plans, *plan = NULL; (plan = *link); link = &plan->next)
+        if (plan->generation == schedule->generation && are_equal(plan->key, plan->task_bytes, key.tasks) &&
             are_equal(plan->key + plan->task_bytes, plan->step_bytes, key.step)) {
             *link = plan->next;
-            break;
+            return plan;
         }
-        if (count == MOST_PLANS) {
-            destroy_plans(link);
-            plan = NULL;
-            break;
-        }
+    return NULL;
+}
+
+static Status make_room(Schedule *schedule) {
+    TRY(device_run_deferred(schedule->config->context)); // which may be of the plans that go
+    Plan **link = &schedule->plans;
+    for (int count = 1; *link && (*link)->generation == schedule->generation && count < MOST_PLANS; count++)
+        link = &(*link)->next;
+    destroy_plans(link);
+    return STATUS_OK;
+}
+
+Status schedule_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan) {
+    if (!(*plan = take_plan(schedule, key))) {
+        TRY(make_room(schedule));
+        TRY(make_plan(schedule, key, write, argument, plan));
     }
-    if (!plan)
-        TRY(make_plan(schedule, key, write, argument, &plan));
-    plan->next = schedule->plans;
-    schedule->plans = plan;
+    (*plan)->next = schedule->plans;
+    schedule->plans = *plan;
     return STATUS_OK;
 }
 
@@ -254,15 +264,27 @@ static Status replay_timed(Schedule *schedule, Plan *plan) {
     return STATUS_OK;
 }
 
-Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
-    TRY(find_plan(schedule, key, write, argument));
-    Plan *plan = schedule->plans;
-    schedule->unjoined = first_stream(schedule);
+static Status play(Schedule *schedule, Plan *plan, DeviceStream *first) {
+    TRY(device_run_deferred(schedule->config->context));
+    schedule->unjoined = first;
     if (plan->graph)
         return device_graph_launch(plan->graph, schedule->unjoined);
     if (plan->uses[TRACK_URGENT] && !plan->ends_joined)
         schedule->unjoined = plan->streams[TRACK_URGENT];
     return schedule->is_timed ? replay_timed(schedule, plan) : replay(plan);
+}
+
+Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument) {
+    Plan *plan = NULL;
+    TRY(schedule_plan(schedule, key, write, argument, &plan));
+    return play(schedule, plan, first_stream(schedule, false));
+}
+
+Status schedule_play_steps(Schedule *schedule, Plan *plan) {
+    DeviceStream *first = first_stream(schedule, true);
+    TRY(order(schedule->config->stream, schedule->openmm_ready, first));
+    TRY(play(schedule, plan, first));
+    return schedule_join(schedule);
 }
 
 Status schedule_join(Schedule *schedule) {

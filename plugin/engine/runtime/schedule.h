@@ -35,7 +35,7 @@ Status schedule_set_timed(Schedule *schedule, bool is_timed);
 Status schedule_open_early(Schedule *schedule, DeviceStream **stream);
 // Has that stream also follow what is on OpenMM's stream by now, because that reads parameters.
 Status schedule_note_openmm_reads(Schedule *schedule);
-// Gives the stream that the evaluation starts on, ordered after OpenMM's.
+// Gives the stream that the evaluation starts on, ordered after OpenMM's. For a whole step it is OpenMM's.
 Status schedule_open(Schedule *schedule, DeviceStream **stream);
 
 typedef struct Bytes {
@@ -50,8 +50,13 @@ typedef struct PlanKey {
 
 typedef Status StageWriter(void *argument, Chain *chain);
 
-// Calls `write` unless there is a plan for this key. While it is timed, this waits for the device.
+// Calls `write` unless there is a plan for this key. A later call may drop the plan, but it first runs the
+// device's deferred work.
+Status schedule_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan);
+// Finds the plan, and starts it on the open stream. While it is timed, this waits for the device.
 Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument);
+// Runs a plan of whole steps in order with OpenMM's stream. It calls nothing of the modules'.
+Status schedule_play_steps(Schedule *schedule, Plan *plan);
 // Orders OpenMM's stream after the stages.
 Status schedule_join(Schedule *schedule);
 // The same, with a last piece of work that follows both.

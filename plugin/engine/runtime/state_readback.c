@@ -46,9 +46,9 @@ static Status receive(StateReadback *readback) {
     return STATUS_OK;
 }
 
-Status state_readback_step(StateReadback *readback, bool *is_new) {
+Status state_readback_poll(StateReadback *readback, bool *is_new) {
     *is_new = false;
-    if (++readback->evaluations < INTERVAL)
+    if (readback->evaluations < INTERVAL)
         return STATUS_OK;
     *is_new = readback->is_pending;
     if (*is_new)

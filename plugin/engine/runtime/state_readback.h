@@ -16,9 +16,9 @@ typedef struct StateReadback {
 Status state_readback_initialize(StateReadback *readback, const Atoms *atoms);
 void state_readback_release(StateReadback *readback);
 
-// Call after each evaluation. Now and then the state of an earlier one is new. It blocks only a host that is
-// many evaluations ahead, so the device keeps its work.
-Status state_readback_step(StateReadback *readback, bool *is_new);
+// Call after `evaluations` has grown, with all of them launched. Now and then the state of an earlier one is
+// new. It blocks only a host that is many evaluations ahead, so the device keeps its work.
+Status state_readback_poll(StateReadback *readback, bool *is_new);
 
 // Waits for the present state.
 Status state_readback_now(StateReadback *readback);

@@ -1,5 +1,5 @@
 add_library(fastnb_step STATIC
-    constraint_groups.c fusion.c scaling.c step.c stepper.c term_scan.c update.c updater.c)
+    constraint_groups.c fusion.c queue.c scaling.c step.c stepper.c term_scan.c update.c updater.c)
 target_link_libraries(fastnb_step PUBLIC fastnb_runtime)
 fastnb_embed_kernel_files(fastnb_step
     arguments.h constraint_group.cl constraints.cl forces.cl integrators.cl large_star.cl layout.h mixed3.cl

@@ -25,6 +25,7 @@ Fusion fusion_decide(const FusionFacts *facts) {
         .knows_all_work = knows_all_work,
         .fuses_energy = knows_all_work && !facts->is_deterministic && !facts->has_derivatives,
         .fuses_forces = !obstacle,
+        .queues_steps = !obstacle && !facts->others_change_velocities,
         .removes_cm_motion = !facts->has_stock_integrator && !facts->others_change_velocities,
         // Whoever else draws from OpenMM's buffer would overwrite the state that ours leaves there.
         .draws_own_noise =

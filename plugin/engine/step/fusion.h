@@ -20,6 +20,7 @@ typedef struct Fusion {
     bool knows_all_work;    // of an evaluation, so that it can sum the energy
     bool fuses_energy;      // an evaluation of the energy alone, with its sum
     bool fuses_forces;      // an evaluation, with the update that takes its forces
+    bool queues_steps;      // several of those, as one launch
     bool removes_cm_motion; // in the next update
     bool draws_own_noise;
     bool allows_threads; // beside those of other Contexts

@@ -13,9 +13,7 @@ void step_add(Step *step, StepStage stage) {
 
 void step_add_update(Step *step, UpdateRequest request, StepPlace place, int scalar) {
     const UpdateRequest named = {.update = request.update};
-    bool follows_update = false;
-    for (int i = 0; i < step->count && i < MOST_STEP_STAGES; i++)
-        follows_update |= step->stages[i].action == STEP_UPDATE;
+    const bool follows_update = step_has(step, STEP_UPDATE);
     if (request.flags & REMOVES_CM_MOTION)
         step_add(step,
                  (StepStage){STEP_SUM_MOMENTUM, follows_update ? place : STEP_BESIDE, .request = named});
@@ -24,12 +22,27 @@ void step_add_update(Step *step, UpdateRequest request, StepPlace place, int sca
         step_add(step, (StepStage){STEP_SUM_UPDATE, place, scalar, .request = named});
 }
 
+bool step_has(const Step *step, StepAction action) {
+    for (int i = 0; i < step->count && i < MOST_STEP_STAGES; i++)
+        if (step->stages[i].action == action)
+            return true;
+    return false;
+}
+
+static unsigned sources_of_forces(const Runtime *runtime, const Step *step) {
+    if (!runtime->evaluation.forces)
+        return 0;
+    const bool fills_openmm =
+        step_has(step, STEP_CALL) || (runtime_has_task(runtime, false) && runtime->unsorted_sums.size == 0);
+    return TAKES_FORCES | (runtime_has_task(runtime, true) ? FROM_SORTED : 0) |
+           (fills_openmm ? FROM_OPENMM : 0);
+}
+
 // A step on its way into a plan.
 typedef struct Writing {
     Stepper *stepper;
     const Step *step;
-    bool evaluates;
-    unsigned sources; // of the forces, as flags for the update that takes them
+    unsigned sources; // of the forces that no update has taken yet, as flags for the next
 } Writing;
 
 static Status call_openmm(const void *argument, DeviceStream *stream) {
@@ -44,6 +57,7 @@ static Status clear_energy(const void *argument, DeviceStream *stream) {
 
 // The work that needs no sort is listed last, so that it holds nothing up where it has no stream of its own.
 static Status add_evaluation(Stepper *stepper, Chain *trunk, Chain *beside) {
+    *beside = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
     TRY(runtime_add_stages(stepper->runtime, trunk));
     if (stepper->runtime->evaluation.energy)
         TRY(chain_call(beside, clear_energy, &stepper->openmm.energy));
@@ -54,12 +68,13 @@ static Status add_evaluation(Stepper *stepper, Chain *trunk, Chain *beside) {
 
 static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, Chain *beside) {
     Stepper *stepper = writing->stepper;
-    Chain *chain = writing->evaluates && stage->place == STEP_BESIDE ? beside : trunk;
+    Chain *chain = beside->list && stage->place == STEP_BESIDE ? beside : trunk;
     chain->kind = stage->request.update        ? STAGE_UPDATE
                   : stage->action == STEP_CALL ? STAGE_BONDED
                                                : STAGE_COPIES;
     switch (stage->action) {
     case STEP_EVALUATE:
+        writing->sources = sources_of_forces(stepper->runtime, writing->step);
         return add_evaluation(stepper, trunk, beside);
     case STEP_CALL:
         return chain_call_with(chain, call_openmm, stage, sizeof *stage);
@@ -74,7 +89,7 @@ static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, 
         return stepper_add_sum(stepper, &update_updater(stage->request.update)->partial_sums, stage->scalar,
                                chain);
     case STEP_SUM_ENERGY:
-        if (writing->evaluates)
+        if (step_has(writing->step, STEP_EVALUATE))
             TRY(runtime_add_export(stepper->runtime, chain));
         return stepper_add_energy_sum(stepper, stage->scalar, chain);
     default:
@@ -84,47 +99,62 @@ static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, 
 
 static Status write_stages(void *argument, Chain *trunk) {
     Writing *writing = argument;
-    Chain beside = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
-    for (int i = 0; i < writing->step->count; i++)
-        if (writing->step->stages[i].place != STEP_AHEAD)
-            TRY(add_stage(writing, &writing->step->stages[i], trunk, &beside));
+    const Step *step = writing->step;
+    Chain beside = {0};
+    for (int round = 0; round == 0 || round < step->repeats; round++)
+        for (int i = 0; i < step->count; i++)
+            if (step->stages[i].place != STEP_AHEAD)
+                TRY(add_stage(writing, &step->stages[i], trunk, &beside));
     return STATUS_OK;
 }
 
-static bool has_action(const Step *step, StepAction action) {
-    for (int i = 0; i < step->count; i++)
-        if (step->stages[i].action == action)
-            return true;
-    return false;
+static Bytes key_of(const Step *step) {
+    return (Bytes){step, offsetof(Step, stages) + (size_t)step->count * sizeof *step->stages};
 }
 
-static unsigned sources_of_forces(const Runtime *runtime, const Step *step) {
-    const bool fills_openmm =
-        has_action(step, STEP_CALL) || (runtime_has_task(runtime, false) && runtime->unsorted_sums.size == 0);
-    return TAKES_FORCES | (runtime_has_task(runtime, true) ? FROM_SORTED : 0) |
-           (fills_openmm ? FROM_OPENMM : 0);
+static Status check_length(const Step *step) {
+    return step->count > MOST_STEP_STAGES
+               ? status_fail(STATUS_LIMIT, "a step may have %d stages", MOST_STEP_STAGES)
+               : STATUS_OK;
 }
 
-Status step_run(Stepper *stepper, const Step *step) {
-    if (step->count > MOST_STEP_STAGES)
-        return status_fail(STATUS_LIMIT, "a step may have %d stages", MOST_STEP_STAGES);
-    Runtime *runtime = stepper->runtime;
-    Writing writing = {stepper, step, has_action(step, STEP_EVALUATE), 0};
-    if (writing.evaluates && runtime->evaluation.forces)
-        writing.sources = sources_of_forces(runtime, step);
-
+Status step_open(Stepper *stepper, const Step *step) {
+    TRY(check_length(step));
     const DeviceBuffer *forces = &stepper->openmm.forces;
-    const bool takes_openmm_forces = writing.sources & FROM_OPENMM;
+    const bool takes_openmm_forces = sources_of_forces(stepper->runtime, step) & FROM_OPENMM;
     if (takes_openmm_forces && !stepper->forces_are_clear)
         TRY(device_buffer_clear(forces, 0, forces->size, stepper->config.stream));
-    if (takes_openmm_forces || has_action(step, STEP_CALL))
+    if (takes_openmm_forces || step_has(step, STEP_CALL))
         stepper->forces_are_clear = false;
     for (int i = 0; i < step->count; i++)
         if (step->stages[i].place == STEP_AHEAD)
             TRY(call_openmm(&step->stages[i], stepper->config.stream));
+    return runtime_open_step(stepper->runtime);
+}
 
-    const Bytes key = {step->stages, (size_t)step->count * sizeof *step->stages};
-    TRY((writing.evaluates ? runtime_run_step : runtime_run_alone)(runtime, key, write_stages, &writing));
-    stepper->forces_are_clear |= takes_openmm_forces;
-    return STATUS_OK;
+Status step_plan(Stepper *stepper, const Step *step, Plan **plan) {
+    Writing writing = {stepper, step, 0};
+    return runtime_plan_step(stepper->runtime, key_of(step), write_stages, &writing, plan);
+}
+
+Status step_close(Stepper *stepper, const Step *step) {
+    stepper->forces_are_clear |= (sources_of_forces(stepper->runtime, step) & FROM_OPENMM) != 0;
+    return runtime_close_step(stepper->runtime);
+}
+
+Status step_run(Stepper *stepper, const Step *step) {
+    Runtime *runtime = stepper->runtime;
+    TRY(device_run_deferred(stepper->config.context));
+    if (!step_has(step, STEP_EVALUATE)) {
+        TRY(check_length(step));
+        stepper->forces_are_clear &= !step_has(step, STEP_CALL);
+        Writing writing = {stepper, step, 0};
+        return runtime_run_alone(runtime, key_of(step), write_stages, &writing);
+    }
+    Plan *plan = NULL;
+    TRY(step_open(stepper, step));
+    TRY(step_plan(stepper, step, &plan));
+    TRY(schedule_play_steps(&runtime->schedule, plan));
+    TRY(step_close(stepper, step));
+    return runtime->evaluation.energy ? STATUS_OK : runtime_poll(runtime);
 }

@@ -44,7 +44,8 @@ enum { MOST_STEP_STAGES = 12 };
 
 // A zeroed one is empty.
 typedef struct Step {
-    int count; // may pass the limit, which step_run reports
+    int count;   // may pass the limit, which step_run reports
+    int repeats; // of a list that evaluates the forces, in its one plan; zero counts as one
     StepStage stages[MOST_STEP_STAGES];
 } Step;
 
@@ -54,3 +55,13 @@ void step_add_update(Step *step, UpdateRequest request, StepPlace place, int sca
 
 // With STEP_EVALUATE, it takes the place of runtime_launch; for the forces, of runtime_finish too.
 Status step_run(Stepper *stepper, const Step *step);
+
+bool step_has(const Step *step, StepAction action);
+
+typedef struct Plan Plan;
+
+// The parts of step_run for a list with an evaluation, around schedule_play_steps. The first does not touch
+// the device if nothing has changed since the step before.
+Status step_open(Stepper *stepper, const Step *step);
+Status step_plan(Stepper *stepper, const Step *step, Plan **plan);
+Status step_close(Stepper *stepper, const Step *step);

@@ -30,26 +30,31 @@ public:
     long long getStepCount(const Impl &context) const override { return stock->getStepCount(context); }
     void setStepCount(const Impl &context, long long count) override { stock->setStepCount(context, count); }
     void getPositions(Impl &context, Vectors &to, Options... options) override {
-        stock->getPositions(context, to, options...);
+        upToDate().getPositions(context, to, options...);
     }
-    void setPositions(Impl &context, const Vectors &from) override { stock->setPositions(context, from); }
-    void getVelocities(Impl &context, Vectors &to) override { stock->getVelocities(context, to); }
-    void setVelocities(Impl &context, const Vectors &from) override { stock->setVelocities(context, from); }
-    void getForces(Impl &context, Vectors &to) override { stock->getForces(context, to); }
+    void setPositions(Impl &context, const Vectors &from) override { upToDate().setPositions(context, from); }
+    void getVelocities(Impl &context, Vectors &to) override { upToDate().getVelocities(context, to); }
+    void setVelocities(Impl &context, const Vectors &from) override {
+        upToDate().setVelocities(context, from);
+    }
+    void getForces(Impl &context, Vectors &to) override { upToDate().getForces(context, to); }
     void computeShiftedVelocities(Impl &context, double shift, Vectors &to) override {
-        stock->computeShiftedVelocities(context, shift, to);
+        upToDate().computeShiftedVelocities(context, shift, to);
     }
     void getEnergyParameterDerivatives(Impl &context, std::map<std::string, double> &to) override {
-        stock->getEnergyParameterDerivatives(context, to);
+        upToDate().getEnergyParameterDerivatives(context, to);
     }
     void getPeriodicBoxVectors(Impl &context, Vec3 &a, Vec3 &b, Vec3 &c) const override {
         stock->getPeriodicBoxVectors(context, a, b, c);
     }
     void setPeriodicBoxVectors(Impl &context, const Vec3 &a, const Vec3 &b, const Vec3 &c) override {
-        stock->setPeriodicBoxVectors(context, a, b, c);
+        upToDate().setPeriodicBoxVectors(context, a, b, c);
     }
 
 protected:
+    // For the calls that read or change the particles.
+    virtual UpdateStateDataKernel &upToDate() { return *stock; }
+
     const std::unique_ptr<UpdateStateDataKernel> stock;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <openmm/common/ComputeContext.h>
+#include <openmm/internal/ContextImpl.h>
 
 #include <limits>
 
@@ -12,6 +13,16 @@ namespace fastnb {
 struct GlobalParameters : OpenMM::ComputeContext {
     static const std::vector<std::string> &namesIn(const ComputeContext &compute) {
         return compute.*&GlobalParameters::globalParamNames;
+    }
+
+    // Whether updateGlobalParamValues has anything to do.
+    static bool haveChanged(const ComputeContext &compute, OpenMM::ContextImpl &context) {
+        const std::vector<std::string> &names = namesIn(compute);
+        const std::vector<double> &sent = compute.*&GlobalParameters::lastGlobalParamValues;
+        bool hasChange = sent.empty();
+        for (size_t i = 0; !hasChange && i < names.size(); i++)
+            hasChange = context.getParameter(names[i]) != sent[i];
+        return hasChange;
     }
 
     // For whoever writes to the array. OpenMM then sends all values before it next needs them.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <openmm/common/ComputeContext.h>
+#include <openmm/common/NonbondedUtilities.h>
 
 namespace fastnb {
 
@@ -12,6 +13,15 @@ public:
     // Whether more than steps has happened since the latest evaluation. setPositions advances the counter
     // and not the step count.
     bool positionsWereSet() const { return difference() != latestDifference; }
+
+    // Whether OpenMM's next reorderAtoms will do more than count.
+    static bool isDue(OpenMM::ComputeContext &compute) {
+        struct Key : OpenMM::ComputeContext {
+            using OpenMM::ComputeContext::forceNextReorder;
+        };
+        return compute.getNonbondedUtilities().getUseCutoff() &&
+               (compute.getStepsSinceReorder() >= DUE_COUNT || compute.*&Key::forceNextReorder);
+    }
 
     // The engine sorts atoms itself, so a reorder, which takes as long as a hundred steps, is rarely worth
     // it. One is let through in each long period, and in each short one if `isUseful()` says so. That follows

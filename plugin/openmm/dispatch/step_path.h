@@ -38,8 +38,8 @@ public:
     virtual int mostThreads() const = 0;
     // While that goes on. Null ends it.
     virtual void useLock(GeneratorLock *lock) = 0;
-    // Waits for the device to finish its steps so far.
-    virtual void awaitSteps() = 0;
+    // Steps may be put off until something needs their results. This starts them, and does not wait.
+    virtual void launchQueuedSteps() = 0;
 
     // The energy at each state of the terms in OpenMM's bonded kernel, but for a constant.
     virtual std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) = 0;

@@ -21,10 +21,6 @@ namespace {
 
 constexpr int LEAST_STEPS_FOR_THREADS = 10;
 
-// CUDA has eight queues for all streams, and a step that waits in one for the step before holds up all behind
-// it. More Contexts than this do better to wait on the host.
-constexpr size_t MOST_TO_RUN_AHEAD = 4;
-
 // OpenMM looks only now and then, and on some platforms never.
 void checkPositions(Context &context) {
     std::vector<OpenMM::Vec3> positions;
@@ -38,6 +34,11 @@ void takeStep(Context &context) {
     if (context.getPlatform().getName() == "Reference") // a NaN can crash its neighbour search
         checkPositions(context);
     context.getIntegrator().step(1);
+}
+
+void launchQueuedSteps(Context &context) {
+    if (StepPath *const path = stepPathOf(implOf(context)))
+        path->launchQueuedSteps();
 }
 
 // The replicas that failed, by cause.
@@ -107,11 +108,9 @@ private:
     GeneratorLock lock;
 };
 
-void takeStepBesideOthers(Context &context, bool waits) {
+void takeStepBesideOthers(Context &context) {
     static std::mutex generator;
     StepPath &path = *stepPathOf(implOf(context));
-    if (waits)
-        path.awaitSteps();
     const LentLock lock(path, generator);
     context.getIntegrator().step(1);
 }
@@ -126,13 +125,11 @@ void stepTogether(const std::vector<Context *> &contexts, int steps, int *stoppe
     if (const size_t threads = steps < LEAST_STEPS_FOR_THREADS ? 1 : threadsFor(contexts); threads == 1) {
         all.advance(steps - 1, takeStep);
     } else {
-        const auto step = [&](Context &context) {
-            takeStepBesideOthers(context, contexts.size() > MOST_TO_RUN_AHEAD);
-        };
         runOnThreads(threads, [&](size_t first) {
-            Share{contexts, stopped, failures, first, threads}.advance(steps - 1, step);
+            Share{contexts, stopped, failures, first, threads}.advance(steps - 1, takeStepBesideOthers);
         });
     }
+    all.inTurn(launchQueuedSteps);
     all.inTurn(checkPositions);
     failures.throwIfAny();
 }

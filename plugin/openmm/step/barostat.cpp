@@ -44,6 +44,7 @@ public:
     }
 
     void saveCoordinates(ContextImpl &context) override {
+        device.launchQueuedSteps();
         if (!isOwn)
             return stock->saveCoordinates(context);
         const long long reorders = device.reorders();
@@ -68,6 +69,7 @@ public:
 
     // Only for the pressure. OpenMM's kernel learns the molecules when it first saves them.
     void computeKineticEnergy(ContextImpl &context, std::vector<double> &energies) override {
+        device.launchQueuedSteps();
         if (!stock) {
             auto made = device.createStock<ApplyMonteCarloBarostatKernel>();
             made->initialize(context.getSystem(), OpenMM::MonteCarloBarostat(1, 1), components, isRigid);

@@ -1,5 +1,7 @@
 #include "openmm/step/evaluations.h"
 
+#include "openmm/compat/global_parameters.h"
+
 #include <openmm/common/BondedUtilities.h>
 #include <openmm/common/IntegrationUtilities.h>
 
@@ -41,6 +43,7 @@ public:
             compute.setComputeForceCount(compute.getComputeForceCount() + 1);
             self->heldGroups = unsigned(groups);
         } else {
+            device.launchQueuedSteps();
             device.openmmForcesWillChange();
             stock->beginComputation(context, forces, energy, groups);
         }
@@ -82,7 +85,10 @@ Step Evaluations::startOfHeldStep() {
     Step step = {};
     step_add(&step, stageOf(STEP_EVALUATE));
     if ((groups & device.stockGroups) != 0) {
-        device.compute().updateGlobalParamValues();
+        if (GlobalParameters::haveChanged(device.compute(), device.context)) {
+            device.launchQueuedSteps();
+            device.compute().updateGlobalParamValues();
+        }
         const StepPlace place = (groups & device.periodicStockGroups) != 0 ? STEP_AHEAD : STEP_BESIDE;
         step_add(&step, {STEP_CALL, place, 0, groups, device.stockTerms(), {}});
     }

@@ -5,6 +5,7 @@
 #include "openmm/step/checkpoint_kernel.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
+#include "openmm/step/ordered_kernels.h"
 #include "openmm/step/state_kernel.h"
 
 #include <openmm/internal/ThreadPool.h>
@@ -31,7 +32,7 @@ public:
         for (const BuiltInIntegrator &entry : builtInIntegrators())
             if (name == entry.kernelName())
                 return canUpdate() ? entry.createKernel(entry, share(integration)) : nullptr;
-        return BondedTerms::createKernel(name, share(bonded));
+        return orderKernel(name, BondedTerms::createKernel(name, share(bonded)), share(device));
     }
 
     void forcesAreInitialized() override {
@@ -50,7 +51,7 @@ public:
         return isSafe ? device.compute().getThreadPool().getNumThreads() : 1;
     }
 
-    void awaitSteps() override { device.call(device_stream_synchronize, device.config()->stream); }
+    void launchQueuedSteps() override { device.launchQueuedSteps(); }
 
     void useLock(GeneratorLock *lock) override { device.generatorLock = lock; }
 
@@ -109,11 +110,10 @@ private:
 };
 
 std::vector<std::string> kernelNames() {
-    std::vector<std::string> names = {
-        OpenMM::UpdateStateDataKernel::Name(),        OpenMM::CalcHarmonicBondForceKernel::Name(),
-        OpenMM::CalcHarmonicAngleForceKernel::Name(), OpenMM::CalcPeriodicTorsionForceKernel::Name(),
-        OpenMM::IntegrateCustomStepKernel::Name(),    OpenMM::RemoveCMMotionKernel::Name(),
-        OpenMM::ApplyMonteCarloBarostatKernel::Name()};
+    std::vector<std::string> names = orderedKernelNames();
+    names.insert(names.end(),
+                 {OpenMM::UpdateStateDataKernel::Name(), OpenMM::IntegrateCustomStepKernel::Name(),
+                  OpenMM::RemoveCMMotionKernel::Name(), OpenMM::ApplyMonteCarloBarostatKernel::Name()});
     for (const BuiltInIntegrator &entry : builtInIntegrators())
         names.push_back(entry.kernelName());
     return names;

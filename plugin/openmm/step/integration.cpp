@@ -103,6 +103,8 @@ void Integration::endStep(double stepSize) {
     compute.setTime(compute.getTime() + stepSize);
     compute.setStepCount(compute.getStepCount() + 1);
     stepCount++;
+    if (ReorderClock::isDue(compute))
+        device.launchQueuedSteps();
     compute.reorderAtoms();
 }
 

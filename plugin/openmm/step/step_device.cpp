@@ -41,6 +41,7 @@ StepDevice::StepDevice(std::shared_ptr<GpuEngine> given, const StepRequest &requ
 
 StepDevice::~StepDevice() {
     const OpenMM::ContextSelector selector(compute());
+    queue.reset();
     ownStepper.reset();
 }
 
@@ -97,7 +98,16 @@ void StepDevice::run(Step step, const UpdateRequest &request) {
     step_add_update(&step, request, STEP_IN_TURN, SCALAR_OF_UPDATE);
     if (update_sums(request.update))
         step_add(&step, {STEP_SEND, STEP_IN_TURN, 0, 0, {}, {}});
-    call(step_run, stepper(), &step);
+    if (!fusion().queues_steps)
+        return call(step_run, stepper(), &step);
+    if (!queue)
+        create(queue, step_queue_create, stepper());
+    call(step_queue_add, queue.get(), &step);
+}
+
+void StepDevice::launchQueuedSteps() const {
+    if (queue)
+        call(device_run_deferred, config()->context);
 }
 
 void StepDevice::openmmForcesWillChange() {
@@ -110,6 +120,7 @@ DeviceBuffer StepDevice::stockNoise() const {
 }
 
 DeviceBuffer StepDevice::openmmParameters() const {
+    launchQueuedSteps();
     const OpenMM::ContextSelector selector(compute());
     compute().updateGlobalParamValues(); // which makes the array
     return engine->link(0).borrow(compute().getGlobalParamValues(), config_real(config(), 1));

@@ -6,7 +6,7 @@
 
 extern "C" {
 #include "step/fusion.h"
-#include "step/step.h"
+#include "step/queue.h"
 }
 
 #include <map>
@@ -32,8 +32,10 @@ public:
     // OpenMM's bonded kernel, for the core.
     StockTerms stockTerms() { return {enqueueStockBonded, this}; }
 
-    // Ends the step with this update, and with the sending of its sum if it has one.
+    // Ends the step with this update, and with the sending of its sum if it has one. The step may be queued.
     void run(Step step, const UpdateRequest &request);
+    // Call before any of OpenMM's code touches the device. The core's functions need no such call.
+    void launchQueuedSteps() const;
     // For whoever lets OpenMM's kernels add to its forces.
     void openmmForcesWillChange();
 
@@ -77,6 +79,7 @@ private:
     const std::shared_ptr<GpuEngine> engine;
     const std::function<int()> ownPairForces;
     Owned<Stepper, stepper_destroy> ownStepper;
+    Owned<StepQueue, step_queue_destroy> queue;
     FusionFacts facts = {}; // those that never change
     std::string foreignForce;
     int pairForces = 0, stockIntegrators = 0;
