@@ -85,6 +85,7 @@ static Status context_describe(DeviceContext *context) {
     char compiler[256];
     TRY(cuda_compiler_describe(compiler, sizeof compiler));
     TRY(CALL(cuDriverGetVersion, &driver));
+    info->has_early_launch = major >= 9 && driver >= 12030; // from which a graph can hold it
     (void)snprintf(context->toolchain, sizeof context->toolchain, "CUDA %d\n%s\nsm_%d\n%s\n", driver,
                    info->name, info->nvidia_capability, compiler);
     return STATUS_OK;
@@ -257,8 +258,13 @@ static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, 
     void *values[DEVICE_MAX_ARGUMENTS]; // the driver only reads through these
     for (size_t i = 0; i < argument_count; i++)
         values[i] = arguments[i].buffer ? (void *)&arguments[i].buffer->native : (void *)arguments[i].value;
-    return CALL(cuLaunchKernel, (CUfunction)kernel->native, (unsigned)blocks, 1, 1, (unsigned)block_size, 1,
-                1, 0, (CUstream)stream->native, argument_count > 0 ? values : NULL, NULL);
+    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig config = {
+        (unsigned)blocks,    1, 1, (unsigned)block_size, 1, 1, 0, (CUstream)stream->native, &early,
+        kernel->starts_early};
+    return CALL(cuLaunchKernelEx, &config, (CUfunction)kernel->native, argument_count > 0 ? values : NULL,
+                NULL);
 }
 
 // Graphs

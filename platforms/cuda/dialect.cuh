@@ -21,6 +21,24 @@
 #define SYNC_BLOCK() __syncthreads()
 #define SYNC_BLOCK_GLOBAL() __syncthreads()
 
+// The first statement of every kernel. It waits for the launches before this one, and then lets the next one
+// take its place on the device. The return is never taken, but keeps the compiler from loading any sooner.
+#if EARLY_LAUNCH
+static __device__ __forceinline__ bool await_inputs() {
+    unsigned rows;
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents; mov.u32 %0, %%nctaid.y;"
+                 : "=r"(rows)
+                 :
+                 : "memory");
+    return rows == 1;
+}
+#define AWAIT_INPUTS()                                                                                       \
+    if (!await_inputs())                                                                                     \
+    return
+#else
+#define AWAIT_INPUTS()
+#endif
+
 // CUDA 13 deprecates double4 for types that CUDA 12 lacks.
 #pragma nv_diag_suppress 1444
 

@@ -9,6 +9,7 @@
 
 #define KERNEL __kernel
 #define SIZED_KERNEL(size, resident) KERNEL __attribute__((reqd_work_group_size(size, 1, 1)))
+#define AWAIT_INPUTS()
 #define FUNCTION static inline __attribute__((always_inline))
 #define CALLED_FUNCTION static __attribute__((noinline))
 #define GLOBAL __global

@@ -22,7 +22,7 @@ def test_the_oldest_driver_has_every_function(imports):
     """The loader ends the process at the first call of a function that the driver lacks."""
     known = Path(__file__).with_name("cuda_driver_symbols.txt").read_text().splitlines()
     needed = {name for name in imports if re.match("cu[A-Z]", name)}
-    assert "cuLaunchKernel" in needed
+    assert "cuLaunchKernelEx" in needed
     assert needed - set(known) == set()
 
 

@@ -48,12 +48,14 @@ struct DeviceProgram {
     DeviceHandle native;
     DeviceKernel *kernels;
     SharedCode *code; // which owns `native`
+    bool starts_early;
 };
 
 struct DeviceKernel {
     DeviceContext *context;
     DeviceKernel *next;
     DeviceHandle native;
+    bool starts_early;
     char name[64];
 };
 

@@ -36,7 +36,7 @@ typedef struct DeviceInfo {
     // The dialect's optional features; see platforms/nvidia/dialect.cl.
     bool has_warp_primitives, has_device_fence, has_prefetch, has_approximate_math;
     bool has_float_atomics, has_vector_atomics; // the latter adds four floats at once
-    bool has_graphs;
+    bool has_graphs, has_early_launch;
 } DeviceInfo;
 
 // STATUS_UNSUPPORTED if there is no such device.
@@ -162,6 +162,9 @@ void device_table_destroy(DeviceTable *table);
 Status device_program_create(DeviceContext *context, const char *defines, const char *const *sources,
                              size_t source_count, DeviceProgram **program);
 void device_program_destroy(DeviceProgram *program);
+// Where DeviceInfo.has_early_launch: lets the program's kernels start while the launch before them still
+// runs. Each of them must begin with AWAIT_INPUTS(). Call it before the first device_program_kernel.
+void device_program_allow_early_launch(DeviceProgram *program);
 // The kernel belongs to the program.
 Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel);
 

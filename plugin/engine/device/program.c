@@ -68,6 +68,10 @@ void device_program_destroy(DeviceProgram *program) {
     free(program);
 }
 
+void device_program_allow_early_launch(DeviceProgram *program) {
+    program->starts_early = true;
+}
+
 Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel) {
     for (*kernel = program->kernels; *kernel; *kernel = (*kernel)->next)
         if (strcmp((*kernel)->name, name) == 0)
@@ -77,7 +81,8 @@ Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKer
     if (name_bytes > sizeof made->name)
         return status_fail(STATUS_INVALID, "the kernel name %s is too long", name);
     TRY(ALLOCATE(made, 1));
-    *made = (DeviceKernel){.context = program->context, .next = program->kernels};
+    *made = (DeviceKernel){
+        .context = program->context, .next = program->kernels, .starts_early = program->starts_early};
     memcpy(made->name, name, name_bytes);
     const Status status = program->context->backend->kernel_create(made, program);
     if (status != STATUS_OK) {

@@ -20,8 +20,9 @@ typedef struct Tuning {
     int relays_sums;     // a warp regroups its atomics, so that neighbouring lanes add to one atom
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;
-    int overlap; // 0: the tracks take turns on OpenMM's stream
-    int streams; // beside OpenMM's. 1: one for the urgent track; 2: one for each track
+    int early_launch; // a kernel takes its place on the device while the one before it still runs
+    int overlap;      // 0: the tracks take turns on OpenMM's stream
+    int streams;      // beside OpenMM's. 1: one for the urgent track; 2: one for each track
 } Tuning;
 
 typedef enum SumKind { SUMS_INTEGER, SUMS_FLOAT, SUMS_VECTOR } SumKind;

@@ -21,6 +21,8 @@ static Status finish(ProgramText *text, DeviceProgram **program) {
         program && has_macros && has_code
             ? device_program_create(text->config->context, text->macros.text, &code, 1, program)
             : status_fail(STATUS_NO_MEMORY, "out of memory for a kernel's source");
+    if (status == STATUS_OK && text->config->tuning.early_launch)
+        device_program_allow_early_launch(*program);
     free(text->macros.text);
     free(text->code.text);
     return status;
@@ -87,6 +89,7 @@ Status program_start(ProgramText *text, const KernelConfig *config) {
     define_int(text, "FLOAT_SUMS", config->tuning.sums != SUMS_INTEGER);
     define_int(text, "VECTOR_ATOMICS", config->tuning.sums == SUMS_VECTOR);
     define_int(text, "RELAYS_SUMS", config->tuning.relays_sums);
+    define_int(text, "EARLY_LAUNCH", config->tuning.early_launch);
     define_int(text, "FUSED_PHASES", config->tuning.fused_phases);
     define_int(text, "PERIODIC", config->is_periodic);
     return STATUS_OK;

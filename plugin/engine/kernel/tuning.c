@@ -90,6 +90,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},
         {"coulomb_table", &tuning->coulomb_table, 0, config->precision != PRECISION_DOUBLE},
         {"graphs", &tuning->graphs, 0, tuning->graphs},
+        {"early_launch", &tuning->early_launch, 0, device->has_early_launch},
         {"overlap", &tuning->overlap, 0, tuning->overlap},
         {"streams", &tuning->streams, 1, 2},
         {0},
