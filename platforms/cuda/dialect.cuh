@@ -60,4 +60,5 @@ typedef unsigned long long uint64;
 #define ATOMIC_EXCHANGE(address, value) atomicExch(address, value)
 #define ATOMIC_MIN(address, value) atomicMin(address, value)
 #define ATOMIC_MAX(address, value) atomicMax(address, value)
+#define ATOMIC_AND(address, value) atomicAnd(address, value)
 #define ATOMIC_OR(address, value) atomicOr(address, value)

@@ -48,4 +48,5 @@ typedef ulong uint64;
 #define ATOMIC_EXCHANGE(address, value) atomic_xchg(address, value)
 #define ATOMIC_MIN(address, value) atomic_min(address, value)
 #define ATOMIC_MAX(address, value) atomic_max(address, value)
+#define ATOMIC_AND(address, value) atomic_and(address, value)
 #define ATOMIC_OR(address, value) atomic_or(address, value)

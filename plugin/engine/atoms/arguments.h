@@ -10,6 +10,7 @@
 #define SORT_ARGUMENTS(X)                                                                                    \
     X(VALUE, int, atom_count, atoms->count)                                                                  \
     X(VALUE, int, state_words, (int)atoms->state.size)                                                       \
+    X(VALUE, int, imports, imports)                                                                          \
     X(VALUE, Grid, grid, atoms->fit.grid)                                                                    \
     X(VALUE, float, cutoff, (float)atoms->least_cutoff)                                                      \
     X(VALUE, float, list_radius, (float)config_list_radius(atoms->config, atoms->least_cutoff))              \
@@ -18,7 +19,7 @@
     X(READ, real4, positions, atoms->positions)                                                              \
     X(READ, float4, corrections, atoms->corrections)                                                         \
     X(READ, real4, rows, *rows)                                                                              \
-    X(SHARE, real4, anchors, sorter->anchors)                                                                \
+    X(SHARE, real4, anchors, atoms->anchors)                                                                 \
     X(SHARE, real4, sorted, atoms->sorted)                                                                   \
     X(SHARE, real2, carried, atoms->carried)                                                                 \
     X(SHARE, float, displacements, atoms->displacements)                                                     \

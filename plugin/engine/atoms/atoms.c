@@ -14,7 +14,7 @@ typedef struct Sorter {
     DeviceProgram *program;
     DeviceKernel *set_box, *import_atoms, *export_results, *export_sums;
     DeviceKernel *phases[SORT_PHASES]; // or one for all
-    DeviceBuffer anchors, links, ranked, cell_counts, cell_heads;
+    DeviceBuffer links, ranked, cell_counts, cell_heads;
 } Sorter;
 
 static Status compile(Atoms *atoms) {
@@ -66,7 +66,7 @@ static Status allocate(Atoms *atoms) {
         {&atoms->superclusters, words, count / SUPERCLUSTER_SIZE + columns},
         {&atoms->cell_starts, word, cells},
         {&atoms->column_starts, word, columns + 1},
-        {&sorter->anchors, real4, count},
+        {&atoms->anchors, real4, count},
         {&sorter->links, words, count},
         {&sorter->ranked, word, count},
         {&sorter->cell_counts, word, cells},
@@ -155,25 +155,25 @@ Status atoms_set_box(const Atoms *atoms, Chain *chain, const Box *box, bool rebu
     return LAUNCH(chain, atoms->sorter->set_box, 1, 1, SET_BOX_ARGUMENTS);
 }
 
-static Status add_phase(const Atoms *atoms, Chain *chain, DeviceKernel *kernel, size_t blocks) {
+static Status add_phase(const Atoms *atoms, Chain *chain, DeviceKernel *kernel, size_t blocks, bool imports) {
     const Sorter *sorter = atoms->sorter;
     const DeviceBuffer none = {0}, *rows = atoms->leading_rows ? atoms->leading_rows : &none;
     return LAUNCH(chain, kernel, blocks, SUPERCLUSTER_SIZE, SORT_ARGUMENTS);
 }
 
-Status atoms_add_stages(const Atoms *atoms, Chain *chain) {
+Status atoms_add_stages(const Atoms *atoms, Chain *chain, bool imports) {
     const Sorter *sorter = atoms->sorter;
     chain->kind = STAGE_COPIES;
-    if (sorter->import_atoms) // or else the sort's launch does it
-        TRY(add_phase(atoms, chain, sorter->import_atoms,
-                      blocks_for((size_t)atoms->count, SUPERCLUSTER_SIZE)));
+    if (imports && sorter->import_atoms) // or else the sort's launch does it
+        TRY(add_phase(atoms, chain, sorter->import_atoms, blocks_for((size_t)atoms->count, SUPERCLUSTER_SIZE),
+                      true));
     // Most launches have nothing to do, and that takes less time with few blocks.
     const int most = 6 * device_info(atoms->config->context)->compute_units,
               superclusters = atoms_supercluster_bound(atoms);
     chain->kind = STAGE_SORT;
     for (int phase = 0; phase < SORT_PHASES && sorter->phases[phase]; phase++)
         TRY(add_phase(atoms, chain, sorter->phases[phase],
-                      (size_t)(superclusters < most ? superclusters : most)));
+                      (size_t)(superclusters < most ? superclusters : most), imports));
     return STATUS_OK;
 }
 

@@ -18,7 +18,7 @@ typedef struct Atoms {
 
     DeviceBuffer positions, corrections; // OpenMM's
     DeviceBuffer box, state;
-    DeviceBuffer slots, domains;                                   // by atom
+    DeviceBuffer slots, anchors, domains;                          // by atom
     DeviceBuffer slot_atoms, sorted, carried, displacements, sums; // by slot
     DeviceBuffer bounds, cluster_columns;                          // by cluster
     DeviceBuffer superclusters, cell_starts, column_starts;
@@ -46,8 +46,8 @@ int atoms_supercluster_bound(const Atoms *atoms);
 size_t atoms_slot_blocks(const Atoms *atoms); // of ATOM_BLOCK threads, with one for each slot
 
 Status atoms_set_box(const Atoms *atoms, Chain *chain, const Box *box, bool rebuild);
-// The import and the sort.
-Status atoms_add_stages(const Atoms *atoms, Chain *chain);
+// The sort, and the import unless an update has done it.
+Status atoms_add_stages(const Atoms *atoms, Chain *chain, bool imports);
 // Partial energies on their way to OpenMM's. Those past `count` are empty.
 enum { ENERGY_SOURCES = 4 };
 typedef struct EnergyExport {

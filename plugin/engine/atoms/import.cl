@@ -1,7 +1,7 @@
 // Copies OpenMM's positions to their slots, and decides whether the list still holds every pair
 // inside the cutoff.
 #include "atoms/arguments.h"
-#include "atoms/device_box.cl"
+#include "atoms/displacement.cl"
 #include "atoms/payload.cl"
 #include "kernel/sums.cl"
 
@@ -17,20 +17,16 @@ typedef struct Scratch {
     uint max_displacement;
 } Scratch;
 
-// Returns the atom's displacement: how far it is from where the list's box would have carried it.
-FUNCTION real fill_slot(Sort sort, real3 position, real3 anchor, real4 row, int slot) {
-    real3 moved = plus_times(position, box_vector(sort.box, 0), -anchor.x);
-    moved = plus_times(moved, box_vector(sort.box, 1), -anchor.y);
-    moved = plus_times(moved, box_vector(sort.box, 2), -anchor.z);
-    const real displacement = sqrt(dot3(moved, moved));
+// Returns the atom's displacement.
+FUNCTION float fill_slot(Sort sort, real3 position, real3 anchor, real4 row, int slot) {
+    const float displacement = displacement_from(sort.box, position, anchor);
     sort.sorted[slot] = with_w(position, row.x);
     sort.carried[slot] = MAKE(real2, row.y, row.z);
-    sort.displacements[slot] = (float)displacement;
+    sort.displacements[slot] = displacement;
     return displacement;
 }
 
-// A block takes one of BLOCK_COUNT parts, and a thread an atom at a time. The list holds every pair while
-//     cutoff + 2 max(displacement) + margin < list radius * shrinkage
+// A block takes one of BLOCK_COUNT parts, and a thread an atom at a time.
 FUNCTION void copy_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     if (LOCAL_ID == 0)
         scratch->max_displacement = 0;
@@ -38,22 +34,17 @@ FUNCTION void copy_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     NO_UNROLL for (int atom = part * SUPERCLUSTER_SIZE + LOCAL_ID; atom < sort.atom_count;
                    atom += GLOBAL_SIZE) {
         const SplitPosition position = split_position(sort.positions, sort.corrections, atom);
-        const real3 anchor = xyz(sort.anchors[atom]),
-                    size = absolute(plus(position.rough, position.correction));
+        const real3 anchor = xyz(sort.anchors[atom]);
         const int slot = sort.slots[atom];
-        const real displacement = fill_slot(sort, narrow_image_near(sort.box, position, anchor), anchor,
-                                            row_of(sort.rows, atom), slot);
-        ATOMIC_MAX(&scratch->max_displacement, FLOAT_BITS((float)displacement));
-        if (!(size.x < MAX_COORDINATE && size.y < MAX_COORDINATE && size.z < MAX_COORDINATE))
-            ATOMIC_OR(&sort.state[STATE_NOT_FINITE], (uint)FOUND_NOW);
+        const float displacement = fill_slot(sort, narrow_image_near(sort.box, position, anchor), anchor,
+                                             row_of(sort.rows, atom), slot);
+        ATOMIC_MAX(&scratch->max_displacement, FLOAT_BITS(displacement));
+        report_unless_finite(sort.state, position);
     }
     SYNC_BLOCK();
     if (LOCAL_ID == 0) {
-        if (part == 0 && (sort.state[STATE_NOT_FINITE] & FOUND_BEFORE))
-            ATOMIC_ADD(&sort.state[STATE_NOT_FINITE], (uint)-FOUND_BEFORE);
-        ATOMIC_MAX(&sort.state[STATE_MAX_DISPLACEMENT], scratch->max_displacement);
-        const real reach = sort.cutoff + 2 * BITS_FLOAT(scratch->max_displacement) + sort.box->margin;
-        if (!(reach < sort.list_radius * sort.box->shrinkage))
-            ATOMIC_OR(&sort.state[STATE_REBUILD], 1u);
+        if (part == 0)
+            forget_blow_up(sort.state);
+        report_displacement(sort.state, sort.box, sort.cutoff, sort.list_radius, scratch->max_displacement);
     }
 }

@@ -38,7 +38,7 @@ FUNCTION void run_phases(Sort sort, LOCAL Scratch *scratch, int first_phase) {
 #endif
 
 #if FUSED_PHASES > 1
-SORT_KERNEL(sort_atoms, 6, run_phases(sort, &scratch, 0))
+SORT_KERNEL(sort_atoms, 6, if (imports || is_rebuilding(state)) run_phases(sort, &scratch, !imports))
 #elif FUSED_PHASES
 SORT_KERNEL(import_atoms, 8, copy_atoms(sort, &scratch, BLOCK_ID))
 SORT_KERNEL(sort_atoms, 6, if (is_rebuilding(state)) run_phases(sort, &scratch, 1))

@@ -17,10 +17,10 @@
 // counters follow them, and each sort zeroes those.
 enum {
     // Of one evaluation.
-    STATE_REBUILD,
+    STATE_REBUILD,    // not zero if the list is stale; see evaluation_end.cl
     STATE_NOT_FINITE, // not zero if a coordinate is NaN, infinite or beyond MAX_COORDINATE
     STATE_RANKS_TAKEN,
-    STATE_MAX_DISPLACEMENT, // a float's bits
+    STATE_MAX_DISPLACEMENT, // a float's bits: the largest that any import has found since the sort
     // Lasting.
     STATE_SUPERCLUSTERS,
     STATE_CLUSTERS,

@@ -40,7 +40,7 @@ KERNEL void set_box(PARAMETERS(SET_BOX_ARGUMENTS)) {
     }
     box->shrinkage = sqrt(fmax(lowest, (real)0));
     if (rebuild)
-        state[STATE_REBUILD] = 1;
+        request_rebuild(state);
 }
 
 // OpenMM's kernels may be reading the rest of the row.

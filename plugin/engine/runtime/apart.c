@@ -17,7 +17,7 @@ Status apart_launch(Runtime *runtime, Chain *chain) {
     TRY(runtime_prepare(runtime, &first));
     TRY(schedule_synchronize(&runtime->schedule));
     *chain = chain_now(config, runtime->schedule.own[TRACK_URGENT]);
-    return runtime_add_stages(runtime, chain);
+    return runtime_add_stages(runtime, chain, true);
 }
 
 Status apart_collect(Runtime *runtime, Chain *chain, const DeviceBuffer *partial, double *results,

@@ -90,7 +90,8 @@ Status runtime_begin_rows(Runtime *runtime);
 // Brings the device up to date for the open evaluation, and gives the stream that this starts on.
 Status runtime_prepare(Runtime *runtime, DeviceStream **stream);
 // The import, the sort and the stages of the modules that need them; nothing unless one of those has a task.
-Status runtime_add_stages(Runtime *runtime, Chain *trunk);
+// Without `imports`, an update earlier in the same plan must have done the import.
+Status runtime_add_stages(Runtime *runtime, Chain *trunk, bool imports);
 // The stages of the other modules.
 Status runtime_add_unsorted(Runtime *runtime, Chain *chain);
 // Hands the sums to OpenMM, and ends the evaluation.

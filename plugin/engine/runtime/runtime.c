@@ -241,10 +241,10 @@ bool runtime_has_task(const Runtime *runtime, bool is_sorted) {
     return false;
 }
 
-Status runtime_add_stages(Runtime *runtime, Chain *trunk) {
+Status runtime_add_stages(Runtime *runtime, Chain *trunk, bool imports) {
     if (!runtime->is_launched)
         return STATUS_OK;
-    TRY(atoms_add_stages(&runtime->atoms, trunk));
+    TRY(atoms_add_stages(&runtime->atoms, trunk, imports));
     FOR_MODULES(runtime, add_stages, module, trunk);
     return STATUS_OK;
 }
@@ -286,7 +286,7 @@ static PlanKey key_of(Runtime *runtime, Bytes step) {
 // Nothing of OpenMM's runs beside a timed plan, so that may hold the modules that add to its buffers.
 static Status plan_evaluation(void *argument, Chain *trunk) {
     Runtime *runtime = argument;
-    TRY(runtime_add_stages(runtime, trunk));
+    TRY(runtime_add_stages(runtime, trunk, true));
     return runtime->schedule.is_timed ? runtime_add_unsorted(runtime, trunk) : STATUS_OK;
 }
 

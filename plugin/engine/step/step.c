@@ -58,7 +58,7 @@ static Status clear_energy(const void *argument, DeviceStream *stream) {
 // The work that needs no sort is listed last, so that it holds nothing up where it has no stream of its own.
 static Status add_evaluation(Stepper *stepper, Chain *trunk, Chain *beside) {
     *beside = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
-    TRY(runtime_add_stages(stepper->runtime, trunk));
+    TRY(runtime_add_stages(stepper->runtime, trunk, true));
     if (stepper->runtime->evaluation.energy)
         TRY(chain_call(beside, clear_energy, &stepper->openmm.energy));
     TRY(runtime_add_unsorted(stepper->runtime, beside));
