@@ -59,10 +59,31 @@ class StepHistory(RuleBasedStateMachine):
 
     @rule(steps=st.sampled_from([1, 1, 2, 5]))
     def step(self, steps: int) -> None:
-        assert fastnb.explain(self.context).integrator.engine == "fastnb"
         self._copy_state()
+        self._step_both(steps)
+        self._compare()
+
+    @rule(steps=st.sampled_from([2, 4, 7]), change=st.integers(0, 5), scale=between(0.5, 1.2))
+    def change_after_queued_steps(self, steps: int, change: int, scale: float) -> None:
+        """Nothing is read in between, which would empty the queue."""
+        self._copy_state()
+        self._step_both(steps)
+        if change == 4:
+            for context in (self.context, self.stock):
+                context.setParameter("spring", 4000 * scale)
+        elif change == 5:
+            self.set_the_integrator(0.0005, -1)
+        else:
+            self.update(change, scale)
+        self._step_both(2)
+        self._compare()
+
+    def _step_both(self, steps: int) -> None:
         for context in (self.context, self.stock):
             context.getIntegrator().step(steps)
+
+    def _compare(self) -> None:
+        assert fastnb.explain(self.context).integrator.engine == "fastnb"
         for actual, expected, tolerance in zip(
             motion(self.context), motion(self.stock), (5e-6, 1e-3), strict=True
         ):
