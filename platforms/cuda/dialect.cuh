@@ -49,6 +49,7 @@ typedef unsigned long long uint64;
 
 #define MAKE(type, ...) (type{__VA_ARGS__})
 #define GLOBAL_ADDRESS(pointer) __cvta_generic_to_global(pointer)
+#define LOCAL_ADDRESS(pointer) ((uint)__cvta_generic_to_shared(pointer))
 #define ROUND_TO_INT(value) __float2int_rn(value)
 #define FLOAT_BITS(value) __float_as_uint(value)
 #define BITS_FLOAT(bits) __uint_as_float(bits)

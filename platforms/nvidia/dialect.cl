@@ -27,6 +27,59 @@ FUNCTION float saturated_float(float value) {
 
 #endif
 
+#if HAS_PREDICATION
+// One instruction, where the compiler would make a second to select the result.
+FUNCTION float multiply_add_if(bool condition, float a, float b, float sum) {
+    asm("{.reg .pred p; setp.ne.s32 p, %1, 0; @p fma.rn.ftz.f32 %0, %2, %3, %0;}"
+        : "+f"(sum)
+        : "r"((int)condition), "f"(a), "f"(b));
+    return sum;
+}
+#endif
+
+#if HAS_HALF_PAIRS
+
+// Two numbers of 16 bits in a word. Each operation rounds to the nearest.
+FUNCTION uint halves_of(float first, float second) {
+    uint halves;
+    asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(halves) : "f"(first), "f"(second));
+    return halves;
+}
+
+FUNCTION float2 floats_of_halves(uint halves) {
+    float first, second;
+    asm("{.reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h;}"
+        : "=f"(first), "=f"(second)
+        : "r"(halves));
+    return MAKE(float2, first, second);
+}
+
+FUNCTION uint multiply_add_halves(uint a, uint b, uint sum) {
+    asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+// These two pass over a NaN.
+FUNCTION uint least_halves(uint a, uint b) {
+    asm("min.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+FUNCTION uint most_halves(uint a, uint b) {
+    asm("max.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+#endif
+
+#if HAS_ASYNC_COPIES
+// Four aligned words. They have arrived once the same thread has waited for its copies.
+#define START_COPY(to, from)                                                                                 \
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(LOCAL_ADDRESS(to)),                       \
+                 "l"(GLOBAL_ADDRESS(from)))
+#define WAIT_FOR_COPIES() asm volatile("cp.async.wait_all;" ::: "memory")
+#endif
+
 #if HAS_PREFETCH
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(GLOBAL_ADDRESS(address)))
 #endif
@@ -59,6 +112,12 @@ FUNCTION uint warp_ballot(bool vote) {
                  : "=r"(mask)
                  : "r"((int)vote));
     return mask;
+}
+
+// The first lane's value. The compiler then knows that all lanes have the same.
+FUNCTION int warp_first(int value) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+    return value;
 }
 
 // The value of the lane whose number differs from this one's in the bits of `distance`.

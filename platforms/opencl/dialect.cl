@@ -37,6 +37,7 @@ typedef ulong uint64;
 
 #define MAKE(type, ...) ((type)(__VA_ARGS__))
 #define GLOBAL_ADDRESS(pointer) (pointer)
+#define LOCAL_ADDRESS(pointer) ((uint)(size_t)(pointer))
 #define ROUND_TO_INT(value) convert_int_rte(value)
 #define FLOAT_BITS(value) as_uint(value)
 #define BITS_FLOAT(bits) as_float(bits)

@@ -30,11 +30,13 @@ typedef struct DeviceInfo {
     int max_block_size;
     int max_resident_blocks; // on a compute unit, however small they are; 0 if unknown
     size_t local_bytes;      // for one block
+    size_t unit_local_bytes; // for all blocks on a compute unit; 0 if unknown
     size_t max_buffer_bytes;
     bool has_fp64;
     bool has_int64_atomics;
     // The dialect's optional features; see platforms/nvidia/dialect.cl.
     bool has_warp_primitives, has_device_fence, has_prefetch, has_approximate_math;
+    bool has_predication, has_half_pairs, has_async_copies;
     bool has_float_atomics, has_vector_atomics; // the latter adds four floats at once
     bool has_graphs, has_early_launch;
 } DeviceInfo;

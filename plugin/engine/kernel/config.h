@@ -44,6 +44,8 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability);
 
 // As many of these blocks as a compute unit can hold. A compiler ignores a bound that asks for more.
 int config_possible_blocks(const KernelConfig *config, int blocks);
+// The same for blocks that take this much local memory each; at least one.
+int config_fitting_blocks(const KernelConfig *config, int blocks, size_t local_bytes);
 
 // How far a list for this cutoff reaches.
 static inline double config_list_radius(const KernelConfig *config, double cutoff) {

@@ -82,6 +82,9 @@ Status program_start(ProgramText *text, const KernelConfig *config) {
     define_int(text, "HAS_DEVICE_FENCE", device->has_device_fence);
     define_int(text, "HAS_PREFETCH", device->has_prefetch);
     define_int(text, "HAS_APPROXIMATE_MATH", device->has_approximate_math);
+    define_int(text, "HAS_PREDICATION", device->has_predication);
+    define_int(text, "HAS_HALF_PAIRS", device->has_half_pairs);
+    define_int(text, "HAS_ASYNC_COPIES", device->has_async_copies);
     define_int(text, "HAS_FLOAT_ATOMICS", device->has_float_atomics);
     define_int(text, "HAS_VECTOR_ATOMICS", device->has_vector_atomics);
     define_int(text, "DOUBLE_PRECISION", config->precision == PRECISION_DOUBLE);

@@ -110,3 +110,11 @@ int config_possible_blocks(const KernelConfig *config, int blocks) {
     const int most = device_info(config->context)->max_resident_blocks;
     return most > 0 && most < blocks ? most : blocks;
 }
+
+int config_fitting_blocks(const KernelConfig *config, int blocks, size_t local_bytes) {
+    enum { DRIVER_BYTES = 1024 }; // that NVIDIA's driver adds to each block
+    const size_t room = device_info(config->context)->unit_local_bytes;
+    const int fitting = room > 0 ? (int)(room / (local_bytes + DRIVER_BYTES)) : blocks;
+    const int most = config_possible_blocks(config, fitting < blocks ? fitting : blocks);
+    return most > 1 ? most : 1;
+}
