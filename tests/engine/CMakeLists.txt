@@ -4,6 +4,7 @@ target_link_libraries(fastnb_test_rig PUBLIC fastnb_bonded fastnb_formula fastnb
 foreach(suite alchemy random list recovery force_fields domains step)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)
 endforeach()
+fastnb_add_device_test(engine_constraints test_constraints.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_tunings test_tunings.c LIBRARIES fastnb_test_rig)
 
@@ -46,8 +47,12 @@ find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND TARGET test_engine_tunings_opencl)
     add_test(NAME engine_lanes_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline --data-races
         $<TARGET_FILE:test_engine_tunings_opencl> lanes=32 lanes=64,small_atoms=1000)
-    set_tests_properties(engine_lanes_oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence"
-        ENVIRONMENT FASTNB_CACHE_DIR=${FASTNB_TEST_CACHE_DIR} COST 120)
+    add_test(NAME engine_constraints_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline
+        --data-races $<TARGET_FILE:test_engine_constraints_opencl>)
+    set_tests_properties(engine_lanes_oclgrind engine_constraints_oclgrind PROPERTIES
+        FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence" ENVIRONMENT FASTNB_CACHE_DIR=${FASTNB_TEST_CACHE_DIR})
+    set_tests_properties(engine_lanes_oclgrind PROPERTIES COST 120)
 else()
     fastnb_skip_test(engine_lanes_oclgrind "no Oclgrind")
+    fastnb_skip_test(engine_constraints_oclgrind "no Oclgrind")
 endif()

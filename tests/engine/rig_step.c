@@ -23,9 +23,17 @@ Status step_rig_open(StepRig *steps, Rig *rig, const Topology *topology) {
     *steps = (StepRig){rig,
                        {buffers->positions, buffers->corrections, buffers->forces, .energy = buffers->energy},
                        NULL,
-                       NULL};
+                       NULL,
+                       {0}};
     TRY(config_allocate(config, config_mixed4(config), (size_t)rig->count, &steps->openmm.velocities));
     TRY(config_allocate(config, (DeviceType){DEVICE_INT32, 1}, (size_t)rig->count, &steps->openmm.particles));
+    int *particles = calloc((size_t)rig->count, sizeof *particles);
+    CHECK(particles);
+    for (int atom = 0; atom < rig->count; atom++)
+        particles[atom] = atom;
+    const Status sent = config_upload(config, &steps->openmm.particles, particles);
+    free(particles);
+    TRY(sent);
     TRY(stepper_create(rig->runtime, &steps->openmm, &steps->stepper));
     ConstraintGroups groups = {0};
     Status status = constraint_groups_find(topology, &groups);
@@ -40,6 +48,13 @@ void step_rig_close(StepRig *steps) {
     stepper_destroy(steps->stepper);
     device_buffer_free(&steps->openmm.velocities);
     device_buffer_free(&steps->openmm.particles);
+    device_buffer_free(&steps->noise);
+}
+
+Status step_rig_seed_noise(StepRig *steps) {
+    TRY(config_allocate(&steps->stepper->config, (DeviceType){DEVICE_FLOAT, 4}, 1, &steps->noise));
+    updater_set_stock_noise(steps->updater, steps->noise);
+    return updater_seed_noise(steps->updater, 0);
 }
 
 static double *rows_for(const StepRig *steps) {
@@ -52,7 +67,7 @@ void step_rig_set_velocities(const StepRig *steps, const double *masses, const d
     double *rows = rows_for(steps);
     for (size_t atom = 0; atom < (size_t)steps->rig->count; atom++) {
         memcpy(rows + 4 * atom, velocities + 3 * atom, 3 * sizeof *rows);
-        rows[4 * atom + 3] = 1 / masses[atom];
+        rows[4 * atom + 3] = masses[atom] != 0 ? 1 / masses[atom] : 0;
     }
     CHECK_OK(config_upload(&steps->stepper->config, &steps->openmm.velocities, rows));
     free(rows);

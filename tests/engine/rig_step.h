@@ -14,11 +14,15 @@ typedef struct StepRig {
     OpenMMState openmm;
     Stepper *stepper;
     Updater *updater;
+    DeviceBuffer noise;
 } StepRig;
 
 // On the rig's runtime. It is to be closed before the rig, whether or not this succeeds.
 Status step_rig_open(StepRig *steps, Rig *rig, const Topology *topology);
 void step_rig_close(StepRig *steps);
+
+// For updates that draw. The noise is always the same.
+Status step_rig_seed_noise(StepRig *steps);
 
 // Three doubles an atom, in mixed precision.
 void step_rig_set_velocities(const StepRig *steps, const double *masses, const double *velocities);

@@ -11,25 +11,49 @@ static const double MASSES[ATOMS] = {12, 1, 1, 1, 16, 2, 0, 0};
     .constraint_count = sizeof((const Constraint[]){__VA_ARGS__}) / sizeof(Constraint)
 #define TOPOLOGY(...) (&(Topology){.atom_count = ATOMS, .masses = MASSES, __VA_ARGS__})
 
-static bool has_members(const ConstraintGroups *groups, int index, int a, int b, int c, int d) {
-    return memcmp(groups->atoms[index], (int[]){a, b, c, d}, sizeof *groups->atoms) == 0;
+// Whether the threads from `first` on have a group of these atoms.
+#define HAS_GROUP(groups, first, is_triangle, ...)                                                           \
+    has_group(groups, first, is_triangle, (const int[]){__VA_ARGS__},                                        \
+              sizeof((const int[]){__VA_ARGS__}) / sizeof(int))
+
+static bool has_group(const ConstraintGroups *groups, int first, bool is_triangle, const int *atoms,
+                      int count) {
+    for (int place = 0; place < count; place++) {
+        const Lane lane = groups->lanes[first + place];
+        if (lane.atom != atoms[place] ||
+            lane.shape != SHAPE(place, is_triangle ? 3 : count - 1, 0, is_triangle))
+            return false;
+    }
+    return true;
 }
 
 static void test_shapes(void) {
     ConstraintGroups groups = {0};
     CHECK_OK(constraint_groups_find(
         TOPOLOGY(CONSTRAINTS({{0, 3}, 2}, {{3, 1}, 3}, {{2, 3}, 4}, {{5, 4}, 5}, {{6, 7}, 1})), &groups));
-    CHECK(groups.count == UPDATE_BLOCK && groups.total_mass == 33 && !groups.has_sites &&
-          !groups.leaves_sites);
-    CHECK(has_members(&groups, 0, 3, 0, 1, 2) && groups.squares[0][2] == 16);
-    CHECK(has_members(&groups, 1, 4, 5, NO_ATOM, NO_ATOM) && groups.squares[1][1] == 0);
-    CHECK(has_members(&groups, 3, 7, NO_ATOM, NO_ATOM, NO_ATOM)); // a massless pair has no constraint
-    CHECK(has_members(&groups, 4, NO_ATOM, NO_ATOM, NO_ATOM, NO_ATOM));
+    CHECK(groups.lane_count == UPDATE_BLOCK && groups.total_mass == 33 && !groups.has_sites &&
+          !groups.leaves_sites && !groups.has_large_stars);
+    CHECK(HAS_GROUP(&groups, 0, false, 0, 1, 2, 3) && groups.squares[2] == 16 && groups.squares[3] == 0);
+    CHECK(HAS_GROUP(&groups, 4, false, 5, 4) && groups.squares[4] == 25 && groups.squares[5] == 0);
+    CHECK(HAS_GROUP(&groups, 7, false, 7)); // a massless pair has no constraint
+    CHECK(HAS_GROUP(&groups, 8, false, NO_ATOM));
     constraint_groups_release(&groups);
 
     CHECK_OK(constraint_groups_find(TOPOLOGY(CONSTRAINTS({{1, 2}, 5}, {{0, 1}, 3}, {{2, 0}, 4})), &groups));
-    CHECK(has_members(&groups, 0, 0, 1, 2, TRIANGLE));
-    CHECK(groups.squares[0][0] == 9 && groups.squares[0][1] == 16 && groups.squares[0][2] == 25);
+    CHECK(HAS_GROUP(&groups, 0, true, 1, 2, 0));
+    CHECK(groups.squares[0] == 25 && groups.squares[1] == 16 && groups.squares[2] == 9);
+    constraint_groups_release(&groups);
+}
+
+static void test_a_group_lies_within_a_span(void) {
+    double masses[GROUP_SPAN + 1];
+    for (int atom = 0; atom <= GROUP_SPAN; atom++)
+        masses[atom] = 1;
+    const Constraint last = {{GROUP_SPAN - 1, GROUP_SPAN}, 1};
+    ConstraintGroups groups = {0};
+    CHECK_OK(constraint_groups_find(&(Topology){GROUP_SPAN + 1, 1, 0, masses, &last, NULL, false}, &groups));
+    CHECK(HAS_GROUP(&groups, GROUP_SPAN - 1, false, NO_ATOM));
+    CHECK(HAS_GROUP(&groups, GROUP_SPAN, false, GROUP_SPAN, GROUP_SPAN - 1));
     constraint_groups_release(&groups);
 }
 
@@ -58,10 +82,9 @@ static void test_large_stars(void) {
     Topology topology = {10, 6, 1, masses, spokes, &(AverageSite){9, 2, {0, 5}, {0.5, 0.5}}, false};
     ConstraintGroups groups = {0};
     CHECK_OK(constraint_groups_find(&topology, &groups));
-    CHECK(groups.most_atoms == 7 && groups.row_count == 2 * UPDATE_BLOCK && groups.leaves_sites);
-    CHECK(has_members(&groups, 0, 0, 1, 2, 3) && has_members(&groups, UPDATE_BLOCK, 4, 5, 6, NO_ATOM));
-    CHECK(groups.squares[0][2] == 9 && groups.squares[UPDATE_BLOCK][0] == 16);
-    CHECK(has_members(&groups, UPDATE_BLOCK + 1, NO_ATOM, NO_ATOM, NO_ATOM, NO_ATOM));
+    CHECK(groups.has_large_stars && groups.leaves_sites);
+    CHECK(HAS_GROUP(&groups, 0, false, 1, 2, 3, 4, 5, 6, 0));
+    CHECK(groups.squares[2] == 9 && groups.squares[3] == 16 && groups.squares[6] == 0);
     constraint_groups_release(&groups);
 
     topology.constraint_count = MOST_GROUP_ATOMS;
@@ -76,8 +99,8 @@ static bool carries(AverageSite first, AverageSite second, bool has_others) {
                                     &groups));
     const bool has_sites = groups.has_sites;
     CHECK(has_sites != groups.leaves_sites);
-    CHECK(groups.sites[0] == (has_sites ? 6 : NO_ATOM) && groups.atoms[4][0] == (has_sites ? NO_ATOM : 6));
-    CHECK(groups.weights[0][0] == (has_sites ? 0.75 : 0));
+    CHECK(groups.lanes[has_sites ? 2 : 6].atom == 6 && SITE_OF(groups.lanes[0].shape) == (has_sites ? 2 : 0));
+    CHECK(groups.lanes[1].atom == 0 && groups.weights[1] == (has_sites ? 0.75 : 0));
     constraint_groups_release(&groups);
     return has_sites;
 }
@@ -93,6 +116,7 @@ static void test_sites_are_carried_all_or_none(void) {
 
 int main(void) {
     test_shapes();
+    test_a_group_lies_within_a_span();
     test_refusals();
     test_large_stars();
     test_sites_are_carried_all_or_none();

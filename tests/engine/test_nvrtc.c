@@ -99,11 +99,10 @@ static void compile_generated_forces(void) {
 
 static const UpdateCode GENERATED_UPDATE = {
     "generated",
-    "FUNCTION mixed generated(Update update, ConstraintGroup *group) {"
-    "    FOR_MASSIVE_ATOMS(group, k) group->shift[k] = "
-    "mixed3_plus(gaussian(update, group, k, 0), group->force[k]);"
-    "    constrain_shifts(group, update.values[0]);"
-    "    store_positions(update, group);"
+    "FUNCTION mixed generated(Update update, Atom *atom) {"
+    "    atom->shift = mixed3_plus(widen(gaussian(update, atom, 0)), atom->force);"
+    "    constrain_shifts(update, atom);"
+    "    commit_shift(atom);"
     "    return 0;"
     "}",
     .value_count = 1, .draws = 1, .reads_forces = true};

@@ -14,9 +14,9 @@ static const UpdateCode KINETIC_CODE = {"kinetic_energy", .sums = true};
 // Brings the kinetic energy in scalar 5 to the update's value.
 static const UpdateCode RESCALING_CODE = {
     "rescale",
-    "FUNCTION mixed rescale(Update update, ConstraintGroup *group) {"
+    "FUNCTION mixed rescale(Update update, Atom *atom) {"
     "    const mixed factor = sqrt(update.values[0] / update.scalars[5]);"
-    "    FOR_ATOMS(group, k) group->velocity[k] = mixed3_times(group->velocity[k], factor);"
+    "    atom->velocity = mixed3_times(atom->velocity, factor);"
     "    return 0;"
     "}",
     .value_count = 1, .changes_velocities = true};
@@ -24,6 +24,7 @@ static const UpdateCode RESCALING_CODE = {
 // A fluid with a bond between its first and its last atom.
 typedef struct Simulation {
     TestSystem system;
+    Topology links; // its constraints and sites
     Rig rig;
     StepRig steps;
     Bonded *bonded;
@@ -32,18 +33,24 @@ typedef struct Simulation {
 } Simulation;
 
 static Status open_simulation(Simulation *run, DeviceContext *context, bool has_pairs) {
-    *run = (Simulation){.system = run->system};
+    *run = (Simulation){.system = run->system, .links = run->links};
     uint64_t seed = 5;
     for (int i = 0; i < 3 * COUNT; i++) {
         run->masses[i / 3] = 1 + 15 * test_random(&seed);
         run->positions[i] = run->system.positions[i];
         run->velocities[i] = test_random(&seed);
     }
+    Topology topology = run->links;
+    topology.atom_count = COUNT;
+    topology.masses = run->masses;
+    for (int i = 0; i < topology.site_count; i++)
+        run->masses[topology.sites[i].atom] = 0;
     TRY(rig_prepare(&run->rig, context, &run->system.spec, PRECISION_MIXED));
+    run->rig.setup.repeatability = topology.constraint_count > 0 ? REPEATS_ALWAYS : REPEATS_NOT;
     run->rig.setup.has_no_pairs = !has_pairs;
     TRY(has_pairs ? rig_start(&run->rig) : runtime_create(&run->rig.setup, &run->rig.runtime));
     TRY(rig_load(&run->rig, run->positions));
-    TRY(step_rig_open(&run->steps, &run->rig, &(Topology){.atom_count = COUNT, .masses = run->masses}));
+    TRY(step_rig_open(&run->steps, &run->rig, &topology));
     step_rig_set_velocities(&run->steps, run->masses, run->velocities);
     const BondedAtoms bond = {HARMONIC_BOND, {0, COUNT - 1, -1, -1}, 0, 1, BOND_GROUP};
     const BondedTerm term = harmonic_term(REST, STIFFNESS);
@@ -51,7 +58,7 @@ static Status open_simulation(Simulation *run, DeviceContext *context, bool has_
     TRY(update_create(run->steps.updater, &KINETIC_CODE, &run->kinetic));
     TRY(update_create(run->steps.updater, &VERLET_CODE, &run->verlet));
     double values[INTEGRATOR_VALUES];
-    integrator_values(PRECISION_MIXED, &(IntegratorSettings){.step_size = TIME}, values);
+    integrator_values(&(IntegratorSettings){.step_size = TIME}, values);
     return update_set_values(run->verlet, values);
 }
 
@@ -195,6 +202,91 @@ static void test_a_later_stage_reads_a_sum(Simulation *run, DeviceContext *conte
     close_simulation(run);
 }
 
+static double distance_between(const double *positions, const int atoms[2]) {
+    const double *a = positions + (size_t)3 * atoms[0], *b = positions + (size_t)3 * atoms[1];
+    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+}
+
+enum { STEPS = 12 };
+
+// Langevin dynamics, in plans of this many steps. With `is_split` a step has a second update, before its
+// evaluation. Returns the number of the list's builds.
+static long long run_in_plans(Simulation *run, DeviceContext *context, int repeats, bool is_split) {
+    CHECK_OK(open_simulation(run, context, true));
+    Update *langevin = NULL;
+    double values[INTEGRATOR_VALUES];
+    integrator_values(&(IntegratorSettings){2 * TIME, 1e-5, 5, 2.5, 0}, values);
+    CHECK_OK(update_create(run->steps.updater, &LANGEVIN_CODE, &langevin));
+    CHECK_OK(update_set_values(langevin, values));
+    CHECK_OK(step_rig_seed_noise(&run->steps));
+
+    const UpdateRequest request = {.update = langevin, .flags = REMOVES_CM_MOTION};
+    Step step = {.repeats = repeats};
+    if (is_split)
+        step_add_update(&step, request, STEP_IN_TURN, 0);
+    step.stages[0].place = STEP_IN_TURN;
+    step_add(&step, (StepStage){.action = STEP_EVALUATE});
+    step_add_update(&step, request, STEP_IN_TURN, 0);
+    for (int done = 0; done < STEPS; done += repeats) {
+        CHECK_OK(open_evaluation(run, false, true));
+        CHECK_OK(step_run(run->steps.stepper, &step));
+    }
+    step_rig_get_state(&run->steps, run->positions, run->velocities);
+    const long long builds = rig_report(&run->rig).list_builds;
+    update_destroy(langevin);
+    close_simulation(run);
+    return builds;
+}
+
+// For a triangle with a site, a pair, a star, a large star and free atoms, on a list that soon goes stale.
+static void test_repeats_equal_single_steps(Simulation *run, DeviceContext *context) {
+    Constraint constraints[] = {{{1, 2}, 0},   {{1, 3}, 0},   {{2, 3}, 0},   {{5, 6}, 0},
+                                {{7, 8}, 0},   {{7, 9}, 0},   {{7, 10}, 0},  {{30, 31}, 0},
+                                {{30, 32}, 0}, {{30, 33}, 0}, {{30, 34}, 0}, {{30, 35}, 0}};
+    enum { CONSTRAINTS = sizeof constraints / sizeof *constraints };
+    for (int i = 0; i < CONSTRAINTS; i++)
+        constraints[i].length = distance_between(run->system.positions, constraints[i].atoms);
+    const AverageSite site = {4, 3, {1, 2, 3}, {0.5, 0.25, 0.25}};
+    run->links = (Topology){0, CONSTRAINTS, 1, NULL, constraints, &site, false};
+    CHECK(setenv("FASTNB_TUNING", "buffer_percent=6", 1) == 0);
+    for (int is_split = 0; is_split < 2; is_split++) {
+        static Simulation single;
+        const long long builds = run_in_plans(run, context, 1, is_split);
+        single = *run;
+        CHECK(builds > 2 && builds < STEPS);
+        CHECK(run_in_plans(run, context, STEPS / 2, is_split) == builds);
+        for (int i = 0; i < 3 * COUNT; i++)
+            CHECK(run->positions[i] == single.positions[i] && run->velocities[i] == single.velocities[i]);
+    }
+    for (int i = 0; i < CONSTRAINTS; i++)
+        CHECK_CLOSE(distance_between(run->positions, constraints[i].atoms) / constraints[i].length, 1, 1e-8);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *parents = run->positions + 3 + axis;
+        CHECK_CLOSE(run->positions[3 * 4 + axis], parents[0] / 2 + (parents[3] + parents[6]) / 4, 1e-12);
+    }
+    CHECK(unsetenv("FASTNB_TUNING") == 0);
+    run->links = (Topology){0};
+}
+
+// One lost atom takes all with it in the next step, and a new state is as good as ever.
+static void test_a_blow_up_within_a_plan(Simulation *run, DeviceContext *context) {
+    CHECK_OK(open_simulation(run, context, true));
+    double positions[3 * COUNT], velocities[3 * COUNT];
+    memcpy(velocities, run->velocities, sizeof velocities);
+    velocities[50] = NAN;
+    step_rig_set_velocities(&run->steps, run->masses, velocities);
+    Step step = {.count = 1, .repeats = 2, .stages = {{.action = STEP_EVALUATE}}};
+    step_add_update(&step, (UpdateRequest){.update = run->verlet}, STEP_IN_TURN, 0);
+    CHECK_OK(open_evaluation(run, false, true));
+    CHECK_OK(step_run(run->steps.stepper, &step));
+    step_rig_get_state(&run->steps, positions, velocities);
+    for (int i = 0; i < 3 * COUNT; i++)
+        CHECK(isnan(positions[i]));
+    step_rig_set_velocities(&run->steps, run->masses, run->velocities);
+    check_step(run, true, REMOVES_CM_MOTION);
+    close_simulation(run);
+}
+
 static Status do_nothing(const void *argument, DeviceStream *stream) {
     (void)argument, (void)stream;
     return STATUS_OK;
@@ -294,6 +386,8 @@ int main(void) {
     test_steps(&run, context, true);
     test_steps(&run, context, false);
     test_a_later_stage_reads_a_sum(&run, context);
+    test_repeats_equal_single_steps(&run, context);
+    test_a_blow_up_within_a_plan(&run, context);
     test_unused_plans_go(&run, context);
     test_allocation_failures(&run, context);
     test_system_free(&run.system);

@@ -2,5 +2,5 @@ add_library(fastnb_step STATIC
     constraint_groups.c fusion.c queue.c scaling.c step.c stepper.c term_scan.c update.c updater.c)
 target_link_libraries(fastnb_step PUBLIC fastnb_runtime)
 fastnb_embed_kernel_files(fastnb_step
-    arguments.h constraint_group.cl constraints.cl forces.cl integrators.cl large_star.cl layout.h mixed3.cl
-    noise.cl scaling.cl totals.cl update.cl)
+    arguments.h atom.cl constraints.cl exchange.cl forces.cl import.cl integrators.cl large_star.cl layout.h
+    mixed3.cl momentum.cl newton.cl noise.cl scaling.cl sites.cl small_group.cl totals.cl update.cl)

@@ -9,10 +9,9 @@
     X(VALUE, int, noise_offset, request->noise_offset)                                                       \
     X(READ, precise, values, update->values)                                                                 \
     X(READ, precise, scalars, stepper->scalars)                                                              \
-    X(READ, int4, atoms, updater->atoms)                                                                     \
-    X(READ, mixed4, squares, updater->squares)                                                               \
-    X(READ, int, sites, updater->sites)                                                                      \
-    X(READ, mixed4, weights, updater->weights)                                                               \
+    X(READ, int2, lanes, updater->lanes)                                                                     \
+    X(READ, mixed, squares, updater->squares)                                                                \
+    X(READ, mixed, weights, updater->weights)                                                                \
     X(READ, int, particles, openmm->particles)                                                               \
     X(WRITE, real4, positions, openmm->positions)                                                            \
     X(WRITE, float4, corrections, openmm->corrections)                                                       \
@@ -20,7 +19,16 @@
     X(WRITE, int64, forces, openmm->forces)                                                                  \
     X(SHARE, float4, stock_noise, *(update->draws ? &updater->stock_noise : &none))                          \
     X(SHARE, uint4, noise_states, updater->noise_states)                                                     \
-    X(SHARE, int64, momentum, stepper->momentum)                                                             \
+    X(BYTES, mixed, momentum_scale, as_mixed(&stepper->config, &momentum_scale, 1))                          \
+    X(SHARE, int64, momentum, updater->momentum)                                                             \
+    X(SHARE, int, momentum_turns, updater->momentum_turns)                                                   \
+    X(VALUE, int, is_periodic, stepper->runtime->config.is_periodic)                                         \
+    X(VALUE, float, cutoff, (float)atoms->least_cutoff)                                                      \
+    X(VALUE, float, list_radius, (float)config_list_radius(&stepper->config, atoms->least_cutoff))           \
+    X(READ, DeviceBox, box, atoms->box)                                                                      \
+    X(READ, real4, anchors, atoms->anchors)                                                                  \
+    X(WRITE, real4, sorted, atoms->sorted)                                                                   \
+    X(WRITE, float, displacements, atoms->displacements)                                                     \
     X(READ, int, slots, atoms->slots)                                                                        \
     X(WRITE, ForceSum, sums, atoms->sums)                                                                    \
     X(WRITE, ForceSum, unsorted_sums, unsorted_sums)                                                         \
@@ -31,9 +39,10 @@
 
 #define MOMENTUM_ARGUMENTS(X)                                                                                \
     X(VALUE, int, atom_count, stepper->runtime->setup.atom_count)                                            \
-    X(BYTES, mixed, total_mass, as_mixed(&stepper->config, &total_mass, 1))                                  \
+    X(BYTES, mixed, momentum_scale, as_mixed(&stepper->config, &momentum_scale, 1))                          \
     X(READ, mixed4, velocities, stepper->openmm.velocities)                                                  \
-    X(SHARE, int64, momentum, stepper->momentum)
+    X(READ, int, momentum_turns, updater->momentum_turns)                                                    \
+    X(SHARE, int64, momentum, updater->momentum)
 
 #define BLOCK_SUM_ARGUMENTS(X)                                                                               \
     X(VALUE, int, count, (int)stepper->openmm.energy.size)                                                   \

@@ -15,7 +15,7 @@ static const double GREATEST_MASS_RATIO = 1e3;
 typedef struct Node {
     int degree, partners[MAX_PARTNERS];
     double lengths[MAX_PARTNERS];
-    int head; // the first atom of its constraint group
+    int head; // the centre of its constraint group, or the first atom of its triangle
     const AverageSite *carried;
     bool is_site;
 } Node;
@@ -91,7 +91,7 @@ static Status find_heads(const Topology *topology, Node *nodes) {
         node->head = atom;
         for (int i = 0; i < node->degree; i++) {
             nodes[node->partners[i]].head = atom;
-            if (node->degree >= ROW_ATOMS &&
+            if (node->degree > FEW_CONSTRAINTS &&
                 topology->masses[node->partners[i]] > GREATEST_MASS_RATIO * topology->masses[atom])
                 return status_fail(
                     STATUS_UNSUPPORTED,
@@ -104,7 +104,8 @@ static Status find_heads(const Topology *topology, Node *nodes) {
     return STATUS_OK;
 }
 
-// Whether every site has found a constraint group of its own that holds all its parents, and has one row.
+// Whether every site has found a constraint group of its own that holds all its parents, and is no large
+// star.
 static bool attach_sites(const Topology *topology, Node *nodes) {
     for (int i = 0; i < topology->site_count; i++)
         nodes[topology->sites[i].atom].is_site = true;
@@ -114,68 +115,73 @@ static bool attach_sites(const Topology *topology, Node *nodes) {
         for (int parent = 0; parent < site->parent_count; parent++)
             if (nodes[site->parents[parent]].head != head || nodes[site->parents[parent]].is_site)
                 return false;
-        if (nodes[head].carried || nodes[head].degree >= ROW_ATOMS)
+        if (nodes[head].carried || nodes[head].degree > FEW_CONSTRAINTS)
             return false;
         nodes[head].carried = site;
     }
     return !topology->has_other_sites;
 }
 
-static void fill(const Node *nodes, int head, ConstraintGroups *groups, int index) {
-    const Node *node = &nodes[head];
-    int *atoms = groups->atoms[index];
-    atoms[0] = head;
-    for (int k = 1; k <= node->degree; k++) {
-        const int row = index + k / ROW_ATOMS * groups->count;
-        groups->atoms[row][k % ROW_ATOMS] = node->partners[k - 1];
-        groups->squares[row][k < ROW_ATOMS ? k - 1 : k - ROW_ATOMS] =
-            node->lengths[k - 1] * node->lengths[k - 1];
-    }
-    if (is_triangle(nodes, node)) {
-        atoms[3] = TRIANGLE;
-        groups->squares[index][2] = pow(length_between(&nodes[atoms[1]], atoms[2]), 2);
-    }
-    const AverageSite *site = groups->has_sites ? node->carried : NULL;
-    if (!site)
-        return;
-    groups->sites[index] = site->atom;
-    for (int parent = 0; parent < site->parent_count; parent++)
-        for (int k = 0; k < ROW_ATOMS; k++)
-            if (atoms[k] == site->parents[parent])
-                groups->weights[index][k] += site->weights[parent];
+static const AverageSite *site_of(const Node *head, const ConstraintGroups *groups) {
+    return groups->has_sites ? head->carried : NULL;
 }
 
-static bool leads_group(const Node *nodes, int atom, const ConstraintGroups *groups) {
-    return nodes[atom].head == atom && !(groups->has_sites && nodes[atom].is_site);
+static void fill(const Node *nodes, int head, ConstraintGroups *groups, int first) {
+    const Node *node = &nodes[head];
+    const AverageSite *site = site_of(node, groups);
+    const int count = node->degree + 1, site_place = site ? count : 0;
+    const bool triangle = is_triangle(nodes, node);
+    const int constraints = triangle ? count : node->degree;
+    Lane *lanes = groups->lanes + first;
+    for (int place = 0; place < count; place++)
+        lanes[place] = (Lane){place < node->degree ? node->partners[place] : head,
+                              SHAPE(place, constraints, site_place, triangle)};
+    for (int place = 0; place < constraints; place++) {
+        const int partner = lanes[PARTNER_OF(lanes[place].shape, place)].atom;
+        groups->squares[first + place] = pow(length_between(&nodes[lanes[place].atom], partner), 2);
+    }
+    if (!site)
+        return;
+    lanes[site_place] = (Lane){site->atom, SHAPE(site_place, 0, site_place, 0)};
+    for (int parent = 0; parent < site->parent_count; parent++)
+        for (int place = 0; place < count; place++)
+            if (lanes[place].atom == site->parents[parent])
+                groups->weights[first + place] += site->weights[parent];
+}
+
+// Returns the number of threads that the groups take. It fills the tables once there are any.
+static int lay_out(const Node *nodes, int atom_count, ConstraintGroups *groups) {
+    int end = 0;
+    for (int atom = 0; atom < atom_count; atom++) {
+        const Node *node = &nodes[atom];
+        if (node->head != atom || (groups->has_sites && node->is_site))
+            continue;
+        const int size = node->degree + 1 + (site_of(node, groups) != NULL),
+                  room = GROUP_SPAN - end % GROUP_SPAN;
+        end += size > room ? room : 0;
+        if (groups->lanes)
+            fill(nodes, atom, groups, end);
+        end += size;
+    }
+    return end;
 }
 
 static Status divide(const Topology *topology, Node *nodes, ConstraintGroups *groups) {
     TRY(find_heads(topology, nodes));
     groups->leaves_sites = !attach_sites(topology, nodes);
     groups->has_sites = topology->site_count > 0 && !groups->leaves_sites;
-    groups->atom_count = topology->atom_count;
-    groups->most_atoms = ROW_ATOMS;
-    int count = 0;
     for (int atom = 0; atom < topology->atom_count; atom++) {
-        count += leads_group(nodes, atom, groups);
         groups->total_mass += topology->masses[atom];
-        if (nodes[atom].degree >= groups->most_atoms)
-            groups->most_atoms = 1 + nodes[atom].degree;
+        groups->has_large_stars |= nodes[atom].degree > FEW_CONSTRAINTS;
     }
-    groups->count = (count + UPDATE_BLOCK - 1) / UPDATE_BLOCK * UPDATE_BLOCK;
-    groups->row_count = groups->count * (groups->most_atoms > ROW_ATOMS ? 2 : 1);
-    TRY(ALLOCATE(groups->atoms, groups->row_count));
-    TRY(ALLOCATE(groups->squares, groups->row_count));
-    TRY(ALLOCATE(groups->sites, groups->count));
-    TRY(ALLOCATE(groups->weights, groups->count));
-    for (int index = 0; index < groups->count; index++)
-        groups->sites[index] = NO_ATOM;
-    for (int row = 0; row < groups->row_count; row++)
-        for (int k = 0; k < ROW_ATOMS; k++)
-            groups->atoms[row][k] = NO_ATOM;
-    for (int atom = 0, index = 0; atom < topology->atom_count; atom++)
-        if (leads_group(nodes, atom, groups))
-            fill(nodes, atom, groups, index++);
+    const int used = lay_out(nodes, topology->atom_count, groups);
+    groups->lane_count = (used + UPDATE_BLOCK - 1) / UPDATE_BLOCK * UPDATE_BLOCK;
+    TRY(ALLOCATE(groups->lanes, groups->lane_count));
+    TRY(ALLOCATE(groups->squares, groups->lane_count));
+    TRY(ALLOCATE(groups->weights, groups->lane_count));
+    for (int lane = 0; lane < groups->lane_count; lane++)
+        groups->lanes[lane].atom = NO_ATOM;
+    lay_out(nodes, topology->atom_count, groups);
     return STATUS_OK;
 }
 
@@ -188,9 +194,8 @@ Status constraint_groups_find(const Topology *topology, ConstraintGroups *groups
 }
 
 void constraint_groups_release(ConstraintGroups *groups) {
-    free((void *)groups->atoms);
-    free((void *)groups->squares);
-    free(groups->sites);
-    free((void *)groups->weights);
+    free(groups->lanes);
+    free(groups->squares);
+    free(groups->weights);
     *groups = (ConstraintGroups){0};
 }

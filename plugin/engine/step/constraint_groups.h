@@ -1,6 +1,6 @@
-// Divides the atoms into constraint groups, each of which one thread can move by itself: a free atom, a
-// centre with up to seven atoms constrained to it, or a rigid triangle. A constraint group may also carry a
-// virtual site.
+// Divides the atoms into constraint groups, and gives each atom a thread of an update. A group is a free
+// atom, a centre with up to seven atoms constrained to it, or a rigid triangle. It may also carry a virtual
+// site.
 #pragma once
 
 #include "base/status.h"
@@ -27,22 +27,24 @@ typedef struct Topology {
     bool has_other_sites;
 } Topology;
 
+// What one thread of an update works on.
+typedef struct Lane {
+    int atom;  // NO_ATOM for none
+    int shape; // see layout.h
+} Lane;
+
 typedef struct ConstraintGroups {
-    int atom_count;
     double total_mass;
-    int count;      // a multiple of UPDATE_BLOCK, with empty ones at the end
-    int most_atoms; // in one of them, but at least ROW_ATOMS
-    int row_count;  // of the next two. If any constraint group needs a second row, those follow all the first
-                    // ones.
-    int (*atoms)[ROW_ATOMS]; // NO_ATOM for none; see also TRIANGLE
-    double (*squares)[4];    // of the lengths, in the order of constraints.cl; in a second row, by atom
+    bool has_large_stars;
     // Either the constraint groups carry all sites, or they carry none, and OpenMM must place them.
     bool has_sites, leaves_sites;
-    int *sites;
-    double (*weights)[ROW_ATOMS];
+    int lane_count; // of the next three; a multiple of UPDATE_BLOCK
+    Lane *lanes;
+    double *squares; // of the length of the constraint that the atom owns, or zero
+    double *weights; // of the atom in its group's site
 } ConstraintGroups;
 
-// Gives STATUS_UNSUPPORTED, with the reason, for constraints that form no such constraint groups. `constraint
-// groups` starts zeroed, and is released whether or not this succeeds.
+// Gives STATUS_UNSUPPORTED, with the reason, for constraints that form no such constraint groups. `groups`
+// starts zeroed, and is released whether or not this succeeds.
 Status constraint_groups_find(const Topology *topology, ConstraintGroups *groups);
 void constraint_groups_release(ConstraintGroups *groups);

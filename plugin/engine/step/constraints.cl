@@ -1,107 +1,73 @@
-// A constraint group's constraints, as one system of three equations. The first two join atom 0 to atoms 1
-// and 2; the third joins atoms 0 and 3, or in a triangle 1 and 2. A missing constraint's equation is 1 x = 0.
-// large_star.cl has the constraint groups with more constraints.
+// The constraints of the positions and the velocities. All threads of a block must call these functions
+// together.
+//
+// An atom that owns a constraint finds what that lacks, in `mixed`. The solvers then need only `real` for the
+// correction, which is a few percent of a bond at most. In floats, that leaves a relative error near 1e-9.
+#include "step/atom.cl"
 #include "step/large_star.cl"
+#include "step/small_group.cl"
 
-#define MAX_NEWTON_STEPS 25
-// Rounding may keep the error above the threshold, so the last step has a wider one.
-#define THRESHOLD_AT(step, threshold) ((step) + 1 < MAX_NEWTON_STEPS ? (threshold) : 100 * (threshold))
+// Below this tolerance a second round corrects the first, and leaves only the rounding of doubles.
+#define TIGHT_TOLERANCE PRECISE(1e-6)
 
-FUNCTION Matrix3 differences(const ConstraintGroup *group, const mixed3 *of) {
-    const mixed3 none = make_mixed3(0, 0, 0);
-    const mixed3 third = group->is_triangle ? mixed3_minus(of[1], of[2]) : mixed3_minus(of[0], of[3]);
-    const Matrix3 result = {mixed3_minus(of[0], of[1]),
-                            group->squares.y != 0 ? mixed3_minus(of[0], of[2]) : none,
-                            group->squares.z != 0 ? third : none};
-    return result;
+FUNCTION Constraint own_constraint(LOCAL const Exchange *exchange, const Atom *atom, mixed3 vector,
+                                   bool of_shifts) {
+    const int place = PLACE_OF(atom->shape), partner = group_start(atom) + PARTNER_OF(atom->shape, place);
+    const Motion other = exchange->posts[partner].motion;
+    const mixed3 bond = mixed3_minus(atom->start, other.start), change = mixed3_minus(vector, other.vector),
+                 now = mixed3_plus(bond, change);
+    const real lack =
+        of_shifts ? (real)(atom->square - mixed3_dot(now, now)) / 2 : -(real)mixed3_dot(bond, change);
+    // A checkpoint brings its own masses, and may freeze atoms that the System has constraints for.
+    const real own = (real)atom->inverse_mass, both = own + exchange->inverse_masses[partner];
+    const real scale = both != 0 ? 1 / both : 0;
+    const Constraint constraint = {narrow(bond),
+                                   own * scale,
+                                   narrow(of_shifts ? now : bond),
+                                   both != 0 ? lack : 0,
+                                   exchange->inverse_masses[partner] * scale,
+                                   both != 0 ? (real)atom->square : 0};
+    return constraint;
 }
 
-// Pushes the ends of each constraint apart, by its multiplier times its bond and their inverse masses.
-FUNCTION void push(const ConstraintGroup *group, Matrix3 bonds, mixed3 multipliers, mixed3 *vectors) {
-    const mixed3 none = make_mixed3(0, 0, 0);
-    const mixed3 a = mixed3_times(bonds.a, multipliers.x), b = mixed3_times(bonds.b, multipliers.y),
-                 c = mixed3_times(bonds.c, multipliers.z);
-    const mixed3 spoke = group->is_triangle ? none : c, rim = group->is_triangle ? c : none;
-    vectors[0] = mixed3_plus_times(vectors[0], mixed3_plus(mixed3_plus(a, b), spoke), group->inverse_mass[0]);
-    vectors[1] = mixed3_plus_times(vectors[1], mixed3_minus(rim, a), group->inverse_mass[1]);
-    vectors[2] = mixed3_plus_times(vectors[2], mixed3_plus(rim, b), -group->inverse_mass[2]);
-    vectors[3] = mixed3_plus_times(vectors[3], spoke, -group->inverse_mass[3]);
+// What is to be added to `vector`, which is the atom's shift or velocity.
+FUNCTION real3 constraint_push(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
+    LOCAL Exchange *exchange = update.exchange;
+    const int count = CONSTRAINTS_OF(atom->shape);
+    const Motion motion = {atom->start, vector};
+    exchange->posts[LOCAL_ID].motion = motion;
+    exchange->inverse_masses[LOCAL_ID] = (real)atom->inverse_mass;
+    SYNC_GROUP();
+    if (count > 0)
+        exchange->constraints[LOCAL_ID] = own_constraint(exchange, atom, vector, of_shifts);
+    SYNC_GROUP();
+    LOCAL const Constraint *constraints = exchange->constraints + group_start(atom);
+    if (HAS_LARGE_STARS && count > FEW_CONSTRAINTS)
+        return large_star_push(constraints, atom->shape, of_shifts);
+    return count > 0 ? small_group_push(constraints, atom->shape, of_shifts) : make_real3(0, 0, 0);
 }
 
-// The multipliers whose push changes each constraint's difference by `wanted`, measured along `along`.
-FUNCTION mixed3 solve(const ConstraintGroup *group, Matrix3 along, Matrix3 bonds, mixed3 wanted) {
-    const mixed *w = group->inverse_mass;
-    const mixed ac = group->is_triangle ? -w[1] : w[0], bc = group->is_triangle ? w[2] : w[0];
-    const mixed cc = group->is_triangle ? w[1] + w[2] : w[0] + w[3];
-    Matrix3 rows = {make_mixed3((w[0] + w[1]) * mixed3_dot(along.a, bonds.a),
-                                w[0] * mixed3_dot(along.a, bonds.b), ac * mixed3_dot(along.a, bonds.c)),
-                    make_mixed3(w[0] * mixed3_dot(along.b, bonds.a),
-                                group->squares.y != 0 ? (w[0] + w[2]) * mixed3_dot(along.b, bonds.b) : 1,
-                                bc * mixed3_dot(along.b, bonds.c)),
-                    make_mixed3(ac * mixed3_dot(along.c, bonds.a), bc * mixed3_dot(along.c, bonds.b),
-                                group->squares.z != 0 ? cc * mixed3_dot(along.c, bonds.c) : 1)};
-    if (sizeof(mixed) == sizeof(float)) { // where the determinant for huge masses would underflow
-        const mixed3 scale = make_mixed3(1 / (w[0] + w[1]), group->squares.y != 0 ? 1 / (w[0] + w[2]) : 1,
-                                         group->squares.z != 0 ? 1 / cc : 1);
-        rows.a = mixed3_times(rows.a, scale.x);
-        rows.b = mixed3_times(rows.b, scale.y);
-        rows.c = mixed3_times(rows.c, scale.z);
-        wanted = make_mixed3(wanted.x * scale.x, wanted.y * scale.y, wanted.z * scale.z);
+FUNCTION mixed3 constraint_correction(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
+    int rounds =
+        sizeof(mixed) > sizeof(float) && update.values[CONSTRAINT_TOLERANCE] < TIGHT_TOLERANCE ? 2 : 1;
+    mixed3 correction = make_mixed3(0, 0, 0);
+    NO_UNROLL do {
+        const real3 push = constraint_push(update, atom, mixed3_plus(vector, correction), of_shifts);
+        correction = mixed3_plus(correction, widen(push));
     }
-    return solve_matrix3(&rows, wanted);
+    while (--rounds > 0)
+        ;
+    return correction;
 }
 
-FUNCTION mixed3 dot_products(Matrix3 left, Matrix3 right) {
-    return make_mixed3(mixed3_dot(left.a, right.a), mixed3_dot(left.b, right.b), mixed3_dot(left.c, right.c));
+// bond . (v_i - v_j) = 0 for each constraint.
+FUNCTION void constrain_velocities(Update update, Atom *atom) {
+    atom->velocity = mixed3_plus(atom->velocity, constraint_correction(update, atom, atom->velocity, false));
 }
 
-// bond . (v_i - v_j) = 0 for each constraint. It is exact, since the equations are linear.
-FUNCTION void constrain_velocities(ConstraintGroup *group) {
-    if (group->squares.x == 0)
-        return;
-#if HAS_LARGE_STARS
-    if (group->is_large_star) {
-        push_large_star(group, false, 0);
-        return;
-    }
-#endif
-    const Matrix3 bonds = differences(group, group->start);
-    const mixed3 rates = dot_products(bonds, differences(group, group->velocity));
-    push(group, bonds, solve(group, bonds, bonds, mixed3_times(rates, -1)), group->velocity);
-}
-
-// |bond + shift_i - shift_j|^2 = length^2 for each constraint. Newton's steps square the error, and the last
-// is the one that starts from a relative error under `threshold`. Says whether there was such a step.
-FUNCTION bool solve_shifts(ConstraintGroup *group, mixed threshold) {
-#if HAS_LARGE_STARS
-    if (group->is_large_star) {
-        NO_UNROLL for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
-            if (!push_large_star(group, true, THRESHOLD_AT(step, threshold)))
-                return true;
-        }
-        return false;
-    }
-#endif
-    const Matrix3 bonds = differences(group, group->start);
-    const mixed3 squares = mixed3_of(group->squares);
-    NO_UNROLL for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
-        const Matrix3 shifts = differences(group, group->shift);
-        const Matrix3 now = {mixed3_plus(bonds.a, shifts.a), mixed3_plus(bonds.b, shifts.b),
-                             mixed3_plus(bonds.c, shifts.c)};
-        const mixed3 lack = mixed3_times(mixed3_minus(squares, dot_products(now, now)), MIXED(0.5));
-        push(group, bonds, solve(group, now, bonds, lack), group->shift);
-        const mixed3 allowed = mixed3_times(squares, THRESHOLD_AT(step, threshold));
-        if (!(fabs(lack.x) > allowed.x || fabs(lack.y) > allowed.y || fabs(lack.z) > allowed.z))
-            return true;
-    }
-    return false;
-}
-
-// Constraints that can't be met give NaN. A torn molecule would have an energy that looks like any other.
-FUNCTION void constrain_shifts(ConstraintGroup *group, mixed threshold) {
-    if (group->squares.x == 0 || solve_shifts(group, threshold))
-        return;
-    FOR_ATOMS(group, k) {
-        group->shift[k] = make_mixed3(QUIET_NAN, QUIET_NAN, QUIET_NAN);
-    }
+// |bond + shift_i - shift_j|^2 = length^2 for each constraint. Returns what it has added to the shift.
+FUNCTION mixed3 constrain_shifts(Update update, Atom *atom) {
+    const mixed3 correction = constraint_correction(update, atom, atom->shift, true);
+    atom->shift = mixed3_plus(atom->shift, correction);
+    return correction;
 }

@@ -1,16 +1,31 @@
 // What the host and the kernels both know about an update. Compiled as C and as kernel source.
 #pragma once
 
-#define UPDATE_BLOCK 64
+#define UPDATE_BLOCK 128
 #define TOTAL_BLOCK 128 // of the kernels that sum over atoms
 #define TOTAL_ITEMS 4   // for each of their threads
-// A constraint group's atoms fill one row of a table, or two if it is a large star.
-#define ROW_ATOMS 4
+
+// The atoms of a constraint group have neighbouring threads, within one span of this many.
+#define GROUP_SPAN 32
 #define MOST_GROUP_ATOMS 8
+#define FEW_CONSTRAINTS 3 // a group with more is a large star
 #define NO_ATOM (-1)
 
-// In the place of the fourth atom: the third constraint joins the second and the third atom.
-#define TRIANGLE (-2)
+// A shape tells a thread its place in its group, the number of constraints, and the place of the virtual site
+// or zero. A star's leaves come first, then its centre, then the site, whose own shape has no constraints.
+#define SHAPE(place, constraints, site, is_triangle)                                                         \
+    ((place) | (constraints) << 3 | (site) << 6 | (is_triangle) << 9)
+#define PLACE_OF(shape) ((shape)&7)
+#define CONSTRAINTS_OF(shape) ((shape) >> 3 & 7)
+#define SITE_OF(shape) ((shape) >> 6 & 7)
+#define IS_TRIANGLE(shape) ((shape) >> 9 & 1)
+// The atom at a place owns the constraint to this other place. A star's centre is its own partner.
+#define PARTNER_OF(shape, place)                                                                             \
+    (IS_TRIANGLE(shape) ? ((place) < 2 ? (place) + 1 : 0) : CONSTRAINTS_OF(shape))
+
+// See momentum.cl.
+#define MOMENTUM_SCALE 0x1p40f
+#define MOMENTUM_TURNS 3
 
 // A NaN's bits, so none of OpenMM's random numbers.
 #define NOISE_TAG 0x7fc0fa57u
@@ -20,7 +35,7 @@ enum { SCALAR_POTENTIAL_ENERGY, SCALAR_OF_UPDATE, SCALAR_COUNT = 16 };
 
 // What a built-in integrator's update finds in `update.values`. A generated one has only the first.
 enum {
-    CONSTRAINT_THRESHOLD,
+    CONSTRAINT_TOLERANCE,
     STEP_SIZE_VALUE,    // dt
     STEP_RATE,          // 1 / dt
     VELOCITY_LAG,       // the time by which the velocities are behind the positions
@@ -44,4 +59,8 @@ enum {
     KEEPS_FORCES = 16,
     REMOVES_CM_MOTION = 32, // before anything else
     STOCK_NOISE = 64,
+
+    // For what follows it in its plan, which then needs no launch for that.
+    IMPORTS_ATOMS = 128,
+    SUMS_MOMENTUM = 256,
 };

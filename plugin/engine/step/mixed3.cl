@@ -1,5 +1,5 @@
 // Vectors in the precision that atoms move in, which is double unless all is single.
-#include "kernel/prelude.cl"
+#include "atoms/device_box.cl"
 #include "step/layout.h"
 
 #if DOUBLE_PRECISION || MIXED_PRECISION
@@ -16,6 +16,10 @@ FUNCTION mixed3 make_mixed3(mixed x, mixed y, mixed z) {
 }
 
 FUNCTION mixed3 mixed3_of(mixed4 a) {
+    return make_mixed3(a.x, a.y, a.z);
+}
+
+FUNCTION mixed3 widen(real3 a) {
     return make_mixed3(a.x, a.y, a.z);
 }
 
@@ -43,23 +47,6 @@ FUNCTION mixed mixed3_dot(mixed3 a, mixed3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-FUNCTION mixed3 mixed3_cross(mixed3 a, mixed3 b) {
-    return make_mixed3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
-}
-
-// Matrix3 vectors, or the rows of a matrix.
-typedef struct Matrix3 {
-    mixed3 a, b, c;
-} Matrix3;
-
-FUNCTION mixed3 solve_matrix3(const Matrix3 *rows, mixed3 wanted) {
-    const mixed3 first = mixed3_cross(rows->b, rows->c);
-    mixed3 sum = mixed3_times(first, wanted.x);
-    sum = mixed3_plus_times(sum, mixed3_cross(rows->c, rows->a), wanted.y);
-    sum = mixed3_plus_times(sum, mixed3_cross(rows->a, rows->b), wanted.z);
-    return mixed3_times(sum, 1 / mixed3_dot(rows->a, first));
-}
-
 // In mixed precision, OpenMM keeps a position as the sum of two floats.
 FUNCTION mixed3 corrected(real4 position, GLOBAL const float4 *corrections, int atom) {
     const mixed3 rough = make_mixed3(position.x, position.y, position.z);
@@ -71,14 +58,16 @@ FUNCTION mixed3 corrected(real4 position, GLOBAL const float4 *corrections, int 
 #endif
 }
 
-FUNCTION void store_position(GLOBAL real4 *positions, GLOBAL float4 *corrections, int atom, mixed3 x,
-                             real charge) {
-    const real4 rough = MAKE(real4, (real)x.x, (real)x.y, (real)x.z, charge);
-    positions[atom] = rough;
+// Returns what it has stored.
+FUNCTION SplitPosition store_position(GLOBAL real4 *positions, GLOBAL float4 *corrections, int atom, mixed3 x,
+                                      real charge) {
+    SplitPosition stored = {narrow(x), make_real3(0, 0, 0)};
+    positions[atom] = with_w(stored.rough, charge);
 #if MIXED_PRECISION
-    corrections[atom] =
-        MAKE(float4, (float)(x.x - rough.x), (float)(x.y - rough.y), (float)(x.z - rough.z), 0.0f);
+    stored.correction = narrow(mixed3_minus(x, widen(stored.rough)));
+    corrections[atom] = with_w(stored.correction, 0);
 #endif
+    return stored;
 }
 
 // Gives every thread the sum over its block of `size` threads, always in the same order.
@@ -96,8 +85,3 @@ FUNCTION mixed3 block_total(LOCAL mixed3 *scratch, int size, mixed3 value) {
         total = mixed3_plus(total, scratch[i]);
     return total;
 }
-
-// The velocity of the centre of mass is a sum of integers, so that its order does not matter. Of two sums,
-// one is in use and the other zero; the update that has read them passes the turn on.
-#define MOMENTUM_SCALE MIXED(1099511627776.0)
-#define MOMENTUM_TURN 6

@@ -1,27 +1,16 @@
 // Random numbers from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). A number depends only on the key,
 // the count of updates that have drawn, the user's index of the atom, and which draw of the update it is.
-#include "step/constraint_group.cl"
+#include "step/atom.cl"
 
 // A state is the tag, the key, and the low and the high half of the count. Each block has a copy, so that
 // none waits for another; the one in OpenMM's buffer is for checkpoints.
-// On a CPU each thread has one, since PoCL gets the branches after a barrier wrong.
-#define NOISE_COPY (CPU_DEVICE ? GLOBAL_ID : BLOCK_ID)
-
-FUNCTION uint4 load_noise(Update update) {
-    const uint4 state = update.noise_states[NOISE_COPY];
-#if !CPU_DEVICE
-    SYNC_BLOCK_GLOBAL();
-#endif
-    return state;
-}
-
-FUNCTION void advance_noise(Update update, uint4 state) {
-    if (!CPU_DEVICE && LOCAL_ID > 0)
-        return;
+// One thread of a block does this, once all have read it.
+FUNCTION void advance_noise(Update update) {
+    uint4 state = update.noise_states[BLOCK_ID];
     state.z++;
     state.w += state.z == 0;
-    update.noise_states[NOISE_COPY] = state;
-    if (GLOBAL_ID == 0)
+    update.noise_states[BLOCK_ID] = state;
+    if (BLOCK_ID == 0)
         *(GLOBAL uint4 *)update.stock_noise = state;
 }
 
@@ -36,15 +25,15 @@ FUNCTION uint4 philox(uint4 counter, uint key, uint second_key) {
     return counter;
 }
 
-FUNCTION uint4 random_bits(Update update, const ConstraintGroup *group, int k, int draw) {
-    const uint4 state = group->noise_state;
-    return philox(MAKE(uint4, (uint)group->particle[k], (uint)draw, state.z, state.w), state.y, state.x);
+FUNCTION uint4 random_bits(Update update, const Atom *atom, int draw) {
+    const uint4 state = atom->noise_state;
+    return philox(MAKE(uint4, (uint)atom->particle, (uint)draw, state.z, state.w), state.y, state.x);
 }
 
-FUNCTION mixed3 stock_gaussian(Update update, const ConstraintGroup *group, int k, int draw) {
+FUNCTION real3 stock_gaussian(Update update, const Atom *atom, int draw) {
     const float4 numbers =
-        update.stock_noise[update.noise_offset + draw * update.atom_count + max(group->atom[k], 0)];
-    return make_mixed3(numbers.x, numbers.y, numbers.z);
+        update.stock_noise[update.noise_offset + draw * update.atom_count + max(atom->index, 0)];
+    return make_real3(numbers.x, numbers.y, numbers.z);
 }
 
 // Above 0, and up to 1.
@@ -65,32 +54,37 @@ FUNCTION float2 normal_pair(uint radius_bits, uint angle_bits) {
 #endif
 }
 
-FUNCTION mixed3 own_gaussian(Update update, const ConstraintGroup *group, int k, int draw) {
-    const uint4 bits = random_bits(update, group, k, draw);
+FUNCTION real3 own_gaussian(Update update, const Atom *atom, int draw) {
+    const uint4 bits = random_bits(update, atom, draw);
     const float2 first = normal_pair(bits.x, bits.y), second = normal_pair(bits.z, bits.w);
-    return make_mixed3(first.x, first.y, second.x);
+    return make_real3(first.x, first.y, second.x);
+}
+
+FUNCTION real3 gaussian(Update update, const Atom *atom, int draw) {
+    return update.flags & STOCK_NOISE ? stock_gaussian(update, atom, draw) : own_gaussian(update, atom, draw);
+}
+
+// A built-in integrator draws at once, while its forces are on their way.
+FUNCTION void load_noise(Update update, Atom *atom) {
+    atom->noise_state = update.noise_states[BLOCK_ID];
+    if (!IS_GENERATED)
+        atom->noise = gaussian(update, atom, 0);
 }
 
 #if IS_GENERATED
 
-FUNCTION mixed3 gaussian(Update update, const ConstraintGroup *group, int k, int draw) {
-    return update.flags & STOCK_NOISE ? stock_gaussian(update, group, k, draw)
-                                      : own_gaussian(update, group, k, draw);
-}
-
-FUNCTION float normal_quantile(mixed value) {
+FUNCTION float normal_quantile(real value) {
     return fmin(0.5f * erfc(-0.70710678f * (float)value), 0x1.fffffep-1f);
 }
 
 // From 0, and below 1.
-FUNCTION mixed3 uniform(Update update, const ConstraintGroup *group, int k, int draw) {
+FUNCTION real3 uniform(Update update, const Atom *atom, int draw) {
     if (update.flags & STOCK_NOISE) {
-        const mixed3 normal = stock_gaussian(update, group, k, draw);
-        return make_mixed3(normal_quantile(normal.x), normal_quantile(normal.y), normal_quantile(normal.z));
+        const real3 normal = stock_gaussian(update, atom, draw);
+        return make_real3(normal_quantile(normal.x), normal_quantile(normal.y), normal_quantile(normal.z));
     }
-    const uint4 bits = random_bits(update, group, k, draw);
-    return mixed3_times(make_mixed3((mixed)(bits.x >> 8), (mixed)(bits.y >> 8), (mixed)(bits.z >> 8)),
-                        0x1p-24f);
+    const uint4 bits = random_bits(update, atom, draw);
+    return times(make_real3((real)(bits.x >> 8), (real)(bits.y >> 8), (real)(bits.z >> 8)), 0x1p-24f);
 }
 
 #endif

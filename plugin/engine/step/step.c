@@ -43,7 +43,30 @@ typedef struct Writing {
     Stepper *stepper;
     const Step *step;
     unsigned sources; // of the forces that no update has taken yet, as flags for the next
+    int next;         // the stage after the one that is being written, counted through all repeats
+    bool has_evaluated;
+    unsigned done_ahead; // what the latest update has done for later stages, as its flags
 } Writing;
+
+static int total_stages(const Step *step) {
+    return step->count * (step->repeats > 1 ? step->repeats : 1);
+}
+
+// What an update can do for the stages between it and the next update. Nothing else moves the atoms within a
+// plan. The first evaluation imports by itself, since parameters may have changed before the plan.
+static unsigned work_ahead(const Writing *writing) {
+    const Step *step = writing->step;
+    const bool may_import = writing->has_evaluated && runtime_has_task(writing->stepper->runtime, true);
+    unsigned flags = 0;
+    for (int i = writing->next; i < total_stages(step); i++) {
+        const StepAction action = step->stages[i % step->count].action;
+        if (action == STEP_UPDATE || action == STEP_SUM_ENERGY)
+            break;
+        flags |= action == STEP_EVALUATE && may_import ? IMPORTS_ATOMS : 0;
+        flags |= action == STEP_SUM_MOMENTUM ? SUMS_MOMENTUM : 0;
+    }
+    return flags;
+}
 
 static Status call_openmm(const void *argument, DeviceStream *stream) {
     const StepStage *stage = argument;
@@ -56,9 +79,9 @@ static Status clear_energy(const void *argument, DeviceStream *stream) {
 }
 
 // The work that needs no sort is listed last, so that it holds nothing up where it has no stream of its own.
-static Status add_evaluation(Stepper *stepper, Chain *trunk, Chain *beside) {
+static Status add_evaluation(Stepper *stepper, Chain *trunk, Chain *beside, bool imports) {
     *beside = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
-    TRY(runtime_add_stages(stepper->runtime, trunk, true));
+    TRY(runtime_add_stages(stepper->runtime, trunk, imports));
     if (stepper->runtime->evaluation.energy)
         TRY(chain_call(beside, clear_energy, &stepper->openmm.energy));
     TRY(runtime_add_unsorted(stepper->runtime, beside));
@@ -75,15 +98,19 @@ static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, 
     switch (stage->action) {
     case STEP_EVALUATE:
         writing->sources = sources_of_forces(stepper->runtime, writing->step);
-        return add_evaluation(stepper, trunk, beside);
+        writing->has_evaluated = true;
+        return add_evaluation(stepper, trunk, beside, !(writing->done_ahead & IMPORTS_ATOMS));
     case STEP_CALL:
         return chain_call_with(chain, call_openmm, stage, sizeof *stage);
     case STEP_SUM_MOMENTUM:
-        return stepper_add_momentum(stepper, update_updater(stage->request.update)->total_mass, chain);
+        return writing->done_ahead & SUMS_MOMENTUM
+                   ? STATUS_OK
+                   : updater_add_momentum(update_updater(stage->request.update), chain);
     case STEP_UPDATE: {
         const unsigned sources = writing->sources;
         writing->sources = 0;
-        return update_add(&stage->request, sources, chain);
+        writing->done_ahead = chain == trunk ? work_ahead(writing) : 0;
+        return update_add(&stage->request, sources | writing->done_ahead, chain);
     }
     case STEP_SUM_UPDATE:
         return stepper_add_sum(stepper, &update_updater(stage->request.update)->partial_sums, stage->scalar,
@@ -101,10 +128,11 @@ static Status write_stages(void *argument, Chain *trunk) {
     Writing *writing = argument;
     const Step *step = writing->step;
     Chain beside = {0};
-    for (int round = 0; round == 0 || round < step->repeats; round++)
-        for (int i = 0; i < step->count; i++)
-            if (step->stages[i].place != STEP_AHEAD)
-                TRY(add_stage(writing, &step->stages[i], trunk, &beside));
+    while (writing->next < total_stages(step)) {
+        const StepStage *stage = &step->stages[writing->next++ % step->count];
+        if (stage->place != STEP_AHEAD)
+            TRY(add_stage(writing, stage, trunk, &beside));
+    }
     return STATUS_OK;
 }
 
@@ -133,7 +161,7 @@ Status step_open(Stepper *stepper, const Step *step) {
 }
 
 Status step_plan(Stepper *stepper, const Step *step, Plan **plan) {
-    Writing writing = {stepper, step, 0};
+    Writing writing = {.stepper = stepper, .step = step};
     return runtime_plan_step(stepper->runtime, key_of(step), write_stages, &writing, plan);
 }
 
@@ -148,7 +176,7 @@ Status step_run(Stepper *stepper, const Step *step) {
     if (!step_has(step, STEP_EVALUATE)) {
         TRY(check_length(step));
         stepper->forces_are_clear &= !step_has(step, STEP_CALL);
-        Writing writing = {stepper, step, 0};
+        Writing writing = {.stepper = stepper, .step = step};
         return runtime_run_alone(runtime, key_of(step), write_stages, &writing);
     }
     Plan *plan = NULL;

@@ -3,7 +3,8 @@
 //     { evaluate | OpenMM's terms, momentum } -> update
 //     { evaluate | OpenMM's terms, kinetic energy } -> sum the energy -> send
 //
-// Any other list runs stage by stage on OpenMM's stream.
+// Any other list runs stage by stage on OpenMM's stream. An update also does the import and sums the momentum
+// for the stages that follow it in the plan, so that repeats of the first list need no launches for those.
 #pragma once
 
 #include "step/update.h"

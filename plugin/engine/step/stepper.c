@@ -8,17 +8,10 @@
 
 extern const KernelFile step_totals_cl;
 
-enum { MOMENTUM_WORDS = 7 };
-
-static size_t blocks_to_sum(size_t count) {
-    return blocks_for(count, TOTAL_BLOCK * TOTAL_ITEMS);
-}
-
 static Status initialize(Stepper *stepper) {
     const KernelConfig *config = &stepper->config;
     Owner *owner = &stepper->owner;
     TRY(own_buffer(owner, config, config_precise(config), SCALAR_COUNT, &stepper->scalars));
-    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT64, 1}, MOMENTUM_WORDS, &stepper->momentum));
     TRY(own_buffer(owner, config, config_mixed(config), blocks_to_sum(stepper->openmm.energy.size),
                    &stepper->partial_energies));
     return own_pinned(owner, config, SCALAR_COUNT * sizeof(double), &stepper->arrived);
@@ -27,7 +20,7 @@ static Status initialize(Stepper *stepper) {
 Status stepper_create(Runtime *runtime, const OpenMMState *openmm, Stepper **stepper) {
     TRY(ALLOCATE(*stepper, 1));
     **stepper = (Stepper){.runtime = runtime, .config = runtime->config, .openmm = *openmm};
-    (*stepper)->config.is_periodic = false; // none of these kernels has a box, so all Systems share them
+    (*stepper)->config.is_periodic = true; // an argument says if not, so that all Systems share the kernels
     const Status status = initialize(*stepper);
     if (status != STATUS_OK) {
         stepper_destroy(*stepper);
@@ -55,13 +48,6 @@ Status stepper_compile(Stepper *stepper) {
                                   {"turn_scan", &stepper->turn_scan},
                                   {0}};
     return own_program(&stepper->owner, &text, &step_totals_cl, kernels, &stepper->program);
-}
-
-Status stepper_add_momentum(Stepper *stepper, double total_mass, Chain *chain) {
-    TRY(stepper_compile(stepper));
-    total_mass = total_mass > 0 ? total_mass : 1;
-    return LAUNCH(chain, stepper->sum_momentum, blocks_to_sum((size_t)stepper->runtime->setup.atom_count),
-                  TOTAL_BLOCK, MOMENTUM_ARGUMENTS);
 }
 
 Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int scalar, Chain *chain) {

@@ -14,11 +14,15 @@ typedef struct Stepper {
     bool forces_are_clear;
 
     Owner owner;
-    DeviceBuffer scalars, momentum, partial_energies;
+    DeviceBuffer scalars, partial_energies;
     DevicePinned arrived; // the scalars, on the host
     DeviceProgram *program;
     DeviceKernel *sum_blocks, *sum_to_scalar, *sum_momentum, *turn_scan;
 } Stepper;
+
+static inline size_t blocks_to_sum(size_t count) {
+    return blocks_for(count, TOTAL_BLOCK * TOTAL_ITEMS);
+}
 
 // The runtime must outlive it.
 Status stepper_create(Runtime *runtime, const OpenMMState *openmm, Stepper **stepper);
@@ -27,8 +31,6 @@ void stepper_destroy(Stepper *stepper);
 // The kernels of the sums. The functions below call this themselves.
 Status stepper_compile(Stepper *stepper);
 
-// Must come before each update with REMOVES_CM_MOTION, and nowhere else.
-Status stepper_add_momentum(Stepper *stepper, double total_mass, Chain *chain);
 Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int scalar, Chain *chain);
 // Of OpenMM's partial energies.
 Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain);

@@ -1,6 +1,6 @@
 // Sums over all atoms, or all of OpenMM's partial energies.
 #include "step/arguments.h"
-#include "step/mixed3.cl"
+#include "step/momentum.cl"
 
 #define FOR_ITEMS(index)                                                                                     \
     UNROLL for (int item = 0, index = GLOBAL_ID; item < TOTAL_ITEMS; item++, index += GLOBAL_SIZE)
@@ -56,26 +56,23 @@ void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
 }
 
 // The velocity of the centre of mass, for the next update to remove. A thread takes a few atoms, and a block
-// adds its part of
-//     V = sum(m v) / M
+// adds its part.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void sum_momentum(PARAMETERS(MOMENTUM_ARGUMENTS)) {
-    SHARED mixed3 scratch[TOTAL_BLOCK];
-    mixed3 sum = make_mixed3(0, 0, 0);
+    AWAIT_INPUTS();
+    SHARED Post posts[TOTAL_BLOCK];
+    SHARED int64 partial[GROUP_SPAN];
+    const int turn = momentum_turns[0];
     mixed4 loaded[TOTAL_ITEMS];
     FOR_ITEMS(atom) {
         loaded[item] = velocities[min(atom, atom_count - 1)];
     }
+    Totals totals = {{0, 0, 0, 0}};
     FOR_ITEMS(atom) {
-        if (atom < atom_count && loaded[item].w != 0)
-            sum = mixed3_plus_times(sum, mixed3_of(loaded[item]), 1 / loaded[item].w);
+        if (atom < atom_count)
+            add_momentum_of(mixed3_of(loaded[item]), loaded[item].w, momentum_scale, &totals);
     }
-    sum = mixed3_times(block_total(scratch, TOTAL_BLOCK, sum), MOMENTUM_SCALE / total_mass);
-    if (LOCAL_ID < 3) {
-        const int turn = (int)(momentum[MOMENTUM_TURN] & 1);
-        const mixed part = LOCAL_ID == 0 ? sum.x : LOCAL_ID == 1 ? sum.y : sum.z;
-        ATOMIC_ADD_64(momentum + 3 * turn + LOCAL_ID, (int64)rint(part));
-        if (BLOCK_ID == 0)
-            momentum[3 * (1 - turn) + LOCAL_ID] = 0;
-    }
+    const int64 total = column_total(posts, partial, TOTAL_BLOCK, totals, true);
+    if (LOCAL_ID < DISPLACEMENT_COLUMN)
+        ATOMIC_ADD_64(momentum_at(momentum, turn) + LOCAL_ID, total);
 }

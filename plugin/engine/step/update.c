@@ -26,16 +26,9 @@ struct Update {
     double sent[]; // what that buffer holds
 };
 
-// A step from an error of 1e-5 leaves about 1e-10, which is all that floats can tell in any case.
-double constraint_threshold(Precision precision, double tolerance) {
-    const double usual = 1e-5, least = 1e-10;
-    return precision == PRECISION_SINGLE ? usual : fmax(least, fmin(usual, 1e3 * tolerance));
-}
-
-void integrator_values(Precision precision, const IntegratorSettings *settings,
-                       double values[INTEGRATOR_VALUES]) {
+void integrator_values(const IntegratorSettings *settings, double values[INTEGRATOR_VALUES]) {
     const double damping = settings->step_size * settings->friction;
-    values[CONSTRAINT_THRESHOLD] = constraint_threshold(precision, settings->constraint_tolerance);
+    values[CONSTRAINT_TOLERANCE] = settings->constraint_tolerance;
     values[STEP_SIZE_VALUE] = settings->step_size;
     values[STEP_RATE] = 1 / settings->step_size;
     values[VELOCITY_LAG] = settings->lag_in_steps * settings->step_size;
@@ -64,8 +57,9 @@ static Status compile(Updater *updater, const UpdateCode *code) {
     TRY(OWN_COPY(owner, made->code.text, text_of(code), strlen(text_of(code)) + 1));
     ProgramText text;
     TRY(program_start(&text, &updater->stepper->config));
-    define_int(&text, "GROUP_ATOMS", updater->most_group_atoms);
-    define_int(&text, "HAS_SITES", updater->sites.size > 0);
+    define_int(&text, "HAS_LARGE_STARS", updater->has_large_stars);
+    define_real(&text, "MAX_COORDINATE", MAX_COORDINATE);
+    define_int(&text, "HAS_SITES", updater->weights.size > 0);
     define_int(&text, "IS_GENERATED", code->text != NULL);
     define_int(&text, "DRAWS", code->draws > 0);
     define_int(&text, "READS_FORCES", code->reads_forces);
@@ -141,6 +135,7 @@ Status update_add(const UpdateRequest *request, unsigned flags, Chain *chain) {
     const OpenMMState *openmm = &stepper->openmm;
     const Atoms *atoms = &stepper->runtime->atoms;
     flags |= request->flags;
+    double momentum_scale = updater->momentum_scale;
     const DeviceBuffer none = {0};
     const DeviceBuffer unsorted_sums = flags & TAKES_FORCES ? runtime_unsorted_sums(stepper->runtime) : none;
     return LAUNCH(chain, update->kernel, updater->blocks, UPDATE_BLOCK, UPDATE_ARGUMENTS);

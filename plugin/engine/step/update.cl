@@ -1,35 +1,79 @@
-// The kernel of an update. A thread takes a constraint group through UPDATE, which is the update's own code
-// and comes before this. A block shares a copy of the noise's state, and gives one partial sum.
+// The kernel of an update. A thread takes one atom through UPDATE, which is the update's own code and comes
+// before this. The atoms of a constraint group have neighbouring threads. A block has a copy of the noise's
+// state, and gives its part of the update's sum, of the momentum and of the largest displacement.
 #include "step/forces.cl"
+#include "step/import.cl"
+#include "step/momentum.cl"
 #include "step/noise.cl"
 
-SIZED_KERNEL(UPDATE_BLOCK, 1)
-void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
-    const Update update = {NAMES(UPDATE_ARGUMENTS)};
-    ConstraintGroup group;
-    load_group(update, &group);
-#if DRAWS
-    group.noise_state = load_noise(update);
-#endif
-    load_atoms(update, &group);
-#if READS_FORCES
-    load_forces(update, &group);
-#endif
+// Returns its part of the block's totals.
+FUNCTION Totals store_atom(Update update, const Atom *atom, Slot slot) {
+    Totals totals = {{0, 0, 0, 0}};
+    if (atom->index < 0)
+        return totals;
+    if (CHANGES_VELOCITIES || (update.flags & REMOVES_CM_MOTION))
+        update.velocities[atom->index] = mixed3_with(atom->velocity, atom->inverse_mass);
+    if (update.flags & SUMS_MOMENTUM)
+        add_momentum_of(atom->velocity, atom->inverse_mass, update.momentum_scale, &totals);
+    if (!atom->has_moved && !(update.flags & IMPORTS_ATOMS))
+        return totals;
+    const SplitPosition stored =
+        atom->has_moved
+            ? store_position(update.positions, update.corrections, atom->index, atom->start, atom->charge)
+            : split_position(update.positions, update.corrections, atom->index);
+    if (update.flags & IMPORTS_ATOMS)
+        totals.columns[DISPLACEMENT_COLUMN] = FLOAT_BITS(import_position(update, slot, stored));
+    return totals;
+}
+
+// What the first threads do once all have read the block's counts. Each has the total of one column.
+FUNCTION void finish_block(Update update, int turn, int64 total) {
+    const int flags = update.flags;
     if (flags & REMOVES_CM_MOTION)
-        remove_cm_motion(update, &group);
+        turn = next_turn(turn);
+    if (LOCAL_ID < DISPLACEMENT_COLUMN && (flags & SUMS_MOMENTUM))
+        ATOMIC_ADD_64(momentum_at(update.momentum, turn) + LOCAL_ID, total);
+    if (GLOBAL_ID < DISPLACEMENT_COLUMN && (flags & REMOVES_CM_MOTION))
+        momentum_at(update.momentum, next_turn(turn))[LOCAL_ID] = 0;
+    if (LOCAL_ID == DISPLACEMENT_COLUMN && (flags & IMPORTS_ATOMS))
+        report_displacement(update.state, update.box, update.cutoff, update.list_radius, (uint)total);
+    if (LOCAL_ID == 0 && (flags & REMOVES_CM_MOTION))
+        update.momentum_turns[BLOCK_ID] = turn;
+    if (DRAWS && LOCAL_ID == 0 && !(flags & STOCK_NOISE))
+        advance_noise(update);
+    if (GLOBAL_ID == 0 && (flags & FROM_SORTED))
+        end_evaluation(update.state);
+    else if (GLOBAL_ID == 0 && (flags & IMPORTS_ATOMS))
+        forget_blow_up(update.state);
+}
 
-    const mixed sum = UPDATE(update, &group);
+SIZED_KERNEL(UPDATE_BLOCK, DOUBLE_PRECISION ? 2 : 4)
+void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
+    AWAIT_INPUTS();
+    SHARED Exchange exchange;
+    const Update update = {NAMES(UPDATE_ARGUMENTS) & exchange};
+    const int turn = momentum_turns[BLOCK_ID];
+    Atom atom = load_lane(update);
+    const Slot slot = load_slot(update, atom.index, slot_of(update, atom.index));
+    if (DRAWS)
+        load_noise(update, &atom);
+    // From massless particles too, as OpenMM does on a GPU.
+    if (flags & REMOVES_CM_MOTION)
+        atom.velocity = mixed3_minus(atom.velocity, cm_velocity(momentum, turn));
+    if (READS_FORCES)
+        load_force(update, &atom, slot.index);
 
-    if (CHANGES_VELOCITIES || (flags & REMOVES_CM_MOTION))
-        store_velocities(update, &group);
-    if (GLOBAL_ID == 0 && (flags & REMOVES_CM_MOTION))
-        momentum[MOMENTUM_TURN]++;
-    if (DRAWS && !(flags & STOCK_NOISE))
-        advance_noise(update, group.noise_state);
+    const mixed sum = UPDATE(update, &atom);
+
+    const Totals totals = store_atom(update, &atom, slot);
 #if SUMS
     SHARED mixed3 scratch[UPDATE_BLOCK];
-    const mixed total = block_total(scratch, UPDATE_BLOCK, make_mixed3(sum, 0, 0)).x;
+    const mixed block_sum = block_total(scratch, UPDATE_BLOCK, make_mixed3(sum, 0, 0)).x;
     if (LOCAL_ID == 0)
-        partial_sums[BLOCK_ID] = total;
+        partial_sums[BLOCK_ID] = block_sum;
 #endif
+    const int64 total = column_total(exchange.posts, exchange.partial_totals, UPDATE_BLOCK, totals,
+                                     flags & (SUMS_MOMENTUM | IMPORTS_ATOMS));
+    if (LOCAL_ID < TOTAL_COLUMNS)
+        finish_block(update, turn, total);
 }

@@ -1,11 +1,12 @@
-// An update is one kernel that does a run of an integrator's work on every constraint group: kicks, drifts,
+// An update is one kernel that does a run of an integrator's work on every atom: kicks, drifts,
 // noise, constraints and sums.
 #pragma once
 
 #include "step/updater.h"
 
 typedef struct UpdateCode {
-    // Of `mixed function(Update update, ConstraintGroup *group)`, which gives its part of the sum.
+    // Of `mixed function(Update update, Atom *atom)`, which gives its part of the sum. Every thread calls it,
+    // also one whose atom is massless or missing.
     const char *function;
     const char *text; // that defines it, unless integrators.cl does
     int value_count;  // of the numbers that it finds in `update.values`
@@ -20,11 +21,7 @@ typedef struct IntegratorSettings {
 } IntegratorSettings;
 
 // By their names in layout.h.
-void integrator_values(Precision precision, const IntegratorSettings *settings,
-                       double values[INTEGRATOR_VALUES]);
-
-// The threshold with which constrain_shifts meets this relative tolerance of the lengths.
-double constraint_threshold(Precision precision, double tolerance);
+void integrator_values(const IntegratorSettings *settings, double values[INTEGRATOR_VALUES]);
 
 typedef struct Update Update;
 

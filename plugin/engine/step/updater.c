@@ -2,37 +2,39 @@
 
 #include "base/memory.h"
 #include "runtime/module.h"
+#include "step/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static Status create_table(Updater *updater, size_t rows, const void *values, DeviceBuffer *table) {
     const KernelConfig *config = &updater->stepper->config;
-    TRY(own_buffer(&updater->owner, config, config_mixed4(config), rows, table));
+    TRY(own_buffer(&updater->owner, config, config_mixed(config), rows, table));
     return upload_reals(table, config->stream, 0, rows, values);
 }
 
 static Status initialize(Updater *updater, const ConstraintGroups *groups) {
     const KernelConfig *config = &updater->stepper->config;
     Owner *owner = &updater->owner;
-    const size_t count = (size_t)groups->count, rows = (size_t)groups->row_count;
-    TRY(own_upload(owner, config, (DeviceType){DEVICE_INT32, 4}, rows, groups->atoms, &updater->atoms));
-    TRY(create_table(updater, rows, groups->squares, &updater->squares));
-    if (groups->has_sites) {
-        TRY(own_upload(owner, config, (DeviceType){DEVICE_INT32, 1}, count, groups->sites, &updater->sites));
+    const size_t count = (size_t)groups->lane_count, blocks = updater->blocks;
+    TRY(own_upload(owner, config, (DeviceType){DEVICE_INT32, 2}, count, groups->lanes, &updater->lanes));
+    TRY(create_table(updater, count, groups->squares, &updater->squares));
+    if (groups->has_sites)
         TRY(create_table(updater, count, groups->weights, &updater->weights));
-    }
-    const size_t states = device_info(config->context)->is_cpu ? count : updater->blocks;
-    TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 4}, states, &updater->noise_states));
-    return own_buffer(owner, config, config_mixed(config), updater->blocks, &updater->partial_sums);
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT64, 1}, (size_t)3 * MOMENTUM_TURNS,
+                   &updater->momentum));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT32, 1}, blocks, &updater->momentum_turns));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 4}, blocks, &updater->noise_states));
+    return own_buffer(owner, config, config_mixed(config), blocks, &updater->partial_sums);
 }
 
 Status updater_create(Stepper *stepper, const ConstraintGroups *groups, Updater **updater) {
     TRY(ALLOCATE(*updater, 1));
-    **updater = (Updater){.stepper = stepper,
-                          .most_group_atoms = groups->most_atoms,
-                          .blocks = (size_t)groups->count / UPDATE_BLOCK,
-                          .total_mass = groups->total_mass};
+    **updater =
+        (Updater){.stepper = stepper,
+                  .has_large_stars = groups->has_large_stars,
+                  .blocks = (size_t)groups->lane_count / UPDATE_BLOCK,
+                  .momentum_scale = MOMENTUM_SCALE / (groups->total_mass > 0 ? groups->total_mass : 1)};
     const Status status = initialize(*updater, groups);
     if (status != STATUS_OK) {
         updater_destroy(*updater);
@@ -47,6 +49,14 @@ void updater_destroy(Updater *updater) {
     runtime_retire_plans(updater->stepper->runtime);
     owner_release(&updater->owner);
     free(updater);
+}
+
+Status updater_add_momentum(const Updater *updater, Chain *chain) {
+    Stepper *stepper = updater->stepper;
+    double momentum_scale = updater->momentum_scale;
+    TRY(stepper_compile(stepper));
+    return LAUNCH(chain, stepper->sum_momentum, blocks_to_sum((size_t)stepper->runtime->setup.atom_count),
+                  TOTAL_BLOCK, MOMENTUM_ARGUMENTS);
 }
 
 void updater_set_stock_noise(Updater *updater, DeviceBuffer noise) {

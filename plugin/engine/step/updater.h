@@ -6,14 +6,15 @@
 
 typedef struct Updater {
     Stepper *stepper;
-    int most_group_atoms;
-    size_t blocks; // of an update
-    double total_mass;
+    bool has_large_stars;
+    size_t blocks;         // of an update
+    double momentum_scale; // see momentum.cl
 
     Owner owner;
-    DeviceBuffer atoms, squares, sites, weights;
+    DeviceBuffer lanes, squares, weights;
+    DeviceBuffer momentum, momentum_turns;
     DeviceBuffer stock_noise;  // OpenMM's random numbers, which checkpoints hold
-    DeviceBuffer noise_states; // by block, or on a CPU by thread
+    DeviceBuffer noise_states; // by block
     DeviceBuffer partial_sums; // by block, of the latest update that sums
     struct UpdateKernel *kernels;
 } Updater;
@@ -21,6 +22,10 @@ typedef struct Updater {
 // The stepper must outlive it.
 Status updater_create(Stepper *stepper, const ConstraintGroups *groups, Updater **updater);
 void updater_destroy(Updater *updater);
+
+// Must come before each update with REMOVES_CM_MOTION, and nowhere else. An update with SUMS_MOMENTUM takes
+// its place.
+Status updater_add_momentum(const Updater *updater, Chain *chain);
 
 // Before an update that draws, if OpenMM may have replaced that buffer.
 void updater_set_stock_noise(Updater *updater, DeviceBuffer noise);

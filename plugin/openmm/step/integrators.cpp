@@ -77,7 +77,7 @@ private:
             settings.thermal_energy = BOLTZ * integrator.getTemperature();
         }
         std::array<double, INTEGRATOR_VALUES> values = {};
-        integrator_values(device.config()->precision, &settings, values.data());
+        integrator_values(&settings, values.data());
         return values;
     }
 

@@ -150,7 +150,7 @@ private:
             integratedGroups = integrator.getIntegrationForceGroups();
         }
         setGlobal(STEP_SIZE, integrator.getStepSize(), integrator);
-        threshold = constraint_threshold(device.config()->precision, integrator.getConstraintTolerance());
+        tolerance = integrator.getConstraintTolerance();
         double *value = globals.data() + script.vocabulary.firstParameter;
         for (const std::string &name : script.vocabulary.parameterNames)
             *value++ = context.getParameter(name);
@@ -168,7 +168,7 @@ private:
     void run(LoadedUpdate &update, Forces forces, const DeviceBuffer *kept = nullptr) {
         std::vector<double> values =
             update.written.values.evaluate({globals.data(), nullptr, nullptr, nullptr});
-        values.insert(values.begin(), threshold);
+        values.insert(values.begin(), tolerance);
         update.program.run(values.data(), forces, kept, &variables->buffer);
     }
 
@@ -260,7 +260,7 @@ private:
     Script script;
     std::vector<double> globals;
     size_t atomCount = 0;
-    double threshold = 0;
+    double tolerance = 0;
     std::optional<DeviceVectors> variables;
     std::map<int, Known> known;
     std::map<size_t, LoadedUpdate> updates;   // by the place of their instruction

@@ -7,28 +7,16 @@ namespace {
 
 // Sizes, as Statements counts them.
 constexpr int DRAW_SIZE = 60, POSITION_SOLVER_SIZE = 400, VELOCITY_SOLVER_SIZE = 250;
-constexpr int UNROLLED_COPIES = 4, LARGEST_UNROLLED = 400;
 // More variables than this in registers take the compiler very long.
 constexpr size_t MOST_IN_REGISTERS = 4;
 constexpr int ACCESS_SIZE = 10; // of the others
 
-template <class... Texts> std::string forEach(const Texts &...statements) {
-    return (std::string("FOR_MASSIVE_ATOMS(group, k) {\n") + ... + statements) + "}\n";
-}
-
-// This loop is slower, since the group then lies in memory, but is compiled once and not for each atom.
-std::string inTurn(const std::string &statements) {
-    return "{\nuint massive = 0;\n" + forEach("    massive |= 1u << k;\n") +
-           "NO_UNROLL for (int k = 0; k < GROUP_ATOMS; k++) if (massive >> k & 1) {\n" + statements +
-           "}\n}\n";
+template <class... Texts> std::string ifMassive(const Texts &...statements) {
+    return (std::string("if (atom->inverse_mass != 0) {\n") + ... + statements) + "}\n";
 }
 
 std::string valueAt(size_t place) {
     return "update.values[" + std::to_string(1 + place) + "]";
-}
-
-int sizeOf(const Statements &loop) {
-    return loop.size() * (loop.size() > LARGEST_UNROLLED ? 1 : UNROLLED_COPIES);
 }
 
 std::string vectorOf(const std::array<std::string, 3> &components) {
@@ -46,15 +34,15 @@ template <class Item> size_t enroll(std::vector<Item> &items, Item item) {
 
 std::string UpdateWriter::storageOf(int quantity) {
     const int variable = quantity - FIRST_VARIABLE;
-    return "(*variable_of(update, group, k, " +
+    return "(*variable_of(update, atom, " +
            (numbers != nullptr ? "(int)" + valueAt(enroll(hoisted, (*numbers)[variable]))
                                : std::to_string(variable)) +
            "))";
 }
 
-std::string UpdateWriter::arrayOf(int quantity) {
+std::string UpdateWriter::registerOf(int quantity) {
     if (quantity == VELOCITY)
-        return "group->velocity";
+        return "atom->velocity";
     if (inRegisters.size() == MOST_IN_REGISTERS &&
         std::count(inRegisters.begin(), inRegisters.end(), quantity) == 0)
         return "";
@@ -67,30 +55,30 @@ std::string UpdateWriter::textOfQuantity(int quantity, int axis) {
     const std::string member = std::string(".") + "xyz"[axis];
     switch (quantity) {
     case POSITION:
-        return "(precise)group->start[k]" + member + " + group->shift[k]" + member;
+        return "(precise)atom->start" + member + " + atom->shift" + member;
     case FORCE:
         update.readsForces = true;
-        return "group->force[k]" + member;
+        return "atom->force" + member;
     case MASS:
-        return "1 / (precise)group->inverse_mass[k]";
+        return "1 / (precise)atom->inverse_mass";
     case INVERSE_MASS:
-        return "group->inverse_mass[k]";
+        return "atom->inverse_mass";
     case GAUSSIAN:
     case UNIFORM:
         if (drawn.count(quantity) == 0) {
             const std::string draw = std::to_string(update.draws++);
             drawn[quantity] = "drawn" + draw;
-            loop->write("const mixed3 drawn" + draw + (quantity == GAUSSIAN ? " = gaussian" : " = uniform") +
-                            "(update, group, k, " + draw + ");",
-                        DRAW_SIZE);
+            run->write("const real3 drawn" + draw + (quantity == GAUSSIAN ? " = gaussian" : " = uniform") +
+                           "(update, atom, " + draw + ");",
+                       DRAW_SIZE);
         }
         return drawn[quantity] + member;
     default:
-        if (arrayOf(quantity).empty())
+        if (registerOf(quantity).empty())
             return storageOf(quantity) + member;
         if (changed.count(quantity) == 0)
             loaded.insert(quantity);
-        return arrayOf(quantity) + "[k]" + member;
+        return registerOf(quantity) + member;
     }
 }
 
@@ -102,86 +90,84 @@ std::string UpdateWriter::textOfInput(NodeId id) {
 }
 
 UpdateWriter::Components UpdateWriter::compute(const Triple &value) {
-    if (!loop)
-        loop.emplace(
+    if (!run)
+        run.emplace(
             graph, [this](NodeId id) { return textOfInput(id); },
             NumberType{"precise", numbers != nullptr ? nullptr : "PRECISE"});
-    loop->forgetNames();
+    run->forgetNames();
     drawn.clear();
-    return {loop->nameOf(value[0]), loop->nameOf(value[1]), loop->nameOf(value[2])};
+    return {run->nameOf(value[0]), run->nameOf(value[1]), run->nameOf(value[2])};
 }
 
-void UpdateWriter::endLoop() {
-    if (!loop)
+void UpdateWriter::endRun() {
+    if (!run)
         return;
-    body += loop->size() > LARGEST_UNROLLED ? inTurn(loop->text()) : forEach(loop->text());
-    update.size += sizeOf(*loop);
+    body += ifMassive(run->text());
+    update.size += run->size();
     results.clear();
-    loop.reset();
+    run.reset();
 }
 
 void UpdateWriter::assign(int quantity, const Triple &value, bool awaitsConstraints) {
     Components components = compute(value);
     update.changesVelocities = update.changesVelocities || quantity == VELOCITY;
     if (quantity != POSITION) {
-        if (const std::string array = arrayOf(quantity); !array.empty())
-            loop->write(array + "[k] = " + vectorOf(components) + ";");
+        if (const std::string name = registerOf(quantity); !name.empty())
+            run->write(name + " = " + vectorOf(components) + ";");
         else
-            loop->write(storageOf(quantity) + " = mixed3_with(" + vectorOf(components) + ", 0);",
-                        ACCESS_SIZE);
+            run->write(storageOf(quantity) + " = mixed3_with(" + vectorOf(components) + ", 0);", ACCESS_SIZE);
         results[quantity] = components;
         changed.insert(quantity);
         return;
     }
     movesAtoms = true;
     for (int axis = 0; axis < 3 && awaitsConstraints; axis++)
-        components[axis] += std::string(" - group->start[k].") + "xyz"[axis];
-    loop->write((awaitsConstraints ? "group->shift[k] = " : "group->start[k] = ") + vectorOf(components) +
-                ";");
-    endLoop();
+        components[axis] += std::string(" - atom->start.") + "xyz"[axis];
+    run->write((awaitsConstraints ? "atom->shift = " : "atom->start = ") + vectorOf(components) + ";");
+    endRun();
 }
 
 void UpdateWriter::sum(const Triple &value) {
     update.sums = true;
     const Components components = compute(value);
-    loop->write("sum += " + components[0] + " + " + components[1] + " + " + components[2] + ";");
+    run->write("sum += " + components[0] + " + " + components[1] + " + " + components[2] + ";");
 }
 
 void UpdateWriter::constrainPositions() {
-    endLoop();
+    endRun();
     movesAtoms = true;
-    body += "constrain_shifts(group, update.values[0]);\ncommit_shifts(group);\n";
+    body += "constrain_shifts(update, atom);\ncommit_shift(atom);\n";
     update.size += POSITION_SOLVER_SIZE;
     afterLastConstraints = body.size();
 }
 
 void UpdateWriter::constrainVelocities() {
-    endLoop();
+    endRun();
     update.changesVelocities = true;
-    body += "constrain_velocities(group);\n";
+    body += "constrain_velocities(update, atom);\n";
     update.size += VELOCITY_SOLVER_SIZE;
 }
 
 int UpdateWriter::size() const {
-    return update.size + (loop ? sizeOf(*loop) : 0);
+    return update.size + (run ? run->size() : 0);
 }
 
 WrittenUpdate UpdateWriter::finish() {
-    endLoop();
+    endRun();
     if (afterLastConstraints > 0) // the only computation that places virtual sites
-        body.insert(afterLastConstraints, "place_site(update, group);\n");
+        body.insert(afterLastConstraints, "place_site(update, atom);\n");
     std::string loads, stores;
     for (const int quantity : inRegisters) {
-        const std::string array = arrayOf(quantity), storage = storageOf(quantity);
-        loads += "mixed3 " + array + "[GROUP_ATOMS];\n";
+        const std::string name = registerOf(quantity), storage = storageOf(quantity);
+        loads += "mixed3 " + name + ";\n";
         if (loaded.count(quantity) > 0)
-            loads += forEach(array, "[k] = mixed3_of(", storage, ");\n");
+            loads += ifMassive(name, " = mixed3_of(", storage, ");\n");
         if (changed.count(quantity) > 0)
-            stores += forEach(storage, " = mixed3_with(", array, "[k], 0);\n");
+            stores += ifMassive(storage, " = mixed3_with(", name, ", 0);\n");
     }
     update.text = std::string("FUNCTION mixed ") + WrittenUpdate::FUNCTION +
-                  "(Update update, ConstraintGroup *group) {\nmixed sum = 0;\n" + loads + body + stores +
-                  (movesAtoms ? "store_positions(update, group);\n" : "") + "return sum;\n}\n";
+                  "(Update update, Atom *atom) {\nmixed sum = 0;\n" + loads + body + stores +
+                  (movesAtoms ? "commit_shift(atom);\n" : "") + "return sum;\n}\n";
     update.values = Routine(graph, hoisted);
     return std::move(update);
 }

@@ -14,7 +14,7 @@ struct WrittenUpdate {
     static constexpr const char *FUNCTION = "generated_update";
 
     std::string text;
-    Routine values; // from the globals. They follow the constraints' threshold in `update.values`
+    Routine values; // from the globals. They follow the constraints' tolerance in `update.values`
     int draws = 0;
     int size = 0; // the work that it gives a compiler, as Statements counts it
     bool readsForces = false, changesVelocities = false, sums = false;
@@ -46,8 +46,8 @@ private:
     std::string textOfQuantity(int quantity, int axis);
     std::string storageOf(int quantity);
     // Empty for a variable that stays in memory.
-    std::string arrayOf(int quantity);
-    void endLoop();
+    std::string registerOf(int quantity);
+    void endRun();
 
     const Graph &graph;
     const std::vector<NodeId> *const numbers;
@@ -59,9 +59,9 @@ private:
     bool movesAtoms = false;
     size_t afterLastConstraints = 0; // in the body
 
-    // Consecutive computations share a loop over the atoms. As in stock's kernels, their results are rounded
-    // to the Context's precision only at its end.
-    std::optional<Statements> loop;
+    // Consecutive computations. As in stock's kernels, their results are rounded to the Context's precision
+    // only after the last.
+    std::optional<Statements> run;
     std::map<int, Components> results; // by quantity
     std::map<int, std::string> drawn;  // for the present computation
 };
