@@ -55,11 +55,16 @@ void custom_destroy(CustomPairs *force) {
     free(force);
 }
 
+bool custom_is_idle(const CustomPairs *force) {
+    return !force->formula.has_members && force->formula.acting_count == 0;
+}
+
 Status custom_fuse(CustomPairs *force, Nonbonded *nonbonded, bool *is_fused) {
     PairPass *pass = force->formula.has_members
                          ? NULL
                          : nonbonded_pass_for(nonbonded, force->exclusion_starts, force->exclusions);
-    *is_fused = pass && pass->module.runtime == force->runtime && list_evaluator_join(&force->list, pass);
+    *is_fused = pass && pass->module.runtime == force->runtime &&
+                (custom_is_idle(force) || list_evaluator_join(&force->list, pass));
     return STATUS_OK;
 }
 
@@ -79,6 +84,10 @@ static Status select_terms(CustomPairs *force, bool is_analysis) {
     const Runtime *runtime = force->runtime;
     if (runtime->config.is_periodic)
         TRY(box_check(&runtime->evaluation.box, force->formula.cutoff));
+    if (custom_is_idle(force)) {
+        force->formula.module.task = 1; // the positions are still checked, so that a NaN shows
+        return STATUS_OK;
+    }
     if (walks(force))
         member_walk_select(&force->walk, is_analysis);
     return force->formula.has_members ? STATUS_OK : list_evaluator_select(&force->list, is_analysis);

@@ -16,6 +16,10 @@ void custom_destroy(CustomPairs *force);
 // be destroyed first.
 Status custom_fuse(CustomPairs *force, Nonbonded *nonbonded, bool *is_fused);
 
+// Whether it would need a list, but all its particles are inert. It then computes nothing, and enters no
+// pass: custom_fuse only says whether the exclusions agree, and must be called again once a particle acts.
+bool custom_is_idle(const CustomPairs *force);
+
 // Each reaches the device with the next evaluation, and costs nothing where the values are the same. An inert
 // particle's pairs are all zero, derivatives included, and may be skipped.
 void custom_set_particle(CustomPairs *force, int particle, const double *parameters, bool is_inert);

@@ -27,6 +27,7 @@ void formula_set_particle(Formula *formula, int particle, const double *paramete
     const int old_flags = (int)own[formula->parameter_count];
     const int flags = (old_flags & FLAG_MEMBER) | (is_inert ? 0 : FLAG_ACTS);
     own[formula->parameter_count] = flags;
+    formula->acting_count += ((flags & FLAG_ACTS) != 0) - ((old_flags & FLAG_ACTS) != 0);
     if (overwrite(own, parameters, formula->parameter_count) || flags != old_flags)
         index_set_add(&formula->changed, particle);
     // A list files each atom by whether it acts.
@@ -100,6 +101,7 @@ Status formula_initialize(Formula *formula, Runtime *runtime, const CustomSpec *
                          .derivative_count = spec->derivative_count,
                          .cutoff = spec->cutoff > 0 ? fmin(spec->cutoff, NO_CUTOFF) : NO_CUTOFF,
                          .has_members = spec->member_count > 0,
+                         .acting_count = count,
                          .order_version = -1};
     TRY(OWN_COPY(&formula->owner, formula->source, spec->source, strlen(spec->source) + 1));
     TRY(OWN_COPY(&formula->owner, formula->derivative_columns, spec->derivative_columns,

@@ -14,6 +14,7 @@ typedef struct Formula {
     int *derivative_columns;
     double cutoff;
     bool has_members;
+    int acting_count; // of the particles that are not inert
     Exclusions exclusions;
 
     double *parameters, *globals; // as in their rows; the former by particle

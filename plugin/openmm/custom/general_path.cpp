@@ -129,6 +129,8 @@ public:
     ForceAnalysis analyze() override { return running->analyze(); }
 
     std::string describe() const override {
+        if (running->isIdle())
+            return "it is zero for every pair, and costs nothing until an update changes that";
         const std::string subject = "code generated from its expression runs ";
         if (running->hasMembers())
             return subject + "on the surroundings of " + std::to_string(running->memberCount()) +

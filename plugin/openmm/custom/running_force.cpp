@@ -136,6 +136,7 @@ double RunningForce::evaluate(bool wantsForces, bool wantsEnergy) {
 
 bool RunningForce::update(const CustomNonbondedForce &force, int firstParticle, int lastParticle) {
     runtime->waitForWorkers();
+    const bool wasIdle = isIdle();
     const CustomModel::TableChange change = model.updateTables(force);
     if (change == CustomModel::TableChange::None) {
         model.setParticles(force, firstParticle, lastParticle, sinkToDevices());
@@ -144,6 +145,8 @@ bool RunningForce::update(const CustomNonbondedForce &force, int firstParticle, 
         model.setParticles(force, 0, particleCount - 1, sinkToDevices());
     }
     adaptCode();
+    if (wasIdle && !isIdle() && fused != nullptr)
+        fuseWith(*fused);
     return change != CustomModel::TableChange::Shape;
 }
 

@@ -31,6 +31,7 @@ public:
     // False, with nothing changed, if a table has another shape.
     bool update(const OpenMM::CustomNonbondedForce &force, int firstParticle, int lastParticle);
     bool hasMembers() const { return !members.empty(); }
+    bool isIdle() const { return custom_is_idle((*forces)[0]); }
     size_t memberCount() const { return members.size(); }
     std::vector<double> energyDifferences(const StateTable &states);
     ForceAnalysis analyze();

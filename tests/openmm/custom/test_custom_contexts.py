@@ -33,6 +33,41 @@ def test_beside_pme_and_alone(gpu):
     assert not fastnb.explain(context).builds_host_list
 
 
+@pytest.mark.parametrize("water", [pme_water, bare_water])
+def test_a_force_that_is_zero_for_every_pair_is_idle_until_an_update(gpu, water):
+    sample = water()
+    force = add_double_exponential(sample)
+
+    def set_depths(depth):
+        for particle in range(0, force.getNumParticles(), 3):
+            force.setParticleParameters(particle, [0.177, depth])
+
+    set_depths(0)
+    context = enabled_context(gpu, sample, mm.VerletIntegrator(1e-5))
+    for depth in (0, 0.8, 0, 0.4):
+        set_depths(depth)
+        force.updateParametersInContext(context)
+        context.getIntegrator().step(2)
+        assert_matches_reference(context, gpu)
+        where = "in the NonbondedForce's pass" if water is pme_water else "on a pair list of its own"
+        assert (where if depth else "zero for every pair") in custom_records(context)[0].reason
+
+
+def test_an_idle_force_still_shows_a_nan_and_a_box_that_is_too_small(gpu):
+    sample = bare_water()
+    force = add_double_exponential(sample)
+    for particle in range(force.getNumParticles()):
+        force.setParticleParameters(particle, [0.177, 0])
+    context = enabled_context(gpu, sample)
+    assert oracle.evaluate(context).energy == 0
+    sample.positions[5, 0] = np.nan
+    context.setPositions(sample.positions)
+    assert np.isnan(oracle.evaluate(context).energy)
+    context.setPeriodicBoxVectors(*np.eye(3).tolist())
+    with pytest.raises(mm.OpenMMException, match="less than twice"):
+        oracle.evaluate(context)
+
+
 def test_two_forces_with_cutoffs_of_their_own_in_one_group(gpu):
     sample = bare_water()
     add_double_exponential(sample, cutoff=0.6)
