@@ -31,16 +31,11 @@ static void compile_step(Rig *rig) {
     CHECK_OK(update_create(steps.updater, &LANGEVIN_CODE, &update));
     CHECK_OK(stepper_compile(steps.stepper));
 
-    const BondedTable table = {1, 1, &(BondedAtoms){HARMONIC_BOND, {0, 1, -1, -1}, 0, 1, 0},
-                               &(BondedTerm){{0}}};
-    Bonded *bonded = NULL;
-    CHECK_OK(bonded_create(rig->runtime, &table, &bonded));
     Scaling *scaling = NULL;
     CHECK_OK(scaling_create(&steps.stepper->config, &steps.openmm, &(Molecules){1, (int[]){0, 1}, (int[]){0}},
                             &scaling));
 
     scaling_destroy(scaling);
-    bonded_destroy(bonded);
     update_destroy(update);
     step_rig_close(&steps);
 }

@@ -44,19 +44,19 @@ static const struct {
     PairAdditions additions; // with any, an analysis is compiled too
     bool is_alchemical;
 } CASES[] = {
-    {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 5, {0}, true},
-    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 6, {0}, true}, // its meshes share a solver's code
+    {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 6, {0}, true},
+    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 7, {0}, true}, // its meshes share a solver's code
     {80,
      PRECISION_MIXED,
      METHOD_PME,
      MESH_BSPLINE,
      3,
-     7,
+     9,
      {.mixing = MIXING_TABLE, .modifier = MODIFIER_CHARMM_FORCE_SWITCH},
      true},
-    {80, PRECISION_SINGLE, METHOD_EWALD, MESH_BSPLINE, 3, 3, {0}, false},
-    {75, PRECISION_MIXED, METHOD_CUTOFF_PERIODIC, MESH_AUTO, 3, 3, {.mixing = MIXING_TABLE}, false},
-    {75, PRECISION_SINGLE, METHOD_NO_CUTOFF, MESH_AUTO, 3, 2, {0}, false},
+    {80, PRECISION_SINGLE, METHOD_EWALD, MESH_BSPLINE, 3, 4, {0}, false},
+    {75, PRECISION_MIXED, METHOD_CUTOFF_PERIODIC, MESH_AUTO, 3, 5, {.mixing = MIXING_TABLE}, false},
+    {75, PRECISION_SINGLE, METHOD_NO_CUTOFF, MESH_AUTO, 3, 3, {0}, false},
 };
 
 // One force in the NonbondedForce's pass, one with a list of its own, and one with members.
@@ -89,7 +89,7 @@ static void compile_generated_forces(void) {
     const Request request = whole_request(system.spec.default_box);
     CHECK_OK(nonbonded_select(rig.force, &request, &rig.energy));
     CHECK_OK(runtime_launch(rig.runtime));
-    CHECK(programs - before == 5); // the two on lists share the code that carries their values
+    CHECK(programs - before == 6); // the two on lists share the code that carries their values
     for (int i = 0; i < 3; i++)
         custom_destroy(forces[i]);
     rig_close(&rig);

@@ -52,9 +52,9 @@ static Status open_simulation(Simulation *run, DeviceContext *context, bool has_
     TRY(rig_load(&run->rig, run->positions));
     TRY(step_rig_open(&run->steps, &run->rig, &topology));
     step_rig_set_velocities(&run->steps, run->masses, run->velocities);
-    const BondedAtoms bond = {HARMONIC_BOND, {0, COUNT - 1, -1, -1}, 0, 1, BOND_GROUP};
+    const BondedAtoms bond = {HARMONIC_BOND, {0, COUNT - 1, -1, -1}, 0, 1, BOND_GROUP, false};
     const BondedTerm term = harmonic_term(REST, STIFFNESS);
-    TRY(bonded_create(run->rig.runtime, &(BondedTable){1, 1, &bond, &term}, &run->bonded));
+    TRY(bonded_create(run->rig.runtime, &(BondedTable){1, 1, &bond, &term, {0}}, &run->bonded));
     TRY(update_create(run->steps.updater, &KINETIC_CODE, &run->kinetic));
     TRY(update_create(run->steps.updater, &VERLET_CODE, &run->verlet));
     double values[INTEGRATOR_VALUES];

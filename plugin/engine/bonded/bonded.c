@@ -1,22 +1,11 @@
-#include "bonded/bonded.h"
-
 #include "base/memory.h"
-#include "bonded/arguments.h"
-#include "runtime/module.h"
+#include "bonded/listed_pairs.h"
+#include "bonded/lookup.h"
+#include "bonded/term_set.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-extern const KernelFile bonded_bonded_cl;
-
-struct Bonded {
-    Module module; // its task is a mask of force groups
-    Owner owner;
-    DeviceBuffer atoms, spans, terms;
-    DeviceProgram *program;
-    DeviceKernel *kernel;
-};
 
 BondedTerm harmonic_term(double rest, double stiffness) {
     return (BondedTerm){{rest, stiffness}};
@@ -28,68 +17,100 @@ BondedTerm periodic_term(int periodicity, double phase, double height) {
     return (BondedTerm){{height, height * cos(phase), height * sine, fabs((double)periodicity)}};
 }
 
-// With the energy, each thread needs a place in OpenMM's buffer.
-static Status add_unsorted(Module *module, Chain *chain) {
-    const Bonded *bonded = (Bonded *)module;
-    const Runtime *runtime = module->runtime;
-    const OpenMMBuffers *openmm = &runtime->buffers;
-    const DeviceBuffer sums = runtime_unsorted_sums(runtime);
-    const int force_output = sums.size > 0 ? ADDS_TO_SUMS : ADDS_TO_OPENMM;
-    const int outputs =
-        (runtime->evaluation.forces ? force_output : 0) | (runtime->evaluation.energy ? ADDS_ENERGY : 0);
-    if (module->task == 0 || outputs == 0)
-        return STATUS_OK;
-    const size_t wanted = blocks_for(bonded->atoms.size, BONDED_BLOCK),
-                 most = outputs & ADDS_ENERGY ? openmm->energy.size / BONDED_BLOCK : wanted;
-    if (most == 0)
-        return status_fail(STATUS_LIMIT, "the energy buffer has fewer than %d places", BONDED_BLOCK);
-    return LAUNCH(chain, bonded->kernel, wanted < most ? wanted : most, BONDED_BLOCK, BONDED_ARGUMENTS);
+static Status compile(Bonded *bonded) {
+    KernelConfig boxless = bonded->alone.runtime->config; // so that all Systems share one program
+    boxless.is_periodic = false;
+    ProgramText text;
+    TRY(program_start(&text, &boxless));
+    return quads_compile(&bonded->owner, &text, false, &bonded->program, &bonded->kernel);
 }
 
-static const ModuleMethods METHODS = {.add_unsorted = add_unsorted};
+// Most Contexts with listed pairs never get here, so the table and the kernel wait until then.
+static Status add_unsorted(Module *module, Chain *chain) {
+    Bonded *bonded = (Bonded *)module;
+    const Runtime *runtime = module->runtime;
+    if (module->task == 0)
+        return STATUS_OK;
+    TRY(quads_make(&bonded->quads, runtime, bonded_interactions(bonded), (Interactions){0}));
+    if (!bonded->program)
+        TRY(compile(bonded));
+    const QuadJob job = {.kernel = bonded->kernel,
+                         .force_groups = module->task,
+                         .terms = bonded->terms,
+                         .box_rows = bonded->box_rows,
+                         .sums = runtime_unsorted_sums(runtime),
+                         .energies = runtime->buffers.energy,
+                         .energy_columns = 1};
+    if (job.sums.size > 0 && job.sums.size < (size_t)bonded->atom_end)
+        return status_fail(STATUS_LIMIT, "the unsorted sums lack atoms that have bonded terms");
+    return quads_launch(&bonded->quads, runtime, &job, chain);
+}
 
-static Status send_interactions(Bonded *bonded, const BondedTable *table, int *words) {
-    Runtime *runtime = bonded->module.runtime;
-    const size_t count = table->interaction_count;
-    int *spans = words + 4 * count, last_atom = 0;
-    for (size_t i = 0; i < count; i++) {
-        const BondedAtoms *interaction = &table->interactions[i];
-        memcpy(words + 4 * i, interaction->atoms, sizeof interaction->atoms);
-        spans[2 * i] = interaction->first_term;
-        spans[2 * i + 1] = (interaction->term_count << KIND_BITS | (int)interaction->kind)
-                               << FORCE_GROUP_BITS |
-                           interaction->force_group;
-        for (int k = 0; k < 4; k++)
-            last_atom = interaction->atoms[k] > last_atom ? interaction->atoms[k] : last_atom;
+static const ModuleMethods METHODS = {.add_unsorted = add_unsorted}, NO_METHODS = {0};
+
+Bonded *bonded_of(const Runtime *runtime) {
+    return (Bonded *)module_with(runtime, &METHODS);
+}
+
+static Status share_terms(Bonded *bonded, Owner *scratch, const BondedTerm *terms) {
+    Lookup lookup;
+    TRY(lookup_initialize(&lookup, scratch, bonded->interaction_count));
+    TRY(OWN_ARRAY(&bonded->owner, bonded->own_terms, bonded->interaction_count));
+    for (size_t i = 0; i < bonded->interaction_count; i++) {
+        BondedAtoms *own = &bonded->interactions[i];
+        const char *values = (const char *)(terms + own->first_term);
+        const size_t bytes = (size_t)own->term_count * sizeof *terms;
+        bonded->own_terms[i] = own->first_term;
+        int *entry = lookup_first(&lookup, values, bytes);
+        for (; *entry != 0; entry = lookup_next(&lookup, entry)) {
+            const BondedAtoms *other = &bonded->interactions[*entry - 1];
+            if (other->term_count == own->term_count && memcmp(values, terms + other->first_term, bytes) == 0)
+                break;
+        }
+        if (*entry == 0)
+            *entry = (int)i + 1;
+        own->first_term = bonded->interactions[*entry - 1].first_term;
     }
-    TRY(runtime_reserve_unsorted_sums(runtime, (size_t)last_atom + 1));
-    TRY(own_upload(&bonded->owner, &runtime->config, (DeviceType){DEVICE_INT32, 4}, count, words,
-                   &bonded->atoms));
-    return own_upload(&bonded->owner, &runtime->config, (DeviceType){DEVICE_INT32, 2}, count, spans,
-                      &bonded->spans);
+    return STATUS_OK;
+}
+
+static void stop_sharing_terms(Bonded *bonded) {
+    if (!bonded->own_terms)
+        return;
+    runtime_retire_plans(bonded->alone.runtime);
+    quads_release(&bonded->quads);
+    quads_release(&bonded->quads_with_pairs);
+    for (size_t i = 0; i < bonded->interaction_count; i++)
+        bonded->interactions[i].first_term = bonded->own_terms[i];
+    bonded->own_terms = NULL;
 }
 
 static Status initialize(Bonded *bonded, Runtime *runtime, const BondedTable *table) {
     const KernelConfig *config = &runtime->config;
-    TRY(runtime_add(runtime, &bonded->module));
+    TRY(runtime_add(runtime, &bonded->alone));
+    TRY(runtime_add(runtime, &bonded->lent));
     TRY(own_buffer(&bonded->owner, config, config_real(config, 4), table->term_count, &bonded->terms));
     TRY(bonded_set_terms(bonded, 0, table->term_count, table->terms));
-    int *words = NULL;
-    TRY(ALLOCATE(words, 6 * table->interaction_count));
-    const Status status = send_interactions(bonded, table, words);
-    free(words);
-    TRY(status);
-    KernelConfig boxless = *config; // so that all Systems share one program
-    boxless.is_periodic = false;
-    ProgramText text;
-    TRY(program_start(&text, &boxless));
-    const KernelName kernels[] = {{"add_bonded", &bonded->kernel}, {0}};
-    return own_program(&bonded->owner, &text, &bonded_bonded_cl, kernels, &bonded->program);
+    TRY(OWN_COPY(&bonded->owner, bonded->interactions, table->interactions, table->interaction_count));
+    for (size_t i = 0; i < table->interaction_count; i++)
+        for (int corner = 0; corner < CORNERS; corner++)
+            if (table->interactions[i].atoms[corner] >= bonded->atom_end)
+                bonded->atom_end = table->interactions[i].atoms[corner] + 1;
+    // With listed pairs the terms mostly add to the sorted sums, and an update would read these for nothing.
+    if (!listed_pairs_exist(runtime))
+        TRY(runtime_reserve_unsorted_sums(runtime, (size_t)bonded->atom_end));
+    Owner scratch = {0};
+    const Status status = share_terms(bonded, &scratch, table->terms);
+    owner_release(&scratch);
+    return status;
 }
 
 Status bonded_create(Runtime *runtime, const BondedTable *table, Bonded **bonded) {
     TRY(ALLOCATE(*bonded, 1));
-    (*bonded)->module.methods = &METHODS;
+    **bonded = (Bonded){.alone = {.methods = &METHODS},
+                        .lent = {.methods = &NO_METHODS},
+                        .interaction_count = table->interaction_count,
+                        .box_rows = table->box_rows};
     const Status status = initialize(*bonded, runtime, table);
     if (status != STATUS_OK) {
         bonded_destroy(*bonded);
@@ -101,15 +122,19 @@ Status bonded_create(Runtime *runtime, const BondedTable *table, Bonded **bonded
 void bonded_destroy(Bonded *bonded) {
     if (!bonded)
         return;
-    runtime_remove(&bonded->module);
+    runtime_remove(&bonded->alone);
+    runtime_remove(&bonded->lent);
+    quads_release(&bonded->quads);
+    quads_release(&bonded->quads_with_pairs);
     owner_release(&bonded->owner);
     free(bonded);
 }
 
 Status bonded_set_terms(Bonded *bonded, size_t first, size_t count, const BondedTerm *terms) {
-    return upload_reals(&bonded->terms, bonded->module.runtime->setup.stream, first, count, terms);
+    stop_sharing_terms(bonded);
+    return upload_reals(&bonded->terms, bonded->alone.runtime->setup.stream, first, count, terms);
 }
 
 void bonded_select(Bonded *bonded, unsigned force_groups) {
-    bonded->module.task = force_groups;
+    bonded->alone.task = force_groups;
 }

@@ -1,146 +1,166 @@
-// Harmonic bonds and angles, and periodic torsions, with their forces. A thread takes one set of atoms,
-// and a block only regroups its threads' atomics.
+// The bonded kernel. A block takes one part of the table at a time, and a thread one quad; see layout.h. Each
+// corner leaves its share of force in local memory, where those of an atom lie together. The threads then sum
+// these runs, so that the block adds only once to each atom's force.
+//
+// With HAS_PAIRS, the code before this file defines what listed_pairs.h asks for.
 #include "bonded/arguments.h"
-#include "kernel/relay.cl"
+#include "bonded/terms.cl"
+#include "kernel/sums.cl"
 
 typedef struct Bonded {
     MEMBERS(BONDED_ARGUMENTS)
 } Bonded;
 
-typedef struct Result {
-    int4 atoms; // negative for none
-    real3 force[4];
-    real energy;
-} Result;
-
-FUNCTION real3 vector_product(real3 a, real3 b) {
-    return make_real3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+FUNCTION int bits_at(int word, int shift, int count) {
+    return word >> shift & ((1 << count) - 1);
 }
 
-// U = k (r - r0)^2 / 2
-FUNCTION void stretch(real3 bond, real4 term, Result *result) {
-    const real length = sqrt(dot3(bond, bond)), excess = length - term.x;
-    result->energy = term.y * excess * excess / 2;
-    result->force[0] = times(bond, length > 0 ? term.y * excess / length : 0);
-    result->force[1] = times(result->force[0], -1);
+FUNCTION int place_of(int4 links, int corner) {
+    return bits_at(corner < 2 ? links.x : links.y, (corner & 1) * PLACE_BITS, PLACE_BITS);
 }
 
-// U = k (theta - theta0)^2 / 2
-// The bonds run from the first atom to the second, and from that to the third.
-FUNCTION void bend(real3 first, real3 second, real4 term, Result *result) {
-    const real3 normal = vector_product(second, first);
-    const real first_square = dot3(first, first), second_square = dot3(second, second);
-    // With an arm of no length there is no angle. Stock's GPU platforms then take pi.
-    const bool lacks_arm = fmin(first_square, second_square) == 0;
-    const real area = sqrt(dot3(normal, normal));
-    const real excess = atan2(area, lacks_arm ? REAL(-1.0) : -dot3(first, second)) - term.x;
-    result->energy = term.y * excess * excess / 2;
-    if (lacks_arm)
+// As OpenMM wraps it.
+FUNCTION real3 wrapped(GLOBAL const real4 *box_rows, real3 apart) {
+    const real3 inverse = xyz(box_rows[BOX_INVERSE_DIAGONAL]);
+    apart = plus_times(apart, xyz(box_rows[BOX_FIRST_VECTOR + 2]), -floor(apart.z * inverse.z + REAL(0.5)));
+    apart = plus_times(apart, xyz(box_rows[BOX_FIRST_VECTOR + 1]), -floor(apart.y * inverse.y + REAL(0.5)));
+    return plus_times(apart, xyz(box_rows[BOX_FIRST_VECTOR]), -floor(apart.x * inverse.x + REAL(0.5)));
+}
+
+FUNCTION bool is_selected(Bonded bonded, int row, int4 links, BondedKind kind) {
+    return row >= 0 &&
+           ((uint)bonded.force_groups >> bits_at(links.z, kind * FORCE_GROUP_BITS, FORCE_GROUP_BITS) & 1);
+}
+
+// Sets the quad's shares, and returns its energy.
+FUNCTION real compute_terms(Bonded bonded, int4 atoms, int4 rows, int4 links, LOCAL real4 *shares) {
+    const real3 x0 = xyz(bonded.positions[max(atoms.x, 0)]), x1 = xyz(bonded.positions[max(atoms.y, 0)]),
+                x2 = xyz(bonded.positions[max(atoms.z, 0)]), x3 = xyz(bonded.positions[max(atoms.w, 0)]);
+    // Loaded ahead, so that they arrive with the positions.
+    const real4 none = with_w(make_real3(0, 0, 0), 0);
+    const real4 bond = rows.x >= 0 ? bonded.terms[rows.x] : none,
+                angle = rows.y >= 0 ? bonded.terms[rows.y] : none;
+    real3 first = minus(x1, x0), axis = minus(x2, x1), last = minus(x3, x2);
+    if (links.z & PERIODIC_QUAD) {
+        first = wrapped(bonded.box_rows, first);
+        axis = wrapped(bonded.box_rows, axis);
+        last = wrapped(bonded.box_rows, last);
+    }
+    Result result = {{xyz(none), xyz(none), xyz(none), xyz(none)}, 0};
+    if (is_selected(bonded, rows.z, links, PERIODIC_TORSION))
+        twist(first, axis, last, bonded.terms + rows.z, links.z >> TERM_COUNT_SHIFT, &result);
+    if (is_selected(bonded, rows.y, links, HARMONIC_ANGLE))
+        bend(first, axis, angle, &result);
+    if (is_selected(bonded, rows.x, links, HARMONIC_BOND))
+        stretch(first, bond, &result);
+    UNROLL for (int corner = 0; corner < CORNERS; corner++) {
+        shares[place_of(links, corner)] = with_w(result.force[corner], 0);
+    }
+    return result.energy;
+}
+
+#if HAS_PAIRS
+
+#define SOURCE_PARAMETERS PAIR_SOURCE_ARGUMENTS(AS_PARAMETER)
+
+FUNCTION int atom_at(int4 atoms, int corner) {
+    return corner < 2 ? (corner == 0 ? atoms.x : atoms.y) : (corner == 2 ? atoms.z : atoms.w);
+}
+
+FUNCTION void add_share(LOCAL real4 *share, real3 force) {
+    *share = with_w(plus(xyz(*share), force), 0);
+}
+
+// Adds to the quad's shares.
+FUNCTION void compute_pairs(Bonded bonded, PairSource source, int4 atoms, int row, int4 links,
+                            LOCAL real4 *shares) {
+    Tally tally = empty_tally();
+    NO_UNROLL for (int pairs = links.w; pairs != 0; pairs >>= 2 * CORNER_BITS, row = -1) {
+        const int first = bits_at(pairs, CORNER_BITS, CORNER_BITS), second = bits_at(pairs, 0, CORNER_BITS);
+        const int2 ends = MAKE(int2, atom_at(atoms, first), atom_at(atoms, second));
+        const real3 force = compute_listed_pair(source, bonded.positions, ends, row, &tally);
+        add_share(shares + place_of(links, first), times(force, -1));
+        add_share(shares + place_of(links, second), force);
+    }
+    if (bonded.outputs & ADDS_ENERGY)
+        store_tally(bonded.energies, tally);
+}
+
+#else
+#define SOURCE_PARAMETERS
+#endif
+
+// Atomics cost by the stretch of memory that they touch. So where a force takes three, three neighbouring
+// threads share a run, and each takes one axis.
+#define RUN_THREADS (VECTOR_ATOMICS ? 1 : 3)
+
+typedef struct Run {
+    int target; // in the sums
+    int places; // zero for no run
+} Run;
+
+FUNCTION Run run_at(Bonded bonded, int index, int end) {
+    Run run = {0, 0};
+    if (index < end) {
+        const int2 stored = bonded.runs[index];
+        run.target = bonded.slots ? bonded.slots[stored.x] : stored.x;
+        run.places = stored.y;
+    }
+    return run;
+}
+
+FUNCTION void add_to_openmm(Bonded bonded, int atom, int axis, real value) {
+    ATOMIC_ADD_64(bonded.forces + atom + axis * bonded.plane, (int64)(value * FIXED_POINT_SCALE));
+}
+
+FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, Run run, int axis) {
+    const int start = bits_at(run.places, 0, PLACE_BITS), end = run.places >> PLACE_BITS;
+#if VECTOR_ATOMICS
+    real3 sum = make_real3(0, 0, 0);
+    for (int place = start; place < end; place++)
+        sum = plus(sum, xyz(shares[place]));
+    if (bonded.outputs & ADDS_TO_SUMS)
+        add_unless_zero(bonded.sums, run.target, sum);
+    else
+        for (axis = 0; axis < 3; axis++)
+            add_to_openmm(bonded, run.target, axis, component(sum, axis));
+#else
+    real sum = 0;
+    for (int place = start; place < end; place++)
+        sum += ((LOCAL const real *)(shares + place))[axis];
+    if (sum == 0)
         return;
-    // A straight angle has no plane. OpenMM lets its force fade at the same area.
-    const real slope = term.y * excess / fmax(area, REAL(1e-6));
-    result->force[0] = times(vector_product(first, normal), slope / first_square);
-    result->force[2] = times(vector_product(second, normal), slope / second_square);
-    result->force[1] = times(plus(result->force[0], result->force[2]), -1);
-}
-
-FUNCTION real2 complex_product(real2 a, real2 b) {
-    return MAKE(real2, a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
-
-// The cosine and the sine of a multiple of an angle, from the angle's own.
-FUNCTION real2 complex_power(real2 base, uint exponent) {
-    real2 power = MAKE(real2, REAL(1.0), REAL(0.0));
-    for (; exponent != 0; exponent >>= 1, base = complex_product(base, base))
-        if (exponent & 1)
-            power = complex_product(power, base);
-    return power;
-}
-
-// U = sum of k (1 + cos(n phi - phase)) = sum of k + k cos(phase) cos(n phi) + k sin(phase) sin(n phi)
-FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *terms, int count,
-                    Result *result) {
-    const real3 near = vector_product(first, axis), far = vector_product(axis, last);
-    const real axis_square = dot3(axis, axis), length = sqrt(axis_square);
-    const real near_square = dot3(near, near), far_square = dot3(far, far);
-    const real scale = rsqrt(near_square) * rsqrt(far_square);
-    // With three atoms in a line there is no angle. OpenMM then takes pi / 2, and so do we, without a force.
-    const bool is_linear = fmin(near_square, far_square) < REAL(1e-30);
-    const real2 angle = is_linear ? MAKE(real2, dot3(near, far), REAL(1.0))
-                                  : MAKE(real2, dot3(near, far) * scale, length * dot3(first, far) * scale);
-    real slope = 0;
-    result->energy = 0;
-    NO_UNROLL for (int i = 0; i < count; i++) {
-        const real4 term = terms[i];
-        const real2 multiple = complex_power(angle, (uint)term.w);
-        result->energy += term.x + term.y * multiple.x + term.z * multiple.y;
-        slope += term.w * (term.z * multiple.x - term.y * multiple.y);
-    }
-    if (is_linear)
-        return;
-    result->force[0] = times(near, slope * length / near_square);
-    result->force[3] = times(far, -slope * length / far_square);
-    const real3 passed = plus_times(times(result->force[0], -dot3(first, axis) / axis_square),
-                                    result->force[3], dot3(last, axis) / axis_square);
-    result->force[1] = minus(passed, result->force[0]);
-    result->force[2] = times(plus(passed, result->force[3]), -1);
-}
-
-#define RELAYS_FORCES (RELAYS_SUMS && FLOAT_SUMS)
-
-// All threads of a block call this.
-FUNCTION void give_force(Bonded bonded, LOCAL ForceComponent *components, int atom, real3 force) {
-    if (atom >= 0 && (bonded.outputs & ADDS_TO_OPENMM)) {
-        ATOMIC_ADD_64(bonded.forces + atom, (int64)(force.x * FIXED_POINT_SCALE));
-        ATOMIC_ADD_64(bonded.forces + atom + bonded.plane, (int64)(force.y * FIXED_POINT_SCALE));
-        ATOMIC_ADD_64(bonded.forces + atom + 2 * bonded.plane, (int64)(force.z * FIXED_POINT_SCALE));
-    }
-#if RELAYS_FORCES
-    if (bonded.outputs & ADDS_TO_SUMS) {
-        stage_force(components, LOCAL_ID, atom, force, atom >= 0);
-        SYNC_BLOCK();
-        add_staged_forces(components, LOCAL_ID, BONDED_BLOCK, bonded.sums);
-        SYNC_BLOCK();
-    }
-#elif FLOAT_SUMS
-    if (atom >= 0 && (bonded.outputs & ADDS_TO_SUMS))
-        add_force(bonded.sums, atom, force);
+    if (bonded.outputs & ADDS_TO_SUMS)
+        add_component(bonded.sums, run.target * SUM_WORDS + axis, sum);
+    else
+        add_to_openmm(bonded, run.target, axis, sum);
 #endif
 }
 
-FUNCTION void interact(Bonded bonded, int index, Result *result) {
-    const int4 atoms = bonded.atoms[index];
-    const int2 span = bonded.spans[index];
-    const real3 x0 = xyz(bonded.positions[atoms.x]), x1 = xyz(bonded.positions[atoms.y]),
-                x2 = xyz(bonded.positions[max(atoms.z, 0)]), x3 = xyz(bonded.positions[max(atoms.w, 0)]);
-    if (!((uint)bonded.force_groups >> (span.y & ((1 << FORCE_GROUP_BITS) - 1)) & 1))
-        return;
-    result->atoms = atoms;
-    const int kind = span.y >> FORCE_GROUP_BITS & ((1 << KIND_BITS) - 1);
-    if (kind == HARMONIC_BOND)
-        stretch(minus(x1, x0), bonded.terms[span.x], result);
-    else if (kind == HARMONIC_ANGLE)
-        bend(minus(x1, x0), minus(x2, x1), bonded.terms[span.x], result);
-    else
-        twist(minus(x1, x0), minus(x2, x1), minus(x3, x2), bonded.terms + span.x,
-              span.y >> (FORCE_GROUP_BITS + KIND_BITS), result);
-}
-
-SIZED_KERNEL(BONDED_BLOCK, 4)
-void add_bonded(PARAMETERS(BONDED_ARGUMENTS)) {
-    SHARED ForceComponent components[RELAYS_FORCES ? 3 * BONDED_BLOCK : 1];
+SIZED_KERNEL(BONDED_BLOCK, DOUBLE_PRECISION ? 4 : 7)
+void add_bonded(PARAMETERS(BONDED_ARGUMENTS) SOURCE_PARAMETERS) {
+    AWAIT_INPUTS();
+    SHARED real4 shares[CORNERS * BONDED_BLOCK];
     const Bonded bonded = {NAMES(BONDED_ARGUMENTS)};
-    mixed energy = 0;
-    NO_UNROLL for (int first = BLOCK_ID * BONDED_BLOCK; first < count; first += GLOBAL_SIZE) {
-        Result result = {MAKE(int4, -1, -1, -1, -1)};
-        if (first + LOCAL_ID < count)
-            interact(bonded, first + LOCAL_ID, &result);
-        give_force(bonded, components, result.atoms.x, result.force[0]);
-        give_force(bonded, components, result.atoms.y, result.force[1]);
-        give_force(bonded, components, result.atoms.z, result.force[2]);
-        give_force(bonded, components, result.atoms.w, result.force[3]);
-        energy += result.energy;
+    NO_UNROLL for (int part = BLOCK_ID; part < part_count; part += BLOCK_COUNT) {
+        const int quad = part * BONDED_BLOCK + LOCAL_ID;
+        const int4 own_atoms = atoms[quad], own_rows = rows[quad], own_links = links[quad];
+        const int first_run = run_starts[part];
+        const int end_run = outputs & (ADDS_TO_OPENMM | ADDS_TO_SUMS) ? run_starts[part + 1] : 0;
+        Run run = run_at(bonded, first_run + LOCAL_ID / RUN_THREADS, end_run);
+        const real energy = compute_terms(bonded, own_atoms, own_rows, own_links, shares);
+        if ((outputs & ADDS_ENERGY) && force_groups != 0)
+            energies[GLOBAL_ID] += energy;
+#if HAS_PAIRS
+        const PairSource source = {NAMES(PAIR_SOURCE_ARGUMENTS)};
+        compute_pairs(bonded, source, own_atoms, own_rows.w, own_links, shares);
+#endif
+        SYNC_BLOCK();
+        NO_UNROLL for (int turn = LOCAL_ID; run.places != 0; turn += BONDED_BLOCK) {
+            const Run next = run_at(bonded, first_run + (turn + BONDED_BLOCK) / RUN_THREADS, end_run);
+            give_force(bonded, shares, run, turn % RUN_THREADS);
+            run = next;
+        }
+        SYNC_BLOCK();
     }
-    if (outputs & ADDS_ENERGY)
-        energies[GLOBAL_ID] += energy;
 }

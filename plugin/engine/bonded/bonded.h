@@ -1,15 +1,9 @@
-// The harmonic bonds, harmonic angles and periodic torsions of one Context, as a module with one kernel.
+// The harmonic bonds, harmonic angles and periodic torsions of one Context, as a module with one kernel. In
+// an evaluation with listed pairs, it shares their launch; see listed_pairs.h.
 #pragma once
 
-#include "bonded/layout.h"
+#include "bonded/interactions.h"
 #include "runtime/runtime.h"
-
-// A bond, an angle or a dihedral, with the terms from `first_term` on. Only a dihedral has several.
-typedef struct BondedAtoms {
-    BondedKind kind;
-    int atoms[4]; // -1 for none
-    int first_term, term_count, force_group;
-} BondedAtoms;
 
 typedef struct BondedTerm {
     double values[4];
@@ -24,15 +18,18 @@ typedef struct BondedTable {
     size_t interaction_count, term_count;
     const BondedAtoms *interactions;
     const BondedTerm *terms;
+    DeviceBuffer box_rows; // if any term is periodic; see box_rows.h
 } BondedTable;
 
 typedef struct Bonded Bonded;
 
+// After the runtime's other forces. It copies the table's arrays.
 Status bonded_create(Runtime *runtime, const BondedTable *table, Bonded **bonded);
 void bonded_destroy(Bonded *bonded);
 
 // Waits for the device.
 Status bonded_set_terms(Bonded *bonded, size_t first, size_t count, const BondedTerm *terms);
 
-// Selects the terms of this mask of force groups for the open evaluation.
+// Selects the terms of this mask of force groups for the open evaluation, before the pair forces select
+// theirs.
 void bonded_select(Bonded *bonded, unsigned force_groups);

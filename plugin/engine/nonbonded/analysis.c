@@ -36,6 +36,7 @@ Status analysis_run(Parts *parts, const Request *request, double *forces, Analys
     Chain now;
     TRY(apart_launch(runtime, &now));
     TRY(apart_collect(runtime, &now, &parts->direct.pass.tallies, tally, TALLY_PARTS));
+    TRY(apart_collect(runtime, &now, &parts->exceptions.listed.analysis.energies, tally, TALLY_PARTS));
     TRY(apart_collect(runtime, &now, &parts->perturbed.analysis.energies, tally, TALLY_PARTS));
     for (int kind = 0; kind < model_source_kinds(parts->particles.model, request); kind++)
         TRY(add_reciprocal(&parts->reciprocal, (SourceKind)kind, &now, tally));

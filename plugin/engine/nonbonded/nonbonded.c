@@ -33,6 +33,8 @@ static Status initialize(Nonbonded *force, bool swaps_may_differ) {
     if (is_first_domain(force) && method_is_ewald_sum(model->spec.method))
         TRY(reciprocal_initialize(&parts->reciprocal, &parts->particles));
     TRY(perturbed_initialize(&parts->perturbed, force->runtime, &parts->direct));
+    if (is_first_domain(force))
+        TRY(exceptions_initialize(&parts->exceptions, &parts->direct.potential, &parts->particles));
     TRY(direct_initialize(&parts->direct, &parts->particles));
     if (is_first_domain(force) && (model->perturbation.soft_count > 0 || model->derivative_term_count > 0))
         TRY(perturbed_make_ready(&parts->perturbed, force->derivative_columns));
@@ -60,6 +62,7 @@ void nonbonded_destroy(Nonbonded *force) {
     runtime_remove(&force->upload.module);
     reciprocal_release(&force->parts.reciprocal);
     runtime_remove(&force->parts.perturbed.module);
+    exceptions_release(&force->parts.exceptions);
     pair_pass_release(&force->parts.direct.pass);
     payload_release(&force->parts.particles.payload);
     owner_release(&force->owner);
@@ -109,8 +112,10 @@ static Status select_terms(Nonbonded *force, const Request *request, bool is_ana
     force->evaluations++;
     force->upload.request = *request;
     force->upload.module.task = 1; // the atoms are to be sorted, whatever else has work
-    if (request->direct)
+    if (request->direct) {
         pair_pass_select(&force->parts.direct.evaluator, is_analysis);
+        listed_pairs_select(&force->parts.exceptions.listed, is_analysis);
+    }
     perturbed_select(&force->parts.perturbed, request, is_analysis);
     return STATUS_OK;
 }

@@ -47,7 +47,7 @@ static Status write_rows(const ParameterUpload *upload) {
             TRY(perturbed_data_write_particle(perturbed, index_at(particles, i)));
     }
     for (int i = 0; i < exceptions.count; i++) {
-        TRY(direct_write_exception(&parts->direct, index_at(exceptions, i)));
+        TRY(exceptions_write(&parts->exceptions, index_at(exceptions, i)));
         if (perturbed)
             TRY(perturbed_data_write_exception(perturbed, index_at(exceptions, i)));
     }
@@ -69,7 +69,7 @@ Status parameter_upload_send(ParameterUpload *upload) {
         TRY(potential_upload_lj_table(&parts->direct.potential));
     }
     if (needs_placing(upload)) {
-        TRY(direct_place_exceptions(&parts->direct));
+        TRY(exceptions_place(&parts->exceptions));
         if (parts->perturbed.is_ready)
             TRY(perturbed_data_place(&parts->perturbed.data));
     }

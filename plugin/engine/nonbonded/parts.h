@@ -1,6 +1,7 @@
 // What a NonbondedForce is made of on one device.
 #pragma once
 
+#include "nonbonded/direct/exceptions.h"
 #include "nonbonded/mesh/reciprocal.h"
 #include "nonbonded/perturbed/perturbed.h"
 
@@ -8,6 +9,7 @@ typedef struct Parts {
     Particles particles;
     Direct direct;
     // On the first device alone.
+    Exceptions exceptions;
     Reciprocal reciprocal; // under an Ewald sum
     Perturbed perturbed;   // ready once a coupling, a derivative or the energies of many states need it
 } Parts;

@@ -33,7 +33,6 @@
 #define PAIR_ARGUMENTS(X)                                                                                    \
     TRAVERSAL_ARGUMENTS(X)                                                                                   \
     X(VALUE, int, pair_warps, pair_warps)                                                                    \
-    X(VALUE, int, listed_count, listed_count)                                                                \
     X(READ, uint, state, atoms->state)                                                                       \
     X(READ, Segment, segments, pass->list.segments)                                                          \
     X(READ, uint, pool, pass->list.pool)

@@ -35,7 +35,3 @@ FUNCTION uint foreign_mask(Ownership ownership, int slot, GLOBAL const int *REST
 FUNCTION bool is_all_foreign(Ownership ownership, uint mask) {
     return DOMAIN_COUNT > 1 && mask == ownership.present;
 }
-
-FUNCTION bool is_own_pair(int2 atoms, GLOBAL const int *RESTRICT domains) {
-    return DOMAIN_COUNT == 1 || min(domains[atoms.x], domains[atoms.y]) == OWN_DOMAIN;
-}

@@ -21,7 +21,6 @@ struct Evaluator {
     Status (*add_stages)(const Evaluator *evaluator, Chain *chain);
 
     const DeviceBuffer *sorted; // positions with its weights; NULL if it has none
-    int listed_count;           // terms that need no list, and share the pair kernel's launch
     int derivative_count;
     const int *derivative_columns; // among OpenMM's
 

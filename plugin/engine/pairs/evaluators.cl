@@ -13,7 +13,6 @@
 // A built-in evaluator also has WEIGHT_SCALE, LEAST_R2, and
 //
 //     Interaction built_in_pair(BuiltIn, r2, weights, bool is_full, BuiltInAtom, BuiltInAtom)
-//     ListedPair listed_pair(BuiltIn, int index, box, slots, domains)
 //
 // and a generated one
 //

@@ -145,29 +145,11 @@ FUNCTION Tally compute_segment(LOCAL Warp *warp, GLOBAL const Segment *RESTRICT 
     return tally;
 }
 
-// The pairs that need no list, such as exceptions. Each lane takes one of those from `first` on.
-FUNCTION Tally compute_listed(LOCAL Warp *warp, int first, int count, bool wants_forces,
-                              GLOBAL const DeviceBox *RESTRICT box, GLOBAL const int *RESTRICT slots,
-                              GLOBAL const int *RESTRICT domains, Evaluator evaluator,
-                              GLOBAL ForceSum *sums) {
-    ListedPair pair = no_listed_pair();
-#if EVALUATES_BUILT_IN
-    if (first + LANE < count)
-        pair = listed_pair(evaluator.built_in, first + LANE, box, slots, domains);
-#endif
-    if (wants_forces) {
-        add_lane_forces(&warp->exchange, sums, pair.slots[0], times(pair.force, -1), pair.slots[0] >= 0);
-        add_lane_forces(&warp->exchange, sums, pair.slots[1], pair.force, pair.slots[1] >= 0);
-    }
-    return pair.tally;
-}
-
 #define PAIR_BLOCK (BLOCK_WARPS * LANES)
 #define WARP_ID (BLOCK_WARPS == 1 ? BLOCK_ID : GLOBAL_ID / LANES)
 
 enum { OUTPUT_FORCES = 1, OUTPUT_ENERGY = 2 };
 
-// The warps past `pair_warps` take the listed pairs, which saves a launch and fills the kernel's tail.
 FUNCTION void compute_direct(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL Warp *warps,
                              int outputs) {
     LOCAL Warp *warp = warps + WARP_ID % BLOCK_WARPS;
@@ -182,13 +164,6 @@ FUNCTION void compute_direct(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LO
         if (wants_energy)
             store_tally(energies, tally);
         store_derivatives(derivatives, tally);
-    }
-    for (int i = (WARP_ID - pair_warps) * LANES; is_finite && !takes_pairs && i < listed_count;
-         i += GLOBAL_SIZE - pair_warps * LANES) {
-        const Tally tally =
-            compute_listed(warp, i, listed_count, wants_forces, box, slots, domains, evaluator, sums);
-        if (wants_energy)
-            store_tally(energies, tally);
     }
 }
 

@@ -5,7 +5,7 @@
 
 extern const KernelFile pairs_search_cl, pairs_forces_cl;
 
-enum { SEARCH_WARPS_PER_UNIT = 24, LISTED_PER_THREAD = 2 };
+enum { SEARCH_WARPS_PER_UNIT = 24 };
 
 static const Atoms *atoms_of(const PairPass *pass) {
     return &pass->module.runtime->atoms;
@@ -13,11 +13,6 @@ static const Atoms *atoms_of(const PairPass *pass) {
 
 static int lanes_of(const PairPass *pass) {
     return atoms_of(pass)->config->tuning.lanes;
-}
-
-static size_t listed_warps(const PairPass *pass) {
-    const Evaluator *built_in = pass->evaluators[EVALUATOR_BUILT_IN];
-    return blocks_for(built_in ? (size_t)built_in->listed_count : 0, LISTED_PER_THREAD * lanes_of(pass));
 }
 
 static int derivative_count(const PairPass *pass) {
@@ -89,7 +84,7 @@ static Status compile(PairPass *pass, unsigned task) {
 static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
     const Atoms *atoms = atoms_of(pass);
     const int block_warps = atoms->config->tuning.block_warps;
-    const size_t blocks = blocks_for(pair_list_first_segments(&pass->list) + listed_warps(pass), block_warps);
+    const size_t blocks = blocks_for(pair_list_first_segments(&pass->list), block_warps);
     const size_t size = blocks * (size_t)(block_warps * lanes_of(pass) * columns);
     return sums->size == size
                ? STATUS_OK
@@ -185,12 +180,9 @@ static Status add_stages(Module *module, Chain *trunk) {
     if (!has_task)
         return STATUS_OK;
 
-    const bool has_listed = evaluates(module->task, EVALUATOR_BUILT_IN);
-    const int listed_count = has_listed ? pass->evaluators[EVALUATOR_BUILT_IN]->listed_count : 0;
     DeviceKernel *with_energy = evaluation->forces ? kernels->both : kernels->energy;
     chain.kind = STAGE_PAIRS;
-    return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces,
-                  (size_t)pair_warps + (has_listed ? listed_warps(pass) : 0),
+    return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces, (size_t)pair_warps,
                   atoms->config->tuning.block_warps, ARGUMENTS(PAIR_ARGUMENTS));
 }
 

@@ -56,18 +56,6 @@ FUNCTION real tally_pair(Tally *tally, Interaction pair, real3 apart, bool count
     return strength;
 }
 
-// A pair that needs no list. The force is that on the second slot; the slots are negative for no pair.
-typedef struct ListedPair {
-    Tally tally;
-    int slots[2];
-    real3 force;
-} ListedPair;
-
-FUNCTION ListedPair no_listed_pair() {
-    const ListedPair none = {empty_tally(), {-1, -1}, make_real3(0, 0, 0)};
-    return none;
-}
-
 FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
 #if ANALYSIS
     const real parts[TALLY_PARTS] = {tally.energy - tally.lj_energy,

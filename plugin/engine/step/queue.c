@@ -55,8 +55,7 @@ static bool can_wait(const StepQueue *queue, const Step *step) {
     if (step->count + queue->opening.count > MOST_STEP_STAGES || step_has(step, STEP_SEND))
         return false;
     for (int i = 0; i < step->count; i++)
-        if (step->stages[i].place == STEP_AHEAD ||
-            step->stages[i].request.flags & (STOCK_NOISE | FROM_OPENMM))
+        if (step->stages[i].request.flags & (STOCK_NOISE | FROM_OPENMM))
             return false;
     return step_has(step, STEP_EVALUATE) || !queue->stepper->runtime->schedule.is_timed;
 }

@@ -128,11 +128,8 @@ static Status write_stages(void *argument, Chain *trunk) {
     Writing *writing = argument;
     const Step *step = writing->step;
     Chain beside = {0};
-    while (writing->next < total_stages(step)) {
-        const StepStage *stage = &step->stages[writing->next++ % step->count];
-        if (stage->place != STEP_AHEAD)
-            TRY(add_stage(writing, stage, trunk, &beside));
-    }
+    while (writing->next < total_stages(step))
+        TRY(add_stage(writing, &step->stages[writing->next++ % step->count], trunk, &beside));
     return STATUS_OK;
 }
 
@@ -154,9 +151,6 @@ Status step_open(Stepper *stepper, const Step *step) {
         TRY(device_buffer_clear(forces, 0, forces->size, stepper->config.stream));
     if (takes_openmm_forces || step_has(step, STEP_CALL))
         stepper->forces_are_clear = false;
-    for (int i = 0; i < step->count; i++)
-        if (step->stages[i].place == STEP_AHEAD)
-            TRY(call_openmm(&step->stages[i], stepper->config.stream));
     return runtime_open_step(stepper->runtime);
 }
 

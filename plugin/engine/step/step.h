@@ -22,7 +22,6 @@ typedef enum StepAction {
 typedef enum StepPlace {
     STEP_IN_TURN, // after all stages before it
     STEP_BESIDE,  // beside the evaluation, and after the earlier stages that are
-    STEP_AHEAD,   // launched by itself before the plan, since its arguments may change from step to step
 } StepPlace;
 
 // It may be recorded and replayed.

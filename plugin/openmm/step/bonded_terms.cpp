@@ -1,5 +1,6 @@
 #include "openmm/step/bonded_terms.h"
 
+#include "openmm/compat/bonded_sources.h"
 #include "openmm/compat/kept_alive.h"
 
 #include <openmm/common/ComputeForceInfo.h>
@@ -106,32 +107,24 @@ public:
     explicit Kernel(std::shared_ptr<BondedTerms> all)
         : Base(Base::Name(), all->device.context.getPlatform()), all(std::move(all)) {}
 
-    void initialize(const OpenMM::System &system, const Force &force) override {
+    void initialize(const OpenMM::System & /*system*/, const Force &force) override {
         StepDevice &device = all->device;
-        if (force.usesPeriodicBoundaryConditions()) {
-            device.assignments[&force] = {Route::Stock, "its terms use periodic boundary conditions", ""};
-            stock = device.template createStock<Base>();
-            return stock->initialize(system, force);
-        }
         device.assignments[&force] = {Route::Own, "it is part of fastnb's bonded kernel", ""};
         std::vector<Atoms> atoms;
         atoms.reserve(Kind::count(force));
         for (int i = 0; i < Kind::count(force); i++)
             atoms.push_back(rows->emplace_back(Kind::read(force, i)).atoms);
-        places = all->add(Kind::KIND, atoms, force.getForceGroup());
+        places = all->add(Kind::KIND, atoms, force);
         for (size_t i = 0; i < places.size(); i++)
             all->terms[places[i]] = (*rows)[i].term;
         keepAlive(device.compute(), rows);
         device.compute().addForce(info = new ForceInfo(*rows));
     }
 
-    double execute(ContextImpl &context, bool forces, bool energy) override {
-        return stock ? stock->execute(context, forces, energy) : 0;
-    }
+    double execute(ContextImpl & /*context*/, bool /*forces*/, bool /*energy*/) override { return 0; }
 
-    void copyParametersToContext(ContextImpl &context, const Force &force, int first, int last) override {
-        if (stock)
-            return stock->copyParametersToContext(context, force, first, last);
+    void copyParametersToContext(ContextImpl & /*context*/, const Force &force, int first,
+                                 int last) override {
         if (size_t(Kind::count(force)) != rows->size())
             throw OpenMM::OpenMMException(std::string("updateParametersInContext: The number of ") +
                                           Kind::NOUN + "s has changed");
@@ -153,7 +146,6 @@ public:
 
 private:
     const std::shared_ptr<BondedTerms> all;
-    std::unique_ptr<Base> stock;
     const std::shared_ptr<std::vector<Row>> rows = std::make_shared<std::vector<Row>>();
     std::vector<int> places;
     ForceInfo *info = nullptr; // OpenMM owns it
@@ -167,8 +159,12 @@ OpenMM::KernelImpl *BondedTerms::createKernel(const std::string &name, std::shar
     return name == Torsions::Base::Name() ? new Kernel<Torsions>(std::move(terms)) : nullptr;
 }
 
-// In the order of their atoms, so that neighbouring threads read neighbouring positions.
-std::vector<int> BondedTerms::add(BondedKind kind, const std::vector<Atoms> &atoms, int group) {
+std::vector<int> BondedTerms::add(BondedKind kind, const std::vector<Atoms> &atoms,
+                                  const OpenMM::Force &force) {
+    const int group = force.getForceGroup();
+    const bool isPeriodic = force.usesPeriodicBoundaryConditions();
+    if (isPeriodic && !atoms.empty())
+        box.array();
     std::vector<int> order(atoms.size()), places(atoms.size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(),
@@ -177,10 +173,12 @@ std::vector<int> BondedTerms::add(BondedKind kind, const std::vector<Atoms> &ato
     for (const int index : order) {
         const Atoms &own = atoms[index];
         places[index] = int(terms.size());
-        if (previous != nullptr && *previous == own && kind == PERIODIC_TORSION)
+        if (previous != nullptr && *previous == own && kind == PERIODIC_TORSION &&
+            interactions.back().term_count < MOST_TERMS)
             interactions.back().term_count++;
         else
-            interactions.push_back({kind, {own[0], own[1], own[2], own[3]}, places[index], 1, group});
+            interactions.push_back(
+                {kind, {own[0], own[1], own[2], own[3]}, places[index], 1, group, isPeriodic});
         terms.emplace_back();
         previous = &own;
         usedGroups |= 1U << group;
@@ -193,11 +191,18 @@ void BondedTerms::send(size_t first, size_t count) const {
         device.call(bonded_set_terms, onDevice.get(), first, count, &terms[first]);
 }
 
+void BondedTerms::shareBox() {
+    if (device.stockTermsArePeriodic)
+        readBoxFromRows(device.compute().getBondedUtilities(), box.array());
+}
+
 void BondedTerms::select(unsigned groups) {
+    box.follow();
     if ((groups & usedGroups) == 0)
         return;
     if (onDevice.get() == nullptr) {
-        const BondedTable table = {interactions.size(), terms.size(), interactions.data(), terms.data()};
+        const BondedTable table = {interactions.size(), terms.size(), interactions.data(), terms.data(),
+                                   box.buffer()};
         onDevice.create(bonded_create, device.coreRuntime(), &table);
         interactions = {};
     }

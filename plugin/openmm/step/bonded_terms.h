@@ -1,7 +1,7 @@
 // The harmonic bonds, harmonic angles and periodic torsions of a Context, from all its forces together.
 #pragma once
 
-#include "openmm/step/step_device.h"
+#include "openmm/step/shared_box.h"
 
 extern "C" {
 #include "bonded/bonded.h"
@@ -11,22 +11,27 @@ namespace fastnb {
 
 class BondedTerms {
 public:
-    explicit BondedTerms(StepDevice &device) : device(device), onDevice(device) {}
+    explicit BondedTerms(StepDevice &device) : device(device), box(device), onDevice(device) {}
 
     // For one of the three kinds of force; null for any other name. The kernel keeps `terms` alive.
     static OpenMM::KernelImpl *createKernel(const std::string &name, std::shared_ptr<BondedTerms> terms);
 
-    // The terms in this mask of force groups, for the open evaluation.
+    // Once the forces are initialized: lets OpenMM's periodic terms read the box from the device, as ours do.
+    void shareBox();
+
+    // The terms in this mask of force groups, for the open evaluation. It also sends the box.
     void select(unsigned groups);
 
 private:
     template <class Kind> class Kernel;
 
     // Gives each term its place. Those of one dihedral lie together.
-    std::vector<int> add(BondedKind kind, const std::vector<std::array<int, 4>> &atoms, int group);
+    std::vector<int> add(BondedKind kind, const std::vector<std::array<int, 4>> &atoms,
+                         const OpenMM::Force &force);
     void send(size_t first, size_t count) const;
 
     StepDevice &device;
+    SharedBox box;
     std::vector<BondedAtoms> interactions;
     std::vector<BondedTerm> terms;
     unsigned usedGroups = 0;

@@ -36,7 +36,7 @@ public:
         self->evaluations++;
         self->heldGroups.reset();
         fusion = device.fusion();
-        if (self->mayHold(fusion, forces, energy, unsigned(groups))) {
+        if (self->mayHold(fusion, forces, energy)) {
             // Stock's beginning clears buffers that nothing will read, and prepares work that no force has.
             OpenMM::ComputeContext &compute = device.compute();
             compute.setForcesValid(true);
@@ -73,11 +73,11 @@ OpenMM::KernelImpl *Evaluations::createKernel(std::shared_ptr<Evaluations> evalu
     return new Kernel(std::move(evaluations));
 }
 
-bool Evaluations::mayHold(const Fusion &fusion, bool forces, bool energy, unsigned groups) {
+bool Evaluations::mayHold(const Fusion &fusion, bool forces, bool energy) {
     const bool isForUpdate = std::exchange(updateIsNext, false);
     if (forces)
         return isForUpdate && !energy && fusion.fuses_forces && device.runtime().isReadyToStep();
-    return energy && fusion.fuses_energy && (groups & device.periodicStockGroups) == 0;
+    return energy && fusion.fuses_energy;
 }
 
 Step Evaluations::startOfHeldStep() {
@@ -89,8 +89,7 @@ Step Evaluations::startOfHeldStep() {
             device.launchQueuedSteps();
             device.compute().updateGlobalParamValues();
         }
-        const StepPlace place = (groups & device.periodicStockGroups) != 0 ? STEP_AHEAD : STEP_BESIDE;
-        step_add(&step, {STEP_CALL, place, 0, groups, device.stockTerms(), {}});
+        step_add(&step, {STEP_CALL, STEP_BESIDE, 0, groups, device.stockTerms(), {}});
     }
     return step;
 }

@@ -28,7 +28,7 @@ public:
 private:
     class Kernel;
 
-    bool mayHold(const Fusion &fusion, bool forces, bool energy, unsigned groups);
+    bool mayHold(const Fusion &fusion, bool forces, bool energy);
     Step startOfHeldStep();
     double sumEnergy(bool forces, int groups, bool &valid);
 

@@ -37,6 +37,7 @@ public:
 
     void forcesAreInitialized() override {
         device.survey();
+        bonded.shareBox();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
             if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr)
                 cmMotionRemovers.push_back(&impl->getOwner());

@@ -63,7 +63,7 @@ void StepDevice::survey() {
         } else if ((habits & IN_STOCK_BONDED) != 0 && !isEmpty(force) &&
                    (assigned == assignments.end() || assigned->second.route == Route::Stock)) {
             stockGroups |= 1U << force.getForceGroup();
-            periodicStockGroups |= force.usesPeriodicBoundaryConditions() ? 1U << force.getForceGroup() : 0;
+            stockTermsArePeriodic |= force.usesPeriodicBoundaryConditions();
         }
     }
 }

@@ -68,9 +68,9 @@ public:
     OpenMM::ContextImpl &context;
     // By the address of a Force or an Integrator.
     std::map<const void *, Assignment> assignments;
-    // Masks of the groups with terms in OpenMM's bonded kernel, and with some that need the box. That kernel
-    // takes the box by value, so a graph can't hold it then.
-    unsigned stockGroups = 0, periodicStockGroups = 0;
+    // A mask of the groups with terms in OpenMM's bonded kernel, and whether any of those needs the box.
+    unsigned stockGroups = 0;
+    bool stockTermsArePeriodic = false;
     bool hasStockSites = false;
 
 private:

@@ -3,6 +3,7 @@
 import molecules
 import numpy as np
 import openmm as mm
+import oracle
 import pytest
 from computations import custom, left_to_stock
 from systems import seeded_barostat
@@ -90,3 +91,17 @@ def test_a_checkpoint_replaces_the_buffer_of_random_numbers(gpu):
     own.getIntegrator().step(1)
     assert fastnb.explain(own).integrator.engine == "fastnb"
     assert (motion(own)[1] - before).std() == pytest.approx(0.01 * 5**0.5, rel=0.1)
+
+
+def test_periodic_restraints_follow_a_box_that_changes_between_steps(gpu):
+    sample = molecules.with_restraints(molecules.solution(), periodic=True)
+    restraints = molecules.force_of(sample.system, mm.CustomExternalForce)
+    width = sample.system.getDefaultPeriodicBoxVectors()[0][0]._value
+    restraints.setParticleParameters(0, 0, sample.positions[0] + [3 * width, 0, 0])
+    twins = Twins(gpu, sample, verlet)
+    for scale in (1, 1.03):
+        for context in twins:
+            context.setPeriodicBoxVectors(*(scale * oracle.box_of(context)).tolist())
+        twins.assert_follows(6)
+        own, stock = (oracle.evaluate(context).energy for context in twins)
+        assert own == pytest.approx(stock, abs=0.5)

@@ -6,7 +6,7 @@ import openmm as mm
 import oracle
 import pytest
 from harness import REFERENCE, assert_close
-from systems import Sample
+from systems import CUTOFF, Sample
 from twins import Twins, langevin
 
 import fastnb
@@ -47,6 +47,7 @@ def own_context(target, sample):
 def assert_matches_reference(target, context, groups=-1):
     fastnb.disable()
     reference = REFERENCE.context(context.getSystem())
+    reference.setPeriodicBoxVectors(*oracle.box_of(context).tolist())
     reference.setPositions(oracle.positions_of(context))
     assert_close(oracle.evaluate(context, groups), oracle.evaluate(reference, groups), target.tolerance)
 
@@ -59,9 +60,70 @@ def test_each_group_matches(device):
     assert oracle.evaluate(context, 1 << 9).energy == 0
 
 
-def test_periodic_terms_are_left_to_openmm(gpu):
-    context = own_context(gpu, tangle(periodic=True))
-    assert [force.engine for force in fastnb.explain(context).forces] == 3 * ["openmm"] + 3 * ["fastnb"]
+def test_periodic_terms_follow_the_box(gpu):
+    sample = tangle(periodic=True)
+    sample.system.setDefaultPeriodicBoxVectors([2, 0, 0], [0.5, 1.8, 0], [-0.3, 0.4, 1.7])
+    context = own_context(gpu, sample)
+    assert {force.engine for force in fastnb.explain(context).forces} == {"fastnb"}
+    assert_matches_reference(gpu, context)
+    context.setPeriodicBoxVectors([1.5, 0, 0], [-0.2, 2.1, 0], [0.6, 0.1, 1.9])
+    assert_matches_reference(gpu, context)
+
+
+def chains(method):
+    """Equal chains with the terms and exceptions of a force field. Each force has a group of its own."""
+    random, system, pairs = np.random.default_rng(6), mm.System(), mm.NonbondedForce()
+    bonds, angles, torsions = (kind() for kind in KINDS)
+    pairs.setNonbondedMethod(method)
+    pairs.setCutoffDistance(CUTOFF)
+    pairs.setPMEParameters(3.3, 18, 18, 18)
+    shape = np.array([[0.12 * i, 0.08 * (i % 2), 0.05 * (i // 2)] for i in range(6)])
+    positions = np.vstack([shape + np.array(cell) * [1, 0.5, 0.5] for cell in np.ndindex(2, 4, 4)])
+    for atom in range(len(positions)):
+        system.addParticle(10)
+        pairs.addParticle(0.3 * (-1) ** atom, 0.25, 0.3)
+        if atom % 6 > 0:
+            bonds.addBond(atom, atom - 1, 0.15, 2000)
+        if atom % 6 > 1:
+            angles.addAngle(atom - 2, atom - 1, atom, 2, 100)
+        for periodicity in (1, 3) if atom % 6 > 2 else ():
+            torsions.addTorsion(*range(atom - 3, atom + 1), periodicity, 0.5, 4)
+    pairs.createExceptionsFromBonds(
+        [bonds.getBondParameters(i)[:2] for i in range(bonds.getNumBonds())], 0.8, 0.5
+    )
+    for group, force in enumerate((bonds, angles, torsions, pairs)):
+        force.setForceGroup(group)
+        system.addForce(force)
+    return Sample(system, positions + random.normal(0, 0.01, positions.shape))
+
+
+@pytest.mark.parametrize("method", [mm.NonbondedForce.PME, mm.NonbondedForce.CutoffPeriodic])
+def test_terms_and_exceptions_that_share_atoms_keep_their_groups_and_updates(gpu, method):
+    context = own_context(gpu, chains(method))
+    for groups in (-1, 8, 7, 1 | 8, 2 | 8, 4 | 8):
+        assert_matches_reference(gpu, context, groups)
+    bonds, _, torsions, pairs = context.getSystem().getForces()
+    bonds.setBondParameters(0, 0, 1, 0.2, 9000)
+    torsions.setTorsionParameters(9, *torsions.getTorsionParameters(9)[:4], 2, 1, 50)
+    rows = map(pairs.getExceptionParameters, range(pairs.getNumExceptions()))
+    index, row = next((index, row) for index, row in enumerate(rows) if row[4]._value > 0)
+    pairs.setExceptionParameters(index, *row[:2], 2, 0.3, 1)
+    for force in (bonds, torsions, pairs):
+        force.updateParametersInContext(context)
+    for groups in (-1, 7):
+        assert_matches_reference(gpu, context, groups)
+
+
+def test_exceptions_go_with_their_molecules_when_those_are_swapped(gpu):
+    sample = chains(mm.NonbondedForce.CutoffPeriodic)
+    context = own_context(gpu, sample)
+    pairs = context.getSystem().getForce(3)
+    for index in range(pairs.getNumExceptions()):
+        first, second, _, sigma, epsilon = pairs.getExceptionParameters(index)
+        if epsilon._value > 0:
+            pairs.setExceptionParameters(index, first, second, index / 100, sigma, epsilon)
+    pairs.updateParametersInContext(context)
+    context.getIntegrator().step(1)  # OpenMM swaps molecules now
     assert_matches_reference(gpu, context)
 
 

@@ -1,4 +1,4 @@
-// Direct space: a pair pass with Lennard-Jones and Coulomb as its evaluator, and the exceptions.
+// Direct space: a pair pass with Lennard-Jones and Coulomb as its evaluator.
 #pragma once
 
 #include "nonbonded/direct/potential.h"
@@ -8,15 +8,9 @@ typedef struct Direct {
     const Particles *particles;
     Potential potential;
     Exclusions exclusions;
-    DeviceBuffer exception_atoms, exceptions;
     Evaluator evaluator;
     PairPass pass;
 } Direct;
 
-// `direct` starts zeroed. The exceptions are yet to be placed and written.
+// `direct` starts zeroed.
 Status direct_initialize(Direct *direct, const Particles *particles);
-
-// Follows the runtime's order of atoms, and waits for the device.
-Status direct_place_exceptions(const Direct *direct);
-// Through the runtime's row scatter.
-Status direct_write_exception(const Direct *direct, int exception);
