@@ -8,7 +8,8 @@ fastnb_add_device_test(engine_constraints test_constraints.c LIBRARIES fastnb_te
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_tunings test_tunings.c LIBRARIES fastnb_test_rig)
 
-fastnb_add_test(engine_constraint_groups test_constraint_groups.c LIBRARIES fastnb_step)
+fastnb_add_test(engine_constraint_groups test_constraint_groups.c LIBRARIES fastnb_test_rig)
+fastnb_add_test(engine_partition test_partition.c LIBRARIES fastnb_coupling)
 
 if(FASTNB_SANITIZE)
     return()

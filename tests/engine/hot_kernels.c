@@ -24,10 +24,10 @@ void note_spills(const char *kernel, long bytes) {
 static void compile_step(Rig *rig) {
     const double masses[] = {16, 1, 1, 0};
     const Constraint constraints[] = {{{0, 1}, 0.1}, {{0, 2}, 0.1}, {{1, 2}, 0.16}};
-    const AverageSite site = {3, 3, {0, 1, 2}, {0.8, 0.1, 0.1}};
+    const Site site = AVERAGE_SITE(3, {0, {0.8}}, {1, {0.1}}, {2, {0.1}});
     StepRig steps;
     Update *update = NULL;
-    CHECK_OK(step_rig_open(&steps, rig, &(Topology){4, 3, 1, masses, constraints, &site, false}));
+    CHECK_OK(step_rig_open(&steps, rig, &(Topology){4, 3, 1, masses, constraints, .sites = &site}));
     CHECK_OK(update_create(steps.updater, &LANGEVIN_CODE, &update));
     CHECK_OK(stepper_compile(steps.stepper));
 

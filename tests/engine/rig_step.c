@@ -3,9 +3,9 @@
 #include "support/check.h"
 
 const UpdateCode VERLET_CODE = {"verlet", .value_count = INTEGRATOR_VALUES, .reads_forces = true,
-                                .changes_velocities = true};
-const UpdateCode LANGEVIN_CODE = {"langevin_middle", .value_count = INTEGRATOR_VALUES, .draws = 1,
-                                  .reads_forces = true, .changes_velocities = true};
+                                .changes_velocities = true, .solves = 1};
+const UpdateCode LANGEVIN_CODE = {"langevin_middle",    .value_count = INTEGRATOR_VALUES, .draws = 1,
+                                  .reads_forces = true, .changes_velocities = true,       .solves = 2};
 
 const char PRODUCT_FORMULA[] =
     "FUNCTION void custom_particle(const real *parameters, GLOBAL const real *globals,"

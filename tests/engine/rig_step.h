@@ -9,6 +9,15 @@ extern const UpdateCode VERLET_CODE, LANGEVIN_CODE;
 // One pair formula: global * first * second / r, with its derivative by the global.
 extern const char PRODUCT_FORMULA[];
 
+// Of parents that are each written {atom, {weight}}.
+#define AVERAGE_SITE(site, ...)                                                                              \
+    {                                                                                                        \
+        SITE_AVERAGE, site, sizeof((SiteParent[]){__VA_ARGS__}) / sizeof(SiteParent),                        \
+            .parents = (SiteParent[]) {                                                                      \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
+
 typedef struct StepRig {
     Rig *rig;
     OpenMMState openmm;

@@ -105,29 +105,32 @@ static const UpdateCode GENERATED_UPDATE = {
     "    commit_shift(atom);"
     "    return 0;"
     "}",
-    .value_count = 1, .draws = 1, .reads_forces = true};
+    .value_count = 1,
+    .draws = 1,
+    .reads_forces = true,
+    .solves = 1};
 
-// hot_kernels.c has the update of a System without them.
-static void compile_updates_of_large_stars(Precision precision) {
-    const double masses[MOST_GROUP_ATOMS] = {12, 1, 1, 1, 1, 1, 1, 1};
-    Constraint spokes[MOST_GROUP_ATOMS - 1];
-    for (int leaf = 1; leaf < MOST_GROUP_ATOMS; leaf++)
-        spokes[leaf - 1] = (Constraint){{0, leaf}, 0.1};
+// With a large star, a chain and a loose site. hot_kernels.c has the update of a System without them.
+static void compile_updates_of_rare_shapes(Precision precision) {
+    const double masses[] = {12, 1, 1, 1, 1, 12, 12, 12, 12, 0};
+    const Constraint constraints[] = {{{0, 1}, 0.1}, {{0, 2}, 0.1}, {{0, 3}, 0.1}, {{0, 4}, 0.1},
+                                      {{5, 6}, 0.1}, {{6, 7}, 0.1}, {{7, 8}, 0.1}};
+    const Site site = AVERAGE_SITE(9, {0, {0.5}}, {5, {0.5}});
+    const Topology topology = {10, 7, 1, masses, constraints, &site, .largest_block = 64};
     DeviceContext *context = open_gpu(90);
-    TestSystem system = test_system_empty(METHOD_NO_CUTOFF, test_box(BOX_CUBE, 6), MOST_GROUP_ATOMS, 0);
+    TestSystem system = test_system_empty(METHOD_NO_CUTOFF, test_box(BOX_CUBE, 6), topology.atom_count, 0);
     Rig rig;
     StepRig steps;
     CHECK_OK(rig_prepare(&rig, context, &system.spec, precision));
     rig.setup.has_no_pairs = true;
     CHECK_OK(runtime_create(&rig.setup, &rig.runtime));
-    CHECK_OK(step_rig_open(
-        &steps, &rig, &(Topology){MOST_GROUP_ATOMS, MOST_GROUP_ATOMS - 1, 0, masses, spokes, NULL, false}));
+    CHECK_OK(step_rig_open(&steps, &rig, &topology));
     Update *built_in = NULL, *generated = NULL, *again = NULL;
     const int before = programs;
     CHECK_OK(update_create(steps.updater, &LANGEVIN_CODE, &built_in));
     CHECK_OK(update_create(steps.updater, &GENERATED_UPDATE, &generated));
     CHECK_OK(update_create(steps.updater, &GENERATED_UPDATE, &again));
-    CHECK(programs - before == 2);
+    CHECK(programs - before == 5); // two updates, their solvers, and the sites
     update_destroy(again);
     update_destroy(generated);
     update_destroy(built_in);
@@ -172,7 +175,7 @@ int main(int argc, char **argv) {
     if (argc > 2)
         return 0;
     compile_generated_forces();
-    compile_updates_of_large_stars(PRECISION_SINGLE);
-    compile_updates_of_large_stars(PRECISION_MIXED);
+    compile_updates_of_rare_shapes(PRECISION_SINGLE);
+    compile_updates_of_rare_shapes(PRECISION_MIXED);
     return 0;
 }

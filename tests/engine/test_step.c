@@ -220,7 +220,7 @@ static long long run_in_plans(Simulation *run, DeviceContext *context, int repea
     CHECK_OK(update_set_values(langevin, values));
     CHECK_OK(step_rig_seed_noise(&run->steps));
 
-    const UpdateRequest request = {.update = langevin, .flags = REMOVES_CM_MOTION};
+    const UpdateRequest request = {.update = langevin, .flags = REMOVES_CM_MOTION | PLACES_SITES};
     Step step = {.repeats = repeats};
     if (is_split)
         step_add_update(&step, request, STEP_IN_TURN, 0);
@@ -238,16 +238,18 @@ static long long run_in_plans(Simulation *run, DeviceContext *context, int repea
     return builds;
 }
 
-// For a triangle with a site, a pair, a star, a large star and free atoms, on a list that soon goes stale.
+// For a triangle with a site, a pair, a star, a large star, a chain, a loose site and free atoms, on a list
+// that soon goes stale.
 static void test_repeats_equal_single_steps(Simulation *run, DeviceContext *context) {
-    Constraint constraints[] = {{{1, 2}, 0},   {{1, 3}, 0},   {{2, 3}, 0},   {{5, 6}, 0},
-                                {{7, 8}, 0},   {{7, 9}, 0},   {{7, 10}, 0},  {{30, 31}, 0},
-                                {{30, 32}, 0}, {{30, 33}, 0}, {{30, 34}, 0}, {{30, 35}, 0}};
-    enum { CONSTRAINTS = sizeof constraints / sizeof *constraints };
+    Constraint constraints[] = {{{1, 2}, 0},   {{1, 3}, 0},   {{2, 3}, 0},   {{5, 6}, 0},   {{7, 8}, 0},
+                                {{7, 9}, 0},   {{7, 10}, 0},  {{30, 31}, 0}, {{30, 32}, 0}, {{30, 33}, 0},
+                                {{30, 34}, 0}, {{30, 35}, 0}, {{40, 41}, 0}, {{41, 42}, 0}, {{42, 43}, 0}};
+    enum { CONSTRAINTS = sizeof constraints / sizeof *constraints, CHAIN_LINKS = 3 };
     for (int i = 0; i < CONSTRAINTS; i++)
         constraints[i].length = distance_between(run->system.positions, constraints[i].atoms);
-    const AverageSite site = {4, 3, {1, 2, 3}, {0.5, 0.25, 0.25}};
-    run->links = (Topology){0, CONSTRAINTS, 1, NULL, constraints, &site, false};
+    const Site sites[] = {AVERAGE_SITE(4, {1, {0.5}}, {2, {0.25}}, {3, {0.25}}),
+                          AVERAGE_SITE(44, {4, {0.5}}, {40, {0.5}})};
+    run->links = (Topology){0, CONSTRAINTS, 2, NULL, constraints, sites, .largest_block = 64};
     CHECK(setenv("FASTNB_TUNING", "buffer_percent=6", 1) == 0);
     for (int is_split = 0; is_split < 2; is_split++) {
         static Simulation single;
@@ -259,10 +261,13 @@ static void test_repeats_equal_single_steps(Simulation *run, DeviceContext *cont
             CHECK(run->positions[i] == single.positions[i] && run->velocities[i] == single.velocities[i]);
     }
     for (int i = 0; i < CONSTRAINTS; i++)
-        CHECK_CLOSE(distance_between(run->positions, constraints[i].atoms) / constraints[i].length, 1, 1e-8);
+        CHECK_CLOSE(distance_between(run->positions, constraints[i].atoms) / constraints[i].length, 1,
+                    i < CONSTRAINTS - CHAIN_LINKS ? 1e-8 : 1e-5);
     for (int axis = 0; axis < 3; axis++) {
         const double *parents = run->positions + 3 + axis;
         CHECK_CLOSE(run->positions[3 * 4 + axis], parents[0] / 2 + (parents[3] + parents[6]) / 4, 1e-12);
+        CHECK_CLOSE(run->positions[3 * 44 + axis],
+                    (run->positions[3 * 4 + axis] + run->positions[3 * 40 + axis]) / 2, 1e-12);
     }
     CHECK(unsetenv("FASTNB_TUNING") == 0);
     run->links = (Topology){0};
@@ -369,9 +374,11 @@ static void test_fusion(void) {
     const Fusion all = fusion_decide(&(FusionFacts){0});
     CHECK(all.fuses_forces && all.fuses_energy && all.removes_cm_motion && all.draws_own_noise &&
           !*all.obstacle);
-    const FusionFacts obstacles[] = {{.foreign_force = "AForce"},    {.has_stock_pairs = true},
-                                     {.has_two_runtimes = true},     {.is_deterministic = true},
-                                     {.has_stock_integrator = true}, {.has_stock_sites = true}};
+    const FusionFacts obstacles[] = {{.foreign_force = "AForce"},
+                                     {.has_stock_pairs = true},
+                                     {.has_two_runtimes = true},
+                                     {.is_deterministic = true},
+                                     {.has_stock_integrator = true}};
     for (size_t i = 0; i < sizeof obstacles / sizeof *obstacles; i++) {
         const Fusion fusion = fusion_decide(&obstacles[i]);
         CHECK(!fusion.fuses_forces && *fusion.obstacle && fusion.fuses_energy == (i >= 4));

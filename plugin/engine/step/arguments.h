@@ -35,7 +35,28 @@
     X(SHARE, uint, state, atoms->state)                                                                      \
     X(WRITE, mixed4, kept, *(request->kept ? request->kept : &none))                                         \
     X(WRITE, mixed4, variables, *(request->variables ? request->variables : &none))                          \
+    X(VALUE, int, coupled_threads, (int)updater->coupled.lengths.size)                                       \
+    X(READ, int2, coupled_places, updater->coupled.places)                                                   \
+    X(SHARE, mixed4, solutions, updater->coupled.solutions)                                                  \
     X(WRITE, mixed, partial_sums, updater->partial_sums)
+
+// This list and the next follow an update's.
+#define COUPLED_ARGUMENTS(X)                                                                                 \
+    X(VALUE, int, first_call, first_call)                                                                    \
+    X(VALUE, int, end_call, first_call + at_once)                                                            \
+    X(VALUE, int, variable_count, needs.variable_count)                                                      \
+    X(READ, CoupledThread, threads, coupled->threads)                                                        \
+    X(READ, mixed, lengths, coupled->lengths)                                                                \
+    X(WRITE, mixed4, variable_copies, coupled->variable_copies)
+
+#define SITE_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, site_count, (int)sites->passed.size)                                                       \
+    X(READ, SiteRow, rows, sites->rows)                                                                      \
+    X(READ, mixed4, numbers, sites->numbers)                                                                 \
+    X(READ, int2, parents, sites->parents)                                                                   \
+    X(READ, mixed4, parent_weights, sites->weights)                                                          \
+    X(READ, mixed4, site_box, sites->box)                                                                    \
+    X(WRITE, mixed4, passed, sites->passed)
 
 #define MOMENTUM_ARGUMENTS(X)                                                                                \
     X(VALUE, int, atom_count, stepper->runtime->setup.atom_count)                                            \

@@ -3,9 +3,24 @@
 #include "step/arguments.h"
 #include "step/exchange.cl"
 
+// Where a thread stands among an update's calls for coupled constraints; see coupled_solutions.cl.
+typedef struct Coupling {
+    int calls;          // so far
+    int owner, witness; // the threads of coupled.cl that have its atom; see Partition
+#if IS_REHEARSAL
+    int first_call, open_call; // the first that this launch solves, and the one that it is to solve now
+    mixed3 latest;             // the solution of the call before that
+    // What the open call was given.
+    mixed3 start, vector;
+    bool of_shifts;
+    GLOBAL mixed4 *variable_copies;
+#endif
+} Coupling;
+
 typedef struct Update {
     MEMBERS(UPDATE_ARGUMENTS)
     LOCAL Exchange *exchange;
+    Coupling *coupling;
 } Update;
 
 // A thread without an atom has a massless one, which is never stored.
@@ -74,6 +89,15 @@ FUNCTION void commit_shift(Atom *atom) {
 }
 
 // A per-atom variable of a generated update. They lie in the user's order, which never changes.
-FUNCTION GLOBAL mixed4 *variable_of(Update update, const Atom *atom, int variable) {
+FUNCTION GLOBAL mixed4 *stored_variable(Update update, const Atom *atom, int variable) {
     return update.variables + (int64)variable * update.atom_count + atom->particle;
+}
+
+// A rehearsal changes only a copy.
+FUNCTION GLOBAL mixed4 *variable_of(Update update, const Atom *atom, int variable) {
+#if IS_REHEARSAL
+    return update.coupling->variable_copies + (int64)variable * update.coupled_threads + GLOBAL_ID;
+#else
+    return stored_variable(update, atom, variable);
+#endif
 }

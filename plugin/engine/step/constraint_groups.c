@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_PARTNERS = MOST_GROUP_ATOMS - 1, UNPLACED = -1 };
+enum { UNPLACED = -1 };
 
 // The least sine of a triangle's largest angle. The equations of a straight one are singular.
 static const double LEAST_SINE = 0.1;
@@ -13,19 +13,12 @@ static const double LEAST_SINE = 0.1;
 static const double GREATEST_MASS_RATIO = 1e3;
 
 typedef struct Node {
-    int degree, partners[MAX_PARTNERS];
-    double lengths[MAX_PARTNERS];
+    int degree, partners[MOST_DEGREE];
+    double lengths[MOST_DEGREE];
     int head; // the centre of its constraint group, or the first atom of its triangle
-    const AverageSite *carried;
-    bool is_site;
+    const Site *carried;
+    bool is_site, is_coupled;
 } Node;
-
-static Status refuse(int atom) {
-    return status_fail(STATUS_UNSUPPORTED,
-                       "the constraints of particle %d form neither a triangle nor a centre with up to seven "
-                       "others, as with AllBonds or HAngles",
-                       atom);
-}
 
 // Zero if they are not joined.
 static double length_between(const Node *node, int partner) {
@@ -47,8 +40,9 @@ static Status join(const Topology *topology, const Constraint *constraint, Node 
                            atoms[0], atoms[1]);
     for (int end = 0; end < 2; end++) {
         Node *node = &nodes[atoms[end]];
-        if (node->degree == MAX_PARTNERS)
-            return refuse(atoms[end]);
+        if (node->degree == MOST_DEGREE)
+            return status_fail(STATUS_UNSUPPORTED, "particle %d has more than %d constraints", atoms[end],
+                               MOST_DEGREE);
         node->partners[node->degree] = atoms[1 - end];
         node->lengths[node->degree++] = constraint->length;
     }
@@ -65,7 +59,7 @@ static bool is_centre(const Node *nodes, const Node *node) {
     for (int i = 0; i < node->degree; i++)
         if (nodes[node->partners[i]].degree != 1)
             return false;
-    return true;
+    return node->degree < MOST_GROUP_ATOMS;
 }
 
 static bool is_straight(const Node *nodes, const Node *node) {
@@ -100,35 +94,53 @@ static Status find_heads(const Topology *topology, Node *nodes) {
     }
     for (int atom = 0; atom < topology->atom_count; atom++)
         if (nodes[atom].head == UNPLACED)
-            return refuse(atom);
+            nodes[atom] = (Node){.head = atom, .is_coupled = true};
     return STATUS_OK;
 }
 
-// Whether every site has found a constraint group of its own that holds all its parents, and is no large
-// star.
-static bool attach_sites(const Topology *topology, Node *nodes) {
-    for (int i = 0; i < topology->site_count; i++)
-        nodes[topology->sites[i].atom].is_site = true;
-    for (int i = 0; i < topology->site_count; i++) {
-        const AverageSite *site = &topology->sites[i];
-        const int head = nodes[site->parents[0]].head;
-        for (int parent = 0; parent < site->parent_count; parent++)
-            if (nodes[site->parents[parent]].head != head || nodes[site->parents[parent]].is_site)
-                return false;
-        if (nodes[head].carried || nodes[head].degree > FEW_CONSTRAINTS)
-            return false;
-        nodes[head].carried = site;
-    }
-    return !topology->has_other_sites;
+static Status partition_coupled(const Topology *topology, const Node *nodes, Owner *scratch,
+                                Partition *partition) {
+    Constraint *coupled = NULL;
+    TRY(OWN_ARRAY(scratch, coupled, topology->constraint_count));
+    GraphSpec spec = {topology->atom_count, 0,       topology->angle_count,
+                      topology->masses,     coupled, topology->angles};
+    for (int i = 0; i < topology->constraint_count; i++)
+        if (nodes[topology->constraints[i].atoms[0]].is_coupled)
+            coupled[spec.constraint_count++] = topology->constraints[i];
+    return partition_find(&spec, topology->largest_block, partition);
 }
 
-static const AverageSite *site_of(const Node *head, const ConstraintGroups *groups) {
-    return groups->has_sites ? head->carried : NULL;
+// A constraint group carries one average of its own atoms, unless it is a large star.
+static bool attach_site(const Site *site, Node *nodes) {
+    const int head = nodes[site->parents[0].atom].head;
+    for (int k = 0; k < site->parent_count; k++) {
+        const Node *parent = &nodes[site->parents[k].atom];
+        if (parent->head != head || parent->is_site || parent->is_coupled)
+            return false;
+    }
+    if (site->kind != SITE_AVERAGE || nodes[head].carried || nodes[head].degree > FEW_CONSTRAINTS)
+        return false;
+    nodes[head].carried = site;
+    nodes[site->atom].head = head;
+    return true;
+}
+
+static Status attach_sites(const Topology *topology, Node *nodes, Owner *scratch, ConstraintGroups *groups) {
+    Site *loose = NULL;
+    int loose_count = 0;
+    TRY(OWN_ARRAY(scratch, loose, topology->site_count));
+    for (int i = 0; i < topology->site_count; i++)
+        nodes[topology->sites[i].atom].is_site = true;
+    for (int i = 0; i < topology->site_count; i++)
+        if (!attach_site(&topology->sites[i], nodes))
+            loose[loose_count++] = topology->sites[i];
+    groups->has_sites = loose_count < topology->site_count;
+    return site_table_fill(&groups->loose_sites, loose, loose_count, topology->atom_count);
 }
 
 static void fill(const Node *nodes, int head, ConstraintGroups *groups, int first) {
     const Node *node = &nodes[head];
-    const AverageSite *site = site_of(node, groups);
+    const Site *site = node->carried;
     const int count = node->degree + 1, site_place = site ? count : 0;
     const bool triangle = is_triangle(nodes, node);
     const int constraints = triangle ? count : node->degree;
@@ -145,8 +157,8 @@ static void fill(const Node *nodes, int head, ConstraintGroups *groups, int firs
     lanes[site_place] = (Lane){site->atom, SHAPE(site_place, 0, site_place, 0)};
     for (int parent = 0; parent < site->parent_count; parent++)
         for (int place = 0; place < count; place++)
-            if (lanes[place].atom == site->parents[parent])
-                groups->weights[first + place] += site->weights[parent];
+            if (lanes[place].atom == site->parents[parent].atom)
+                groups->weights[first + place] += site->parents[parent].weights[0];
 }
 
 // Returns the number of threads that the groups take. It fills the tables once there are any.
@@ -154,10 +166,9 @@ static int lay_out(const Node *nodes, int atom_count, ConstraintGroups *groups) 
     int end = 0;
     for (int atom = 0; atom < atom_count; atom++) {
         const Node *node = &nodes[atom];
-        if (node->head != atom || (groups->has_sites && node->is_site))
+        if (node->head != atom)
             continue;
-        const int size = node->degree + 1 + (site_of(node, groups) != NULL),
-                  room = GROUP_SPAN - end % GROUP_SPAN;
+        const int size = node->degree + 1 + (node->carried != NULL), room = GROUP_SPAN - end % GROUP_SPAN;
         end += size > room ? room : 0;
         if (groups->lanes)
             fill(nodes, atom, groups, end);
@@ -166,10 +177,12 @@ static int lay_out(const Node *nodes, int atom_count, ConstraintGroups *groups) 
     return end;
 }
 
-static Status divide(const Topology *topology, Node *nodes, ConstraintGroups *groups) {
+static Status divide(const Topology *topology, Owner *scratch, ConstraintGroups *groups) {
+    Node *nodes = NULL;
+    TRY(OWN_ARRAY(scratch, nodes, topology->atom_count));
     TRY(find_heads(topology, nodes));
-    groups->leaves_sites = !attach_sites(topology, nodes);
-    groups->has_sites = topology->site_count > 0 && !groups->leaves_sites;
+    TRY(partition_coupled(topology, nodes, scratch, &groups->coupled));
+    TRY(attach_sites(topology, nodes, scratch, groups));
     for (int atom = 0; atom < topology->atom_count; atom++) {
         groups->total_mass += topology->masses[atom];
         groups->has_large_stars |= nodes[atom].degree > FEW_CONSTRAINTS;
@@ -186,10 +199,9 @@ static Status divide(const Topology *topology, Node *nodes, ConstraintGroups *gr
 }
 
 Status constraint_groups_find(const Topology *topology, ConstraintGroups *groups) {
-    Node *nodes = NULL;
-    TRY(ALLOCATE(nodes, topology->atom_count));
-    const Status status = divide(topology, nodes, groups);
-    free(nodes);
+    Owner scratch = {0};
+    const Status status = divide(topology, &scratch, groups);
+    owner_release(&scratch);
     return status;
 }
 
@@ -197,5 +209,7 @@ void constraint_groups_release(ConstraintGroups *groups) {
     free(groups->lanes);
     free(groups->squares);
     free(groups->weights);
+    owner_release(&groups->coupled.owner);
+    owner_release(&groups->loose_sites.owner);
     *groups = (ConstraintGroups){0};
 }

@@ -1,30 +1,23 @@
 // Divides the atoms into constraint groups, and gives each atom a thread of an update. A group is a free
 // atom, a centre with up to seven atoms constrained to it, or a rigid triangle. It may also carry a virtual
-// site.
+// site. All other constraints are coupled, and all other sites loose; their atoms count as free ones here.
 #pragma once
 
-#include "base/status.h"
+#include "coupling/partition.h"
 #include "step/layout.h"
+#include "step/site_table.h"
 
 #include <stdbool.h>
-
-typedef struct Constraint {
-    int atoms[2];
-    double length;
-} Constraint;
-
-// A weighted sum of positions.
-typedef struct AverageSite {
-    int atom, parent_count, parents[3];
-    double weights[3];
-} AverageSite;
 
 typedef struct Topology {
     int atom_count, constraint_count, site_count;
     const double *masses;
     const Constraint *constraints;
-    const AverageSite *sites;
-    bool has_other_sites;
+    const Site *sites;
+    // For coupled constraints.
+    int angle_count;
+    const RestAngle *angles;
+    int largest_block;
 } Topology;
 
 // What one thread of an update works on.
@@ -36,15 +29,16 @@ typedef struct Lane {
 typedef struct ConstraintGroups {
     double total_mass;
     bool has_large_stars;
-    // Either the constraint groups carry all sites, or they carry none, and OpenMM must place them.
-    bool has_sites, leaves_sites;
+    bool has_sites; // that they carry
     int lane_count; // of the next three; a multiple of UPDATE_BLOCK
     Lane *lanes;
     double *squares; // of the length of the constraint that the atom owns, or zero
     double *weights; // of the atom in its group's site
+    Partition coupled;
+    SiteTable loose_sites;
 } ConstraintGroups;
 
-// Gives STATUS_UNSUPPORTED, with the reason, for constraints that form no such constraint groups. `groups`
+// Gives STATUS_UNSUPPORTED, with the reason, for constraints that can't be solved well. `groups`
 // starts zeroed, and is released whether or not this succeeds.
 Status constraint_groups_find(const Topology *topology, ConstraintGroups *groups);
 void constraint_groups_release(ConstraintGroups *groups);

@@ -4,6 +4,7 @@
 // An atom that owns a constraint finds what that lacks, in `mixed`. The solvers then need only `real` for the
 // correction, which is a few percent of a bond at most. In floats, that leaves a relative error near 1e-9.
 #include "step/atom.cl"
+#include "step/coupled_solutions.cl"
 #include "step/large_star.cl"
 #include "step/small_group.cl"
 
@@ -47,7 +48,7 @@ FUNCTION real3 constraint_push(Update update, const Atom *atom, mixed3 vector, b
     return count > 0 ? small_group_push(constraints, atom->shape, of_shifts) : make_real3(0, 0, 0);
 }
 
-FUNCTION mixed3 constraint_correction(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
+FUNCTION mixed3 group_correction(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
     int rounds =
         sizeof(mixed) > sizeof(float) && update.values[CONSTRAINT_TOLERANCE] < TIGHT_TOLERANCE ? 2 : 1;
     mixed3 correction = make_mixed3(0, 0, 0);
@@ -58,6 +59,18 @@ FUNCTION mixed3 constraint_correction(Update update, const Atom *atom, mixed3 ve
     while (--rounds > 0)
         ;
     return correction;
+}
+
+// An atom with coupled constraints is alone in its constraint group.
+FUNCTION mixed3 constraint_correction(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
+#if IS_REHEARSAL
+    return coupled_correction(update, atom, vector, of_shifts);
+#elif HAS_COUPLED
+    const mixed3 coupled = coupled_correction(update, atom, vector, of_shifts);
+    return mixed3_plus(group_correction(update, atom, vector, of_shifts), coupled);
+#else
+    return group_correction(update, atom, vector, of_shifts);
+#endif
 }
 
 // bond . (v_i - v_j) = 0 for each constraint.

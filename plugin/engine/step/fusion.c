@@ -5,8 +5,6 @@
 static const char *obstacle_to(const FusionFacts *facts) {
     if (facts->foreign_force)
         return " launches work of its own";
-    if (facts->has_stock_sites)
-        return "OpenMM places the virtual sites";
     if (facts->has_stock_pairs)
         return "a pair force stays with OpenMM";
     if (facts->has_two_runtimes)

@@ -11,7 +11,6 @@ typedef struct FusionFacts {
     bool has_derivatives;      // of the energy, by a parameter
     bool has_stock_integrator; // also as a part of a CompoundIntegrator, which can be stepped by itself
     bool has_several_integrators;
-    bool has_stock_sites;          // OpenMM places the virtual sites, and passes their forces on
     bool others_change_velocities; // as an AndersenThermostat does
     bool wants_stock_noise;
 } FusionFacts;

@@ -59,6 +59,7 @@ enum {
     KEEPS_FORCES = 16,
     REMOVES_CM_MOTION = 32, // before anything else
     STOCK_NOISE = 64,
+    PLACES_SITES = 1024, // those that no constraint group carries, afterwards
 
     // For what follows it in its plan, which then needs no launch for that.
     IMPORTS_ATOMS = 128,

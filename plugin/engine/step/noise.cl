@@ -66,7 +66,7 @@ FUNCTION real3 gaussian(Update update, const Atom *atom, int draw) {
 
 // A built-in integrator draws at once, while its forces are on their way.
 FUNCTION void load_noise(Update update, Atom *atom) {
-    atom->noise_state = update.noise_states[BLOCK_ID];
+    atom->noise_state = update.noise_states[IS_REHEARSAL ? 0 : BLOCK_ID];
     if (!IS_GENERATED)
         atom->noise = gaussian(update, atom, 0);
 }

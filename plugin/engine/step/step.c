@@ -29,11 +29,20 @@ bool step_has(const Step *step, StepAction action) {
     return false;
 }
 
+static bool has_loose_sites(const Step *step) {
+    for (int i = 0; i < step->count; i++)
+        if (step->stages[i].action == STEP_UPDATE)
+            return update_updater(step->stages[i].request.update)->loose_sites.passed.size > 0;
+    return false;
+}
+
 static unsigned sources_of_forces(const Runtime *runtime, const Step *step) {
     if (!runtime->evaluation.forces)
         return 0;
-    const bool fills_openmm =
-        step_has(step, STEP_CALL) || (runtime_has_task(runtime, false) && runtime->unsorted_sums.size == 0);
+    // The unsorted sums may end before the parents of a site.
+    const bool fills_openmm = (has_loose_sites(step) && !runtime_has_task(runtime, true)) ||
+                              step_has(step, STEP_CALL) ||
+                              (runtime_has_task(runtime, false) && runtime->unsorted_sums.size == 0);
     return TAKES_FORCES | (runtime_has_task(runtime, true) ? FROM_SORTED : 0) |
            (fills_openmm ? FROM_OPENMM : 0);
 }

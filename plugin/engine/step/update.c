@@ -8,19 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const KernelFile kernel_expression_cl, step_update_cl, step_integrators_cl;
+extern const KernelFile kernel_expression_cl, step_coupled_cl, step_update_cl, step_integrators_cl;
 
 // The updater owns it.
 typedef struct UpdateKernel {
     struct UpdateKernel *next;
     UpdateCode code;
-    DeviceProgram *program;
-    DeviceKernel *kernel;
+    DeviceProgram *program, *coupled_program;
+    DeviceKernel *kernel, *solve_coupled;
 } UpdateKernel;
 
 struct Update {
     Updater *updater;
-    DeviceKernel *kernel;
+    DeviceKernel *kernel, *solve_coupled;
+    CoupledNeeds needs;
     bool draws, sums;
     DeviceBuffer values;
     double sent[]; // what that buffer holds
@@ -44,8 +45,53 @@ static const char *text_of(const UpdateCode *code) {
 
 static bool compile_alike(const UpdateCode *a, const UpdateCode *b) {
     return (a->draws > 0) == (b->draws > 0) && a->reads_forces == b->reads_forces &&
-           a->changes_velocities == b->changes_velocities && a->sums == b->sums &&
+           a->changes_velocities == b->changes_velocities && a->sums == b->sums && a->solves == b->solves &&
            strcmp(a->function, b->function) == 0 && strcmp(text_of(a), text_of(b)) == 0;
+}
+
+static bool solves_coupled(const Updater *updater, const UpdateCode *code) {
+    return updater->coupled.block_size > 0 && code->solves > 0;
+}
+
+// With all that comes before the kernel's own file.
+static Status start_program(const Updater *updater, const UpdateCode *code, bool is_rehearsal,
+                            ProgramText *text) {
+    TRY(program_start(text, &updater->stepper->config));
+    define_int(text, "HAS_LARGE_STARS", updater->has_large_stars);
+    define_real(text, "MAX_COORDINATE", MAX_COORDINATE);
+    define_int(text, "HAS_SITES", updater->weights.size > 0 && !is_rehearsal);
+    define_int(text, "HAS_COUPLED", updater->coupled.block_size > 0);
+    define_int(text, "SOLVES", updater->coupled.block_size > 0 ? code->solves : 0);
+    define_int(text, "IS_REHEARSAL", is_rehearsal);
+    define_int(text, "IS_GENERATED", code->text != NULL);
+    define_int(text, "DRAWS", code->draws > 0);
+    define_int(text, "READS_FORCES", code->reads_forces);
+    define_int(text, "CHANGES_VELOCITIES", code->changes_velocities);
+    define_int(text, "SUMS", code->sums);
+    program_include(text, &step_integrators_cl);
+    program_include(text, &kernel_expression_cl);
+    program_append(text, text_of(code));
+    program_append(text, "\n#define UPDATE ");
+    program_append(text, code->function);
+    program_append(text, "\n");
+    return STATUS_OK;
+}
+
+static Status compile_coupled(Updater *updater, UpdateKernel *made, const UpdateCode *code) {
+    ProgramText text;
+    TRY(start_program(updater, code, true, &text));
+    coupled_define(&updater->coupled, &text);
+    const KernelName kernels[] = {{"solve_coupled", &made->solve_coupled}, {0}};
+    return own_program(&updater->owner, &text, &step_coupled_cl, kernels, &made->coupled_program);
+}
+
+// They share an update's arguments, and its functions that read forces and import positions.
+static Status compile_loose_sites(Updater *updater) {
+    if (updater->loose_sites.passed.size == 0 || updater->loose_sites.program)
+        return STATUS_OK;
+    ProgramText text;
+    TRY(start_program(updater, &(UpdateCode){.function = ""}, false, &text));
+    return loose_sites_compile(&updater->loose_sites, &updater->owner, &text);
 }
 
 static Status compile(Updater *updater, const UpdateCode *code) {
@@ -56,23 +102,11 @@ static Status compile(Updater *updater, const UpdateCode *code) {
     TRY(OWN_COPY(owner, made->code.function, code->function, strlen(code->function) + 1));
     TRY(OWN_COPY(owner, made->code.text, text_of(code), strlen(text_of(code)) + 1));
     ProgramText text;
-    TRY(program_start(&text, &updater->stepper->config));
-    define_int(&text, "HAS_LARGE_STARS", updater->has_large_stars);
-    define_real(&text, "MAX_COORDINATE", MAX_COORDINATE);
-    define_int(&text, "HAS_SITES", updater->weights.size > 0);
-    define_int(&text, "IS_GENERATED", code->text != NULL);
-    define_int(&text, "DRAWS", code->draws > 0);
-    define_int(&text, "READS_FORCES", code->reads_forces);
-    define_int(&text, "CHANGES_VELOCITIES", code->changes_velocities);
-    define_int(&text, "SUMS", code->sums);
-    program_include(&text, &step_integrators_cl);
-    program_include(&text, &kernel_expression_cl);
-    program_append(&text, text_of(code));
-    program_append(&text, "\n#define UPDATE ");
-    program_append(&text, code->function);
-    program_append(&text, "\n");
+    TRY(start_program(updater, code, false, &text));
     const KernelName kernels[] = {{"run_update", &made->kernel}, {0}};
     TRY(own_program(owner, &text, &step_update_cl, kernels, &made->program));
+    if (solves_coupled(updater, code))
+        TRY(compile_coupled(updater, made, code));
     made->next = updater->kernels;
     updater->kernels = made;
     return STATUS_OK;
@@ -85,8 +119,17 @@ static Status initialize(Update *update, const UpdateCode *code) {
         known = known->next;
     if (!known)
         TRY(compile(updater, code));
-    update->kernel = (known ? known : updater->kernels)->kernel;
+    known = known ? known : updater->kernels;
+    update->kernel = known->kernel;
+    update->solve_coupled = known->solve_coupled;
+    TRY(compile_loose_sites(updater));
     const KernelConfig *config = &updater->stepper->config;
+    if (solves_coupled(updater, code))
+        update->needs = (CoupledNeeds){code->solves, code->variable_count, code->text != NULL};
+    if (!coupled_has_room(&updater->coupled, update->needs)) {
+        runtime_retire_plans(updater->stepper->runtime);
+        TRY(coupled_make_room(&updater->coupled, &updater->owner, config, update->needs));
+    }
     return config_allocate(config, config_precise(config), (size_t)code->value_count, &update->values);
 }
 
@@ -138,5 +181,11 @@ Status update_add(const UpdateRequest *request, unsigned flags, Chain *chain) {
     double momentum_scale = updater->momentum_scale;
     const DeviceBuffer none = {0};
     const DeviceBuffer unsorted_sums = flags & TAKES_FORCES ? runtime_unsorted_sums(stepper->runtime) : none;
-    return LAUNCH(chain, update->kernel, updater->blocks, UPDATE_BLOCK, UPDATE_ARGUMENTS);
+    const Argument *arguments = ARGUMENTS(UPDATE_ARGUMENTS);
+    const LooseSites *sites = &updater->loose_sites;
+    if (flags & TAKES_FORCES)
+        TRY(loose_sites_add(sites, sites->pass_forces, arguments, chain));
+    TRY(coupled_add(&updater->coupled, update->solve_coupled, update->needs, arguments, chain));
+    TRY(chain_launch(chain, (Launch){update->kernel, updater->blocks, UPDATE_BLOCK, {arguments}}));
+    return flags & PLACES_SITES ? loose_sites_add(sites, sites->place, arguments, chain) : STATUS_OK;
 }

@@ -1,6 +1,7 @@
 // The kernel of an update. A thread takes one atom through UPDATE, which is the update's own code and comes
 // before this. The atoms of a constraint group have neighbouring threads. A block has a copy of the noise's
 // state, and gives its part of the update's sum, of the momentum and of the largest displacement.
+#include "step/coupled_solutions.cl"
 #include "step/forces.cl"
 #include "step/import.cl"
 #include "step/momentum.cl"
@@ -51,9 +52,12 @@ SIZED_KERNEL(UPDATE_BLOCK, DOUBLE_PRECISION ? 2 : 4)
 void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
     AWAIT_INPUTS();
     SHARED Exchange exchange;
-    const Update update = {NAMES(UPDATE_ARGUMENTS) & exchange};
+    Coupling coupling;
+    const Update update = {NAMES(UPDATE_ARGUMENTS) & exchange, &coupling};
     const int turn = momentum_turns[BLOCK_ID];
     Atom atom = load_lane(update);
+    if (HAS_COUPLED)
+        coupling = load_coupling(update, atom.index);
     const Slot slot = load_slot(update, atom.index, slot_of(update, atom.index));
     if (DRAWS)
         load_noise(update, &atom);

@@ -12,6 +12,8 @@ typedef struct UpdateCode {
     int value_count;  // of the numbers that it finds in `update.values`
     int draws;        // random vectors for each atom
     bool reads_forces, changes_velocities, sums;
+    int solves;         // its calls for constraints, of which none may depend on a condition
+    int variable_count; // of the per-atom variables that it is run with
 } UpdateCode;
 
 // What is set on a built-in integrator. One without a thermostat has zeros for that.

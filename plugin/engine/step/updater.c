@@ -21,6 +21,10 @@ static Status initialize(Updater *updater, const ConstraintGroups *groups) {
     TRY(create_table(updater, count, groups->squares, &updater->squares));
     if (groups->has_sites)
         TRY(create_table(updater, count, groups->weights, &updater->weights));
+    if (groups->coupled.block_count > 0)
+        TRY(coupled_upload(&updater->coupled, owner, config, &groups->coupled));
+    if (groups->loose_sites.count > 0)
+        TRY(loose_sites_upload(&updater->loose_sites, owner, config, &groups->loose_sites));
     TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT64, 1}, (size_t)3 * MOMENTUM_TURNS,
                    &updater->momentum));
     TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT32, 1}, blocks, &updater->momentum_turns));
@@ -57,6 +61,10 @@ Status updater_add_momentum(const Updater *updater, Chain *chain) {
     TRY(stepper_compile(stepper));
     return LAUNCH(chain, stepper->sum_momentum, blocks_to_sum((size_t)stepper->runtime->setup.atom_count),
                   TOTAL_BLOCK, MOMENTUM_ARGUMENTS);
+}
+
+Status updater_set_box(Updater *updater, const Box *box) {
+    return loose_sites_set_box(&updater->loose_sites, &updater->stepper->config, box);
 }
 
 void updater_set_stock_noise(Updater *updater, DeviceBuffer noise) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "step/constraint_groups.h"
+#include "step/coupled.h"
+#include "step/loose_sites.h"
 #include "step/stepper.h"
 
 typedef struct Updater {
@@ -16,6 +18,8 @@ typedef struct Updater {
     DeviceBuffer stock_noise;  // OpenMM's random numbers, which checkpoints hold
     DeviceBuffer noise_states; // by block
     DeviceBuffer partial_sums; // by block, of the latest update that sums
+    Coupled coupled;
+    LooseSites loose_sites;
     struct UpdateKernel *kernels;
 } Updater;
 
@@ -26,6 +30,9 @@ void updater_destroy(Updater *updater);
 // Must come before each update with REMOVES_CM_MOTION, and nowhere else. An update with SUMS_MOMENTUM takes
 // its place.
 Status updater_add_momentum(const Updater *updater, Chain *chain);
+
+// Before an update, if ConstraintGroups says that a site needs it. Waits for the device if it has changed.
+Status updater_set_box(Updater *updater, const Box *box);
 
 // Before an update that draws, if OpenMM may have replaced that buffer.
 void updater_set_stock_noise(Updater *updater, DeviceBuffer noise);

@@ -1,6 +1,7 @@
 #include "openmm/step/integration.h"
 
-#include <openmm/VirtualSite.h>
+#include "openmm/step/topology.h"
+
 #include <openmm/common/IntegrationUtilities.h>
 
 #include <array>
@@ -11,41 +12,6 @@ using OpenMM::ContextSelector;
 
 namespace fastnb {
 namespace {
-
-template <class Site, int count> bool readSite(const OpenMM::VirtualSite &any, AverageSite &average) {
-    const auto *const site = dynamic_cast<const Site *>(&any);
-    for (int i = 0; site != nullptr && i < count; i++) {
-        average.parent_count = count;
-        average.parents[i] = site->getParticle(i);
-        average.weights[i] = site->getWeight(i);
-    }
-    return site != nullptr;
-}
-
-Status findConstraintGroups(const OpenMM::System &system, ConstraintGroups &groups) {
-    std::vector<double> masses;
-    std::vector<AverageSite> sites;
-    bool hasOtherSites = false;
-    for (int atom = 0; atom < system.getNumParticles(); atom++) {
-        masses.push_back(system.getParticleMass(atom));
-        if (!system.isVirtualSite(atom))
-            continue;
-        AverageSite site = {atom, 0, {}, {}};
-        if (readSite<OpenMM::TwoParticleAverageSite, 2>(system.getVirtualSite(atom), site) ||
-            readSite<OpenMM::ThreeParticleAverageSite, 3>(system.getVirtualSite(atom), site))
-            sites.push_back(site);
-        else
-            hasOtherSites = true;
-    }
-    std::vector<Constraint> constraints(system.getNumConstraints());
-    for (size_t i = 0; i < constraints.size(); i++)
-        system.getConstraintParameters(int(i), constraints[i].atoms[0], constraints[i].atoms[1],
-                                       constraints[i].length);
-    const Topology topology = {int(masses.size()), int(constraints.size()), int(sites.size()),
-                               masses.data(),      constraints.data(),      sites.data(),
-                               hasOtherSites};
-    return constraint_groups_find(&topology, &groups);
-}
 
 // From the seed itself, since OpenMM's numbers round differently in a linked Context.
 std::array<uint32_t, 4> firstNoiseState(int seed) {
@@ -62,10 +28,12 @@ Integration::Integration(StepDevice &device, Evaluations &evaluations)
 
 const std::string &Integration::refusal() {
     if (!knownRefusal) {
-        const Status status = findConstraintGroups(device.context.getSystem(), groups);
+        const Status status =
+            findConstraintGroups(device.context.getSystem(), device.largestCoupledBlock(), groups);
         if (status != STATUS_UNSUPPORTED)
             check(status);
-        device.hasStockSites = groups.leaves_sites;
+        looseSites = groups.loose_sites.count > 0;
+        sitesNeedBox = groups.loose_sites.needs_box;
         knownRefusal = status == STATUS_OK ? "" : status_message();
     }
     return *knownRefusal;
@@ -90,11 +58,13 @@ Updater *Integration::updater() {
     return onDevice.get();
 }
 
-void Integration::placeLeftSites() const {
-    if (!leavesSites())
+void Integration::sendBox() {
+    if (!sitesNeedBox)
         return;
-    const ContextSelector selector(device.compute());
-    device.compute().getIntegrationUtilities().computeVirtualSites();
+    std::array<OpenMM::Vec3, 3> vectors;
+    device.compute().getPeriodicBoxVectors(vectors[0], vectors[1], vectors[2]);
+    const Box box = toBox(vectors.data());
+    device.call(updater_set_box, updater(), &box);
 }
 
 void Integration::endStep(double stepSize) {
@@ -148,6 +118,8 @@ void Integration::Program::run(const double *values, Forces forces, const Device
     // An energy query between the request and the step leaves the velocities alone.
     if ((code.changes_velocities || code.text != nullptr) && std::exchange(integration.cmMotionIsDue, false))
         request.flags |= REMOVES_CM_MOTION;
+    integration.sendBox();
+    request.flags |= placesSites ? PLACES_SITES : 0;
     if (forces == Forces::Kept)
         request.flags |= FROM_KEPT;
     else if (forces != Forces::None && kept != nullptr)

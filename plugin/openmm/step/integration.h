@@ -15,9 +15,8 @@ public:
 
     // Why it can't move this Context's atoms; empty if it can. The first call reads the System.
     const std::string &refusal();
-    // Whether OpenMM must place the virtual sites, and pass their forces on.
-    bool leavesSites() const { return device.hasStockSites; }
-    void placeLeftSites() const;
+    // Whether some virtual sites have no constraint group, so that they can only be placed after an update.
+    bool hasLooseSites() const { return looseSites; }
 
     // From an integrator's initialize. OpenMM's checkpoints have noise only for one that gives a seed.
     void initialize(std::optional<int> seed);
@@ -39,12 +38,13 @@ public:
 
 private:
     Updater *updater();
+    void sendBox();
     void prepareNoise(int draws, UpdateRequest &request);
 
     std::optional<std::string> knownRefusal;
     ConstraintGroups groups = {};
     OnDevice<Updater, updater_destroy> onDevice;
-    bool cmMotionIsDue = false;
+    bool looseSites = false, sitesNeedBox = false, cmMotionIsDue = false;
     long long stepCount = 0;
     std::optional<long long> reordersAtNoise; // when the noise was last found or seeded
 };
@@ -55,8 +55,8 @@ enum class Forces { None, Latest, InOpenMMBuffer, Kept };
 class Integration::Program {
 public:
     // What `code` points to must outlive it.
-    Program(Integration &integration, const UpdateCode &code)
-        : integration(integration), code(code), update(integration.device) {}
+    Program(Integration &integration, const UpdateCode &code, bool placesSites = false)
+        : integration(integration), code(code), placesSites(placesSites), update(integration.device) {}
 
     // Compiled, and with these values.
     const Update *prepare(const double *values);
@@ -69,6 +69,7 @@ public:
 private:
     Integration &integration;
     const UpdateCode code;
+    const bool placesSites; // the loose ones
     OnDevice<Update, update_destroy> update;
 };
 

@@ -23,10 +23,12 @@ public:
     BuiltInKernel(const BuiltInIntegrator &entry, std::shared_ptr<Integration> given)
         : Base(Base::Name(), given->device.context.getPlatform()), integration(std::move(given)),
           device(integration->device), lagInSteps(entry.lagInSteps),
-          step(*integration, {entry.function, nullptr, INTEGRATOR_VALUES, HAS_THERMOSTAT<Integrator> ? 1 : 0,
-                              true, true, false}),
-          energy(*integration,
-                 {"kinetic_energy", nullptr, lags() ? INTEGRATOR_VALUES : 0, 0, lags(), false, true}) {}
+          step(*integration,
+               {entry.function, nullptr, INTEGRATOR_VALUES, HAS_THERMOSTAT<Integrator> ? 1 : 0, true, true,
+                false, entry.solves, 0},
+               true),
+          energy(*integration, {"kinetic_energy", nullptr, lags() ? INTEGRATOR_VALUES : 0, 0, lags(), false,
+                                true, lags() ? 1 : 0, 0}) {}
     BuiltInKernel(const BuiltInKernel &) = delete;
     BuiltInKernel &operator=(const BuiltInKernel &) = delete;
 
@@ -56,7 +58,6 @@ public:
         // An Andersen thermostat reads that.
         device.compute().getIntegrationUtilities().setNextStepSize(integrator.getStepSize());
         step.run(valuesOf(integrator).data(), Forces::Latest);
-        integration->placeLeftSites();
         integration->endStep(integrator.getStepSize());
     }
 
@@ -89,11 +90,11 @@ private:
 };
 
 template <class Base, class... Integrators>
-BuiltInIntegrator entry(const char *function, double lagInSteps = 0) {
+BuiltInIntegrator entry(const char *function, int solves, double lagInSteps = 0) {
     const auto create = [](const BuiltInIntegrator &self, const std::shared_ptr<Integration> &integration) {
         return static_cast<OpenMM::KernelImpl *>(new BuiltInKernel<Base, Integrators...>(self, integration));
     };
-    return {Base::Name, create, function, lagInSteps};
+    return {Base::Name, create, function, solves, lagInSteps};
 }
 
 // Like OpenMM's on a GPU, it acts at every step, whatever the frequency is.
@@ -124,10 +125,10 @@ private:
 const std::vector<BuiltInIntegrator> &builtInIntegrators() {
     using namespace OpenMM;
     static const std::vector<BuiltInIntegrator> TABLE = {
-        entry<IntegrateVerletStepKernel, VerletIntegrator>("verlet", 0.5),
+        entry<IntegrateVerletStepKernel, VerletIntegrator>("verlet", 1, 0.5),
         entry<IntegrateLangevinMiddleStepKernel, LangevinMiddleIntegrator, LangevinIntegrator>(
-            "langevin_middle"),
-        entry<IntegrateBrownianStepKernel, BrownianIntegrator>("brownian"),
+            "langevin_middle", 2),
+        entry<IntegrateBrownianStepKernel, BrownianIntegrator>("brownian", 1),
     };
     return TABLE;
 }

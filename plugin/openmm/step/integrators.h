@@ -10,6 +10,7 @@ struct BuiltInIntegrator {
     OpenMM::KernelImpl *(*createKernel)(const BuiltInIntegrator &entry,
                                         const std::shared_ptr<Integration> &integration);
     const char *function; // in integrators.cl
+    int solves;           // the function's calls for constraints
     double lagInSteps;    // of its velocities behind the positions, where its kinetic energy allows for that
 };
 

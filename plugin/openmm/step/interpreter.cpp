@@ -33,11 +33,14 @@ bool holds(CustomIntegratorUtilities::Comparison comparison, double left, double
 }
 
 struct LoadedUpdate {
-    LoadedUpdate(Integration &integration, WrittenUpdate given)
+    LoadedUpdate(Integration &integration, WrittenUpdate given, int variableCount = 0,
+                 bool placesSites = false)
         : written(std::move(given)),
           program(integration,
                   {WrittenUpdate::FUNCTION, written.text.c_str(), 1 + int(written.values.results.size()),
-                   written.draws, written.readsForces, written.changesVelocities, written.sums}) {}
+                   written.draws, written.readsForces, written.changesVelocities, written.sums,
+                   written.solves, variableCount},
+                  placesSites) {}
 
     const WrittenUpdate written;
     Integration::Program program;
@@ -54,13 +57,14 @@ public:
     Interpreter(std::shared_ptr<Integration> given, const CustomIntegrator &integrator)
         : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()),
           integration(std::move(given)), device(integration->device),
-          script(device.context, integrator, integration->leavesSites(), device.config()->precision),
+          script(device.context, integrator, integration->hasLooseSites(), device.config()->precision),
           globals(script.vocabulary.firstParameter + script.vocabulary.parameterNames.size()),
           forceSaver(*integration, emptyUpdate(script.vocabulary.graph, true)),
           cmMotionRemover(*integration, emptyUpdate(script.vocabulary.graph, false)) {
         for (size_t i = 0; i < script.instructions.size(); i++)
             if (script.instructions[i].kind == Instruction::Kind::Update)
-                updates.try_emplace(i, *integration, std::move(script.instructions[i].update));
+                updates.try_emplace(i, *integration, std::move(script.instructions[i].update),
+                                    integrator.getNumPerDofVariables(), script.instructions[i].placesSites);
         loadKineticEnergy(integrator); // to refuse it while OpenMM's kernel can still take over
     }
 
@@ -232,8 +236,6 @@ private:
         switch (instruction.kind) {
         case Instruction::Kind::Update:
             run(updates.at(place), forces, kept);
-            if (instruction.placesSites)
-                integration->placeLeftSites();
             if (instruction.target >= 0)
                 setGlobal(instruction.target, updates.at(place).program.sum(), integrator);
             break;

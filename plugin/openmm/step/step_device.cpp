@@ -74,7 +74,6 @@ Fusion StepDevice::fusion() const {
     now.has_two_runtimes = engine->hasTwoRuntimes();
     now.has_derivatives = !compute().getEnergyParamDerivNames().empty();
     now.has_stock_integrator = stockIntegrators > 0;
-    now.has_stock_sites = hasStockSites;
     return fusion_decide(&now);
 }
 
@@ -113,6 +112,10 @@ void StepDevice::launchQueuedSteps() const {
 void StepDevice::openmmForcesWillChange() {
     if (ownStepper)
         ownStepper->forces_are_clear = false;
+}
+
+int StepDevice::largestCoupledBlock() const {
+    return coupled_largest_block(device_info(engine->link(0).context()), engine->link(0).precision());
 }
 
 DeviceBuffer StepDevice::stockNoise() const {

@@ -27,6 +27,7 @@ public:
     const KernelConfig *config() const { return runtime_config(coreRuntime()); }
     // Once the integrator is, too.
     Stepper *stepper();
+    int largestCoupledBlock() const;
     DeviceBuffer stockNoise() const;
     DeviceBuffer openmmParameters() const;
     // OpenMM's bonded kernel, for the core.
@@ -71,7 +72,6 @@ public:
     // A mask of the groups with terms in OpenMM's bonded kernel, and whether any of those needs the box.
     unsigned stockGroups = 0;
     bool stockTermsArePeriodic = false;
-    bool hasStockSites = false;
 
 private:
     static Status enqueueStockBonded(void *device, unsigned groups, DeviceStream *stream);

@@ -122,11 +122,6 @@ def test_average_sites_are_placed_and_pass_their_forces_on(gpu, make):
     Twins(gpu, molecules.with_restraints(molecules.with_sites(molecules.solution())), make).assert_follows()
 
 
-def test_other_sites_are_left_to_openmm(gpu):
-    sample = molecules.with_sites(molecules.solution(), out_of_plane=True)
-    Twins(gpu, sample, langevin).assert_follows(reason="OpenMM places the virtual sites")
-
-
 @both
 def test_massless_particles_stay(gpu, make):
     sample = molecules.solution()
@@ -179,19 +174,6 @@ def test_a_compound_integrator_switches_between_ours_and_openmms(gpu):
         for context in twins:
             context.getIntegrator().setCurrentIntegrator(index)
         twins.assert_follows(3, "", engine)
-
-
-@pytest.mark.parametrize(
-    ("pairs", "reason"),
-    [([(648, 649), (649, 650)], "AllBonds or HAngles"), ([(650, 651), (651, 652)], "AllBonds or HAngles")],
-)
-def test_other_constraints_are_left_to_openmm(gpu, pairs, reason):
-    sample = molecules.solution()
-    for first, second in pairs:
-        sample.system.addConstraint(
-            first, second, np.linalg.norm(sample.positions[first] - sample.positions[second])
-        )
-    Twins(gpu, sample, verlet).assert_follows(4, reason, "openmm")
 
 
 def test_unequal_leaves_and_a_scalene_triangle_meet_their_lengths(gpu):

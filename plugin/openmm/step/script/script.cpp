@@ -62,9 +62,9 @@ std::vector<Computation> analyze(const OpenMM::ContextImpl &context, const Custo
 
 class Compiler {
 public:
-    Compiler(Script &script, bool leavesSites, Plan plan)
+    Compiler(Script &script, bool hasLooseSites, Plan plan)
         : script(script), vocabulary(script.vocabulary), instructions(script.instructions),
-          leavesSites(leavesSites), plan(plan) {}
+          hasLooseSites(hasLooseSites), plan(plan) {}
 
     void add(const Computation &computation, bool constraintsFollow) {
         switch (computation.type) {
@@ -161,8 +161,8 @@ private:
         if (computation.type == CustomIntegrator::ConstrainPositions) {
             writer->constrainPositions();
             awaitsConstraints = false;
-            open.placesSites = leavesSites;
-            return leavesSites ? endUpdate() : void();
+            open.placesSites = hasLooseSites;
+            return hasLooseSites ? endUpdate() : void();
         }
         const Triple value = vocabulary.readPerDof(computation.expressions[0].getRootNode());
         if (computation.type == CustomIntegrator::ComputeSum) {
@@ -178,7 +178,7 @@ private:
     Script &script;
     Vocabulary &vocabulary;
     std::vector<Instruction> &instructions;
-    const bool leavesSites;
+    const bool hasLooseSites;
     const Plan plan;
     std::unique_ptr<UpdateWriter> writer; // of the last instruction, while that is an open update
     bool awaitsConstraints = false;
@@ -189,7 +189,7 @@ private:
 
 } // namespace
 
-Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator, bool leavesSites,
+Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator, bool hasLooseSites,
                Precision precision)
     : vocabulary(integrator, context.getParameters(), precision) {
     const std::vector<Computation> computations = analyze(context, integrator);
@@ -199,7 +199,7 @@ Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integ
     const bool hasConstraints = context.getSystem().getNumConstraints() > 0;
     for (const Plan &plan : PLANS) {
         instructions.clear();
-        Compiler compiler(*this, leavesSites, plan);
+        Compiler compiler(*this, hasLooseSites, plan);
         for (auto next = computations.begin(); next != computations.end(); ++next)
             compiler.add(*next, hasConstraints && std::any_of(next, computations.end(), constrains));
         compiler.endUpdate();

@@ -31,9 +31,9 @@ struct Instruction {
 };
 
 struct Script {
-    // Throws, with the reason, for an integrator that it can't express. With `leavesSites`, an update ends
-    // wherever OpenMM must place the virtual sites.
-    Script(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator, bool leavesSites,
+    // Throws, with the reason, for an integrator that it can't express. With `hasLooseSites`, an update ends
+    // wherever the virtual sites are to be placed.
+    Script(const OpenMM::ContextImpl &context, const OpenMM::CustomIntegrator &integrator, bool hasLooseSites,
            Precision precision);
 
     WrittenUpdate writeKineticEnergy(const std::string &expression);

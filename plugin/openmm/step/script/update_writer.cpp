@@ -137,6 +137,7 @@ void UpdateWriter::constrainPositions() {
     endRun();
     movesAtoms = true;
     body += "constrain_shifts(update, atom);\ncommit_shift(atom);\n";
+    update.solves++;
     update.size += POSITION_SOLVER_SIZE;
     afterLastConstraints = body.size();
 }
@@ -145,6 +146,7 @@ void UpdateWriter::constrainVelocities() {
     endRun();
     update.changesVelocities = true;
     body += "constrain_velocities(update, atom);\n";
+    update.solves++;
     update.size += VELOCITY_SOLVER_SIZE;
 }
 

@@ -15,7 +15,7 @@ struct WrittenUpdate {
 
     std::string text;
     Routine values; // from the globals. They follow the constraints' tolerance in `update.values`
-    int draws = 0;
+    int draws = 0, solves = 0;
     int size = 0; // the work that it gives a compiler, as Statements counts it
     bool readsForces = false, changesVelocities = false, sums = false;
 };
