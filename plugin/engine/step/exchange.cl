@@ -8,17 +8,19 @@
 #define SYNC_GROUP() SYNC_BLOCK()
 #endif
 
+// NVRTC pads a struct to its alignment only if the attribute comes before the name.
+//
 // An atom's position, and its shift, its velocity or its force.
-typedef struct Motion {
+typedef struct __attribute__((aligned(16))) Motion {
     mixed3 start, vector;
-} __attribute__((aligned(16))) Motion;
+} Motion;
 
 // Three columns of momentum, which are summed, and the bits of a displacement, of which the largest is kept.
 #define DISPLACEMENT_COLUMN 3
 #define TOTAL_COLUMNS 4
-typedef struct Totals {
+typedef struct __attribute__((aligned(16))) Totals {
     int64 columns[TOTAL_COLUMNS];
-} __attribute__((aligned(16))) Totals;
+} Totals;
 
 // A thread writes its own. A barrier must part that from the reads of others, on both sides.
 typedef union Post {
@@ -30,12 +32,12 @@ typedef union Post {
 // is to change so that
 //     now . d + d . d / 2 = lack   for shifts,        bond . d = lack   for velocities
 // The shares are the two atoms' parts of that change. `square` is zero where there is nothing to solve.
-typedef struct Constraint {
+typedef struct __attribute__((aligned(16))) Constraint {
     real3 bond;
     real own_share;
     real3 now;
     real lack, partner_share, square;
-} __attribute__((aligned(16))) Constraint;
+} Constraint;
 
 typedef struct Exchange {
     Post posts[UPDATE_BLOCK];
