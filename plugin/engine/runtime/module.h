@@ -64,7 +64,7 @@ struct Runtime {
 
     // The runtime's own.
     Owner owner;
-    bool needs_box, is_launched, is_exported, is_blown_up;
+    bool needs_box, is_launched, is_exported, is_blown_up, awaits_energy;
     EnergyExport energy_export;
     unsigned *tasks; // part of a plan's key: the evaluation's kind, then each module's task
     DeviceBuffer no_corrections, unsorted_sums, apart_sums, apart_forces;

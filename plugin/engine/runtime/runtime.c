@@ -188,6 +188,7 @@ Status runtime_open(Runtime *runtime, const OpenMMBuffers *buffers, const Evalua
     runtime->needs_box |=
         runtime->config.is_periodic && !boxes_are_equal(&evaluation->box, &runtime->evaluation.box);
     runtime->evaluation = *evaluation;
+    runtime->awaits_energy = evaluation->energy;
     return runtime_take_buffers(runtime, buffers);
 }
 
@@ -385,6 +386,10 @@ Status runtime_poll(Runtime *runtime) {
     return STATUS_OK;
 }
 
+void runtime_keep_energy(Runtime *runtime) {
+    runtime->awaits_energy = false;
+}
+
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     *repeat = false;
     if (!runtime->is_launched)
@@ -393,7 +398,7 @@ Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     runtime->is_launched = false;
     runtime->readback.evaluations++;
     const Repeatability repeatability = runtime->setup.repeatability;
-    if (!inspect && !runtime->evaluation.energy && repeatability != REPEATS_ALWAYS)
+    if (!inspect && !runtime->awaits_energy && repeatability != REPEATS_ALWAYS)
         return runtime_poll(runtime);
     TRY(runtime_inspect(runtime));
     // Which clusters found room in a full list is a matter of timing, and it shows in the last bits.

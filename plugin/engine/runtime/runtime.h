@@ -76,6 +76,8 @@ Status runtime_join(Runtime *runtime);
 // was asked for or `inspect` is set, it waits for the device, and plans ahead from what the kernels found.
 // `repeat` asks OpenMM to clear its buffers and evaluate again, for the sake of repeatability.
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat);
+// Says that the open evaluation's energy stays on the device, and so is no reason to wait.
+void runtime_keep_energy(Runtime *runtime);
 // The first part of that, which never waits. Work that OpenMM then puts on its stream shares the wait.
 Status runtime_export(Runtime *runtime);
 

@@ -31,7 +31,7 @@
 #define NOISE_TAG 0x7fc0fa57u
 
 // Sums that stay on the device, where an update reads them as `update.scalars`.
-enum { SCALAR_POTENTIAL_ENERGY, SCALAR_OF_UPDATE, SCALAR_COUNT = 16 };
+enum { SCALAR_POTENTIAL_ENERGY, SCALAR_OF_UPDATE, SCALAR_ORIGIN_OF_ENERGY, SCALAR_COUNT = 16 };
 
 // What a built-in integrator's update finds in `update.values`. A generated one has only the first.
 enum {

@@ -21,6 +21,7 @@ enum Habit : unsigned {
     READS_OWNER = 16,        // reads its Force in each evaluation
     CHANGES_VELOCITIES = 32, // between steps, and may use OpenMM's random numbers
     CHANGES_BOX = 64,
+    NEEDS_NULL_STREAM = 65536, // it may use OpenMM's current stream from a CUDA context of its own
     // At most one of these. A force with neither may launch kernels of its own in an evaluation.
     IN_STOCK_BONDED = 128, // all its terms are in OpenMM's one bonded kernel
     HAS_NO_TERMS = 256,
@@ -31,6 +32,7 @@ struct KernelHabits {
     unsigned habits;
 };
 
+constexpr unsigned UNKNOWN_KERNELS_HABITS = MOVES_POSITIONS | READS_OWNER | CHANGES_VELOCITIES;
 constexpr KernelHabits KNOWN_KERNELS[] = {
     {"ApplyAndersenThermostat", CHANGES_VELOCITIES | HAS_NO_TERMS},
     {"ApplyMonteCarloBarostat", CHANGES_BOX | HAS_NO_TERMS},
@@ -67,9 +69,9 @@ constexpr KernelHabits KNOWN_KERNELS[] = {
     {"CalcRBTorsionForce", IN_STOCK_BONDED},
     {"CalcRGForce", 0},
     {"CalcRMSDForce", 0},
+    {"CalcTorchForce", UNKNOWN_KERNELS_HABITS | NEEDS_NULL_STREAM},
     {"RemoveCMMotion", HAS_NO_TERMS},
 };
-constexpr unsigned UNKNOWN_KERNELS_HABITS = MOVES_POSITIONS | READS_OWNER | CHANGES_VELOCITIES;
 
 // None of these reads a Force.
 inline unsigned habitsOf(OpenMM::ForceImpl &impl) {

@@ -57,7 +57,10 @@ public:
             return 0;
         const double total = energy && fusion.knows_all_work
                                  ? self->sumEnergy(forces, groups, valid)
-                                 : stock->finishComputation(context, forces, energy, groups, valid);
+                                 : stock->finishComputation(context, forces, energy, groups, valid) -
+                                       self->receiveOrigin(false);
+        if (self->origin == Origin::Wanted)
+            self->origin = Origin::Zero;
         device.holdGenerator(true);
         return total;
     }
@@ -100,18 +103,23 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
     OpenMM::ComputeContext &compute = device.compute();
     const ContextSelector selector(compute);
     Stepper *const stepper = device.stepper();
+    const bool isOrigin = heldGroups && origin == Origin::Wanted;
     Step step = {};
     if (heldGroups) {
         step = startOfHeldStep();
-        if (besideEnergy)
+        if (besideEnergy && !isComparing())
             step_add_update(&step, {besideEnergy(), nullptr, nullptr, 0, 0}, STEP_BESIDE, SCALAR_OF_UPDATE);
         device.runtime().handOver(false);
     } else {
         compute.getBondedUtilities().computeInteractions(groups);
         device.runtime().exportResults();
     }
-    step_add(&step, {STEP_SUM_ENERGY, STEP_IN_TURN, SCALAR_POTENTIAL_ENERGY, 0, {}, {}});
-    step_add(&step, stageOf(STEP_SEND));
+    const int scalar = isOrigin ? SCALAR_ORIGIN_OF_ENERGY : SCALAR_POTENTIAL_ENERGY;
+    step_add(&step, {STEP_SUM_ENERGY, STEP_IN_TURN, scalar, 0, {}, {}});
+    if (isOrigin)
+        runtime_keep_energy(device.coreRuntime());
+    else
+        step_add(&step, stageOf(STEP_SEND));
     check(step_run(stepper, &step));
 
     double energy = 0, sum = 0;
@@ -119,11 +127,28 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
         energy += each->computeForceAndEnergy(forces, true, groups);
     if (forces)
         compute.getIntegrationUtilities().distributeForcesFromVirtualSites();
+    valid = valid && compute.getForcesValid();
+    if (isOrigin) {
+        origin = valid ? Origin::OnDevice : Origin::Zero; // OpenMM asks again if it is not valid
+        return energy;
+    }
     check(stepper_receive(stepper, SCALAR_POTENTIAL_ENERGY, &sum));
+    sum -= receiveOrigin(true);
     if (std::isnan(sum)) // a blow-up leaves its mark in the forces, though nobody asked for them
         device.openmmForcesWillChange();
-    valid = valid && compute.getForcesValid();
     return energy + sum;
+}
+
+double Evaluations::receiveOrigin(bool isSent) {
+    double value = 0;
+    if (origin != Origin::OnDevice)
+        return value;
+    Step send = {};
+    step_add(&send, stageOf(STEP_SEND));
+    if (!isSent)
+        device.call(step_run, device.stepper(), &send);
+    device.call(stepper_receive, device.stepper(), int(SCALAR_ORIGIN_OF_ENERGY), &value);
+    return value;
 }
 
 void Evaluations::runOnLatest(UpdateRequest request) {

@@ -21,22 +21,40 @@ public:
 
     long long count() const { return evaluations; }
 
+    // While it lives, only the differences between potential energies count. So the host need not wait for the
+    // first of them, nor for any kinetic energy.
+    class Comparison {
+    public:
+        explicit Comparison(Evaluations &evaluations) : self(evaluations) { self.origin = Origin::Wanted; }
+        Comparison(const Comparison &) = delete;
+        Comparison &operator=(const Comparison &) = delete;
+        ~Comparison() { self.origin = std::nullopt; }
+
+    private:
+        Evaluations &self;
+    };
+    bool isComparing() const { return origin.has_value(); }
+
     // If set, some evaluations of the energy run the update that it gives, which must read no forces. A query
     // goes on with the kinetic energy.
     std::function<const Update *()> besideEnergy;
 
 private:
     class Kernel;
+    // What the device's part of an energy is measured from.
+    enum class Origin { Wanted, Zero, OnDevice };
 
     bool mayHold(const Fusion &fusion, bool forces, bool energy);
     Step startOfHeldStep();
     double sumEnergy(bool forces, int groups, bool &valid);
+    double receiveOrigin(bool isSent);
 
     StepDevice &device;
     BondedTerms &bonded;
     bool updateIsNext = false;
     long long evaluations = 0;
     std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held
+    std::optional<Origin> origin;       // during a Comparison
 };
 
 } // namespace fastnb

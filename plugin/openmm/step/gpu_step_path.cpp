@@ -1,5 +1,8 @@
 #include "openmm/step/gpu_step_path.h"
 
+#include "openmm/compat/barostat_trials.h"
+#include "openmm/compat/kernel_habits.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/step/barostat.h"
 #include "openmm/step/bonded_scan.h"
 #include "openmm/step/checkpoint_kernel.h"
@@ -36,6 +39,7 @@ public:
     }
 
     void forcesAreInitialized() override {
+        scopeBarostats<Trial>(device.context);
         device.survey();
         bonded.shareBox();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
@@ -84,6 +88,11 @@ public:
     }
 
 private:
+    struct Trial : Evaluations::Comparison {
+        explicit Trial(OpenMM::ContextImpl &context)
+            : Comparison(static_cast<GpuStepPath *>(stepPathOf(context))->evaluations) {}
+    };
+
     template <class Part> std::shared_ptr<Part> share(Part &part) { return {shared_from_this(), &part}; }
 
     bool canUpdate() {
@@ -124,7 +133,8 @@ std::shared_ptr<StepPath> createPath(const StepRequest &request) {
     const std::vector<GpuPlatform> platforms = gpuPlatformsOf(request.context);
     if (platforms.size() > 1)
         throw Error(FASTNB_UNSUPPORTED, "the Context runs on several devices");
-    const bool overlaps = request.replica.count > 0 && platforms[0].becomeReplica != nullptr;
+    const bool overlaps = request.replica.count > 0 && platforms[0].becomeReplica != nullptr &&
+                          (habitsOf(request.context) & NEEDS_NULL_STREAM) == 0;
     if (overlaps) // before the engine learns OpenMM's stream
         platforms[0].becomeReplica(platforms[0].compute);
     std::shared_ptr<GpuEngine> engine = GpuEngine::of(request.context);

@@ -62,6 +62,8 @@ public:
     }
 
     double computeKineticEnergy(ContextImpl & /*context*/, const Integrator &integrator) override {
+        if (integration->evaluations.isComparing())
+            return 0;
         if (std::exchange(anticipated, std::nullopt) != integration->evaluations.count())
             energy.run(valuesOf(integrator).data(), lags() ? Forces::InOpenMMBuffer : Forces::None);
         return energy.sum();

@@ -96,6 +96,8 @@ public:
     double computeKineticEnergy(ContextImpl &context, CustomIntegrator &integrator,
                                 bool &forcesAreValid) override {
         forcesAreValid = false;
+        if (integration->evaluations.isComparing())
+            return 0;
         readSettings(context, integrator);
         run(*kinetic, kinetic->written.readsForces ? Forces::InOpenMMBuffer : Forces::None);
         return kinetic->program.sum();

@@ -15,7 +15,8 @@ def test_each_kernel_exists():
     platform = mm.Platform.getPlatform("Reference")
     assert KERNELS
     missing = {name for name in KERNELS if not platform.supportsKernels([name])}
-    assert missing == (set() if "LCPOForce" in FORCES else {"CalcLCPOForce"}), REVISE
+    of_plugins = {"CalcTorchForce"}
+    assert missing - of_plugins == (set() if "LCPOForce" in FORCES else {"CalcLCPOForce"}), REVISE
 
 
 def test_each_force_is_known():

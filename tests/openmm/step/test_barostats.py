@@ -48,6 +48,24 @@ def test_trials_follow_stock(gpu, name, monkeypatch):
     assert_same_state(gpu, *contexts, slack=10)
 
 
+def test_a_state_after_a_failed_trial_has_whole_energies(gpu):
+    """Within a trial, the potential energy is measured from the first one, and there is no kinetic energy."""
+    sample, barostat = under("isotropic")
+    barostat.setFrequency(1)
+    barostat.setDefaultPressure(1e7)
+    context = start(gpu, sample, langevin())
+    with pytest.raises(mm.OpenMMException, match="less than twice the nonbonded cutoff"):
+        context.getIntegrator().step(500)
+    stock = start(gpu, sample, langevin(), whole_step=False)
+    for each in (context, stock):
+        each.setPeriodicBoxVectors(*sample.system.getDefaultPeriodicBoxVectors())
+        each.setPositions(sample.positions)
+        each.setVelocitiesToTemperature(300, 1)
+    own, expected = (each.getState(energy=True) for each in (context, stock))
+    assert own.getPotentialEnergy() / expected.getPotentialEnergy() == pytest.approx(1, rel=1e-5)
+    assert own.getKineticEnergy() / expected.getKineticEnergy() == pytest.approx(1, rel=1e-5)
+
+
 def test_a_rejected_trial_leaves_every_bit(device):
     sample, barostat = under("isotropic")
     barostat.setFrequency(1)
