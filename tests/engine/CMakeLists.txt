@@ -20,6 +20,8 @@ target_include_directories(fastnb_test_mock PUBLIC ${PROJECT_SOURCE_DIR}/platfor
 target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support)
 target_compile_options(fastnb_test_mock PUBLIC -Wno-unused-parameter)
 
+fastnb_add_test(engine_queue test_queue.c LIBRARIES fastnb_test_mock)
+
 foreach(suite nvrtc spills_nvidia)
     if(FASTNB_HAVE_CUDA)
         fastnb_add_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_mock fastnb_cuda_compiler)

@@ -4,6 +4,7 @@
 #include "support/check.h"
 
 static DeviceInfo next_info;
+MockLog mock_log;
 
 static Status describe(DeviceContext *context) {
     context->info = next_info;
@@ -66,14 +67,23 @@ static Status read_buffer(DeviceStream *stream, DeviceHandle buffer, size_t offs
 
 static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
                      const DeviceArgument *arguments, size_t argument_count) {
+    mock_log.latest = kernel;
+    mock_log.runs += kernel == mock_log.watched;
     return STATUS_OK;
 }
 
+// A graph's handle is the number of the watched kernel's launches in it.
 static Status capture(DeviceGraph *graph, DeviceStream *stream, Status (*enqueue)(void *), void *argument) {
-    return enqueue(argument);
+    const int runs = mock_log.runs;
+    const Status status = enqueue(argument);
+    graph->native = (DeviceHandle)(mock_log.runs - runs);
+    mock_log.runs = runs;
+    return mock_log.captures_to_spoil-- > 0 ? status_fail(STATUS_DEVICE, "the capture was spoilt") : status;
 }
 
 static Status replay(DeviceGraph *graph, DeviceStream *stream) {
+    mock_log.graphs++;
+    mock_log.runs += (int)graph->native;
     return STATUS_OK;
 }
 

@@ -1,10 +1,19 @@
-// A device that does nothing but hand each program's text to a compiler. One can be open at a time.
+// A device that does nothing but count launches, and hand each program's text to a compiler. One can be open
+// at a time.
 #pragma once
 
 #include "device/backend.h"
 #include "rig.h"
 
 typedef Status MockCompiler(DeviceProgram *program, const char *text, DeviceBinary *binary);
+
+typedef struct MockLog {
+    const DeviceKernel *latest, *watched;
+    int runs, graphs; // of the watched kernel, in graphs too; and of graphs
+    int captures_to_spoil;
+} MockLog;
+
+extern MockLog mock_log;
 
 // With a capability of zero, one of AMD's.
 DeviceInfo mock_gpu(int nvidia_capability);

@@ -7,6 +7,7 @@
 
 // Past this, a new plan takes the place of the one that has gone unused for longest.
 enum { MOST_PLANS = 512 };
+enum { CAPTURE_TRIES = 3 };
 
 struct Plan {
     Plan *next;
@@ -184,14 +185,21 @@ static Status replay(void *argument) {
     return plan->ends_joined ? STATUS_OK : join_tracks(plan, TRACK_BULK);
 }
 
+// Another thread spoils a capture if it waits for the whole device meanwhile. Without a graph the plan is
+// replayed, which reports a fault that lasts.
+static Status capture(Plan *plan) {
+    Status status = STATUS_DEVICE;
+    for (int tries = 0; tries < CAPTURE_TRIES && status == STATUS_DEVICE; tries++)
+        status = device_graph_capture(plan->streams[TRACK_TRUNK], replay, plan, &plan->graph);
+    return status == STATUS_DEVICE ? STATUS_OK : status;
+}
+
 static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
     const Schedule *schedule = plan->schedule;
     Chain trunk = {.config = schedule->config, .list = &plan->stages, .track = TRACK_TRUNK};
     TRY(write(argument, &trunk));
     TRY(place_stages(plan));
-    return schedule->config->tuning.graphs && !schedule->is_timed
-               ? device_graph_capture(plan->streams[TRACK_TRUNK], replay, plan, &plan->graph)
-               : STATUS_OK;
+    return schedule->config->tuning.graphs && !schedule->is_timed ? capture(plan) : STATUS_OK;
 }
 
 static bool are_equal(const char *kept, size_t kept_size, Bytes given) {
@@ -268,7 +276,9 @@ static Status play(Schedule *schedule, Plan *plan, DeviceStream *first) {
     TRY(device_run_deferred(schedule->config->context));
     schedule->unjoined = first;
     if (plan->graph)
-        return device_graph_launch(plan->graph, schedule->unjoined);
+        return device_graph_launch(plan->graph, first);
+    schedule->unjoined = plan->streams[TRACK_TRUNK];
+    TRY(order(first, schedule->openmm_ready, schedule->unjoined));
     if (plan->uses[TRACK_URGENT] && !plan->ends_joined)
         schedule->unjoined = plan->streams[TRACK_URGENT];
     return schedule->is_timed ? replay_timed(schedule, plan) : replay(plan);

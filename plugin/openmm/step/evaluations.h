@@ -21,8 +21,8 @@ public:
 
     long long count() const { return evaluations; }
 
-    // While it lives, only the differences between potential energies count. So the host need not wait for the
-    // first of them, nor for any kinetic energy.
+    // While it lives, only the differences between potential energies count. So the host need not wait for
+    // the first of them, nor for any kinetic energy.
     class Comparison {
     public:
         explicit Comparison(Evaluations &evaluations) : self(evaluations) { self.origin = Origin::Wanted; }
