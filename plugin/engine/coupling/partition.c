@@ -165,8 +165,7 @@ static int describe_atom(const Piece *piece, int atom, CoupledThread *thread) {
         thread->velocity_scale =
             (float)fmax(thread->velocity_scale, length * graph_inverse_mass(graph, constraint));
         if (piece->constraints.contains[constraint])
-            thread->pushes[count++] =
-                (short)((end % 2 ? -1 : 1) * (piece->constraint_places[constraint] + 1));
+            thread->pushes[count++] = (short)(2 * (piece->constraint_places[constraint] + 1) + end % 2);
     }
     return count;
 }

@@ -12,13 +12,15 @@
 #define LEAST_EIGENVALUE REAL(1e-6)
 #define QUICK_ROUNDS 3 // a round gains about six digits
 #define MOST_ROUNDS 14
+#define ITERATIONS_A_VOTE 4 // even, as two buffers take turns
+#define GREATEST_SIZE 100   // in nm or nm/ps. Even such a vector is rounded finely enough in doubles.
 #define MIXED_ROUNDING (sizeof(mixed) == sizeof(float) ? REAL(0x1p-22) : REAL(0x1p-50))
 
 typedef struct SolverScratch {
     mixed3 vectors[COUPLED_BLOCK];
     real3 directions[COUPLED_BLOCK];
     real multipliers[2][COUPLED_BLOCK];
-    int votes[2];
+    int latest_vote;
 } SolverScratch;
 
 // A thread's constraint. Its equation and its multiplier are scaled so that the matrix has 1 on its diagonal.
@@ -36,17 +38,6 @@ FUNCTION real size_of(real3 a) {
     return fabs(a.x) + fabs(a.y) + fabs(a.z);
 }
 
-// Passes the thread's multiplier on, and says whether any thread of the block has voted for going on. The two
-// buffers take turns, so that one barrier is enough.
-FUNCTION bool pass_on(LOCAL SolverScratch *scratch, int *turn, real multiplier, bool vote) {
-    const int now = ++*turn;
-    scratch->multipliers[now & 1][LOCAL_ID] = multiplier;
-    if (vote)
-        scratch->votes[now & 1] = now;
-    SYNC_BLOCK();
-    return scratch->votes[now & 1] == now;
-}
-
 // Leaves the atoms' vectors in `scratch`. A missing constraint, or one whose atoms a checkpoint has frozen,
 // has a scale of 0.
 FUNCTION Equation write_equation(LOCAL SolverScratch *scratch, const CoupledThread *thread, mixed length,
@@ -55,7 +46,7 @@ FUNCTION Equation write_equation(LOCAL SolverScratch *scratch, const CoupledThre
     SYNC_BLOCK();
     scratch->vectors[LOCAL_ID] = start;
     scratch->multipliers[0][LOCAL_ID] = inverse_mass;
-    scratch->votes[0] = scratch->votes[1] = 0;
+    scratch->latest_vote = 0;
     SYNC_BLOCK();
     const real first_weight = scratch->multipliers[0][thread->ends[0]],
                second_weight = scratch->multipliers[0][thread->ends[1]];
@@ -86,18 +77,12 @@ FUNCTION Equation write_equation(LOCAL SolverScratch *scratch, const CoupledThre
 // What a constraint lacks at the start of a round. OpenMM's tolerance bounds |r / d - 1| for the shifts, and
 // |mu v . r / r^2| for the velocities, where mu is the reduced mass.
 typedef struct Lack {
-    real3 bond;     // with the shifts
-    real square;    // d^2 - r^2
-    real residual;  // scaled, like the next two
-    real tolerated; // by the user
-    real rounding;  // of the atoms' vectors
+    real3 bond;      // with the shifts
+    real per_square; // the residual for each unit of d^2 - r^2
+    real residual;   // scaled, like the next two
+    real tolerated;  // by the user
+    real rounding;   // of the atoms' vectors
 } Lack;
-
-// About d - r, so that a bond which is far too long does not make the iteration overshoot.
-FUNCTION real length_residual(const Equation *equation, real lacking_square) {
-    return equation->scale * lacking_square *
-           inverse_root(4 * equation->length * equation->length - 2 * lacking_square);
-}
 
 FUNCTION Lack measure(LOCAL const SolverScratch *scratch, const CoupledThread *thread,
                       const Equation *equation, mixed length, bool of_shifts, real tolerance) {
@@ -105,50 +90,84 @@ FUNCTION Lack measure(LOCAL const SolverScratch *scratch, const CoupledThread *t
     const mixed3 difference = mixed3_minus(first, second), shifted = mixed3_plus(equation->bond, difference);
     const real3 bond = narrow(equation->bond);
     const real inverse_length = inverse_root(dot3(bond, bond)), scale = equation->scale;
-    const real sizes = size_of(narrow(first)) + size_of(narrow(second));
+    const real sizes =
+        sizeof(mixed) == sizeof(float) ? size_of(narrow(first)) + size_of(narrow(second)) : GREATEST_SIZE;
+    const real lacking = (real)(of_shifts ? length * length - mixed3_dot(shifted, shifted)
+                                          : -mixed3_dot(equation->bond, difference));
     Lack lack;
     lack.bond = narrow(shifted);
-    lack.square = (real)(length * length - mixed3_dot(shifted, shifted));
-    lack.residual = of_shifts ? length_residual(equation, lack.square)
-                              : -scale * inverse_length * (real)mixed3_dot(equation->bond, difference);
-    lack.tolerated = tolerance * (of_shifts ? scale * equation->length : 1 / (scale * inverse_length));
+    // Over the longer of r and d, so that a bond which is far too long does not make the iteration overshoot.
+    lack.per_square =
+        scale != 0 ? scale / 2 * inverse_root(equation->length * equation->length - fmin(lacking, (real)0))
+                   : 0;
+    lack.residual = scale != 0 ? lacking * (of_shifts ? lack.per_square : scale * inverse_length) : 0;
+    lack.tolerated =
+        scale != 0 ? tolerance * (of_shifts ? scale * equation->length : 1 / (scale * inverse_length)) : 0;
     lack.rounding = MIXED_ROUNDING * scale * (of_shifts ? sizes + equation->length : sizes);
     return lack;
 }
 
 FUNCTION real residual_at(const Equation *equation, const Lack *lack, bool of_shifts, real multiplier,
-                          const real *others) {
+                          LOCAL const real *multipliers) {
     if (!of_shifts) {
         real residual = lack->residual - multiplier;
         UNROLL for (int n = 0; n < COUPLED_LINKS; n++) {
-            residual -= equation->coefficients[n] * others[n];
+            residual -= equation->coefficients[n] * multipliers[equation->linked[n]];
         }
         return residual;
     }
     real3 change = times(equation->effects[COUPLED_LINKS], multiplier);
     UNROLL for (int n = 0; n < COUPLED_LINKS; n++) {
-        change = plus_times(change, equation->effects[n], others[n]);
+        change = plus_times(change, equation->effects[n], multipliers[equation->linked[n]]);
     }
-    return length_residual(equation, lack->square - dot3(change, plus_times(change, lack->bond, 2)));
+    return lack->residual - lack->per_square * dot3(change, plus_times(change, lack->bond, 2));
 }
 
-FUNCTION void read_links(LOCAL const SolverScratch *scratch, const Equation *equation, int turn,
-                         real *others) {
-    UNROLL for (int n = 0; n < COUPLED_LINKS; n++) {
-        others[n] = scratch->multipliers[turn & 1][equation->linked[n]];
+// Says whether any thread of the block has voted for going on. Another barrier must come before the next
+// vote.
+FUNCTION bool any_votes(LOCAL SolverScratch *scratch, int *ballot, bool vote) {
+    ++*ballot;
+    if (vote)
+        scratch->latest_vote = *ballot;
+    SYNC_BLOCK();
+    return scratch->latest_vote == *ballot;
+}
+
+// With l and h as the roots of the least and the greatest eigenvalue:
+//     step' = 4 / (h + l)^2 residual + ((h - l) / (h + l))^2 step
+// It starts from the first buffer of multipliers, and ends there.
+FUNCTION void iterate(LOCAL SolverScratch *scratch, int *ballot, const Equation *equation, const Lack *lack,
+                      bool of_shifts, real multiplier, real least, real accepted) {
+    const real inverse_low = inverse_root(least), low = least * inverse_low, high = sqrt(GREATEST_EIGENVALUE),
+               inverse_sum = 1 / (low + high);
+    const real gain = 4 * inverse_sum * inverse_sum * equation->inverse_row_size;
+    const real momentum = (high - low) * inverse_sum * (high - low) * inverse_sum;
+    int iterations_left = (int)(8 * inverse_low);
+    real step = multiplier, residual;
+    NO_UNROLL do {
+        UNROLL for (int turn = 0; turn < ITERATIONS_A_VOTE; turn++) {
+            if (turn > 0)
+                SYNC_BLOCK();
+            residual = residual_at(equation, lack, of_shifts, multiplier, scratch->multipliers[turn % 2]);
+            step = gain * residual + momentum * step;
+            multiplier += step;
+            scratch->multipliers[1 - turn % 2][LOCAL_ID] = multiplier;
+        }
+        iterations_left -= ITERATIONS_A_VOTE;
     }
+    while (any_votes(scratch, ballot, iterations_left > 0 && fabs(residual) > accepted))
+        ;
 }
 
 // In `mixed`, since no later round removes an error across the bonds, and blocks would differ in that.
-FUNCTION mixed3 pushed(LOCAL const SolverScratch *scratch, const CoupledThread *thread, int turn,
-                       mixed3 vector, real inverse_mass) {
+FUNCTION mixed3 pushed(LOCAL const SolverScratch *scratch, const CoupledThread *thread, mixed3 vector,
+                       real inverse_mass) {
     mixed3 push = make_mixed3(0, 0, 0);
     UNROLL for (int n = 0; n < COUPLED_DEGREE; n++) {
-        const int code = thread->pushes[n], constraint = max(code < 0 ? -code : code, 1) - 1;
-        const real multiplier = scratch->multipliers[turn & 1][constraint];
-        if (code != 0)
-            push = mixed3_plus_times(push, widen(scratch->directions[constraint]),
-                                     code < 0 ? -multiplier : multiplier);
+        const int code = thread->pushes[n], constraint = max(code / 2, 1) - 1;
+        const real sign = code == 0 ? 0 : code % 2 ? -1 : 1;
+        push = mixed3_plus_times(push, widen(scratch->directions[constraint]),
+                                 sign * scratch->multipliers[0][constraint]);
     }
     return mixed3_plus_times(vector, push, inverse_mass);
 }
@@ -157,42 +176,25 @@ FUNCTION mixed3 pushed(LOCAL const SolverScratch *scratch, const CoupledThread *
 FUNCTION mixed3 solve_block(LOCAL SolverScratch *scratch, const CoupledThread *thread, mixed length,
                             mixed3 start, mixed3 vector, real inverse_mass, bool of_shifts, real tolerance) {
     const Equation equation = write_equation(scratch, thread, length, start, vector, inverse_mass);
-    const bool is_there = equation.scale != 0;
     real least = thread->least_eigenvalue;
     // Atoms from two blocks must meet the tolerance together, and each may be off by residual / sqrt(least).
     const real accepted_share = sqrt(least) / 2;
-    int turn = 0;
+    int ballot = 0;
     bool is_far;
     NO_UNROLL for (int round = 0;; round++) {
         SYNC_BLOCK();
         const Lack lack = measure(scratch, thread, &equation, length, of_shifts, tolerance);
         const real accepted = (round < MOST_ROUNDS ? accepted_share : 1) * lack.tolerated + lack.rounding;
-        real multiplier =
-            is_there ? 2 / (least + GREATEST_EIGENVALUE) * equation.inverse_row_size * lack.residual : 0;
-        is_far = pass_on(scratch, &turn, multiplier, is_there && !(fabs(lack.residual) <= accepted));
+        const real multiplier = 2 / (least + GREATEST_EIGENVALUE) * equation.inverse_row_size * lack.residual;
+        scratch->multipliers[0][LOCAL_ID] = multiplier;
+        is_far = any_votes(scratch, &ballot, !(fabs(lack.residual) <= accepted));
         if (!is_far || round == MOST_ROUNDS)
             break;
-
-        const real inverse_low = inverse_root(least), low = least * inverse_low,
-                   high = sqrt(GREATEST_EIGENVALUE), inverse_sum = 1 / (low + high);
-        const real gain = 4 * inverse_sum * inverse_sum * equation.inverse_row_size;
-        const real momentum = (high - low) * inverse_sum * (high - low) * inverse_sum;
-        int iterations_left = (int)(8 * inverse_low);
-        real step = multiplier, others[COUPLED_LINKS];
-        read_links(scratch, &equation, turn, others);
-        bool goes_on;
-        NO_UNROLL do {
-            const real residual = is_there ? residual_at(&equation, &lack, of_shifts, multiplier, others) : 0;
-            step = gain * residual + momentum * step;
-            multiplier += step;
-            iterations_left--;
-            goes_on =
-                pass_on(scratch, &turn, multiplier, iterations_left > 0 && 2 * fabs(residual) > accepted);
-            read_links(scratch, &equation, turn, others);
-        }
-        while (goes_on)
-            ;
-        vector = pushed(scratch, thread, turn, vector, inverse_mass);
+        if (of_shifts) // so that neither loop has a branch
+            iterate(scratch, &ballot, &equation, &lack, true, multiplier, least, accepted);
+        else
+            iterate(scratch, &ballot, &equation, &lack, false, multiplier, least, accepted);
+        vector = pushed(scratch, thread, vector, inverse_mass);
         scratch->vectors[LOCAL_ID] = vector;
         least = round + 1 < QUICK_ROUNDS ? least : fmax(least / 3, LEAST_EIGENVALUE);
     }
