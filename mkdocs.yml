@@ -40,6 +40,7 @@ nav:
   - Common jobs:
       - plain-md.md
       - charmm.md
+      - implicit-solvent.md
       - openfe.md
       - replica-exchange.md
       - c.md

@@ -18,6 +18,9 @@ FUNCTION float approximate_inverse_root(float value) {
 APPROXIMATE_FUNCTION(approximate_cos, "cos")
 APPROXIMATE_FUNCTION(approximate_sin, "sin")
 APPROXIMATE_FUNCTION(approximate_log2, "lg2")
+// These two are within two units of the last place.
+APPROXIMATE_FUNCTION(approximate_exp2, "ex2")
+APPROXIMATE_FUNCTION(approximate_inverse, "rcp")
 
 // From 0 to 1, in a modifier of the instruction before.
 FUNCTION float saturated_float(float value) {

@@ -1,7 +1,7 @@
-add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c rig_step.c)
-target_link_libraries(fastnb_test_rig PUBLIC fastnb_bonded fastnb_formula fastnb_step fastnb_test_systems)
+add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c rig_all_pairs.c rig_step.c)
+target_link_libraries(fastnb_test_rig PUBLIC fastnb_all_pairs fastnb_bonded fastnb_formula fastnb_step fastnb_test_systems)
 
-foreach(suite alchemy random list recovery force_fields domains step)
+foreach(suite alchemy all_pairs random list recovery force_fields domains step)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)
 endforeach()
 fastnb_add_device_test(engine_constraints test_constraints.c LIBRARIES fastnb_test_rig)
@@ -52,10 +52,13 @@ if(OCLGRIND AND TARGET test_engine_tunings_opencl)
         $<TARGET_FILE:test_engine_tunings_opencl> lanes=32 lanes=64,small_atoms=1000)
     add_test(NAME engine_constraints_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline
         --data-races $<TARGET_FILE:test_engine_constraints_opencl>)
-    set_tests_properties(engine_lanes_oclgrind engine_constraints_oclgrind PROPERTIES
+    add_test(NAME engine_all_pairs_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline
+        --data-races $<TARGET_FILE:test_engine_all_pairs_opencl> short)
+    set_tests_properties(engine_lanes_oclgrind engine_all_pairs_oclgrind engine_constraints_oclgrind PROPERTIES
         FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence" ENVIRONMENT FASTNB_CACHE_DIR=${FASTNB_TEST_CACHE_DIR})
     set_tests_properties(engine_lanes_oclgrind PROPERTIES COST 120)
 else()
     fastnb_skip_test(engine_lanes_oclgrind "no Oclgrind")
+    fastnb_skip_test(engine_all_pairs_oclgrind "no Oclgrind")
     fastnb_skip_test(engine_constraints_oclgrind "no Oclgrind")
 endif()

@@ -52,6 +52,7 @@ Status rig_open(Rig *rig, DeviceContext *context, const ModelSpec *spec, Precisi
 
 void rig_close(Rig *rig) {
     nonbonded_destroy(rig->force);
+    all_pairs_destroy(rig->all_pairs);
     runtime_destroy(rig->runtime);
     model_destroy(rig->model);
     device_buffer_free(&rig->buffers.positions);
@@ -111,7 +112,9 @@ static void read_results(Rig *rig) {
 Status rig_begin(Rig *rig, const Request *request) {
     TRY(runtime_open(rig->runtime, &rig->buffers,
                      &(Evaluation){request->box, request->forces, request->energy}));
-    TRY(nonbonded_select(rig->force, request, &rig->energy));
+    rig->energy = 0;
+    TRY(rig->all_pairs ? all_pairs_select(rig->all_pairs, rig->all_pairs_terms)
+                       : nonbonded_select(rig->force, request, &rig->energy));
     return runtime_launch(rig->runtime);
 }
 

@@ -1,6 +1,7 @@
 // Stands in for the host program: owns the buffers, and evaluates a model on a runtime.
 #pragma once
 
+#include "all_pairs/all_pairs.h"
 #include "model/systems.h"
 #include "nonbonded/nonbonded.h"
 
@@ -11,6 +12,8 @@ typedef struct Rig {
     Model *model;
     Runtime *runtime;
     Nonbonded *force;
+    AllPairs *all_pairs; // in the place of `force`; see rig_all_pairs.h
+    unsigned all_pairs_terms;
     const int *derivative_columns;
     OpenMMBuffers buffers;
     int count;

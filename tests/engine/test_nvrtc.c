@@ -5,6 +5,7 @@
 #include "formula/custom_pairs.h"
 #include "mock_device.h"
 #include "rig_alchemy.h"
+#include "rig_all_pairs.h"
 #include "rig_step.h"
 #include "support/check.h"
 
@@ -140,6 +141,24 @@ static void compile_updates_of_rare_shapes(Precision precision) {
     device_context_destroy(context);
 }
 
+// The three passes of a solvent and the hand-over, and before them the bounds if tiles are culled.
+static void compile_all_pairs(Method method, int atoms, Precision precision, int expected) {
+    const int before = programs;
+    DeviceContext *context = open_gpu(90);
+    TestSystem system = test_system_random(method, test_box(BOX_CUBE, 6), atoms, 1);
+    TestSolvent solvent;
+    test_solvent_fill(&solvent, &system, 1);
+    Rig rig;
+    CHECK_OK(rig_open_all_pairs(&rig, context, &system.spec, &solvent.solvent, precision));
+    const Request request = whole_request(system.spec.default_box);
+    CHECK_OK(rig_begin(&rig, &request));
+    CHECK(programs - before == expected);
+    rig_close(&rig);
+    free(solvent.atoms);
+    test_system_free(&system);
+    device_context_destroy(context);
+}
+
 int main(int argc, char **argv) {
     folder = argc > 1 ? argv[1] : NULL;
     const size_t cases = argc > 2 ? strtoul(argv[2], NULL, 10) : SIZE_MAX;
@@ -175,6 +194,8 @@ int main(int argc, char **argv) {
     if (argc > 2)
         return 0;
     compile_generated_forces();
+    compile_all_pairs(METHOD_NO_CUTOFF, 300, PRECISION_MIXED, 4);
+    compile_all_pairs(METHOD_CUTOFF_PERIODIC, ATOMS, PRECISION_DOUBLE, 5);
     compile_updates_of_rare_shapes(PRECISION_SINGLE);
     compile_updates_of_rare_shapes(PRECISION_MIXED);
     return 0;

@@ -29,6 +29,9 @@ typedef struct ModuleMethods {
     Status (*clear_sums)(Module *module);
     // Now and then, with its counters after some recent evaluation.
     void (*observe)(Module *module, const uint32_t *counters);
+
+    // Its unsorted work is most of a step, so it is on the trunk, and the other modules' runs beside it.
+    bool is_long;
 } ModuleMethods;
 
 // The first member of the struct that it stands for.

@@ -242,7 +242,20 @@ bool runtime_has_task(const Runtime *runtime, bool is_sorted) {
     return false;
 }
 
+// None is on the trunk if that has the sort, or if they add to OpenMM's energy, for which they take turns.
+static Status add_unsorted_modules(Runtime *runtime, Chain *chain, bool is_trunk) {
+    const bool has_trunk =
+        runtime->schedule.is_stepping && !runtime->evaluation.energy && !runtime_has_task(runtime, true);
+    for (Module *module = runtime->modules; module; module = module->next)
+        if (module->methods->add_unsorted && (has_trunk && module->methods->is_long) == is_trunk) {
+            chain->kind = STAGE_BONDED;
+            TRY(module->methods->add_unsorted(module, chain));
+        }
+    return STATUS_OK;
+}
+
 Status runtime_add_stages(Runtime *runtime, Chain *trunk, bool imports) {
+    TRY(add_unsorted_modules(runtime, trunk, true));
     if (!runtime->is_launched)
         return STATUS_OK;
     TRY(atoms_add_stages(&runtime->atoms, trunk, imports));
@@ -251,9 +264,7 @@ Status runtime_add_stages(Runtime *runtime, Chain *trunk, bool imports) {
 }
 
 Status runtime_add_unsorted(Runtime *runtime, Chain *chain) {
-    chain->kind = STAGE_BONDED;
-    FOR_MODULES(runtime, add_unsorted, module, chain);
-    return STATUS_OK;
+    return add_unsorted_modules(runtime, chain, false);
 }
 
 Status runtime_reserve_unsorted_sums(Runtime *runtime, size_t atom_count) {
@@ -446,10 +457,12 @@ Status runtime_time_stages(Runtime *runtime, bool on) {
 
 Status runtime_report(Runtime *runtime, EngineReport *report) {
     const Schedule *schedule = &runtime->schedule;
-    TRY(state_readback_now(&runtime->readback));
+    const bool has_lists = !runtime->setup.has_no_pairs;
+    TRY(has_lists ? state_readback_now(&runtime->readback)
+                  : device_stream_synchronize(runtime->setup.stream));
     *report = (EngineReport){
-        .list_builds = runtime->readback.state[STATE_BUILDS],
-        .list_overflows = runtime->readback.state[STATE_OVERFLOWS],
+        .list_builds = has_lists ? runtime->readback.state[STATE_BUILDS] : 0,
+        .list_overflows = has_lists ? runtime->readback.state[STATE_OVERFLOWS] : 0,
         .device_bytes = device_allocated_bytes(runtime->setup.context),
         .toolchain = device_toolchain(runtime->setup.context),
         .timed_evaluations = schedule->timed_evaluations,

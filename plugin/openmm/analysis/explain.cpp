@@ -80,7 +80,7 @@ Verdict ofOtherForce(ContextImpl &context, const RecordedForce &force) {
     const ContextEngine *const engine = ContextEngine::find(context);
     return toVerdict(engine != nullptr ? engine->assignmentOf(force.address).value_or(unknown)
                                        : withoutPlugin(context),
-                     needsStockList(force.impl));
+                     needsStockList(context, force.impl));
 }
 
 bool anyBuildsStockList(ContextImpl &context) {

@@ -42,4 +42,13 @@ StepPath *stepPathOf(const ContextImpl &context) {
     return engine != nullptr ? engine->step.get() : nullptr;
 }
 
+bool isOnStepPath(const ContextImpl &context, const OpenMM::Force *force) {
+    const StepPath *const path = stepPathOf(context);
+    return path != nullptr && path->assignmentOf(force).value_or(Assignment{}).route == Route::Own;
+}
+
+bool needsStockList(const ContextImpl &context, OpenMM::ForceImpl &impl) {
+    return needsStockList(impl) && !isOnStepPath(context, &impl.getOwner());
+}
+
 } // namespace fastnb

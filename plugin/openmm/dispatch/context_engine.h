@@ -38,4 +38,10 @@ public:
 // Null if the Context has none.
 StepPath *stepPathOf(const OpenMM::ContextImpl &context);
 
+// Whether the step path computes this force. A NonbondedForce is there if all its pairs are met without a
+// list.
+bool isOnStepPath(const OpenMM::ContextImpl &context, const OpenMM::Force *force);
+// As its kind does, unless the step path computes it.
+bool needsStockList(const OpenMM::ContextImpl &context, OpenMM::ForceImpl &impl);
+
 } // namespace fastnb

@@ -25,6 +25,9 @@ int PairForces::ownCount() const {
 }
 
 std::unique_ptr<FastKernel> PairForces::createFast(const OpenMM::NonbondedForce &force) const {
+    if (isOnStepPath(context, &force))
+        return std::unique_ptr<FastKernel>(
+            static_cast<FastKernel *>(stepPathOf(context)->createKernel(Dispatcher::Name())));
     return adapter.createFast(requestFor(context, force, stockListInUse));
 }
 
@@ -34,9 +37,9 @@ void PairForces::fuse() const {
             continue;
         bool hasNonbonded = false, isFused = false;
         for (const Dispatcher *const each : nonbonded) {
-            hasNonbonded = hasNonbonded || each->ownKernel() != nullptr;
-            isFused =
-                isFused || (each->ownKernel() != nullptr && custom->general()->fuseWith(*each->ownKernel()));
+            const bool hasPass = each->ownKernel() != nullptr && !isOnStepPath(context, each->force);
+            hasNonbonded = hasNonbonded || hasPass;
+            isFused = isFused || (hasPass && custom->general()->fuseWith(*each->ownKernel()));
         }
         custom->setAdvice(
             hasNonbonded && !isFused
@@ -60,7 +63,7 @@ bool buildsStockList(ContextImpl &context) {
     const auto &impls = context.getForceImpls();
     return needsStockList(context.getIntegrator()) ||
            std::any_of(impls.begin(), impls.end(),
-                       [](OpenMM::ForceImpl *impl) { return needsStockList(*impl); });
+                       [&](OpenMM::ForceImpl *impl) { return needsStockList(context, *impl); });
 }
 
 } // namespace fastnb

@@ -111,13 +111,8 @@ void GpuKernel::storeCharges() {
     bool isDone = !ownsCharges;
     if (!isDone && runtime->openmmIsInitialized())
         firstDevice().call(nonbonded_store_all_charges, forces[0], firstDevice().openmmBuffers(), &isDone);
-    if (isDone)
-        return;
-    std::vector<double> charges(compute.getNumAtoms());
-    for (size_t i = 0; i < charges.size(); i++)
-        charges[i] = model.get()->particles[i].charge;
-    const OpenMM::ContextSelector selector(compute);
-    compute.setCharges(charges);
+    if (!isDone)
+        storeChargesInOpenMM(compute, *model.get());
 }
 
 void GpuKernel::inheritCharges() {
@@ -206,18 +201,12 @@ void GpuKernel::describe(Record &record) {
         report.list_entries += later.list_entries;
         report.list_capacity += later.list_capacity;
     }
-    record.texts["toolchain"] = report.toolchain;
-    record.numbers["evaluations"] = double(report.evaluations);
-    record.numbers["device_bytes"] = double(report.device_bytes);
+    describeWork(report, showsStages, record);
     record.numbers["pair_list.builds"] = double(report.list_builds);
     record.numbers["pair_list.overflows"] = double(report.list_overflows);
     record.numbers["pair_list.entries"] = double(report.list_entries);
     record.numbers["pair_list.capacity"] = double(report.list_capacity);
     record.numbers["pair_list.radius"] = report.list_radius;
-    if (showsStages && report.timed_evaluations > 0)
-        for (int stage = 0; stage < STAGE_COUNT; stage++)
-            record.numbers[std::string("stage_times.") + STAGE_NAMES[stage]] =
-                report.stage_microseconds[stage];
 }
 
 void GpuKernel::timeStages(bool on) {
@@ -233,6 +222,24 @@ std::unique_ptr<FastKernel> createGpuKernel(const KernelRequest &request) {
 
 Nonbonded *nonbondedOf(FastKernel &kernel, size_t device) {
     return static_cast<GpuKernel &>(kernel).forceOn(device);
+}
+
+void storeChargesInOpenMM(ComputeContext &compute, const Model &model) {
+    std::vector<double> charges(compute.getNumAtoms());
+    for (size_t i = 0; i < charges.size(); i++)
+        charges[i] = model.particles[i].charge;
+    const OpenMM::ContextSelector selector(compute);
+    compute.setCharges(charges);
+}
+
+void describeWork(const EngineReport &report, bool showsStages, Record &record) {
+    record.texts["toolchain"] = report.toolchain;
+    record.numbers["evaluations"] = double(report.evaluations);
+    record.numbers["device_bytes"] = double(report.device_bytes);
+    if (showsStages && report.timed_evaluations > 0)
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            record.numbers[std::string("stage_times.") + STAGE_NAMES[stage]] =
+                report.stage_microseconds[stage];
 }
 
 } // namespace fastnb

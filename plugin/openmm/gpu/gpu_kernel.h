@@ -12,4 +12,10 @@ std::unique_ptr<FastKernel> createGpuKernel(const KernelRequest &request);
 // The force of a kernel that was made here, on the device of that number.
 Nonbonded *nonbondedOf(FastKernel &kernel, size_t device);
 
+// In the fourth component of its positions, where a stock Context that loads a checkpoint looks for them.
+void storeChargesInOpenMM(OpenMM::ComputeContext &compute, const Model &model);
+
+// All of the report but its pair list.
+void describeWork(const EngineReport &report, bool showsStages, Record &record);
+
 } // namespace fastnb

@@ -49,6 +49,7 @@ public:
         }
         device.runtime().open(forces, energy, self->heldGroups.has_value());
         self->bonded.select(forces || energy ? unsigned(groups) : 0);
+        self->allPairs.select(forces || energy ? unsigned(groups) : 0);
     }
 
     double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,

@@ -1,15 +1,17 @@
-// Takes over the beginning and the end of each of a Context's evaluations. It selects our bonded terms. Where
-// an update is about to take the forces, it holds the evaluation back, so that both run as one step. An
+// Takes over the beginning and the end of each of a Context's evaluations. It selects our unsorted terms.
+// Where an update is about to take the forces, it holds the evaluation back, so that both run as one step. An
 // evaluation of the energy alone is one step with its sum.
 #pragma once
 
+#include "openmm/step/all_pairs_terms.h"
 #include "openmm/step/bonded_terms.h"
 
 namespace fastnb {
 
 class Evaluations {
 public:
-    Evaluations(StepDevice &device, BondedTerms &bonded) : device(device), bonded(bonded) {}
+    Evaluations(StepDevice &device, BondedTerms &bonded, AllPairsTerms &allPairs)
+        : device(device), bonded(bonded), allPairs(allPairs) {}
 
     // The kernel keeps `evaluations` alive.
     static OpenMM::KernelImpl *createKernel(std::shared_ptr<Evaluations> evaluations);
@@ -51,6 +53,7 @@ private:
 
     StepDevice &device;
     BondedTerms &bonded;
+    AllPairsTerms &allPairs;
     bool updateIsNext = false;
     long long evaluations = 0;
     std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held

@@ -3,6 +3,7 @@
 #include "openmm/compat/barostat_trials.h"
 #include "openmm/compat/kernel_habits.h"
 #include "openmm/dispatch/context_engine.h"
+#include "openmm/step/all_pairs_terms.h"
 #include "openmm/step/barostat.h"
 #include "openmm/step/bonded_scan.h"
 #include "openmm/step/checkpoint_kernel.h"
@@ -35,7 +36,10 @@ public:
         for (const BuiltInIntegrator &entry : builtInIntegrators())
             if (name == entry.kernelName())
                 return canUpdate() ? entry.createKernel(entry, share(integration)) : nullptr;
-        return orderKernel(name, BondedTerms::createKernel(name, share(bonded)), share(device));
+        OpenMM::KernelImpl *const ofPairs = AllPairsTerms::createKernel(name, share(allPairs));
+        return orderKernel(name,
+                           ofPairs != nullptr ? ofPairs : BondedTerms::createKernel(name, share(bonded)),
+                           share(device));
     }
 
     void forcesAreInitialized() override {
@@ -111,7 +115,8 @@ private:
     const ReplicaIdentity replica;
     StepDevice device;
     BondedTerms bonded{device};
-    Evaluations evaluations{device, bonded};
+    AllPairsTerms allPairs{device};
+    Evaluations evaluations{device, bonded, allPairs};
     Integration integration{device, evaluations};
     Trials trials{device};
     BondedScan bondedScan{device};

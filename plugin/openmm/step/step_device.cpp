@@ -57,11 +57,12 @@ void StepDevice::survey() {
         const auto assigned = assignments.find(&force);
         if (isPairForce(*impl)) {
             pairForces++;
+        } else if (assigned != assignments.end() && assigned->second.route == Route::Own) {
+            continue;
         } else if ((habits & (IN_STOCK_BONDED | HAS_NO_TERMS)) == 0) {
             foreignForce = nameOf(force);
             facts.foreign_force = foreignForce.c_str();
-        } else if ((habits & IN_STOCK_BONDED) != 0 && !isEmpty(force) &&
-                   (assigned == assignments.end() || assigned->second.route == Route::Stock)) {
+        } else if ((habits & IN_STOCK_BONDED) != 0 && !isEmpty(force)) {
             stockGroups |= 1U << force.getForceGroup();
             stockTermsArePeriodic |= force.usesPeriodicBoundaryConditions();
         }

@@ -2,6 +2,7 @@
 
 #include "openmm/compat/force_name.h"
 #include "openmm/compat/kernel_habits.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/force/FastNonbondedForce.h"
 #include "openmm/takeover/thresholds.h"
 
@@ -56,7 +57,16 @@ Assignment withoutCutoff() {
     return {Route::Stock, "fastnb is no faster for NoCutoff", "use a cutoff"};
 }
 
-Assignment chooseAlone(const Adapter &adapter, Settings settings, const NonbondedForce &force) {
+// Its gain is then worth more than any pair force could lose, and it needs them all for a fused step.
+bool hasOwnSolvent(OpenMM::ContextImpl &context) {
+    const auto &impls = context.getForceImpls();
+    return std::any_of(impls.begin(), impls.end(), [&](OpenMM::ForceImpl *impl) {
+        return !isPairForce(impl->getOwner()) && needsStockList(*impl) && !needsStockList(context, *impl);
+    });
+}
+
+Assignment chooseAlone(const PairForces &pairForces, Settings settings, const NonbondedForce &force) {
+    const Adapter &adapter = pairForces.adapter;
     if (isFast(force))
         return {Route::Own, "it is a FastNonbondedForce", ""};
     if (settings.takeover == Takeover::None)
@@ -66,7 +76,7 @@ Assignment chooseAlone(const Adapter &adapter, Settings settings, const Nonbonde
     if (!adapter.isGpu)
         return {Route::Stock, std::string("fastnb is no faster on the ") + adapter.platformName + " platform",
                 "use the CUDA or the OpenCL platform"};
-    if (force.getNonbondedMethod() == NonbondedForce::NoCutoff)
+    if (force.getNonbondedMethod() == NonbondedForce::NoCutoff && !hasOwnSolvent(pairForces.context))
         return withoutCutoff();
     if (force.getNonbondedMethod() == NonbondedForce::Ewald)
         return {Route::Stock, "fastnb is no faster for Ewald", "use PME"};
@@ -87,7 +97,7 @@ Assignment chooseAlone(const PairForces &pairForces, Settings settings, const Cu
                 ""};
     const Traits traits = traitsOf(force);
     const bool onlyIfFaster = settings.takeover == Takeover::WhereFaster && !settings.isAccelerated;
-    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff)
+    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff && !hasOwnSolvent(pairForces.context))
         return withoutCutoff();
     if (const auto refusal = general->refusal(pairForces.context, force))
         return {Route::Stock, *refusal, ""};
@@ -106,12 +116,27 @@ Choice::Choice(const PairForces &pairForces, Settings settings, const std::vecto
     for (const Force *const force : forces) {
         const auto *const custom = dynamic_cast<const CustomNonbondedForce *>(force);
         assignments[force] = custom != nullptr ? chooseAlone(pairForces, settings, *custom)
-                                               : chooseAlone(pairForces.adapter, settings,
+                                               : chooseAlone(pairForces, settings,
                                                              static_cast<const NonbondedForce &>(*force));
     }
     // In an accelerated System the engine runs in any case.
     if (settings.takeover == Takeover::WhereFaster && !settings.isAccelerated && takesStockForces())
-        standAsideIfSlower(settings.anySize);
+        standAsideIfSlower(settings.anySize || hasOwnSolvent(context));
+    if (settings.takeover != Takeover::None)
+        followStepPath();
+}
+
+// It meets all pairs without a list, so the limits above don't hold for it. Where it can't, and nothing else
+// is faster than stock, it knows the better reason.
+void Choice::followStepPath() {
+    const StepPath *const path = stepPathOf(context);
+    for (auto &[force, assignment] : assignments) {
+        const auto offered = path != nullptr ? path->assignmentOf(force) : std::nullopt;
+        if (offered && offered->route == Route::Own)
+            assignment = *offered;
+        else if (offered && assignment.route == Route::Stock && !traitsOf(*force).hasCutoff)
+            assignment.reason += "; " + offered->reason;
+    }
 }
 
 bool Choice::takesStockForces() const {
@@ -172,7 +197,7 @@ std::optional<std::string> Choice::findStockListUser() const {
     std::optional<std::string> user;
     for (OpenMM::ForceImpl *const impl : context.getForceImpls()) {
         const Force &force = impl->getOwner();
-        bool isUser = needsStockList(*impl);
+        bool isUser = needsStockList(context, *impl);
         if (isPairForce(force)) {
             const Traits traits = traitsOf(force);
             const bool isStock = has(force) ? of(force).route == Route::Stock : !isFast(force);

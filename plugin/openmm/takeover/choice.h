@@ -26,6 +26,7 @@ public:
 
 private:
     void standAsideIfSlower(bool anySize);
+    void followStepPath();
     std::optional<std::string> findStockListUser() const;
 
     OpenMM::ContextImpl &context;

@@ -99,7 +99,7 @@ private:
     void addNonbonded(Dispatcher &dispatcher) {
         std::vector<CustomDispatcher *> candidates;
         for (const Custom &custom : customForces)
-            if (custom.absorber == nullptr)
+            if (custom.absorber == nullptr && !isOnStepPath(pairForces.context, dispatcher.force))
                 candidates.push_back(custom.dispatcher);
         Nonbonded nonbonded = {&dispatcher, TunedForce::createIfUseful(pairForces, dispatcher, candidates),
                                nullptr};
@@ -149,7 +149,9 @@ private:
 
     // An update of a FastNonbondedForce carries more than a copy could follow, and it has a virial anyway.
     void keepTwinIfNeeded(const Choice &choice, std::vector<const Force *> forces) {
-        const auto isLeft = [&](const Force *force) { return choice.of(*force).route == Route::Stock; };
+        const auto isLeft = [&](const Force *force) {
+            return choice.of(*force).route == Route::Stock || isOnStepPath(context, force);
+        };
         const auto isOurClass = [](const Force *force) { return isFast(*force); };
         forces.erase(std::remove_if(forces.begin(), forces.end(), isOurClass), forces.end());
         if (std::any_of(forces.begin(), forces.end(), isLeft))

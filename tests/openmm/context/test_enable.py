@@ -37,9 +37,7 @@ def test_enable_and_disable(gpu: Target) -> None:
     assert_close(oracle.evaluate(context), oracle.converged(context), 3e-3)
 
 
-@pytest.mark.parametrize(
-    ("method", "words"), [("PME", "below 1500 particles"), ("NoCutoff", "NoCutoff"), ("Ewald", "Ewald")]
-)
+@pytest.mark.parametrize(("method", "words"), [("PME", "below 1500 particles"), ("Ewald", "Ewald")])
 def test_slower_case_is_left_to_stock(gpu: Target, method: str, words: str) -> None:
     fastnb.enable()
     engine, reason = engine_and_reason(gpu.context(water(METHODS[method]).system))

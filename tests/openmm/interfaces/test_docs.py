@@ -13,6 +13,7 @@ import openmm as mm
 import pytest
 from harness import Target
 from openmm import app
+from solvated import peptide
 from systems import water
 
 import fastnb
@@ -113,6 +114,16 @@ def test_whole_step_page(gpu: Target) -> None:
         r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text("utf-8"), re.DOTALL
     )
     assert line in output_of("-c", script_of("whole-step.md"), platform=gpu.platform)
+
+
+def test_implicit_solvent_page(gpu: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    with open("protein.pdb", "w") as file:
+        app.PDBFile.writeFile(peptide().topology, peptide().positions, file)
+    script = script_of("implicit-solvent.md", FEW_STEPS | {"HBonds": "HBonds, ignoreExternalBonds=True"})
+    page = (ROOT / "docs" / "implicit-solvent.md").read_text("utf-8")
+    (line,) = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    assert line in output_of("-c", script, platform=gpu.platform)
 
 
 def test_example() -> None:

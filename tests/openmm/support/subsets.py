@@ -62,6 +62,8 @@ SUBSETS = {
         ),
         on_a_gpu=(
             "alchemy/test_alchemy.py::test_state_energies_match_stock",
+            "all_pairs/test_born_forms.py",
+            "all_pairs/test_solvent.py::test_update_of_a_custom_model",
             "context/test_contexts.py",
             "context/test_history.py",
             "context/test_updates.py",

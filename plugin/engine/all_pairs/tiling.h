@@ -1,0 +1,47 @@
+// How all pairs of a force are cut into tiles and dealt to the device. It knows no formula; see tile.cl.
+#pragma once
+
+#include "all_pairs/layout.h"
+#include "kernel/owned.h"
+#include "runtime/module.h"
+
+typedef struct Geometry {
+    double TILE_GEOMETRY;
+} Geometry;
+
+typedef struct Tiling {
+    Runtime *runtime;
+    KernelConfig config; // the runtime's, but periodic if the force is
+    Owner owner;
+    int atom_count, group_count, tile_count;
+    int part_bits; // a tile has 2^part_bits parts
+    bool culls;    // the tiles whose groups are further apart than the cutoff are passed over
+    double cutoff;
+    Box box;
+    Geometry geometry; // in the kernels' reals
+
+    // Each tile has a word for each lane, with a bit for each of its pairs that is excluded. The tiles
+    // without any share the first words.
+    DeviceBuffer mask_places, masks;
+    DeviceBuffer bounds; // the centre and the half widths of each group
+    DeviceProgram *program;
+    DeviceKernel *bound_groups;
+} Tiling;
+
+// `tiling` starts zeroed, and its owner is released whether or not this succeeds. A cutoff of zero is none.
+Status tiling_initialize(Tiling *tiling, Runtime *runtime, double cutoff, bool is_periodic);
+// The lists are as a Model has them. Each atom is also excluded from itself.
+Status tiling_exclude(Tiling *tiling, const int *exclusion_starts, const int *exclusions);
+
+// In each evaluation that has the force. A new box takes new plans.
+Status tiling_follow_box(Tiling *tiling);
+// Before the kernels that walk the tiles.
+Status tiling_add_bounds(Tiling *tiling, Chain *chain);
+
+// Starts the program of such a kernel. `resident_warps` limits its registers.
+Status tiling_start_program(const Tiling *tiling, int resident_warps, ProgramText *text);
+int tiling_block_size(const Tiling *tiling);
+size_t tiling_blocks(const Tiling *tiling);
+// Whether the device has room for more warps beside those of the tiles.
+bool tiling_leaves_room(const Tiling *tiling);
+DeviceArgument tiling_geometry(const Tiling *tiling);
