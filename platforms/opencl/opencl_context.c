@@ -92,6 +92,21 @@ static Status describe_limits(cl_device_id device, DeviceInfo *info) {
     return STATUS_OK;
 }
 
+// An Intel GPU counts its execution units, of which 8 or 16 share the local memory and the blocks of what
+// other GPUs call one compute unit. Older drivers don't say how many.
+static Status join_execution_units(cl_device_id device, const char *extensions, DeviceInfo *info) {
+    enum { INTEL = 0x8086, UNITS_IN_SUBSLICE = 0x4254 }; // older headers have no name for that query
+    cl_uint vendor = 0, joined = 8;
+    TRY(QUERY(device, CL_DEVICE_VENDOR_ID, vendor));
+    if (vendor != INTEL || info->is_cpu)
+        return STATUS_OK;
+    if (strstr(extensions, "cl_intel_device_attribute_query"))
+        TRY(QUERY(device, UNITS_IN_SUBSLICE, joined));
+    if (joined > 0)
+        info->compute_units = (info->compute_units + (int)joined - 1) / (int)joined;
+    return STATUS_OK;
+}
+
 // Only NVIDIA and AMD say how many lanes run in step; elsewhere none can be counted on.
 static Status describe_features(cl_device_id device, const char *extensions, DeviceInfo *info) {
     cl_uint width = 1, major = 0, minor = 0;
@@ -123,6 +138,8 @@ Status opencl_context_describe(DeviceContext *context) {
     Status status = query_text(device, CL_DEVICE_EXTENSIONS, &extensions);
     if (status == STATUS_OK)
         status = describe_features(device, extensions, info);
+    if (status == STATUS_OK)
+        status = join_execution_units(device, extensions, info);
     free(extensions);
     return status;
 }
