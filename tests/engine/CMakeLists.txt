@@ -6,6 +6,7 @@ foreach(suite alchemy all_pairs random list recovery force_fields domains step)
 endforeach()
 fastnb_add_device_test(engine_constraints test_constraints.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
+fastnb_add_device_test(engine_transform test_transform.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_tunings test_tunings.c LIBRARIES fastnb_test_rig)
 
 fastnb_add_test(engine_constraint_groups test_constraint_groups.c LIBRARIES fastnb_test_rig)

@@ -3,9 +3,9 @@
 #include "rig_step.h"
 #include "step/scaling.h"
 
-static const char *const HOT[] = {"search_pairs", "direct_forces",  "spread",
-                                  "gather",       "transform_mesh", "solve_mesh",
-                                  "restore_mesh", "add_bonded",     "run_update"};
+static const char *const HOT[] = {"search_pairs",   "direct_forces", "spread",       "gather",
+                                  "transform_mesh", "solve_mesh",    "restore_mesh", "sort_atoms",
+                                  "add_bonded",     "run_update"};
 // The bounds that are fastest on an H100 spill a word or two.
 enum { HOT_COUNT = sizeof HOT / sizeof *HOT, HARMLESS_BYTES = 16 };
 

@@ -34,7 +34,9 @@ Status rig_prepare(Rig *rig, DeviceContext *context, const ModelSpec *spec, Prec
     buffers->derivative_columns = RIG_DERIVATIVE_COLUMNS;
     TRY(device_buffer_allocate(context, wide, (size_t)RIG_DERIVATIVE_ROWS * RIG_DERIVATIVE_COLUMNS,
                                &buffers->derivatives));
-    return model_create(spec, &rig->model);
+    ModelSpec rounded = *spec; // as on every GPU platform, since the rig has no library for large primes
+    rounded.largest_fft_factor = spec->largest_fft_factor ? spec->largest_fft_factor : 7;
+    return model_create(&rounded, &rig->model);
 }
 
 Status rig_start(Rig *rig) {

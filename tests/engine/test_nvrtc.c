@@ -46,7 +46,7 @@ static const struct {
     bool is_alchemical;
 } CASES[] = {
     {90, PRECISION_MIXED, METHOD_PME, MESH_PROLATE, 6, 6, {0}, true},
-    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 12, 7, {0}, true}, // its meshes share a solver's code
+    {90, PRECISION_DOUBLE, METHOD_LJPME, MESH_BSPLINE, 30, 8, {0}, true}, // one of its meshes needs a library
     {80,
      PRECISION_MIXED,
      METHOD_PME,

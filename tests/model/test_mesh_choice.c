@@ -1,6 +1,7 @@
 // Which mesh a force gets, and that the prolate one is as accurate as stock's at its coarsest.
 #include "model/evaluate.h"
 #include "model/ewald/mesh_error.h"
+#include "model/ewald/mesh_size.h"
 #include "model/ewald/prolate_choice.h"
 
 static MeshPlan plan_of(const ModelSpec *spec) {
@@ -78,6 +79,25 @@ static void test_refinement(void) {
     CHECK_CLOSE(evaluate(&sum, system.positions), energy_of(&system), 0.2);
     evaluator_free(&sum);
     test_system_free(&system);
+}
+
+// As a barostat stretches the box, each size is ample, not much more than that, and fit for a GPU's
+// transform.
+static void test_sizes_of_a_growing_box(void) {
+    const double spacing = 0.2;
+    MeshPlan plan = {.order = 5};
+    int changes = 0;
+    for (int needed = 24; needed <= 600; needed++) {
+        const Box box = {{{needed * spacing, 0, 0}, {0, 3, 0}, {0, 0, 3}}};
+        bool changed, splits = false;
+        CHECK_OK(prolate_follow_box(&box, spacing, &plan, &changed));
+        const int size = plan.size[0];
+        for (int pass = 1; pass <= LARGEST_PASS; pass++)
+            splits |= size % pass == 0 && size / pass <= LARGEST_PASS;
+        CHECK(splits && size >= needed && size < 1.18 * needed);
+        changes += changed;
+    }
+    CHECK(changes < 60);
 }
 
 static void random_direction(uint64_t *seed, double direction[3]) {
@@ -260,6 +280,7 @@ int main(void) {
     test_stock_parameters();
     test_auto();
     test_refinement();
+    test_sizes_of_a_growing_box();
     check_accuracy(solution(BOX_CUBE, 0, 0), 0, 0.9, (double[]){5e-4, 1e-6});
     check_accuracy(solution(BOX_DODECAHEDRON, 40, 1), 3 * 40, 0.8, (double[]){1e-3, 1e-4});
     check_accuracy(solution(BOX_TRICLINIC, 40, 2), 3 * 40, 0.9, (double[]){5e-4, 1e-4});

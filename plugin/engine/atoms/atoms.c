@@ -168,7 +168,7 @@ Status atoms_add_stages(const Atoms *atoms, Chain *chain, bool imports) {
         TRY(add_phase(atoms, chain, sorter->import_atoms, blocks_for((size_t)atoms->count, SUPERCLUSTER_SIZE),
                       true));
     // Most launches have nothing to do, and that takes less time with few blocks.
-    const int most = 6 * device_info(atoms->config->context)->compute_units,
+    const int most = SORT_RESIDENT * device_info(atoms->config->context)->compute_units,
               superclusters = atoms_supercluster_bound(atoms);
     chain->kind = STAGE_SORT;
     for (int phase = 0; phase < SORT_PHASES && sorter->phases[phase]; phase++)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { OCCUPANCY_BINS = 1024, ATOMS_PER_CELL = 8 };
+enum { OCCUPANCY_BINS = 1024, ATOMS_PER_CELL = 4 };
 
 int grid_max_columns(int atom_count) {
     return atom_count / 32 + 1;

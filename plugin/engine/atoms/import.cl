@@ -12,7 +12,7 @@ typedef struct Sort {
 
 typedef struct Scratch {
     real4 placed[SUPERCLUSTER_SIZE];
-    int values[SUPERCLUSTER_SIZE];
+    int4 values[SUPERCLUSTER_SIZE / 4], limits[SUPERCLUSTER_SIZE / 4]; // a word for each thread
     int first_rank, task;
     uint max_displacement;
 } Scratch;

@@ -6,6 +6,7 @@
 #define SORT_KERNEL(name, resident, work)                                                                    \
     SIZED_KERNEL(SUPERCLUSTER_SIZE, resident)                                                                \
     void name(PARAMETERS(SORT_ARGUMENTS)) {                                                                  \
+        AWAIT_INPUTS();                                                                                      \
         SHARED Scratch scratch;                                                                              \
         const Sort sort = {NAMES(SORT_ARGUMENTS)};                                                           \
         work;                                                                                                \
@@ -16,10 +17,10 @@
 // From the import, which is phase 0, or from the sort.
 FUNCTION void run_phases(Sort sort, LOCAL Scratch *scratch, int first_phase) {
     GLOBAL uint *progress = sort.state + STATE_SORT_PROGRESS;
-    for (;; finish_task(progress)) {
-        const int task = start_task(progress, &scratch->task, 5 - first_phase);
+    for (int task = NO_TASK;;) {
+        task = next_task(progress, &scratch->task, 5 - first_phase, task);
         const int phase = first_phase + task / BLOCK_COUNT, part = task % BLOCK_COUNT;
-        if (phase > 4 || (phase > 0 && !is_rebuilding(sort.state)))
+        if (phase > 4 || (first_phase == 0 && phase > 0 && !is_rebuilding(sort.state)))
             break;
         if (phase == 0)
             copy_atoms(sort, scratch, part);
@@ -38,14 +39,16 @@ FUNCTION void run_phases(Sort sort, LOCAL Scratch *scratch, int first_phase) {
 #endif
 
 #if FUSED_PHASES > 1
-SORT_KERNEL(sort_atoms, 6, if (imports || is_rebuilding(state)) run_phases(sort, &scratch, !imports))
+SORT_KERNEL(sort_atoms, SORT_RESIDENT,
+            if (imports || is_rebuilding(state)) run_phases(sort, &scratch, !imports))
 #elif FUSED_PHASES
 SORT_KERNEL(import_atoms, 8, copy_atoms(sort, &scratch, BLOCK_ID))
-SORT_KERNEL(sort_atoms, 6, if (is_rebuilding(state)) run_phases(sort, &scratch, 1))
+SORT_KERNEL(sort_atoms, SORT_RESIDENT, if (is_rebuilding(state)) run_phases(sort, &scratch, 1))
 #else
 SORT_KERNEL(import_atoms, 8, copy_atoms(sort, &scratch, BLOCK_ID))
-SORT_KERNEL(sort_atoms, 6, if (is_rebuilding(state)) bin_atoms(sort, &scratch, BLOCK_ID))
-SORT_KERNEL(sort_cells, 6, if (is_rebuilding(state)) scan_cells(sort, &scratch, BLOCK_ID))
-SORT_KERNEL(sort_ranks, 6, if (is_rebuilding(state)) rank_atoms(sort, &scratch, BLOCK_ID))
-SORT_KERNEL(sort_superclusters, 6, if (is_rebuilding(state)) form_clusters(sort, &scratch, BLOCK_ID))
+SORT_KERNEL(sort_atoms, SORT_RESIDENT, if (is_rebuilding(state)) bin_atoms(sort, &scratch, BLOCK_ID))
+SORT_KERNEL(sort_cells, SORT_RESIDENT, if (is_rebuilding(state)) scan_cells(sort, &scratch, BLOCK_ID))
+SORT_KERNEL(sort_ranks, SORT_RESIDENT, if (is_rebuilding(state)) rank_atoms(sort, &scratch, BLOCK_ID))
+SORT_KERNEL(sort_superclusters, SORT_RESIDENT,
+            if (is_rebuilding(state)) form_clusters(sort, &scratch, BLOCK_ID))
 #endif

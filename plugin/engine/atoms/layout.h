@@ -10,6 +10,7 @@
 #define SUPERCLUSTER_SIZE (CLUSTER_SIZE * SUPERCLUSTER_CLUSTERS)
 
 #define ATOM_BLOCK 128
+#define SORT_RESIDENT 7 // blocks on a compute unit
 #define DEVICE_BOX_WORDS 512
 #define SCATTER_TABLES 4 // that one batch of rows can reach
 

@@ -8,10 +8,10 @@ FUNCTION void bin_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     const real3 centre = make_real3(grid.centre[0], grid.centre[1], grid.centre[2]);
     NO_UNROLL for (int atom = part * SUPERCLUSTER_SIZE + LOCAL_ID; atom < sort.atom_count;
                    atom += GLOBAL_SIZE) {
-        // Twice, because in single precision the first may miss by a box for an atom far away.
-        const mixed3 near =
-            image_near(sort.box, openmm_position(sort.positions, sort.corrections, atom), centre);
-        const real3 anchor = fractional(sort.box, narrow(image_near(sort.box, near, centre)));
+        mixed3 near = image_near(sort.box, openmm_position(sort.positions, sort.corrections, atom), centre);
+        if (sizeof(mixed) == sizeof(float)) // which may miss by a box for an atom far away
+            near = image_near(sort.box, near, centre);
+        const real3 anchor = fractional(sort.box, narrow(near));
         const int column = CELL_ALONG(grid, 0, anchor.x) * grid.cells[1] + CELL_ALONG(grid, 1, anchor.y);
         const int cell = column * (grid.cells[2] + 1) + CELL_ALONG(grid, 2, anchor.z);
         sort.anchors[atom] = with_w(anchor, 0);
@@ -21,16 +21,28 @@ FUNCTION void bin_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     }
 }
 
-// The sum of `value` over the threads before this one.
-FUNCTION int sum_before(LOCAL Scratch *scratch, int value) {
-    SYNC_BLOCK();
-    scratch->values[LOCAL_ID] = value;
-    SYNC_BLOCK();
+FUNCTION LOCAL int *words(LOCAL int4 *fours) {
+    return (LOCAL int *)fours;
+}
+
+FUNCTION int sum_of_first(LOCAL const int *values, int count, int most) {
     int sum = 0;
-    _Pragma("unroll 16") for (int i = 0; i < SUPERCLUSTER_SIZE; i++) {
-        sum += i < LOCAL_ID ? scratch->values[i] : 0;
+    UNROLL for (int i = 0; i < most; i++) {
+        sum += i < count ? values[i] : 0;
     }
     return sum;
+}
+
+// The sum of `value` over the threads before this one, which is made in rows of eight.
+FUNCTION int sum_before(LOCAL Scratch *scratch, int value) {
+    const int row = LOCAL_ID / 8, own = LOCAL_ID % 8;
+    words(scratch->values)[LOCAL_ID] = value;
+    SYNC_BLOCK();
+    const int in_row = sum_of_first(words(scratch->values) + 8 * row, own, 8);
+    if (own == 7)
+        words(scratch->limits)[row] = in_row + value;
+    SYNC_BLOCK();
+    return in_row + sum_of_first(words(scratch->limits), row, SUPERCLUSTER_SIZE / 8);
 }
 
 typedef struct Span {
@@ -43,10 +55,25 @@ FUNCTION Span thread_share(int count) {
     return span;
 }
 
+// A thread sets a word of the new lists' state at a time.
+FUNCTION void start_lists(Sort sort) {
+    NO_UNROLL for (int word = STATE_WORDS + LOCAL_ID; word < sort.state_words; word += SUPERCLUSTER_SIZE)
+        sort.state[word] = 0;
+    if (LOCAL_ID < 3)
+        sort.box->built_reciprocal[LOCAL_ID] = sort.box->reciprocal[LOCAL_ID];
+    if (LOCAL_ID == 0) {
+        sort.state[STATE_OVERFLOW] = sort.state[STATE_MAX_DISPLACEMENT] = 0;
+        sort.box->shrinkage = 1;
+        ATOMIC_ADD(&sort.state[STATE_BUILDS], 1u);
+    }
+}
+
 // A block gives a column a stretch of ranks, wherever there is room, and its threads give each cell its
 // first rank. A column ends in an empty cell.
 FUNCTION void scan_cells(Sort sort, LOCAL Scratch *scratch, int part) {
     const int height = sort.grid.cells[2] + 1;
+    if (part == BLOCK_COUNT - 1)
+        start_lists(sort);
     for (int column = part; column < sort.grid.cells[0] * sort.grid.cells[1]; column += BLOCK_COUNT) {
         const Span span = thread_share(height);
         int count = 0;
@@ -70,8 +97,8 @@ FUNCTION Span column_ranks(Sort sort, int column) {
     return span;
 }
 
-// Gives each column its first cluster, lists the superclusters as (first rank, atoms, first cluster, column),
-// and starts the state of the new lists.
+// Gives each column its first cluster, and lists the superclusters as (first rank, atoms, first cluster,
+// column).
 FUNCTION void scan_columns(Sort sort, LOCAL Scratch *scratch) {
     const int columns = sort.grid.cells[0] * sort.grid.cells[1];
     const Span span = thread_share(columns);
@@ -96,20 +123,13 @@ FUNCTION void scan_columns(Sort sort, LOCAL Scratch *scratch) {
         cluster += clusters;
     }
     if (LOCAL_ID == SUPERCLUSTER_SIZE - 1) {
-        GLOBAL uint *state = sort.state;
         sort.column_starts[columns] = cluster;
-        state[STATE_SUPERCLUSTERS] = supercluster;
-        state[STATE_CLUSTERS] = cluster;
-        state[STATE_OVERFLOW] = state[STATE_MAX_DISPLACEMENT] = 0;
-        NO_UNROLL for (int counter = STATE_WORDS; counter < sort.state_words; counter++) state[counter] = 0;
-        state[STATE_BUILDS]++;
-        sort.box->shrinkage = 1;
-        for (int axis = 0; axis < 3; axis++)
-            sort.box->built_reciprocal[axis] = sort.box->reciprocal[axis];
+        sort.state[STATE_SUPERCLUSTERS] = supercluster;
+        sort.state[STATE_CLUSTERS] = cluster;
     }
 }
 
-// A thread finds an atom's rank along z among those of its cell.
+// A thread finds an atom's rank along z among those of its cell. The last part has the fewest atoms.
 FUNCTION void rank_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
     for (int atom = part * SUPERCLUSTER_SIZE + LOCAL_ID; atom < sort.atom_count; atom += GLOBAL_SIZE) {
         const int4 own = sort.links[atom];
@@ -126,49 +146,117 @@ FUNCTION void rank_atoms(Sort sort, LOCAL Scratch *scratch, int part) {
         scan_columns(sort, scratch);
 }
 
-typedef struct Extent {
-    real3 low, high;
-} Extent;
+typedef struct Range {
+    real low, high;
+} Range;
 
-// Exact for a cluster, and from a sample of 16 atoms for more.
-FUNCTION Extent extent_of(LOCAL const real4 *positions, Span span) {
-    Extent extent = {xyz(positions[span.begin]), xyz(positions[span.begin])};
-    _Pragma("unroll 5") for (int i = 1; i < 16; i++) {
-        const real3 position = xyz(positions[span.begin + i * (span.end - span.begin) / 16]);
-        extent.low = least(extent.low, position);
-        extent.high = most(extent.high, position);
+// Of one coordinate, over the atoms in this thread's cluster, which must have some.
+FUNCTION Range cluster_range(LOCAL const real4 *placed, int atoms, int axis) {
+    const int cluster = LOCAL_ID / CLUSTER_SIZE;
+    Range range = {FAR_AWAY, -FAR_AWAY};
+    UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+        // Each cluster starts at another atom, and so in another bank.
+        const int place = min(cluster * CLUSTER_SIZE + (cluster + i) % CLUSTER_SIZE, atoms - 1);
+        const real coordinate = ((LOCAL const real *)(placed + place))[axis];
+        range.low = fmin(range.low, coordinate);
+        range.high = fmax(range.high, coordinate);
     }
-    return extent;
+    return range;
+}
+
+// Turns a float's bits into an integer of the same order, and back.
+FUNCTION int in_order(int bits) {
+    return bits ^ ((bits >> 31) & 0x7fffffff);
+}
+
+#define NO_LIMIT 0x7fffffff
+
+FUNCTION void lower_limit(LOCAL int *limit, real value) {
+    ATOMIC_MIN(limit, in_order((int)FLOAT_BITS((float)value)));
+}
+
+FUNCTION real3 read_limits(int4 limits) {
+    return make_real3(BITS_FLOAT(in_order(limits.x)), BITS_FLOAT(in_order(limits.y)),
+                      BITS_FLOAT(in_order(limits.z)));
 }
 
 #define KEY_STEPS 4194304
 
-// Along the extent's longest axis, from 0 to KEY_STEPS.
-FUNCTION int place_along(Extent extent, real3 position) {
-    const real3 size = minus(extent.high, extent.low), offset = minus(position, extent.low);
+// From 0 to KEY_STEPS, along the longest axis of the box that has its least corner and minus its greatest in
+// `limits`.
+FUNCTION int place_along(LOCAL const int4 *limits, real3 position) {
+    const real3 low = read_limits(limits[0]), offset = minus(position, low);
+    const real3 size = minus(times(read_limits(limits[1]), -1), low);
     const real longest = fmax(size.x, fmax(size.y, size.z));
     const real along = size.x == longest ? offset.x : size.y == longest ? offset.y : offset.z;
     return (int)(clamped(along / longest, 0, 1) * KEY_STEPS);
 }
 
-// Where a key goes when the span is sorted. No two keys are equal, and those past the atoms are the largest.
-FUNCTION int sorted_place(LOCAL const int *keys, Span span, int key) {
+FUNCTION int count_below(int4 keys, int key) {
+    return (int)(((uint)(keys.x - key) >> 31) + ((uint)(keys.y - key) >> 31) + ((uint)(keys.z - key) >> 31) +
+                 ((uint)(keys.w - key) >> 31));
+}
+
+// Where this thread's key goes when the span is sorted. Ties keep their order, and the places past the atoms
+// stay as they are.
+FUNCTION int sorted_place(LOCAL Scratch *scratch, Span span, bool is_atom, int key) {
+    key = (is_atom ? key : 2 * KEY_STEPS) * SUPERCLUSTER_SIZE + LOCAL_ID;
+    words(scratch->values)[LOCAL_ID] = key;
+    SYNC_BLOCK();
+    if (!is_atom)
+        return LOCAL_ID;
     int place = span.begin;
-    for (int first = span.begin / CLUSTER_SIZE; first * CLUSTER_SIZE < span.end; first++) {
-        UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
-            place += keys[first * CLUSTER_SIZE + i] < key;
-        }
+    LOCAL const int4 *keys = scratch->values + span.begin / 4;
+    _Pragma("unroll 2") for (int left = span.end - span.begin; left > 0; left -= CLUSTER_SIZE, keys += 2) {
+        place += count_below(keys[0], key) + count_below(keys[1], key);
     }
     return place;
 }
 
-// A block halves a supercluster along its longest axis until clusters are left. A thread follows one atom,
-// and fills its slot.
-FUNCTION void form_clusters(Sort sort, LOCAL Scratch *scratch, int part) {
-    const int cells = sort.grid.cells[0] * sort.grid.cells[1] * (sort.grid.cells[2] + 1);
-    for (int cell = part * SUPERCLUSTER_SIZE + LOCAL_ID; cell < cells; cell += GLOBAL_SIZE)
-        sort.cell_counts[cell] = sort.cell_heads[cell] = 0;
+// Halves the placed atoms along their longest axis until clusters are left. A thread has one place, and in
+// each round sends the atom there to another. `span` is the part that it is in.
+FUNCTION void halve_to_clusters(LOCAL Scratch *scratch, int atoms) {
+    const int axis = LOCAL_ID % CLUSTER_SIZE;
+    const bool is_atom = LOCAL_ID < atoms, measures = axis < 3 && LOCAL_ID - axis < atoms;
+    Span span = {0, atoms};
+    NO_UNROLL for (int clusters = SUPERCLUSTER_CLUSTERS; clusters > 1; clusters /= 2) {
+        LOCAL int4 *limits = scratch->limits + 2 * (span.begin / CLUSTER_SIZE);
+        words(scratch->limits)[LOCAL_ID] = NO_LIMIT;
+        SYNC_BLOCK();
+        const real4 own = scratch->placed[LOCAL_ID];
+        if (measures) {
+            const Range range = cluster_range(scratch->placed, atoms, axis);
+            lower_limit(words(limits) + axis, range.low);
+            lower_limit(words(limits + 1) + axis, -range.high);
+        }
+        SYNC_BLOCK();
+        scratch->placed[sorted_place(scratch, span, is_atom, place_along(limits, xyz(own)))] = own;
+        const int middle = span.begin + CLUSTER_SIZE * divide_up(span.end - span.begin, 2 * CLUSTER_SIZE);
+        if (middle < span.end && LOCAL_ID >= middle)
+            span.begin = middle;
+        else
+            span.end = min(middle, span.end);
+    }
+    SYNC_BLOCK();
+}
 
+// Four threads of each cluster store its centre and its reach, a word each.
+FUNCTION void store_bounds(Sort sort, LOCAL const Scratch *scratch, int4 supercluster) {
+    const int axis = LOCAL_ID % CLUSTER_SIZE, cluster = supercluster.z + LOCAL_ID / CLUSTER_SIZE;
+    if (axis > 3 || LOCAL_ID - axis >= supercluster.y)
+        return;
+    const Range range = cluster_range(scratch->placed, supercluster.y, axis);
+    const real centre = (range.low + range.high) * REAL(0.5);
+    const real reach = (range.high - range.low) * REAL(0.500001) + fabs(centre) * REAL(1e-6);
+    GLOBAL real *bounds = (GLOBAL real *)(sort.bounds + 2 * cluster);
+    bounds[axis] = axis < 3 ? centre : 0;
+    bounds[4 + axis] = axis < 3 ? reach : 0;
+    if (axis == 0)
+        sort.cluster_columns[cluster] = supercluster.w;
+}
+
+// A block takes a supercluster. A thread brings one atom, learns where it has gone, and fills its slot.
+FUNCTION void form_clusters(Sort sort, LOCAL Scratch *scratch, int part) {
     for (int index = part; index < (int)sort.state[STATE_SUPERCLUSTERS]; index += BLOCK_COUNT) {
         const int4 supercluster = sort.superclusters[index];
         const bool is_atom = LOCAL_ID < supercluster.y;
@@ -177,46 +265,31 @@ FUNCTION void form_clusters(Sort sort, LOCAL Scratch *scratch, int part) {
         const real3 position =
             narrow(image_near(sort.box, openmm_position(sort.positions, sort.corrections, atom), anchor));
         const real4 own = row_of(sort.rows, atom);
-        Span span = {0, supercluster.y};
-        Extent extent;
-        int place = LOCAL_ID;
-        // The last round orders a cluster instead: marked atoms come first.
-        NO_UNROLL for (int clusters = SUPERCLUSTER_CLUSTERS; clusters > 0; clusters /= 2) {
-            scratch->placed[place] = with_w(position, 0);
-            SYNC_BLOCK();
-            extent = extent_of(scratch->placed, span);
-            const int key =
-                (clusters > 1 ? place_along(extent, position) : !is_marked(own.z)) * SUPERCLUSTER_SIZE +
-                place;
-            scratch->values[place] = is_atom ? key : 2 * KEY_STEPS * SUPERCLUSTER_SIZE;
-            SYNC_BLOCK();
-            if (is_atom)
-                place = sorted_place(scratch->values, span, key);
-            const int middle = span.begin + CLUSTER_SIZE * divide_up(span.end - span.begin, 2 * CLUSTER_SIZE);
-            if (middle < span.end && place >= middle)
-                span.begin = middle;
-            else
-                span.end = min(middle, span.end);
-        }
+        scratch->placed[LOCAL_ID] = with_w(position, (real)(2 * LOCAL_ID + !is_marked(own.z)));
+        halve_to_clusters(scratch, supercluster.y);
+        store_bounds(sort, scratch, supercluster);
 
-        const int slot = supercluster.z * CLUSTER_SIZE + place;
+        // In a cluster, marked atoms come first.
+        const int tag = (int)scratch->placed[LOCAL_ID].w, first = LOCAL_ID / CLUSTER_SIZE * CLUSTER_SIZE;
+        const Span cluster = {first, first + CLUSTER_SIZE};
+        const int place = sorted_place(scratch, cluster, is_atom, tag % 2);
+        words(scratch->limits)[tag / 2] = place;
+        SYNC_BLOCK();
+
+        const int slot = supercluster.z * CLUSTER_SIZE + words(scratch->limits)[LOCAL_ID];
         if (is_atom) {
             sort.slots[atom] = slot;
             sort.slot_atoms[slot] = atom;
             fill_slot(sort, position, anchor, own, slot);
-        } else if (place < CLUSTER_SIZE * divide_up(supercluster.y, CLUSTER_SIZE)) {
+        } else if (first < supercluster.y) {
             sort.slot_atoms[slot] = -1;
             sort.sorted[slot] = MAKE(real4, FAR_AWAY, FAR_AWAY, FAR_AWAY, (real)0);
             sort.carried[slot] = MAKE(real2, (real)0, (real)0);
             sort.displacements[slot] = 0;
         }
-        if (is_atom && place % CLUSTER_SIZE == 0) {
-            const int cluster = slot / CLUSTER_SIZE;
-            const real3 centre = times(plus(extent.low, extent.high), REAL(0.5));
-            const real3 reach = times(minus(extent.high, extent.low), REAL(0.500001));
-            sort.bounds[2 * cluster] = with_w(centre, 0);
-            sort.bounds[2 * cluster + 1] = with_w(plus_times(reach, absolute(centre), REAL(1e-6)), 0);
-            sort.cluster_columns[cluster] = supercluster.w;
-        }
     }
+
+    const int cells = sort.grid.cells[0] * sort.grid.cells[1] * (sort.grid.cells[2] + 1);
+    for (int cell = part * SUPERCLUSTER_SIZE + LOCAL_ID; cell < cells; cell += GLOBAL_SIZE)
+        sort.cell_counts[cell] = sort.cell_heads[cell] = 0;
 }

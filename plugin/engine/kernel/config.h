@@ -15,7 +15,7 @@ typedef struct Tuning {
     int fused_phases;    // 1: one launch for the sort; 2: with the import, and one for the transform
     int buffer_percent;  // the list radius past the cutoff
     int pool_percent;    // the list's first size, against its estimate
-    int fused_size;      // the largest mesh axis for the fused transform
+    int transform;       // a TransformKind
     int small_atoms;     // the most that count as too few to fill the device
     int relays_sums;     // a warp regroups its atomics, so that neighbouring lanes add to one atom
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
@@ -26,6 +26,9 @@ typedef struct Tuning {
 } Tuning;
 
 typedef enum SumKind { SUMS_INTEGER, SUMS_FLOAT, SUMS_VECTOR } SumKind;
+
+// The mesh's transform: OpenMM's, or ours in one program for all meshes, or ours compiled for each mesh.
+typedef enum TransformKind { TRANSFORM_LIBRARY, TRANSFORM_ANY_SHAPE, TRANSFORM_KNOWN_SHAPE } TransformKind;
 
 typedef struct KernelConfig {
     DeviceContext *context;

@@ -3,15 +3,25 @@
 
 #if FUSED_PHASES
 
-// `progress` counts the tasks drawn, the tasks done and the blocks that have left. A phase has BLOCK_COUNT
-// tasks. Returns once the phases before the task's are done, or at once if it is past the last.
-FUNCTION int start_task(GLOBAL uint *progress, LOCAL int *broadcast, int phases) {
+enum { TASKS_DRAWN, TASKS_DONE, BLOCKS_GONE }; // the words of `progress`
+
+#define NO_TASK (-1)
+
+// Reports the task that the block has finished, if any, and draws its next. A phase has BLOCK_COUNT tasks.
+// Returns once the phases before the task's are done, or at once if it is past the last.
+FUNCTION int next_task(GLOBAL uint *progress, LOCAL int *broadcast, int phases, int finished) {
+    SYNC_BLOCK_GLOBAL();
     if (LOCAL_ID == 0) {
-        const int task = (int)ATOMIC_ADD(&progress[0], 1u);
-        const uint needed = task < phases * BLOCK_COUNT ? (uint)(task - task % BLOCK_COUNT) : 0;
-        while (((volatile GLOBAL uint *)progress)[1] < needed)
-            ;
-        FENCE_DEVICE();
+        const int task = (int)ATOMIC_ADD(&progress[TASKS_DRAWN], 1u); // on its way during the fence
+        if (finished != NO_TASK && finished < (phases - 1) * BLOCK_COUNT) {
+            FENCE_DEVICE();
+            ATOMIC_ADD(&progress[TASKS_DONE], 1u);
+        }
+        if (task >= BLOCK_COUNT && task < phases * BLOCK_COUNT) {
+            while (((volatile GLOBAL uint *)progress)[TASKS_DONE] < (uint)(task - task % BLOCK_COUNT))
+                ;
+            FENCE_DEVICE();
+        }
         *broadcast = task;
     }
     SYNC_BLOCK_GLOBAL();
@@ -20,16 +30,8 @@ FUNCTION int start_task(GLOBAL uint *progress, LOCAL int *broadcast, int phases)
 
 // The last block to leave clears the counts.
 FUNCTION void leave_tasks(GLOBAL uint *progress) {
-    if (LOCAL_ID == 0 && ATOMIC_ADD(&progress[2], 1u) == (uint)BLOCK_COUNT - 1)
-        progress[0] = progress[1] = progress[2] = 0;
-}
-
-FUNCTION void finish_task(GLOBAL uint *progress) {
-    SYNC_BLOCK_GLOBAL();
-    if (LOCAL_ID == 0) {
-        FENCE_DEVICE();
-        ATOMIC_ADD(&progress[1], 1u);
-    }
+    if (LOCAL_ID == 0 && ATOMIC_ADD(&progress[BLOCKS_GONE], 1u) == (uint)BLOCK_COUNT - 1)
+        progress[TASKS_DRAWN] = progress[TASKS_DONE] = progress[BLOCKS_GONE] = 0;
 }
 
 #endif

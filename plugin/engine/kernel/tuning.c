@@ -1,5 +1,4 @@
 #include "kernel/config.h"
-#include "kernel/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +28,7 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
         .fused_phases = device->has_device_fence ? (device->has_graphs ? 1 : 2) : 0,
         .buffer_percent = 45,
         .pool_percent = 125,
-        .fused_size = 96,
+        .transform = device->is_cpu ? TRANSFORM_ANY_SHAPE : TRANSFORM_KNOWN_SHAPE,
         .small_atoms = device->is_cpu ? 0 : 32 * device->compute_units,
         .relays_sums = 1,
         .graphs = device->has_graphs,
@@ -84,7 +83,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         // Past 48% of the cutoff, a triclinic box could hold neighbours beyond the nearest 27 images.
         {"buffer_percent", &tuning->buffer_percent, 1, 45},
         {"pool_percent", &tuning->pool_percent, 0, 1000},
-        {"fused_size", &tuning->fused_size, 0, FUSED_MAX_SIZE},
+        {"transform", &tuning->transform, TRANSFORM_LIBRARY, TRANSFORM_KNOWN_SHAPE},
         {"small_atoms", &tuning->small_atoms, 0, 100000},
         {"relays_sums", &tuning->relays_sums, 0, 1},
         {"fused_phases", &tuning->fused_phases, 0, tuning->fused_phases ? 2 : 0},

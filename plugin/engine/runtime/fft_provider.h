@@ -1,4 +1,4 @@
-// OpenMM's FFT library, for meshes too large for the fused transform.
+// OpenMM's FFT library, for meshes that our own transform can't take.
 #pragma once
 
 #include "device/device.h"

@@ -166,8 +166,8 @@ def test_state_energies_of_offsets_alone(mixed: Target, method: str) -> None:
 
 
 def test_states_and_derivatives_on_openmms_transform(gpu: Target, monkeypatch: pytest.MonkeyPatch) -> None:
-    """As for a mesh that is too large for the fused transform."""
-    monkeypatch.setenv("FASTNB_TUNING", "fused_size=0")
+    """As for a mesh that our own transform can't take."""
+    monkeypatch.setenv("FASTNB_TUNING", "transform=0")
     run = AlchemicalRun(gpu, mixture())
     assert run.derivatives()["charge"] == pytest.approx(run.twin.slope("charge"), abs=slope_tolerance(gpu))
     energies = oracle.plain(fastnb.state_energies(run.context, PATH))

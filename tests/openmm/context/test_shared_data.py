@@ -86,7 +86,7 @@ def test_amoeba_multipoles_keep_their_charges_beside_the_positions(gpu):
 
 def test_a_force_on_the_worker_thread(cuda, monkeypatch):
     """It uploads its forces on OpenMM's current queue, which OpenMM's transform borrows."""
-    monkeypatch.setenv("FASTNB_TUNING", "fused_size=0")
+    monkeypatch.setenv("FASTNB_TUNING", "transform=0")
     sample = mixture()
     sample.force.setPMEParameters(3.285, 20, 20, 20)
     sample.system.addForce(mm.CustomVolumeForce("100*v"))

@@ -82,7 +82,7 @@ def megabytes_in_use() -> tuple[float, float]:
 def test_contexts_leave_memory_level(gpu: Target) -> None:
     """Takes two minutes. It needs a real GPU: PoCL itself leaks with each Context, stock's too."""
     sample = water(side=9)
-    sample.force.setPMEParameters(3.285, 144, 100, 135)  # so that a leak of OpenMM's FFT shows too
+    sample.force.setPMEParameters(3.285, 243, 100, 81)  # so that a leak of OpenMM's FFT shows too
     witness = Run(gpu, sample)  # keeps the process on the device
     witness.evaluate()
     levels = []

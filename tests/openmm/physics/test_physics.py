@@ -65,10 +65,10 @@ def test_explicit_meshes(target: Target) -> None:
         assert list(run.force.getLJPMEParametersInContext(run.context)) == [2.5, 12, 15, 14]
 
 
-def test_mesh_too_large_for_one_kernel(own: Target) -> None:
-    """A GPU hands this one to OpenMM's FFT."""
+@pytest.mark.parametrize("size", [(144, 100, 135), (243, 24, 25)], ids=["two passes", "OpenMM's FFT"])
+def test_long_axes_of_a_mesh(own: Target, size: tuple[int, int, int]) -> None:
     sample = mixture()
-    sample.force.setPMEParameters(3.285, 144, 100, 135)
+    sample.force.setPMEParameters(3.285, *size)
     Run(own, sample).assert_matches_stock()
 
 

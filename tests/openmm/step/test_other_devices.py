@@ -32,7 +32,7 @@ def assert_same_steps(target, tuning):
         assert_same_state(target, run(target, whole_step=True), expected, slack=10)
 
 
-@pytest.mark.parametrize("transform", ["", ",fused_size=0"], ids=["fused transform", "OpenMM's transform"])
+@pytest.mark.parametrize("transform", ["", ",transform=0"], ids=["own transform", "OpenMM's transform"])
 def test_all_stages_on_one_stream(gpu, transform):
     assert_same_steps(gpu, AMD_AND_INTEL + transform)
 

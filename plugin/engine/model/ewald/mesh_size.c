@@ -22,6 +22,20 @@ Status mesh_size_round(const double points[3], int largest_factor, int size[3]) 
     return STATUS_OK;
 }
 
+static bool has_two_passes(int size) {
+    for (int first = 1; first <= LARGEST_PASS; first++)
+        if (size % first == 0 && size / first <= LARGEST_PASS)
+            return true;
+    return false;
+}
+
+void mesh_size_fit_passes(int largest_factor, int size[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        while (size[axis] < LARGEST_PASS * LARGEST_PASS &&
+               !(is_smooth(size[axis], largest_factor) && has_two_passes(size[axis])))
+            size[axis]++;
+}
+
 Status mesh_size_check(const int size[3]) {
     if ((double)size[0] * size[1] * size[2] > MODEL_MAX_MESH_POINTS)
         return status_fail(STATUS_LIMIT, "the mesh of %d x %d x %d points is over the limit of %d points",

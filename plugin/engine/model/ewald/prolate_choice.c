@@ -149,7 +149,9 @@ static Status size_with_room(const double needed[3], double room, int size[3]) {
     double points[3];
     for (int axis = 0; axis < 3; axis++)
         points[axis] = fmax(room * needed[axis], MIN_SIZE);
-    return mesh_size_round(points, LARGEST_FACTOR, size);
+    TRY(mesh_size_round(points, LARGEST_FACTOR, size));
+    mesh_size_fit_passes(LARGEST_FACTOR, size);
+    return STATUS_OK;
 }
 
 Status prolate_follow_box(const Box *box, double spacing, MeshPlan *plan, bool *changed) {

@@ -5,21 +5,20 @@
     X(VALUE, MeshSize, size, mesh->solver.size)                                                              \
     X(READ, DeviceBox, box, atoms->box)                                                                      \
     X(READ, uint, state, atoms->state)                                                                       \
-    X(READ, real4, sorted, payload->sorted)
+    X(READ, real4, sorted, payload->sorted)                                                                  \
+    X(READ, real2, lj, payload->carried)
 
 #define SPREAD_ARGUMENTS(X)                                                                                  \
     STENCIL_ARGUMENTS(X)                                                                                     \
     X(VALUE, float, scale, scale)                                                                            \
     X(VALUE, int, slot_count, (int)payload->sorted.size)                                                     \
     X(READ, int4, superclusters, atoms->superclusters)                                                       \
-    X(READ, real2, lj, payload->carried)                                                                     \
-    X(SHARE, int64, sources, mesh->solver.sources)
+    X(SHARE, SourceSum, sources, mesh->solver.sources)
 
 #define GATHER_ARGUMENTS(X)                                                                                  \
     STENCIL_ARGUMENTS(X)                                                                                     \
     X(VALUE, int, slot_count, (int)payload->sorted.size)                                                     \
     X(READ, int4, superclusters, atoms->superclusters)                                                       \
-    X(READ, real2, lj, payload->carried)                                                                     \
     X(READ, real, potential, mesh->solver.potential)                                                         \
     X(SHARE, ForceSum, sums, atoms->sums)
 
@@ -34,7 +33,7 @@
     STENCIL_ARGUMENTS(X)                                                                                     \
     PROBE_ARGUMENTS(X)                                                                                       \
     X(VALUE, float, scale, scale)                                                                            \
-    X(SHARE, int64, sources, mesh->solver.sources)
+    X(SHARE, SourceSum, sources, mesh->solver.sources)
 
 #define READ_POTENTIALS_ARGUMENTS(X)                                                                         \
     STENCIL_ARGUMENTS(X)                                                                                     \
@@ -42,7 +41,7 @@
     X(READ, real, potential, mesh->solver.potential)
 
 #define INFLUENCE_ARGUMENTS(X)                                                                               \
-    X(VALUE, MeshSize, size, mesh->solver.size)                                                              \
+    X(VALUE, TransformShape, shape, mesh->solver.plan.shape)                                                 \
     X(VALUE, Strain, strain, strain)                                                                         \
     X(VALUE, int, table_size, SPECTRUM_ENTRIES)                                                              \
     X(VALUE, float, entries_per_wave_number, mesh->entries_per_wave_number)                                  \
@@ -51,14 +50,13 @@
     X(TABLE, real2, table, mesh->spectrum)                                                                   \
     X(WRITE, real, influence, mesh->solver.influence)
 
-#define FUSED_ARGUMENTS(X)                                                                                   \
-    X(VALUE, MeshSize, size, solver->size)                                                                   \
+#define TRANSFORM_ARGUMENTS(X)                                                                               \
+    X(VALUE, TransformShape, shape, solver->plan.shape)                                                      \
     X(VALUE, float, unit, unit)                                                                              \
     X(VALUE, int, wants_energy, energy)                                                                      \
-    X(VALUE, FusedTasks, tasks, tasks)                                                                       \
-    X(TABLE, real2, twiddles, solver->twiddles)                                                              \
+    X(TABLE, real2, roots, solver->roots)                                                                    \
     X(READ, real, influence, solver->influence)                                                              \
-    X(SHARE, int64, sources, solver->sources)                                                                \
+    X(SHARE, SourceSum, sources, solver->sources)                                                            \
     X(SHARE, real2, spectrum, solver->spectrum)                                                              \
     X(SHARE, real, potential, solver->potential)                                                             \
     X(SHARE, mixed, energies, solver->energies)                                                              \
@@ -67,7 +65,7 @@
 #define TAKE_SOURCES_ARGUMENTS(X)                                                                            \
     X(VALUE, int, points, (int)point_count(solver->size))                                                    \
     X(VALUE, float, unit, unit)                                                                              \
-    X(WRITE, int64, sources, solver->sources)                                                                \
+    X(WRITE, SourceSum, sources, solver->sources)                                                            \
     X(WRITE, real, mesh, solver->potential)
 
 #define SOLVE_ARGUMENTS(X)                                                                                   \

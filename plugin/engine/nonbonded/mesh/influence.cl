@@ -52,20 +52,25 @@ FUNCTION real influence_at(GLOBAL const DeviceBox *box, const real4 *factors, St
     return weight * (spectrum.x * scaling + (k > 0 ? spectrum.y * strained(strain, wave, wave) / k : 0));
 }
 
-// A thread takes one mode, and stores G / V.
+// A thread takes one mode, and stores G / V. `axis_factors` has the order of the spectrum.
 SIZED_KERNEL(MESH_BLOCK, 1)
 void compute_influence(PARAMETERS(INFLUENCE_ARGUMENTS)) {
-    const int depth = size.z / 2 + 1, plane = size.y * depth;
-    if (GLOBAL_ID >= size.x * plane)
+    AWAIT_INPUTS();
+    const int sizes[3] = {shape.x.first * shape.x.second, shape.y.first * shape.y.second,
+                          shape.z.first * shape.z.second};
+    const int width = shape.y.second * shape.group_lines, plane = GLOBAL_ID / width,
+              across = GLOBAL_ID % width;
+    const int group = plane / sizes[0], x = plane % sizes[0];
+    const int line = group * shape.group_lines + across % shape.group_lines;
+    if (line >= shape.y.first * shape.row) // the padding stays zero
         return;
-    const int line = GLOBAL_ID % plane;
-    const int sizes[3] = {size.x, size.y, size.z};
-    const int indices[3] = {GLOBAL_ID / plane, line / depth, line % depth};
+    const int indices[3] = {x % shape.x.first * shape.x.second + x / shape.x.first,
+                            line / shape.row * shape.y.second + across / shape.group_lines, line % shape.row};
     real4 factors[3], mirrored[3];
     int start = 0;
     UNROLL for (int axis = 0; axis < 3; axis++) {
         const real4 factor = axis_factors[start + indices[axis]];
-        const real sign = 2 * indices[axis] == sizes[axis] ? -1 : 1;
+        const real sign = -2 * factor.w == (real)sizes[axis] ? -1 : 1;
         factors[axis] = factor;
         mirrored[axis] = MAKE(real4, factor.x, sign * factor.y, factor.z, sign * factor.w);
         start += sizes[axis];

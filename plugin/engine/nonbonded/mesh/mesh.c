@@ -7,9 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-extern const KernelFile nonbonded_mesh_probe_atoms_cl, nonbonded_mesh_influence_cl, nonbonded_mesh_untiled_cl;
+extern const KernelFile nonbonded_mesh_probe_atoms_cl, nonbonded_mesh_influence_cl, nonbonded_mesh_tiled_cl,
+    nonbonded_mesh_untiled_cl;
 
-enum { SPECTRUM_ENTRIES = 4096, SMALLEST_TILE = 2048 };
+enum { SPECTRUM_ENTRIES = 4096, TILE_STEP = 1024, LARGEST_TILE = 8192 };
 
 struct Mesh {
     const Particles *particles;
@@ -32,11 +33,11 @@ static bool is_untiled(const Mesh *mesh) {
     return atoms_are_few(mesh->atoms);
 }
 
-// Room for the stencils of a supercluster that has spread a little, at the density that the grid was fitted
-// to.
+// Room for the stencils of a supercluster whose atoms have moved outwards since the sort, at the density that
+// the grid was fitted to. The steps are coarse, since each capacity has a program of its own.
 static int tile_capacity(const Mesh *mesh, const Box *box) {
     const KernelConfig *config = mesh->atoms->config;
-    const double width = cbrt(SUPERCLUSTER_SIZE / mesh->atoms->fit.density), spread = 0.15;
+    const double width = cbrt(SUPERCLUSTER_SIZE / mesh->atoms->fit.density), spread = 0.4;
     const Box reciprocal = box_reciprocal(box);
     double volume = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -45,10 +46,11 @@ static int tile_capacity(const Mesh *mesh, const Box *box) {
         volume *= share * mesh->plan.size[axis] + mesh->plan.order;
     }
     const size_t bytes = device_type_bytes(config_real(config, 1));
-    int capacity = SMALLEST_TILE;
-    while (capacity < volume && 2 * (size_t)capacity * bytes < device_info(config->context)->local_bytes &&
-           capacity < 4 * SMALLEST_TILE)
-        capacity *= 2;
+    int capacity = 3 * TILE_STEP;
+    while (capacity < volume && capacity < LARGEST_TILE)
+        capacity = 2 * capacity < LARGEST_TILE ? 2 * capacity : LARGEST_TILE;
+    while (capacity > TILE_STEP && (size_t)capacity * bytes >= device_info(config->context)->local_bytes)
+        capacity -= TILE_STEP;
     return capacity;
 }
 
@@ -56,14 +58,17 @@ static Status create_axis_factors(Mesh *mesh) {
     const int *size = mesh->plan.size;
     double(*rows)[4] = NULL;
     TRY(ALLOCATE(rows, size[0] + size[1] + size[2]));
+    const TransformShape *shape = &mesh->solver.plan.shape;
+    const Axis axes[] = {shape->x, shape->y, shape->z};
     size_t count = 0;
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < size[axis]; i++, count++) {
+    for (int axis = 0; axis < 3; count += (size_t)size[axis++])
+        for (int i = 0; i < size[axis]; i++) {
             const AxisFactor factor = mesh_axis_factor(&mesh->plan, axis, i);
-            rows[count][0] = factor.weight;
-            rows[count][1] = factor.mean;
-            rows[count][2] = factor.square;
-            rows[count][3] = i < (size[axis] + 1) / 2 ? i : i - size[axis];
+            double *row = rows[count + (size_t)axis_place(axes[axis], i)];
+            row[0] = factor.weight;
+            row[1] = factor.mean;
+            row[2] = factor.square;
+            row[3] = i < (size[axis] + 1) / 2 ? i : i - size[axis];
         }
     const Status status =
         own_table(&mesh->owner, mesh->atoms->config, 4, count, (double *)rows, &mesh->axis_factors);
@@ -82,7 +87,7 @@ Status mesh_create(const Particles *particles, const MeshPlan *plan, Mesh **mesh
 
 Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
     const MeshPlan *plan = &mesh->plan;
-    const int capacity = tile_capacity(mesh, box);
+    const int capacity = is_untiled(mesh) ? 0 : tile_capacity(mesh, box);
     if (mesh->program && capacity == mesh->tile_capacity)
         return STATUS_OK;
     ProgramText text;
@@ -96,8 +101,7 @@ Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
     define_int(&text, "DISPERSION", is_dispersion(mesh));
     define_int(&text, "TILE_CAPACITY", capacity);
     program_include(&text, &nonbonded_mesh_probe_atoms_cl);
-    if (is_untiled(mesh))
-        program_include(&text, &nonbonded_mesh_untiled_cl);
+    program_include(&text, is_untiled(mesh) ? &nonbonded_mesh_untiled_cl : &nonbonded_mesh_tiled_cl);
     const KernelName kernels[] = {{is_untiled(mesh) ? "spread_untiled" : "spread", &mesh->spread},
                                   {is_untiled(mesh) ? "gather_untiled" : "gather", &mesh->gather},
                                   {"compute_influence", &mesh->influence},

@@ -73,6 +73,8 @@ static Status add_stages(Module *module, Chain *trunk) {
     Chain chain = chain_branch(trunk, TRACK_URGENT, STAGE_TRANSFORM);
     ProbeAtoms watched = reciprocal->watched;
     for (int kind = 0; module->task && kind < kind_count(reciprocal); kind++) {
+        if (kind > 0 && trunk->config->tuning.graphs) // where a branch is cheap, the meshes go side by side
+            chain = chain_branch(trunk, TRACK_SIDE, STAGE_TRANSFORM);
         TRY(add_sum(reciprocal, (SourceKind)kind, &chain, evaluation->forces, evaluation->energy,
                     (Strain){0}));
         if (!watched.atoms)

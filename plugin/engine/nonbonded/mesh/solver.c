@@ -1,79 +1,95 @@
 #include "nonbonded/mesh/solver.h"
 
 #include "base/box.h"
+#include "base/memory.h"
 #include "kernel/layout.h"
 #include "nonbonded/mesh/arguments.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-extern const KernelFile nonbonded_mesh_fused_cl, nonbonded_mesh_library_cl;
-
-static size_t depth(MeshSize size) {
-    return (size_t)size.z / 2 + 1;
-}
+extern const KernelFile nonbonded_mesh_transform_cl, nonbonded_mesh_library_cl;
 
 static size_t point_count(MeshSize size) {
     return (size_t)size.x * (size_t)size.y * (size_t)size.z;
 }
 
-static size_t mode_count(MeshSize size) {
-    return (size_t)size.x * (size_t)size.y * depth(size);
+// With the padding of the last group.
+static size_t mode_count(const Solver *solver) {
+    const TransformShape *shape = &solver->plan.shape;
+    return (size_t)solver->size.x * (size_t)shape->y.second * (size_t)shape->groups *
+           (size_t)shape->group_lines;
 }
 
-static size_t folded_rows(MeshSize size) {
-    return (size_t)size.y / 2 + 1;
-}
-
-// In fours of reals. Rounded up, so that meshes of about one size share a program.
-static size_t plane_capacity(MeshSize size) {
-    const size_t plane = folded_rows(size) * (depth(size) | 1),
-                 lines = FUSED_LINES * ((size_t)size.x / 2 + 1);
-    return blocks_for(plane > lines ? plane : lines, 384) * 384;
-}
-
-static bool fits_fused(const KernelConfig *config, MeshSize size) {
-    const int most = config->tuning.fused_size;
-    const size_t fours = plane_capacity(size) + (size_t)(FUSED_LINES + 3) * FUSED_MAX_SIZE / 2;
-    return size.x <= most && size.y <= most && size.z <= most &&
-           fours * device_type_bytes(config_real(config, 4)) <= device_info(config->context)->local_bytes;
-}
-
+// Beside a library's transforms.
 static size_t solve_blocks(const Solver *solver) {
-    if (solver->is_fused)
-        return blocks_for((size_t)solver->size.y * depth(solver->size), FUSED_LINES);
     const size_t most = 8 * (size_t)device_info(solver->config->context)->compute_units;
-    const size_t blocks = blocks_for(mode_count(solver->size), MESH_BLOCK);
+    const size_t blocks = blocks_for(mode_count(solver), MESH_BLOCK);
     return blocks < most ? blocks : most;
 }
 
-static Status initialize_fused(Solver *solver, Owner *owner) {
-    const int sizes[] = {solver->size.x, solver->size.y, solver->size.z};
-    double twiddles[3 * FUSED_MAX_SIZE][2];
-    size_t count = 0;
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < sizes[axis]; i++, count++) {
-            twiddles[count][0] = cos(2 * PI * i / sizes[axis]);
-            twiddles[count][1] = sin(2 * PI * i / sizes[axis]);
-        }
-    const KernelConfig *config = solver->config;
-    TRY(own_table(owner, config, 2, count, (double *)twiddles, &solver->twiddles));
-    TRY(own_buffer(owner, config, config_real(config, 1), point_count(solver->size), &solver->potential));
-    TRY(own_buffer(owner, config, config_real(config, 2), mode_count(solver->size), &solver->spectrum));
-    TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 1}, PROGRESS_WORDS, &solver->progress));
+static void fill_circle(double (*roots)[2], int size) {
+    for (int i = 0; i < size; i++) {
+        roots[i][0] = cos(2 * PI * i / size);
+        roots[i][1] = sin(2 * PI * i / size);
+    }
+}
+
+static Status compile_transform(Solver *solver, Owner *owner, const double *roots) {
+    const TransformPlan *plan = &solver->plan;
+    const bool is_known = solver->config->tuning.transform == TRANSFORM_KNOWN_SHAPE;
+    ProgramText text;
+    TRY(program_start(&text, solver->config));
+    define_int(&text, "LARGEST_PASS", LARGEST_PASS);
+    define_int(&text, "ONE_LAUNCH", plan->is_one_launch);
+    define_int(&text, "SLAB_BLOCK", plan->slabs.threads);
+    define_int(&text, "SLAB_CAPACITY", plan->slabs.capacity);
+    define_int(&text, "GROUP_BLOCK", plan->groups.threads);
+    define_int(&text, "GROUP_CAPACITY", plan->groups.capacity);
+    define_int(&text, "KNOWN_SHAPE", is_known);
+    if (is_known) {
+        const TransformShape *shape = &plan->shape;
+        const Axis axes[] = {shape->x, shape->y, shape->z};
+        program_append(&text, "#define SHAPE ");
+        for (const Axis *axis = axes; axis < axes + 3; axis++)
+            (void)fprintf(text.code.file, "{%d, %d, %d, %d, %d}, ", axis->first, axis->second, axis->step,
+                          axis->inverse_step, axis->index);
+        (void)fprintf(text.code.file, "%d, %d, %d, %d\n", shape->row, shape->groups, shape->group_lines,
+                      shape->slabs);
+        define_reals(&text, "KNOWN_ROOTS", roots, 2 * AXIS_ROOTS(0));
+    }
     const KernelName kernels[] = {{"transform_mesh", &solver->before},
-                                  {config->tuning.fused_phases > 1 ? NULL : "solve_mesh", &solver->solve},
+                                  {plan->is_one_launch ? NULL : "solve_mesh", &solver->solve},
                                   {"restore_mesh", &solver->after},
                                   {0}};
-    ProgramText text;
-    TRY(program_start(&text, config));
-    define_int(&text, "PLANE_CAPACITY", (int)plane_capacity(solver->size));
-    return own_program(owner, &text, &nonbonded_mesh_fused_cl, kernels, &solver->program);
+    return own_program(owner, &text, &nonbonded_mesh_transform_cl, kernels, &solver->program);
+}
+
+static Status initialize_transform(Solver *solver, Owner *owner) {
+    const KernelConfig *config = solver->config;
+    TRY(own_buffer(owner, config, config_real(config, 1), point_count(solver->size), &solver->potential));
+    TRY(own_buffer(owner, config, config_real(config, 2), mode_count(solver), &solver->spectrum));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 1}, PROGRESS_WORDS, &solver->progress));
+    const TransformShape *shape = &solver->plan.shape;
+    const Axis axes[] = {shape->x, shape->y, shape->z};
+    double(*roots)[2] = NULL;
+    TRY(ALLOCATE(roots, AXIS_ROOTS(3)));
+    for (int axis = 0; axis < 3; axis++) {
+        fill_circle(&roots[PASS_ROOTS(axis, 0)], axes[axis].first);
+        fill_circle(&roots[PASS_ROOTS(axis, 1)], axes[axis].second);
+        fill_circle(&roots[AXIS_ROOTS(axis)], axes[axis].first * axes[axis].second);
+    }
+    Status status = compile_transform(solver, owner, (double *)roots);
+    if (status == STATUS_OK)
+        status = own_table(owner, config, 2, AXIS_ROOTS(3), (double *)roots, &solver->roots);
+    free(roots);
+    return status;
 }
 
 static void release_plan(void *argument) {
     const Solver *solver = argument;
-    if (solver->plan.handle)
-        solver->fft.destroy(solver->plan.handle);
+    if (solver->fft_plan.handle)
+        solver->fft.destroy(solver->fft_plan.handle);
 }
 
 static Status initialize_library(Solver *solver, Owner *owner) {
@@ -82,11 +98,11 @@ static Status initialize_library(Solver *solver, Owner *owner) {
         return status_fail(STATUS_UNSUPPORTED, "a mesh of %d x %d x %d needs an FFT library", sizes[0],
                            sizes[1], sizes[2]);
     TRY(owner_add(owner, solver, release_plan));
-    TRY(solver->fft.create(solver->fft.provider, sizes, &solver->plan));
-    solver->potential = solver->plan.real;
-    solver->spectrum = solver->plan.spectrum;
+    TRY(solver->fft.create(solver->fft.provider, sizes, &solver->fft_plan));
+    solver->potential = solver->fft_plan.real;
+    solver->spectrum = solver->fft_plan.spectrum;
     TRY(device_buffer_check(&solver->potential, config_real(solver->config, 1), point_count(solver->size)));
-    TRY(device_buffer_check(&solver->spectrum, config_real(solver->config, 2), mode_count(solver->size)));
+    TRY(device_buffer_check(&solver->spectrum, config_real(solver->config, 2), mode_count(solver)));
     const KernelName kernels[] = {{"take_sources", &solver->before}, {"solve", &solver->solve}, {0}};
     ProgramText text;
     TRY(program_start(&text, solver->config));
@@ -95,35 +111,35 @@ static Status initialize_library(Solver *solver, Owner *owner) {
 
 Status solver_initialize(Solver *solver, Owner *owner, const KernelConfig *config, MeshSize size,
                          const FftProvider *fft) {
-    *solver = (Solver){.config = config, .size = size, .is_fused = fits_fused(config, size), .fft = *fft};
-    TRY(own_buffer(owner, config, (DeviceType){DEVICE_INT64, 1}, point_count(size), &solver->sources));
-    TRY(own_buffer(owner, config, config_real(config, 1), mode_count(size), &solver->influence));
-    TRY(own_buffer(owner, config, config_mixed(config), solve_blocks(solver) * MESH_BLOCK,
-                   &solver->energies));
-    return solver->is_fused ? initialize_fused(solver, owner) : initialize_library(solver, owner);
+    const TransformPlan plan = transform_plan(config, size);
+    *solver = (Solver){.config = config, .size = size, .plan = plan, .fft = *fft};
+    const DeviceType source_sum = {config->tuning.sums == SUMS_INTEGER ? DEVICE_INT64 : DEVICE_FLOAT, 1};
+    const size_t solving_threads = plan.is_library ? solve_blocks(solver) * MESH_BLOCK
+                                                   : (size_t)plan.groups.blocks * (size_t)plan.groups.threads;
+    TRY(own_buffer(owner, config, source_sum, point_count(size), &solver->sources));
+    TRY(own_buffer(owner, config, config_real(config, 1), mode_count(solver), &solver->influence));
+    TRY(own_buffer(owner, config, config_mixed(config), solving_threads, &solver->energies));
+    return plan.is_library ? initialize_library(solver, owner) : initialize_transform(solver, owner);
 }
 
-static Status run_fused(const Solver *solver, Chain *chain, float unit, bool energy) {
-    const MeshSize size = solver->size;
-    const FusedTasks tasks = {size.x * (int)blocks_for(depth(size), FUSED_LINES), (int)solve_blocks(solver),
-                              size.x * (int)blocks_for(folded_rows(size), FUSED_LINES)};
-    const int blocks[] = {tasks.planes, tasks.lines, tasks.restored_planes};
-    const int most = (int)fmax(blocks[0], fmax(blocks[1], blocks[2]));
+static Status run_transform(const Solver *solver, Chain *chain, float unit, bool energy) {
+    const Phase slabs = solver->plan.slabs, groups = solver->plan.groups;
+    const Phase phases[] = {solver->plan.is_one_launch && groups.blocks > slabs.blocks ? groups : slabs,
+                            groups, slabs};
     DeviceKernel *const kernels[] = {solver->before, solver->solve, solver->after};
-    for (int phase = 0; phase < 3 && kernels[phase]; phase++)
-        TRY(LAUNCH(chain, kernels[phase], (size_t)(solver->solve ? blocks[phase] : most), MESH_BLOCK,
-                   FUSED_ARGUMENTS));
+    for (int i = 0; i < 3 && kernels[i]; i++)
+        TRY(LAUNCH(chain, kernels[i], (size_t)phases[i].blocks, phases[i].threads, TRANSFORM_ARGUMENTS));
     return STATUS_OK;
 }
 
 static Status transform_forward(const void *argument, DeviceStream *stream) {
     const Solver *solver = argument;
-    return solver->fft.execute(solver->plan.handle, true, stream);
+    return solver->fft.execute(solver->fft_plan.handle, true, stream);
 }
 
 static Status transform_back(const void *argument, DeviceStream *stream) {
     const Solver *solver = argument;
-    return solver->fft.execute(solver->plan.handle, false, stream);
+    return solver->fft.execute(solver->fft_plan.handle, false, stream);
 }
 
 static Status run_library(const Solver *solver, Chain *chain, float unit, bool energy) {
@@ -134,6 +150,6 @@ static Status run_library(const Solver *solver, Chain *chain, float unit, bool e
 }
 
 Status solver_run(const Solver *solver, Chain *chain, float unit, bool energy) {
-    return solver->is_fused ? run_fused(solver, chain, unit, energy)
-                            : run_library(solver, chain, unit, energy);
+    return solver->plan.is_library ? run_library(solver, chain, unit, energy)
+                                   : run_transform(solver, chain, unit, energy);
 }

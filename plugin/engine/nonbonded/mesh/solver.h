@@ -3,23 +3,23 @@
 
 #include "kernel/owned.h"
 #include "kernel/stages.h"
-#include "nonbonded/mesh/layout.h"
+#include "nonbonded/mesh/transform_plan.h"
 #include "runtime/fft_provider.h"
 
 typedef struct Solver {
     const KernelConfig *config;
     MeshSize size;
-    bool is_fused;
-    DeviceBuffer sources; // integers, left cleared
+    TransformPlan plan;
+    DeviceBuffer sources; // left cleared
     DeviceBuffer influence, potential, energies;
 
     DeviceProgram *program;
     DeviceKernel *before, *solve, *after;
     DeviceBuffer spectrum;
-    DeviceBuffer progress; // fused
-    DeviceTable twiddles;
+    DeviceBuffer progress; // for our own transform
+    DeviceTable roots;
     FftProvider fft; // otherwise
-    FftPlan plan;
+    FftPlan fft_plan;
 } Solver;
 
 Status solver_initialize(Solver *solver, Owner *owner, const KernelConfig *config, MeshSize size,
