@@ -38,6 +38,21 @@ FUNCTION float multiply_add_if(bool condition, float a, float b, float sum) {
         : "r"((int)condition), "f"(a), "f"(b));
     return sum;
 }
+
+// Whether `value < limit` and none of the bits is set. The compiler would take one more instruction.
+FUNCTION bool is_below_unless(float value, float limit, uint bits) {
+    int result;
+    asm("{.reg .pred p; setp.eq.u32 p, %3, 0; setp.lt.and.ftz.f32 p, %1, %2, p; selp.s32 %0, 1, 0, p;}"
+        : "=r"(result)
+        : "f"(value), "f"(limit), "r"(bits));
+    return result != 0;
+}
+
+// An index of which the compiler knows no bound. It then makes an address in one instruction, not three.
+FUNCTION uint unbounded(uint index) {
+    asm("" : "+r"(index));
+    return index;
+}
 #endif
 
 #if HAS_HALF_PAIRS

@@ -50,7 +50,7 @@ endif()
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND TARGET test_engine_tunings_opencl)
     add_test(NAME engine_lanes_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline --data-races
-        $<TARGET_FILE:test_engine_tunings_opencl> lanes=32 lanes=64,small_atoms=1000)
+        $<TARGET_FILE:test_engine_tunings_opencl> lanes=32,merges_search=1 lanes=64,small_atoms=1000)
     add_test(NAME engine_constraints_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline
         --data-races $<TARGET_FILE:test_engine_constraints_opencl>)
     add_test(NAME engine_all_pairs_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline

@@ -81,11 +81,30 @@ static void run(DeviceContext *context, const Run *setup, int steps, uint64_t se
     test_system_free(&system);
 }
 
+// In a crystal, many clusters have the same centre along x, and still only one of each two may list the
+// other.
+static void test_level_clusters(DeviceContext *context) {
+    enum { EDGE = 12, COUNT = EDGE * EDGE * EDGE };
+    Request request = whole_request(test_box(BOX_CUBE, 3));
+    request.energy = false;
+    TestSystem system = test_system_random(METHOD_CUTOFF_PERIODIC, request.box, COUNT, 1);
+    system.spec.solvent_dielectric = 1;
+    for (int atom = 0; atom < COUNT; atom++)
+        for (int axis = 0, rest = atom; axis < 3; axis++, rest /= EDGE)
+            system.positions[3 * atom + axis] = 0.25 * (rest % EDGE);
+    Rig rig;
+    CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
+    rig_evaluate_and_check(&rig, &request, system.positions);
+    rig_close(&rig);
+    test_system_free(&system);
+}
+
 int main(int argc, char **argv) {
     DeviceContext *context = test_context();
     const int steps = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 16;
     for (size_t i = 0; i < sizeof RUNS / sizeof *RUNS; i++)
         run(context, &RUNS[i], steps, i + 1);
+    test_level_clusters(context);
     device_context_destroy(context);
     return 0;
 }

@@ -2,10 +2,17 @@
 #include "rig_alchemy.h"
 #include "support/test_context.h"
 
-static const char *const ANY_DEVICE[] = {"pool_percent=0", "coulomb_table=1",  "streams=2", "overlap=0",
-                                         "small_atoms=0",  "small_atoms=1000", NULL};
-static const char *const ANY_GPU[] = {"lanes=32,warp_primitives=0,sums=0,fused_phases=0", "lanes=64,sums=0",
-                                      NULL};
+static const char *const ANY_DEVICE[] = {"pool_percent=0",
+                                         "coulomb_table=1",
+                                         "streams=2",
+                                         "overlap=0",
+                                         "small_atoms=0",
+                                         "small_atoms=1000",
+                                         "merges_search=1",
+                                         "merges_search=1,pool_percent=0",
+                                         NULL};
+static const char *const ANY_GPU[] = {"lanes=32,warp_primitives=0,sums=0,fused_phases=0",
+                                      "lanes=64,sums=0,merges_search=0", NULL};
 static const char *const NVIDIA[] = {"sums=1,graphs=0,streams=1,block_warps=2", "fused_phases=1,streams=1",
                                      "fused_phases=2", NULL};
 
@@ -13,7 +20,7 @@ static void try_tunings(DeviceContext *context, const char *const *tunings, int 
     for (; *tunings; tunings++) {
         printf("%s\n", *tunings);
         CHECK(setenv("FASTNB_TUNING", *tunings, 1) == 0);
-        const Request request = whole_request(test_box(BOX_TRICLINIC, 1.9));
+        Request request = whole_request(test_box(BOX_TRICLINIC, 1.9));
         TestSystem system = test_system_random(METHOD_PME, request.box, count, 5);
         TestAlchemy alchemy;
         test_alchemy_add(&alchemy, &system, 5);
@@ -21,6 +28,8 @@ static void try_tunings(DeviceContext *context, const char *const *tunings, int 
         CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
         uint64_t state = 5;
         for (int step = 0; step < 2; step++) {
+            // Only the kernel for forces alone builds its own list.
+            request.energy = step > 0 || !strstr(*tunings, "merges_search");
             rig_check_alchemy(&rig, &request, system.positions, &state);
             for (int i = 0; i < 3 * count; i++)
                 system.positions[i] += 0.05 * (test_random(&state) - 0.5);

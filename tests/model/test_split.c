@@ -95,7 +95,7 @@ static void test_prolate(double bandwidth) {
 }
 
 static double horner(const Polynomial *polynomial, double r, bool double_precision) {
-    const double t = r * r - CUTOFF * CUTOFF / 2;
+    const double t = r * r - polynomial->centre;
     double sum = 0;
     float rounded = 0;
     for (int i = polynomial->terms - 1; i >= 0; i--) {

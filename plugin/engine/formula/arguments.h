@@ -3,7 +3,7 @@
 
 // Added to the pair kernels'.
 #define GENERATED_ARGUMENTS(X)                                                                               \
-    X(READ, real4, values, list->values)                                                                     \
+    X(SHARE, real4, values, list->values)                                                                    \
     X(READ, real4, globals, list->formula->device_globals)                                                   \
     X(TABLE, real, tables, list->formula->tables)
 

@@ -6,6 +6,7 @@
 
 SIZED_KERNEL(ATOM_BLOCK, 4)
 void carry_values(PARAMETERS(CARRY_ARGUMENTS)) {
+    AWAIT_INPUTS();
     const int slot = GLOBAL_ID;
     if (state[STATE_NOT_FINITE] || slot >= (int)state[STATE_CLUSTERS] * CLUSTER_SIZE)
         return;

@@ -35,6 +35,7 @@ Status list_evaluator_initialize(ListEvaluator *list, Formula *formula) {
                                   .write = write_evaluator,
                                   .lend_arguments = lend_arguments,
                                   .add_stages = add_stages,
+                                  .atom_reals = 4 * ROWS_FOR(formula->value_count),
                                   .derivative_count = formula->derivative_count,
                                   .derivative_columns = formula->derivative_columns};
     TRY(own_buffer(&formula->owner, config, config_real(config, 4),

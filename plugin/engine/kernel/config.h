@@ -10,7 +10,8 @@ typedef struct Tuning {
     int warp_primitives; // shuffles and votes; needs 32 lanes
     int resident_warps;  // on a compute unit, which limits the pair kernel's registers
     int generated_warps; // the same for a pair kernel with generated code
-    int block_warps;     // in a block of the pair kernel; several need warp primitives
+    int block_warps;     // in a block of the pair kernel and the search; several need warp primitives
+    int merges_search;   // the pair kernel of a step builds its own list
     int sums;            // a SumKind
     int fused_phases;    // 1: one launch for the sort; 2: with the import, and one for the transform
     int buffer_percent;  // the list radius past the cutoff

@@ -15,15 +15,14 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
     const int gpu_streams = device->has_graphs ? 2 : 1;
     // From compute capability 10, the same kernel needs more registers.
     const bool is_short_of_registers = device->nvidia_capability >= 100;
-    // With one warp in each, these would leave a third of their registers unused.
-    const bool is_short_of_blocks = !is_double && device->max_resident_blocks == 16;
-    const int most_warps = is_short_of_blocks ? 24 : 28;
+    const int warps = is_double ? 12 : (is_short_of_registers ? 20 : 24);
     return (Tuning){
         .lanes = device->is_cpu ? 1 : gpu_lanes,
         .warp_primitives = device->has_warp_primitives,
-        .resident_warps = is_double ? 12 : (is_short_of_registers ? 20 : most_warps),
-        .generated_warps = is_double ? 12 : (is_short_of_registers ? 20 : 24),
-        .block_warps = is_short_of_blocks ? 2 : 1,
+        .resident_warps = warps,
+        .generated_warps = warps,
+        .block_warps = 4,
+        .merges_search = !device->is_cpu, // where it would only take longer to compile
         .sums = (int)(repeatability == REPEATS_NOT ? fastest_sums(device, precision) : SUMS_INTEGER),
         .fused_phases = device->has_device_fence ? (device->has_graphs ? 1 : 2) : 0,
         .buffer_percent = 45,
@@ -78,7 +77,8 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"warp_primitives", &tuning->warp_primitives, 0, tuning->warp_primitives},
         {"resident_warps", &tuning->resident_warps, 4, 32},
         {"generated_warps", &tuning->generated_warps, 4, 32},
-        {"block_warps", &tuning->block_warps, 1, 2},
+        {"block_warps", &tuning->block_warps, 1, 4},
+        {"merges_search", &tuning->merges_search, 0, 1},
         {"sums", &tuning->sums, SUMS_INTEGER, (int)most_sums},
         // Past 48% of the cutoff, a triclinic box could hold neighbours beyond the nearest 27 images.
         {"buffer_percent", &tuning->buffer_percent, 1, 45},

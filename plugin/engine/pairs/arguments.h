@@ -1,25 +1,19 @@
 // The arguments of the search and the pair kernel; see kernel/arguments.h. The evaluators' own follow them.
+//
+// What a kernel loads ahead of its use is SHARE. A compiler that knows it to be constant puts the load off.
 #pragma once
 
-#define TRAVERSAL_ARGUMENTS(X)                                                                               \
+#define PAIR_ARGUMENTS(X)                                                                                    \
     X(VALUE, int, first_counter, pass->module.first_counter)                                                 \
+    X(VALUE, Grid, grid, atoms->fit.grid)                                                                    \
+    X(VALUE, unsigned, pool_units, (unsigned)(pair_list_capacity(&pass->list) / POOL_UNIT))                  \
+    X(VALUE, int, wanted_outputs, outputs_of(pass))                                                          \
+    X(VALUE, int, merges_search, merges_search)                                                              \
     X(READ, DeviceBox, box, atoms->box)                                                                      \
-    X(READ, real4, sorted, *sorted_of(pass))                                                                 \
+    X(SHARE, real4, sorted, *sorted_of(pass))                                                                \
     X(READ, float, displacements, atoms->displacements)                                                      \
     X(READ, int, slots, atoms->slots)                                                                        \
     X(READ, int, domains, atoms->domains)                                                                    \
-    X(SHARE, ForceSum, sums, atoms->sums)                                                                    \
-    X(WRITE, mixed, energies, *energies_of(pass))                                                            \
-    X(WRITE, mixed, derivatives, pass->derivatives)
-
-#define SEARCH_ARGUMENTS(X)                                                                                  \
-    TRAVERSAL_ARGUMENTS(X)                                                                                   \
-    X(VALUE, Grid, grid, atoms->fit.grid)                                                                    \
-    X(VALUE, unsigned, pool_units, (unsigned)(pair_list_capacity(&pass->list) / POOL_UNIT))                  \
-    X(VALUE, int, has_task, has_task)                                                                        \
-    X(VALUE, int, wants_forces, (has_task && evaluation->forces))                                            \
-    X(VALUE, int, wants_energy, (has_task && evaluation->energy))                                            \
-    X(SHARE, uint, state, atoms->state)                                                                      \
     X(READ, int, slot_atoms, atoms->slot_atoms)                                                              \
     X(READ, real4, bounds, atoms->bounds)                                                                    \
     X(READ, int, cluster_columns, atoms->cluster_columns)                                                    \
@@ -27,12 +21,9 @@
     X(READ, int, column_starts, atoms->column_starts)                                                        \
     X(READ, int, exclusion_starts, pass->exclusions->starts)                                                 \
     X(READ, int, exclusions, pass->exclusions->partners)                                                     \
+    X(SHARE, uint, state, atoms->state)                                                                      \
     X(SHARE, Segment, segments, pass->list.segments)                                                         \
-    X(SHARE, uint, pool, pass->list.pool)
-
-#define PAIR_ARGUMENTS(X)                                                                                    \
-    TRAVERSAL_ARGUMENTS(X)                                                                                   \
-    X(VALUE, int, pair_warps, pair_warps)                                                                    \
-    X(READ, uint, state, atoms->state)                                                                       \
-    X(READ, Segment, segments, pass->list.segments)                                                          \
-    X(READ, uint, pool, pass->list.pool)
+    X(SHARE, uint, pool, pass->list.pool)                                                                    \
+    X(SHARE, ForceSum, sums, atoms->sums)                                                                    \
+    X(WRITE, mixed, energies, *energies_of(pass))                                                            \
+    X(WRITE, mixed, derivatives, pass->derivatives)

@@ -1,108 +1,128 @@
 // A cluster against single atoms: each lane takes one atom, and computes its pairs with all of the cluster's.
 #include "atoms/device_box.cl"
 #include "pairs/evaluators.cl"
-#include "pairs/lanes.cl"
+#include "pairs/probe.cl"
 
-FUNCTION int entry_slot(uint entry) {
-    return (int)(entry & ((1u << SLOT_BITS) - 1));
-}
+// A lane with nothing to do takes an entry in one more image, which is far from any atom and from padding.
+#define FAR_IMAGE IMAGE_COUNT
+#define FAR_ENTRY ((uint)FAR_IMAGE << SLOT_BITS)
 
-FUNCTION real3 entry_position(GLOBAL const DeviceBox *RESTRICT box, uint entry, real4 atom) {
-#if PERIODIC
-    return plus(xyz(atom), xyz(box->images[entry >> SLOT_BITS]));
+FUNCTION uint entry_slot(uint entry) {
+    const uint slot = entry & ((1u << SLOT_BITS) - 1);
+#if HAS_PREDICATION
+    return unbounded(slot);
 #else
-    return xyz(atom);
+    return slot;
 #endif
 }
 
 typedef struct Cluster {
-    real4 atoms[CLUSTER_SIZE];     // with the weight times WEIGHT_SCALE
-    real4 expansion[CLUSTER_SIZE]; // see nearest_squared
+    real4 images[IMAGE_COUNT + 1];
+    real4 atoms[CLUSTER_SIZE]; // with the weight times WEIGHT_SCALE
+    ProbeTerms probe;
+    float displacements[CLUSTER_SIZE];
     PreparedAtom prepared[CLUSTER_SIZE];
-    real displacements[CLUSTER_SIZE];
 } Cluster;
 
-// Shrinks squares by more than their rounding, so that a distance is never overestimated.
-#define ROUNDING_MARGIN REAL(0.999996)
+FUNCTION real3 entry_position(LOCAL const Cluster *cluster, uint entry, real4 atom) {
+    return plus(xyz(atom), xyz(cluster->images[entry >> SLOT_BITS]));
+}
 
-FUNCTION void load_cluster(LOCAL Cluster *cluster, int index, GLOBAL const real4 *RESTRICT sorted,
-                           Evaluator evaluator, GLOBAL const float *RESTRICT displacements) {
-    SYNC_LANES();
+// Entries' positions are then from `origin`, once the lanes have synchronized.
+FUNCTION void load_images(LOCAL Cluster *cluster, GLOBAL const DeviceBox *box, real3 origin) {
+    NO_UNROLL for (int image = LANE; image <= FAR_IMAGE; image += LANES) {
+        const real3 shift = xyz(box->images[min(image, IMAGE_COUNT - 1)]);
+        cluster->images[image] =
+            with_w(image == FAR_IMAGE ? make_real3(FAR_AWAY, 0, 0) : minus(shift, origin), 0);
+    }
+}
+
+// Returns the probe for distances up to `radius`.
+FUNCTION Probe load_cluster(LOCAL Cluster *cluster, LOCAL Votes *votes, int index, real radius,
+                            GLOBAL const real4 *sorted, Evaluator evaluator,
+                            GLOBAL const float *displacements) {
+    bool needs_floats = false;
     NO_UNROLL for (int i = LANE; i < CLUSTER_SIZE; i += LANES) {
         const int slot = index * CLUSTER_SIZE + i;
-        const real4 atom = sorted[slot];
-        const real3 offset = minus(xyz(atom), xyz(sorted[index * CLUSTER_SIZE]));
-        cluster->atoms[i] = with_w(xyz(atom), atom.w * WEIGHT_SCALE);
-        cluster->expansion[i] = with_w(times(offset, -2), dot3(offset, offset) * ROUNDING_MARGIN);
-        cluster->prepared[i] = prepare_atom(payload_at(evaluator, slot));
+        const real4 atom = sorted[slot], first = sorted[index * CLUSTER_SIZE];
+        const Payload payload = payload_at(evaluator, slot);
         cluster->displacements[i] = displacements[slot];
+        cluster->atoms[i] = with_w(xyz(atom), atom.w * WEIGHT_SCALE);
+        cluster->prepared[i] = prepare_atom(payload);
+        const real3 offset = atom.x == FAR_AWAY ? make_real3(0, 0, 0) : minus(xyz(atom), xyz(first));
+        needs_floats |= !set_probe_terms(&cluster->probe, i, offset, (float)radius);
     }
     SYNC_LANES();
+    return probe_of(&cluster->probe, PROBES_IN_HALVES && !ballot(votes, needs_floats));
 }
 
-typedef struct Expansion {
-    real3 origin;
+// What a lane has of a cluster in its registers.
+typedef struct Share {
+    real3 forces[CLUSTER_SIZE];
     real4 atoms[CLUSTER_SIZE];
-} Expansion;
+    uint full;        // a bit for each full atom
+    bool holds_atoms; // a constant; without it they are read from local memory at each use
+} Share;
 
-FUNCTION Expansion expansion_of(LOCAL const Cluster *cluster) {
-    Expansion expansion;
-    expansion.origin = xyz(cluster->atoms[0]);
-    UNROLL for (int i = 1; i < CLUSTER_SIZE; i++) {
-        expansion.atoms[i] = cluster->expansion[i];
+FUNCTION Share start_share(LOCAL const Cluster *cluster, bool holds_atoms) {
+    Share share;
+    share.holds_atoms = holds_atoms;
+    share.full = 0;
+    UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+        share.forces[i] = make_real3(0, 0, 0);
+        share.full |= (uint)is_full(cluster->prepared[i]) << i;
+        if (holds_atoms)
+            share.atoms[i] = cluster->atoms[i];
     }
-    return expansion;
-}
-
-// The squared distance to the cluster's nearest atom. With p the position and a an atom, both from the first
-// atom,
-//
-//     |p - a|^2 = |p|^2 + (-2 a . p + |a|^2)
-//
-// which costs four instructions an atom instead of seven. An expansion holds -2 a and |a|^2.
-FUNCTION real nearest_squared(const Expansion *expansion, real3 position) {
-    const real3 offset = minus(position, expansion->origin);
-    real nearest = 0;
-    UNROLL for (int i = 1; i < CLUSTER_SIZE; i++) {
-        const real4 terms = expansion->atoms[i];
-        nearest = fmin(nearest, terms.x * offset.x + (terms.y * offset.y + (terms.z * offset.z + terms.w)));
-    }
-    return dot3(offset, offset) * ROUNDING_MARGIN + nearest;
+    return share;
 }
 
 typedef struct Neighbour {
     real3 position;
     real weight;
-    Payload payload;
+    PreparedAtom prepared;
     uint excluded;
 } Neighbour;
 
-// What the entries of a round need. evaluators.cl says what a full atom is; the sort puts those first in a
-// cluster.
-typedef enum RoundKind {
-    ROUND_MASKED,    // anything: they may have exclusions, and all of the cluster's atoms count as full
-    ROUND_HALF_FULL, // no exclusions, and only the first half of the cluster counts as full
-    ROUND_LIGHT,     // no exclusions, and no pair of full atoms
-} RoundKind;
+FUNCTION bool pair_counts(real r2, uint excluded, bool may_be_excluded) {
+#if HAS_PREDICATION && !DOUBLE_PRECISION
+    if (may_be_excluded)
+        return is_below_unless(r2, CUTOFF_SQUARED, excluded);
+#endif
+    return r2 < CUTOFF_SQUARED && !excluded;
+}
 
-// Returns the force on the neighbour. Callers pass a constant `kind`, and the compiler drops the results that
-// they don't use.
-FUNCTION real3 compute_pairs(LOCAL const Cluster *cluster, Neighbour other, Evaluator evaluator,
-                             real3 *forces, Tally *tally, RoundKind kind) {
-    const bool masked = kind == ROUND_MASKED;
-    const int full_atoms = masked ? CLUSTER_SIZE : kind == ROUND_HALF_FULL ? CLUSTER_SIZE / 2 : 0;
+// `factor` need not be finite unless the pair counts.
+FUNCTION real3 plus_times_if(bool counts, real3 sum, real3 vector, real factor) {
+#if HAS_PREDICATION && !DOUBLE_PRECISION
+    return make_real3(multiply_add_if(counts, vector.x, factor, sum.x),
+                      multiply_add_if(counts, vector.y, factor, sum.y),
+                      multiply_add_if(counts, vector.z, factor, sum.z));
+#else
+    return plus_times(sum, vector, counts ? factor : 0);
+#endif
+}
+
+// Returns the force on the neighbour. Only the cluster's first `full_atoms` count as full; evaluators.cl says
+// what that means, and the sort puts such atoms first. Callers pass a constant, and the compiler drops the
+// results that they don't use. Generated code is dear enough for a branch at each atom.
+FUNCTION real3 compute_pairs(LOCAL const Cluster *cluster, Share *share, Neighbour other, Evaluator evaluator,
+                             Tally *tally, int full_atoms) {
     real3 force = make_real3(0, 0, 0);
-    const PreparedAtom prepared = prepare_atom(other.payload);
     UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
-        const real4 atom = cluster->atoms[i];
+        const bool are_full = i < full_atoms && (!EVALUATES_GENERATED || (share->full >> i & 1));
+        if (!EVALUATES_BUILT_IN && !are_full)
+            continue;
+        const real4 atom = share->holds_atoms ? share->atoms[i] : cluster->atoms[i];
         const real3 apart = minus(other.position, xyz(atom));
         const real r2 = apart.x * apart.x + (apart.y * apart.y + (apart.z * apart.z + LEAST_R2));
-        const Interaction pair = evaluate_pair(evaluator, r2, atom.w * other.weight, i < full_atoms,
-                                               cluster->prepared[i], prepared);
-        const bool counts = r2 < CUTOFF_SQUARED && !(masked && (other.excluded & (1u << i)));
-        const real strength = tally_pair(tally, pair, apart, counts);
-        force = plus_times(force, apart, strength);
-        forces[i] = plus_times(forces[i], apart, -strength);
+        const Interaction pair = evaluate_pair(evaluator, r2, atom.w * other.weight, are_full,
+                                               cluster->prepared[i], other.prepared);
+        const bool counts = pair_counts(r2, other.excluded & (1u << i), full_atoms > 0);
+        tally_pair(tally, pair, apart, counts);
+        force = i == 0 ? times(apart, counts ? pair.total.force : 0)
+                       : plus_times_if(counts, force, apart, pair.total.force);
+        share->forces[i] = plus_times_if(counts, share->forces[i], apart, -pair.total.force);
     }
     return force;
 }

@@ -21,6 +21,7 @@ struct Evaluator {
     Status (*add_stages)(const Evaluator *evaluator, Chain *chain);
 
     const DeviceBuffer *sorted; // positions with its weights; NULL if it has none
+    int atom_reals;             // the most that it works out for an atom
     int derivative_count;
     const int *derivative_columns; // among OpenMM's
 

@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-enum {
-    SEGMENT_WORDS = sizeof(Segment) / sizeof(int),
-    FULL_SEGMENT = SEGMENT_CAPACITY - 64, // a cluster starts another segment only after this many entries
-};
+enum { SEGMENT_WORDS = sizeof(Segment) / sizeof(int) };
 
 #define LIST_LIMIT_BYTES 0x1p30
 #define LIST_LIMIT_BYTES_PER_ATOM 8192.0
@@ -65,7 +62,7 @@ Status pair_list_reserve(PairListStorage *list, size_t words) {
     if (!is_within_limit(list, words))
         return STATUS_OK;
     words = words > list->pool.size ? words : list->pool.size;
-    const size_t segments = pair_list_first_segments(list) + words / FULL_SEGMENT + 1;
+    const size_t segments = pair_list_first_segments(list) + words / LEAST_LATER_SEGMENT + 1;
     TRY(device_buffer_reallocate(&list->segments, segments * SEGMENT_WORDS, NULL));
     TRY(device_buffer_reallocate(&list->pool, words, NULL));
     list->has_list = true;

@@ -3,9 +3,7 @@
 #include "pairs/arguments.h"
 #include "pairs/layout.h"
 
-extern const KernelFile pairs_search_cl, pairs_forces_cl;
-
-enum { SEARCH_WARPS_PER_UNIT = 24 };
+extern const KernelFile pairs_launches_cl;
 
 static const Atoms *atoms_of(const PairPass *pass) {
     return &pass->module.runtime->atoms;
@@ -42,27 +40,25 @@ static Status compile(PairPass *pass, unsigned task) {
     const KernelConfig *config = atoms_of(pass)->config;
     const Tuning *tuning = &config->tuning;
     const bool is_analysis = (task & PASS_ANALYSIS) != 0, is_generated = evaluates(task, EVALUATOR_GENERATED);
-    const int search_warps = config_possible_blocks(
-        config, config->precision == PRECISION_DOUBLE || is_analysis ? 12 : SEARCH_WARPS_PER_UNIT);
-    const int resident_warps = is_generated ? tuning->generated_warps : tuning->resident_warps;
-    const double cutoff = pass->module.cutoff;
+    const double cutoff = pass->module.cutoff, radius = pass->list.radius;
     Evaluator *const *evaluators = pass->evaluators;
+    PairWork work = {cutoff, radius, pair_list_parts(&pass->list), 0, is_generated, is_analysis};
+    for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
+        work.atom_reals += evaluators[kind] ? evaluators[kind]->atom_reals : 0;
+    PairKernels *kernels = &pass->kernels[task];
+    kernels->sizes = pair_sizes_choose(config, work);
     ProgramText text;
     TRY(program_start(&text, config));
     define_cutoff(&text, cutoff);
-    define_real(&text, "SHELLS_PER_NM", SHELL_COUNT / (config_list_radius(config, cutoff) - cutoff));
+    define_real(&text, "SHELLS_PER_NM2", SHELL_COUNT / (radius * radius - cutoff * cutoff));
     define_int(&text, "ANALYSIS", is_analysis);
     define_int(&text, "TALLIED_DERIVATIVES", is_generated && !is_analysis ? derivative_count(pass) : 0);
     define_int(&text, "DOMAIN_COUNT", config->domain_count);
     define_int(&text, "OWN_DOMAIN", config->domain);
     define_int(&text, "LANES", tuning->lanes);
     define_int(&text, "LIST_PARTS", pair_list_parts(&pass->list));
-    define_int(&text, "BLOCK_WARPS", tuning->block_warps);
     define_int(&text, "WARP_PRIMITIVES", tuning->warp_primitives);
-    define_int(
-        &text, "PAIR_RESIDENT",
-        config_possible_blocks(config, (is_analysis ? search_warps : resident_warps) / tuning->block_warps));
-    define_int(&text, "SEARCH_RESIDENT", search_warps);
+    pair_sizes_define(&kernels->sizes, &text);
     define_int(&text, "HAS_BUILT_IN", evaluators[EVALUATOR_BUILT_IN] != NULL);
     define_int(&text, "HAS_GENERATED", evaluators[EVALUATOR_GENERATED] != NULL);
     define_int(&text, "EVALUATES_BUILT_IN", evaluates(task, EVALUATOR_BUILT_IN));
@@ -70,22 +66,20 @@ static Status compile(PairPass *pass, unsigned task) {
     for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
         if (evaluators[kind])
             evaluators[kind]->write(evaluators[kind], evaluators[!kind] != NULL, &text);
-    program_include(&text, &pairs_search_cl);
-    PairKernels *kernels = &pass->kernels[task];
     const KernelName names[] = {{"search_pairs", &kernels->search},
                                 {"direct_both", &kernels->both},
                                 {is_analysis ? NULL : "direct_forces", &kernels->forces},
                                 {"direct_energy", &kernels->energy},
                                 {0}};
-    return program_compile(&text, &pairs_forces_cl, names, &kernels->program);
+    return program_compile(&text, &pairs_launches_cl, names, &kernels->program);
 }
 
 // Partial sums have a row for each thread.
 static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
     const Atoms *atoms = atoms_of(pass);
-    const int block_warps = atoms->config->tuning.block_warps;
-    const size_t blocks = blocks_for(pair_list_first_segments(&pass->list), block_warps);
-    const size_t size = blocks * (size_t)(block_warps * lanes_of(pass) * columns);
+    const size_t warps =
+        pair_list_first_segments(&pass->list) + (size_t)atoms->config->tuning.block_warps - 1;
+    const size_t size = warps * (size_t)(lanes_of(pass) * columns);
     return sums->size == size
                ? STATUS_OK
                : own_buffer(&pass->owner, atoms->config, config_mixed(atoms->config), size, sums);
@@ -146,9 +140,10 @@ static Status launch_with_arguments(void *job) {
     return chain_launch(pending->chain, pending->launch);
 }
 
-static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, size_t warps, int block_warps,
+static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, int warps, KernelSize size,
                      const Argument *arguments) {
-    const Launch own = {kernel, blocks_for(warps, block_warps), block_warps * lanes_of(pass), {arguments}};
+    const Launch own = {
+        kernel, blocks_for((size_t)warps, size.block_warps), size.block_warps * lanes_of(pass), {arguments}};
     return launch_with_arguments(&(PendingLaunch){pass, chain, own, 0});
 }
 
@@ -159,6 +154,12 @@ static const DeviceBuffer *sorted_of(const PairPass *pass) {
 
 static const DeviceBuffer *energies_of(const PairPass *pass) {
     return pass->module.task & PASS_ANALYSIS ? &pass->tallies : &pass->energies;
+}
+
+static int outputs_of(const PairPass *pass) {
+    const Evaluation *evaluation = &pass->module.runtime->evaluation;
+    const int outputs = (evaluation->forces ? OUTPUT_FORCES : 0) | (evaluation->energy ? OUTPUT_ENERGY : 0);
+    return pass->module.task ? outputs | OUTPUT_DERIVATIVES : 0;
 }
 
 static Status add_stages(Module *module, Chain *trunk) {
@@ -173,17 +174,22 @@ static Status add_stages(Module *module, Chain *trunk) {
 
     const bool has_task = module->task != 0;
     const int pair_warps = atoms_cluster_bound(atoms) * pair_list_parts(&pass->list);
-    const int most_warps = config_possible_blocks(atoms->config, SEARCH_WARPS_PER_UNIT) *
-                           device_info(atoms->config->context)->compute_units;
-    TRY(launch(pass, &chain, kernels->search, (size_t)(pair_warps < most_warps ? pair_warps : most_warps), 1,
-               ARGUMENTS(SEARCH_ARGUMENTS)));
+    const KernelSize search = kernels->sizes.search;
+    const int most_warps =
+        search.resident_blocks * search.block_warps * device_info(atoms->config->context)->compute_units;
+    // A timed search needs a launch of its own.
+    const bool merges_search = kernels->sizes.merges_search && has_task && !evaluation->energy &&
+                               !module->runtime->schedule.is_timed;
+    if (!merges_search)
+        TRY(launch(pass, &chain, kernels->search, pair_warps < most_warps ? pair_warps : most_warps, search,
+                   ARGUMENTS(PAIR_ARGUMENTS)));
     if (!has_task)
         return STATUS_OK;
 
     DeviceKernel *with_energy = evaluation->forces ? kernels->both : kernels->energy;
     chain.kind = STAGE_PAIRS;
-    return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces, (size_t)pair_warps,
-                  atoms->config->tuning.block_warps, ARGUMENTS(PAIR_ARGUMENTS));
+    return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces, pair_warps,
+                  kernels->sizes.pairs, ARGUMENTS(PAIR_ARGUMENTS));
 }
 
 static Status export_sums(Module *module, Chain *openmm) {

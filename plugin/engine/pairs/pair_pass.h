@@ -4,6 +4,7 @@
 #include "pairs/evaluator.h"
 #include "pairs/exclusions.h"
 #include "pairs/pair_list_storage.h"
+#include "pairs/sizes.h"
 #include "runtime/module.h"
 
 // A task has a bit for each kind of evaluator, and this one for an analysis.
@@ -12,6 +13,7 @@ enum { PASS_ANALYSIS = 1 << EVALUATOR_KINDS, PASS_TASKS = 2 * PASS_ANALYSIS };
 typedef struct PairKernels {
     DeviceProgram *program;
     DeviceKernel *search, *both, *forces, *energy;
+    PairSizes sizes;
 } PairKernels;
 
 typedef struct PairPass {

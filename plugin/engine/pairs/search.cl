@@ -1,48 +1,86 @@
-// Builds the pair list. A block is one warp, and takes one part of one cluster's list at a time. A lane first
-// tests one nearby cluster by its bounding box, and then one atom of the clusters that passed. The warp
-// collects the atoms within the list's radius in local memory, and stores them as a segment.
+// Builds one part of one cluster's list, with one warp. A lane first tests one nearby cluster by its bounding
+// box, and those that pass are the candidates. It then tests one atom of a candidate, and gives it a bin. A
+// last pass stores the atoms in the order of their bins, as a segment.
 #include "pairs/arguments.h"
 #include "pairs/masks.cl"
 #include "pairs/walk.cl"
 
-#define CANDIDATE_CAPACITY (160 + CLUSTER_BATCH * LANES)
-#define CLUSTER_BATCH 2 // rounds of candidates whose loads are in flight together
+#define NO_BIN BIN_COUNT // for an atom that is not listed
+#define BIN_BITS 4
+#define BIN_ROOM (1 << BIN_BITS)
+
+typedef char BinsFit[NO_BIN < BIN_ROOM ? 1 : -1];
+
+#define PEER_WORDS ((LANES + 31) / 32)
 
 typedef struct Search {
     Cluster cluster;
+    uchar bins[SEGMENT_CLUSTERS * CLUSTER_SIZE / 2]; // of the two atoms that a lane tests at once
     Run runs[LANES];
-    uint candidates[CANDIDATE_CAPACITY]; // clusters, as the entries of their first atoms
+    // Clusters, as the entries of their first atoms. Some may be left for the next segment, and far entries
+    // follow them.
+    uint candidates[SEGMENT_CLUSTERS + 3 * LANES];
     uint filter[FILTER_WORDS];
-    uint entries[SEGMENT_CAPACITY];
-    uchar bins[SEGMENT_CAPACITY];
-    int bin_counts[BIN_COUNT], bin_cursors[BIN_COUNT];
+    uint bin_sizes[BIN_ROOM], next_places[BIN_ROOM], peers[BIN_ROOM][PEER_WORDS];
     uint start;
-    Exchange exchange;
+    int last_segment, next_task;
+    Votes votes;
 } Search;
 
-// Appends those of the walk's next clusters that belong to this part of the list, and whose bounds are within
+// The cluster whose list is being built.
+typedef struct Owner {
+    int cluster, part;
+    real3 centre, reach;
+} Owner;
+
+// Appends those of the run's next clusters that belong to this part of the list, and whose bounds are within
 // its radius.
-FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, int part,
-                           GLOBAL const DeviceBox *RESTRICT box, GLOBAL const real4 *RESTRICT bounds,
-                           real3 centre, real3 reach) {
-    const real3 origin = minus(xyz(box->images[run->image]), centre);
-    bool near[CLUSTER_BATCH];
-    UNROLL for (int b = 0; b < CLUSTER_BATCH; b++) {
-        const int other = max(min(run->next + b * LANES + LANE, run->end - 1), 0);
-        const real3 apart = absolute(plus(xyz(bounds[2 * other]), origin));
-        const real3 gap = most(minus(apart, plus(reach, xyz(bounds[2 * other + 1]))), make_real3(0, 0, 0));
-        near[b] = dot3(gap, gap) < LIST_RADIUS * LIST_RADIUS && run->next + b * LANES + LANE < run->end &&
-                  other % LIST_PARTS == part;
+FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, const Owner *owner,
+                           GLOBAL const DeviceBox *box, GLOBAL const real4 *bounds) {
+    const real3 shift = xyz(box->images[run->image]);
+    const real scale = 1 / LIST_RADIUS;
+    bool is_near[2];
+    UNROLL for (int k = 0; k < 2; k++) {
+        const int other = run->next + k * LANES + LANE;
+        GLOBAL const real4 *own = bounds + 2 * (uint)min(other, run->end - 1);
+        const real3 apart = plus(minus(xyz(own[0]), owner->centre), shift);
+        const real3 room = plus_times(times(owner->reach, -scale), absolute(apart), scale);
+        const real3 over = plus_times(room, xyz(own[1]), -scale);
+        const real3 gap = make_real3(saturated(over.x), saturated(over.y), saturated(over.z));
+        is_near[k] = (dot3(gap, gap) < 1) & (other < run->end) & is_found_here(run, other, apart.x) &
+                     ((uint)other % LIST_PARTS == (uint)owner->part);
     }
-    UNROLL for (int b = 0; b < CLUSTER_BATCH; b++) {
-        const LaneMask found = ballot(&search->exchange, near[b]);
-        if (near[b])
-            search->candidates[count + lanes_before(found)] =
-                (uint)run->image << SLOT_BITS | (uint)((run->next + LANE) * CLUSTER_SIZE);
+    UNROLL for (int k = 0; k < 2; k++) {
+        const uint entry = (uint)run->image << SLOT_BITS | (uint)((run->next + LANE) * CLUSTER_SIZE);
+        count = append_kept(&search->votes, search->candidates, count, entry, is_near[k]);
         run->next += LANES;
-        count += COUNT_BITS(found);
     }
     return count;
+}
+
+// Walks on until there are candidates enough for a segment, and returns their number.
+FUNCTION int collect_candidates(LOCAL Search *search, Walk *walk, int count, const Owner *owner, Grid grid,
+                                GLOBAL const DeviceBox *box, GLOBAL const real4 *bounds,
+                                GLOBAL const int *cell_starts, GLOBAL const int *column_starts) {
+    while (count < SEGMENT_CLUSTERS && !is_over(walk)) {
+        if (walk->run.next >= walk->run.end && walk->taken == walk->stored)
+            plan_runs(search->runs, &search->votes, walk, grid, owner->cluster, cell_starts, column_starts);
+        if (walk->run.next >= walk->run.end && walk->taken < walk->stored)
+            walk->run = search->runs[walk->taken++];
+        NO_UNROLL while (count < SEGMENT_CLUSTERS && walk->run.next < walk->run.end) {
+            count = test_clusters(search, &walk->run, count, owner, box, bounds);
+        }
+    }
+    search->candidates[count + LANE] = FAR_ENTRY;
+    SYNC_LANES();
+    return count;
+}
+
+// The candidates' atom number `first + offset`, where `first` is a multiple of LANES.
+FUNCTION uint candidate_entry(LOCAL const Search *search, uint first, uint offset) {
+    const uint index = LANES < CLUSTER_SIZE ? first + offset : offset;
+    return search->candidates[(LANES < CLUSTER_SIZE ? 0 : first / CLUSTER_SIZE) + index / CLUSTER_SIZE] +
+           index % CLUSTER_SIZE;
 }
 
 typedef struct Candidate {
@@ -51,54 +89,77 @@ typedef struct Candidate {
     Payload payload;
 } Candidate;
 
-FUNCTION Candidate load_candidate(LOCAL const Search *search, uint index, GLOBAL const real4 *RESTRICT sorted,
-                                  Evaluator evaluator) {
-    const uint entry = search->candidates[index / CLUSTER_SIZE] + index % CLUSTER_SIZE;
+FUNCTION Candidate load_candidate(uint entry, GLOBAL const real4 *sorted, Evaluator evaluator) {
     const Candidate candidate = {entry, sorted[entry_slot(entry)], payload_at(evaluator, entry_slot(entry))};
     return candidate;
 }
 
-// Collects the candidates' atoms that are within the list radius, from `*next` until `end` or a full segment.
-FUNCTION int test_atoms(LOCAL Search *search, int *next, int end, int count, Ownership ownership,
-                        ExclusionLookup lookup, GLOBAL const DeviceBox *RESTRICT box,
-                        GLOBAL const real4 *RESTRICT sorted, Evaluator evaluator) {
-    if (*next >= end)
-        return count;
-    const Expansion expansion = expansion_of(&search->cluster);
-    Candidate coming = load_candidate(search, min(*next + LANE, end - 1), sorted, evaluator);
-    NO_UNROLL for (; *next < end && count <= SEGMENT_CAPACITY - LANES; *next += LANES) {
-        const uint entry = coming.entry, slot = (uint)entry_slot(entry);
-        const real3 position = entry_position(box, entry, coming.atom);
-        const bool is_atom = *next + LANE < end && coming.atom.x != FAR_AWAY;
-        const int inner_bin = is_full(prepare_atom(coming.payload)) ? BIN_FULL : BIN_LIGHT;
-        const uint foreign = foreign_mask(ownership, slot, lookup.slot_atoms, lookup.domains);
-        const bool needs_mask = may_be_excluded(search->filter, slot) || foreign;
-        coming = load_candidate(search, min(*next + LANES + LANE, end - 1), sorted, evaluator);
+// Of the candidates' atom number `first + k * LANES + LANE`, where `first` is a multiple of 2 * LANES.
+FUNCTION uint bin_of(LOCAL const Search *search, uint first, int k) {
+    return search->bins[first / 2 + LANE] >> k * BIN_BITS & (BIN_ROOM - 1);
+}
 
-        const real r2 = nearest_squared(&expansion, position);
-        const int shell =
-            (int)fmin((r2 * inverse_root(r2) - CUTOFF) * SHELLS_PER_NM, (real)(SHELL_COUNT - 1));
-        const int bin = needs_mask ? BIN_MASKED : r2 > CUTOFF_SQUARED ? BIN_FIRST_SHELL + shell : inner_bin;
-        const bool near = is_atom && !is_all_foreign(ownership, foreign) && r2 < LIST_RADIUS * LIST_RADIUS;
-        const LaneMask found = ballot(&search->exchange, near);
-        if (near) {
-            const int place = count + lanes_before(found);
-            search->entries[place] = entry;
-            search->bins[place] = (uchar)bin;
-            ATOMIC_ADD(&search->bin_counts[bin], 1);
-        }
-        count += COUNT_BITS(found);
+// Gives a bin to each of the candidates' atoms. A lane tests two at a time, and loads the next two before.
+FUNCTION void bin_candidates(LOCAL Search *search, int atoms, const Probe *probe, Ownership ownership,
+                             ExclusionLookup lookup, GLOBAL const real4 *sorted, Evaluator evaluator) {
+    for (int bin = LANE; bin < BIN_ROOM; bin += LANES)
+        search->bin_sizes[bin] = search->peers[bin][0] = search->peers[bin][PEER_WORDS - 1] = 0;
+    SYNC_LANES();
+    Candidate coming[2];
+    UNROLL for (int k = 0; k < 2; k++) {
+        coming[k] = load_candidate(candidate_entry(search, 0, k * LANES + LANE), sorted, evaluator);
     }
-    return count;
+    NO_UNROLL for (int first = 0; first < atoms; first += 2 * LANES) {
+        const Candidate now[2] = {coming[0], coming[1]};
+        UNROLL for (int k = 0; k < 2; k++) {
+            coming[k] =
+                load_candidate(candidate_entry(search, first, (2 + k) * LANES + LANE), sorted, evaluator);
+        }
+        KEEP_LOADS_AHEAD();
+        real3 offsets[2];
+        int inner_bins[2];
+        UNROLL for (int k = 0; k < 2; k++) {
+            const uint slot = entry_slot(now[k].entry);
+            const uint foreign = foreign_mask(ownership, slot, lookup.slot_atoms, lookup.domains);
+            offsets[k] = entry_position(&search->cluster, now[k].entry, now[k].atom);
+            const bool full = is_full(prepare_atom(now[k].payload));
+            // Only the built-in evaluator acts on a light atom.
+            const bool is_idle = is_all_foreign(ownership, foreign) || (!HAS_BUILT_IN && !full);
+            const bool is_masked = may_be_excluded(search->filter, slot) || foreign;
+            inner_bins[k] = is_idle ? NO_BIN : is_masked ? BIN_MASKED : full ? BIN_FULL : BIN_LIGHT;
+        }
+        float squares[2];
+        find_nearest_squares(probe, offsets, squares);
+        uint both = 0;
+        UNROLL for (int k = 0; k < 2; k++) {
+            const float shell_bin = squares[k] * (float)SHELLS_PER_NM2 +
+                                    (float)(BIN_FIRST_SHELL - CUTOFF_SQUARED * SHELLS_PER_NM2);
+            const bool is_inner = shell_bin < BIN_FIRST_SHELL || inner_bins[k] >= BIN_MASKED;
+            const int bin = !(shell_bin < BIN_COUNT) ? NO_BIN : is_inner ? inner_bins[k] : (int)shell_bin;
+            ATOMIC_ADD(&search->bin_sizes[bin], 1u);
+            both |= (uint)bin << k * BIN_BITS;
+        }
+        search->bins[(uint)first / 2 + LANE] = (uchar)both;
+    }
+    SYNC_LANES();
+    for (int bin = LANE; bin <= BIN_COUNT; bin += LANES) {
+        uint before = 0;
+        UNROLL for (int other = 0; other < BIN_COUNT; other++) {
+            before += other < bin ? search->bin_sizes[other] : 0;
+        }
+        search->next_places[bin] = before;
+    }
+    SYNC_LANES();
 }
 
 #define NO_ROOM 0xffffffffu
 
-// One lane takes room in the pool and describes the segment. A task's first segment is stored at the task's
-// index.
-FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, int count, uint pool_units,
-                           GLOBAL uint *state, GLOBAL uint *counters, GLOBAL Segment *segments) {
-    const uint units = (uint)divide_up(count + search->bin_counts[BIN_MASKED], POOL_UNIT);
+// One lane takes room in the pool and describes the segment.
+FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, uint pool_units, GLOBAL uint *state,
+                           GLOBAL uint *counters, GLOBAL Segment *segments) {
+    LOCAL const int *ends = (LOCAL const int *)search->next_places + 1;
+    const int words = ends[BIN_COUNT - 1] + divide_up(ends[BIN_MASKED] - ends[BIN_FULL], 4);
+    const uint units = (uint)divide_up(max(words, is_first ? 0 : LEAST_LATER_SEGMENT), POOL_UNIT);
     // The count goes on past the pool's end, to tell the host what is needed, but must not wrap.
     const uint start = ATOMIC_ADD(&counters[LIST_POOL_USED], units);
     if (start >= 0x80000000u)
@@ -109,125 +170,126 @@ FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, int co
         ATOMIC_OR(&state[STATE_OVERFLOW], 1u);
     if (!fits && !is_first)
         return;
-    GLOBAL Segment *segment = segments + (is_first ? (uint)task
-                                                   : state[STATE_CLUSTERS] * LIST_PARTS +
-                                                         ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u));
-    segment->cluster = task / LIST_PARTS;
+    int index = task;
+    if (!is_first) {
+        index = (int)(state[STATE_CLUSTERS] * LIST_PARTS + ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u));
+        segments[search->last_segment].next = index;
+    }
+    search->last_segment = index;
+    GLOBAL Segment *segment = segments + index;
+    segment->next = 0;
     segment->start = fits ? start : 0;
-    int end = 0;
-    for (int bin = 0; bin < BIN_COUNT; bin++) {
-        search->bin_cursors[bin] = end;
-        end += search->bin_counts[bin];
-        segment->ends[bin] = fits ? end : 0;
+    for (int bin = 0; bin < BIN_COUNT; bin++)
+        segment->ends[bin] = fits ? ends[bin] : 0;
+}
+
+// All lanes call this. Places follow the candidates' order, which keeps neighbours in memory together. Sums
+// of integers are to repeat exactly, so for them the lanes' order can't be left to the atomics.
+FUNCTION uint take_place(LOCAL Search *search, uint bin) {
+#if FLOAT_SUMS || LANES == 1
+    return bin == NO_BIN ? 0 : ATOMIC_ADD(&search->next_places[bin], 1u);
+#else
+    LOCAL uint *words = search->peers[bin];
+    if (bin != NO_BIN)
+        ATOMIC_OR(&words[LANE / 32], 1u << LANE % 32);
+    SYNC_LANES();
+    const LaneMask peers = (LaneMask)(words[0] | (uint64)words[PEER_WORDS - 1] << 32);
+    const uint first = search->next_places[bin];
+    SYNC_LANES();
+    if (bin != NO_BIN && lanes_before(peers) == 0) {
+        search->next_places[bin] = first + COUNT_BITS(peers);
+        words[0] = words[PEER_WORDS - 1] = 0;
+    }
+    SYNC_LANES();
+    return first + lanes_before(peers);
+#endif
+}
+
+FUNCTION void store_segment(LOCAL Search *search, int atoms, int cluster, Ownership ownership,
+                            ExclusionLookup lookup, GLOBAL uint *list) {
+    NO_UNROLL for (int first = 0; first < atoms; first += 2 * LANES) {
+        UNROLL for (int k = 0; k < 2; k++) {
+            const uint bin = bin_of(search, first, k),
+                       entry = candidate_entry(search, first, k * LANES + LANE);
+            const uint place = take_place(search, bin);
+            if (bin != NO_BIN)
+                list[place] = entry;
+        }
+    }
+    SYNC_LANES_GLOBAL();
+    GLOBAL uchar *masks = (GLOBAL uchar *)(list + search->next_places[BIN_COUNT]);
+    GLOBAL const uint *masked = list + search->next_places[BIN_MASKED - 1];
+    NO_UNROLL for (uint k = LANE; k < search->bin_sizes[BIN_MASKED]; k += LANES) {
+        masks[k] = (uchar)exclusion_mask(masked[k], cluster, ownership, lookup);
     }
 }
 
-// A stable sort by bin, which keeps neighbours in memory together and the sums' order fixed. The masked
-// entries also move to the front of `search->entries`.
-FUNCTION void store_entries(LOCAL Search *search, int count, GLOBAL uint *RESTRICT list) {
-    for (int base = 0; base < count; base += LANES) {
-        const bool is_entry = base + LANE < count;
-        const int bin = is_entry ? search->bins[base + LANE] : BIN_COUNT;
-        const uint entry = is_entry ? search->entries[base + LANE] : 0;
-        LaneMask peers = ~(LaneMask)0 >> (8 * sizeof(LaneMask) - LANES);
-        UNROLL for (int bit = 1; bit <= BIN_COUNT; bit *= 2) {
-            const LaneMask set = ballot(&search->exchange, bin & bit);
-            peers &= bin & bit ? set : ~set;
-        }
-        const int place = is_entry ? search->bin_cursors[bin] + lanes_before(peers) : 0;
-        SYNC_LANES();
-        if (is_entry) {
-            list[place] = entry;
-            if (bin == BIN_MASKED)
-                search->entries[place] = entry;
-            if (lanes_before(peers) == 0)
-                search->bin_cursors[bin] = place + COUNT_BITS(peers);
-        }
-        SYNC_LANES();
+// The pairs of a segment that found no room. Only rounding can put one of the first shell inside the cutoff.
+FUNCTION Tally compute_unstored(LOCAL Search *search, int atoms, int cluster, Ownership ownership,
+                                ExclusionLookup lookup, GLOBAL const DeviceBox *box,
+                                GLOBAL const real4 *sorted, Evaluator evaluator, GLOBAL ForceSum *sums,
+                                bool wants_forces) {
+    Share share = start_share(&search->cluster, false);
+    Tally tally = empty_tally();
+    NO_UNROLL for (uint round = 0; round * LANES < (uint)atoms; round++) {
+        const uint bin = bin_of(search, round / 2 * 2 * LANES, round % 2);
+        if (bin > BIN_FIRST_SHELL)
+            continue;
+        const Candidate own = load_candidate(candidate_entry(search, round * LANES, LANE), sorted, evaluator);
+        const Neighbour other = {plus(xyz(own.atom), xyz(box->images[own.entry >> SLOT_BITS])), own.atom.w,
+                                 prepare_atom(own.payload),
+                                 bin == BIN_MASKED ? exclusion_mask(own.entry, cluster, ownership, lookup)
+                                                   : 0};
+        const real3 force = compute_pairs(&search->cluster, &share, other, evaluator, &tally, CLUSTER_SIZE);
+        if (wants_forces)
+            add_force(sums, entry_slot(own.entry), force);
     }
+    UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
+        if (wants_forces)
+            add_unless_zero(sums, cluster * CLUSTER_SIZE + i, share.forces[i]);
+    }
+    return tally;
 }
 
 // What doesn't fit in the pool is computed on the spot, and the list is rebuilt at every evaluation until
 // the host has grown the pool. So an overflow costs time, and never a pair.
-SIZED_KERNEL(LANES, SEARCH_RESIDENT)
-void search_pairs(PARAMETERS(SEARCH_ARGUMENTS) EVALUATOR_PARAMETERS) {
-    const Evaluator evaluator = EVALUATOR_NAMES;
+FUNCTION void build_list(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL Search *search, int task,
+                         int outputs) {
     const ExclusionLookup lookup = {slots, slot_atoms, exclusion_starts, exclusions, domains};
-    SHARED Search storage;
-    LOCAL Search *search = &storage;
-    const int tasks = is_rebuilding(state) ? (int)state[STATE_CLUSTERS] * LIST_PARTS : 0;
-    for (int task = BLOCK_ID; task < tasks; task += BLOCK_COUNT) {
-        const int cluster = task / LIST_PARTS;
-        load_cluster(&search->cluster, cluster, sorted, evaluator, displacements);
-        fill_filter(search->filter, cluster, lookup);
-        const Ownership ownership = ownership_of(cluster, slot_atoms, domains);
-        const real3 centre = xyz(bounds[2 * cluster]), reach = xyz(bounds[2 * cluster + 1]);
-        const int column = cluster_columns[cluster];
-        Walk walk = start_walk(grid, box, column, centre, reach);
-        if (is_all_foreign(ownership, ownership.lower))
-            walk.total = 0;
-        int candidate_atoms = 0, tested = 0;
-        for (bool is_first = true; is_first || tested < candidate_atoms || !is_over(&walk);
-             is_first = false) {
-            for (int bin = LANE; bin < BIN_COUNT; bin += LANES)
-                search->bin_counts[bin] = 0;
-            int count = 0;
-            while (count <= SEGMENT_CAPACITY - LANES && (tested < candidate_atoms || !is_over(&walk))) {
-                SYNC_LANES();
-                if (tested >= candidate_atoms) {
-                    int candidates = 0;
-                    while (candidates <= CANDIDATE_CAPACITY - CLUSTER_BATCH * LANES && !is_over(&walk)) {
-                        if (walk.run.next >= walk.run.end && walk.taken == walk.stored)
-                            plan_runs(search->runs, &search->exchange, &walk, grid, cluster, column,
-                                      cell_starts, column_starts);
-                        if (walk.run.next >= walk.run.end && walk.taken < walk.stored)
-                            walk.run = search->runs[walk.taken++];
-                        candidates = test_clusters(search, &walk.run, candidates, task % LIST_PARTS, box,
-                                                   bounds, centre, reach);
-                    }
-                    candidate_atoms = candidates * CLUSTER_SIZE;
-                    tested = 0;
-                }
-                SYNC_LANES();
-                count = test_atoms(search, &tested, candidate_atoms, count, ownership, lookup, box, sorted,
-                                   evaluator);
-            }
-
-            SYNC_LANES();
-            if (LANE == 0)
-                open_segment(search, task, is_first, count, pool_units, state, state + first_counter,
-                             segments);
-            SYNC_LANES();
-            if (search->start != NO_ROOM) {
-                GLOBAL uint *list = pool + (size_t)search->start * POOL_UNIT;
-                store_entries(search, count, list);
-                for (int k = LANE; k < search->bin_counts[BIN_MASKED]; k += LANES)
-                    list[count + k] = exclusion_mask(search->entries[k], cluster, ownership, lookup);
-            } else if (has_task) {
-                real3 forces[CLUSTER_SIZE];
-                UNROLL for (int i = 0; i < CLUSTER_SIZE; i++) {
-                    forces[i] = make_real3(0, 0, 0);
-                }
-                Tally tally = empty_tally();
-                for (int k = LANE; k < count; k += LANES) {
-                    const uint entry = search->entries[k];
-                    const int slot = entry_slot(entry);
-                    Neighbour other = {entry_position(box, entry, sorted[slot]), sorted[slot].w,
-                                       payload_at(evaluator, slot), 0};
-                    if (search->bins[k] == BIN_MASKED)
-                        other.excluded = exclusion_mask(entry, cluster, ownership, lookup);
-                    const real3 force =
-                        compute_pairs(&search->cluster, other, evaluator, forces, &tally, ROUND_MASKED);
-                    if (wants_forces)
-                        add_force(sums, slot, force);
-                }
-                if (wants_forces)
-                    add_cluster_forces(&search->exchange, sums, cluster, forces);
-                if (wants_energy)
-                    store_tally(energies, tally);
-                store_derivatives(derivatives, tally);
-            }
-            SYNC_LANES();
+    const int cluster = task / LIST_PARTS;
+    const Owner owner = {cluster, task % LIST_PARTS, xyz(bounds[2 * cluster]), xyz(bounds[2 * cluster + 1])};
+    load_images(&search->cluster, box, xyz(sorted[cluster * CLUSTER_SIZE]));
+    fill_filter(search->filter, &search->votes, cluster, lookup);
+    const Ownership ownership = ownership_of(cluster, slot_atoms, domains);
+    Walk walk = start_walk(grid, box, cluster_columns[cluster], owner.centre, owner.reach);
+    if (is_all_foreign(ownership, ownership.lower))
+        walk.total = 0;
+    int count = 0;
+    for (bool is_first = true; is_first || count > 0 || !is_over(&walk); is_first = false) {
+        count =
+            collect_candidates(search, &walk, count, &owner, grid, box, bounds, cell_starts, column_starts);
+        const int atoms = min(count, SEGMENT_CLUSTERS) * CLUSTER_SIZE;
+        const Probe probe = load_cluster(&search->cluster, &search->votes, cluster, LIST_RADIUS, sorted,
+                                         evaluator, displacements);
+        bin_candidates(search, atoms, &probe, ownership, lookup, sorted, evaluator);
+        const bool is_needed = is_first || search->next_places[BIN_COUNT] > 0;
+        if (is_needed && LANE == 0)
+            open_segment(search, task, is_first, pool_units, state, state + first_counter, segments);
+        SYNC_LANES();
+        if (is_needed && search->start != NO_ROOM) {
+            store_segment(search, atoms, cluster, ownership, lookup,
+                          pool + (size_t)search->start * POOL_UNIT);
+        } else if (is_needed && outputs) {
+            const Tally tally = compute_unstored(search, atoms, cluster, ownership, lookup, box, sorted,
+                                                 evaluator, sums, outputs & OUTPUT_FORCES);
+            if (outputs & OUTPUT_ENERGY)
+                store_tally_in_row(energies, task * LANES + LANE, tally);
+            store_derivatives_in_row(derivatives, task * LANES + LANE, tally);
         }
+        SYNC_LANES();
+        count = max(count - SEGMENT_CLUSTERS, 0);
+        for (int k = LANE; k < count; k += LANES)
+            search->candidates[k] = search->candidates[SEGMENT_CLUSTERS + k];
+        SYNC_LANES();
     }
 }

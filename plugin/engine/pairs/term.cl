@@ -56,7 +56,7 @@ FUNCTION real tally_pair(Tally *tally, Interaction pair, real3 apart, bool count
     return strength;
 }
 
-FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
+FUNCTION void store_tally_in_row(GLOBAL mixed *RESTRICT energies, int row, Tally tally) {
 #if ANALYSIS
     const real parts[TALLY_PARTS] = {tally.energy - tally.lj_energy,
                                      tally.lj_energy,
@@ -67,18 +67,26 @@ FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
                                      tally.across.y,
                                      tally.across.z};
     UNROLL for (int part = 0; part < TALLY_PARTS; part++) {
-        energies[(size_t)GLOBAL_ID * TALLY_PARTS + part] += parts[part];
+        energies[(size_t)row * TALLY_PARTS + part] += parts[part];
     }
 #else
-    energies[GLOBAL_ID] += tally.energy;
+    energies[row] += tally.energy;
 #endif
 }
 
-// Every evaluation gives the derivatives, as stock's kernels do.
-FUNCTION void store_derivatives(GLOBAL mixed *RESTRICT derivatives, Tally tally) {
+FUNCTION void store_derivatives_in_row(GLOBAL mixed *RESTRICT derivatives, int row, Tally tally) {
 #if TALLIED_DERIVATIVES
     UNROLL for (int i = 0; i < TALLIED_DERIVATIVES; i++) {
-        derivatives[(size_t)GLOBAL_ID * TALLIED_DERIVATIVES + i] += tally.derivatives[i];
+        derivatives[(size_t)row * TALLIED_DERIVATIVES + i] += tally.derivatives[i];
     }
 #endif
+}
+
+// In the thread's own rows.
+FUNCTION void store_tally(GLOBAL mixed *RESTRICT energies, Tally tally) {
+    store_tally_in_row(energies, GLOBAL_ID, tally);
+}
+
+FUNCTION void store_derivatives(GLOBAL mixed *RESTRICT derivatives, Tally tally) {
+    store_derivatives_in_row(derivatives, GLOBAL_ID, tally);
 }

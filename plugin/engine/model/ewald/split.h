@@ -21,9 +21,10 @@ double split_rest_integral(const Split *split);
 
 enum { POLYNOMIAL_MAX_TERMS = 32 };
 
-// The sum of coefficients[i] * t^i for i < terms, with t = r^2 - cutoff^2 / 2.
+// The sum of coefficients[i] * t^i for i < terms, with t = r^2 - centre.
 typedef struct Polynomial {
     int terms;
+    double centre;
     double coefficients[POLYNOMIAL_MAX_TERMS];
 } Polynomial;
 

@@ -2,6 +2,7 @@
 #include "base/box.h"
 #include "model/ewald/split.h"
 
+#include <float.h>
 #include <math.h>
 
 // The nodes are Chebyshev's in r^2, from the cutoff (node 0) down to zero.
@@ -56,7 +57,7 @@ static void project_out(Vector *vector, const Vector *direction) {
 }
 
 static Polynomial to_powers(const double *series, int terms, double cutoff) {
-    Polynomial result = {.terms = terms};
+    Polynomial result = {.terms = terms, .centre = cutoff * cutoff / 2};
     double before[POLYNOMIAL_MAX_TERMS + 1] = {0, 1}, current[POLYNOMIAL_MAX_TERMS + 1] = {1};
     for (int n = 0; n < terms; n++) {
         for (int i = 0; i <= n; i++)
@@ -70,6 +71,21 @@ static Polynomial to_powers(const double *series, int terms, double cutoff) {
     for (int i = 0; i < terms; i++)
         result.coefficients[i] *= pow(2 / (cutoff * cutoff), i);
     return result;
+}
+
+// Powers of r^2 itself save the kernels a subtraction, but their terms cancel more. They are taken if
+// rounding the terms to floats stays below `allowed`.
+static void try_centre_at_zero(Polynomial *polynomial, double cutoff, double allowed) {
+    Polynomial moved = *polynomial;
+    moved.centre = 0;
+    double size = 0;
+    for (int i = 0; i < moved.terms; i++) {
+        for (int k = moved.terms - 2; k >= i; k--)
+            moved.coefficients[k] -= polynomial->centre * moved.coefficients[k + 1];
+        size += fabs(moved.coefficients[i]) * pow(cutoff, 2 * i);
+    }
+    if (size * FLT_EPSILON / 2 < allowed)
+        *polynomial = moved;
 }
 
 static bool fit(const Split *split, SplitFunction *function, WeightFunction *weight, double relative_error,
@@ -90,6 +106,7 @@ static bool fit(const Split *split, SplitFunction *function, WeightFunction *wei
         project_out(&residual, &basis[n]);
         if (n + 1 >= MIN_TERMS && sqrt(inner_product(&residual, &residual)) <= allowed) {
             *result = to_powers(residual.series, n + 1, split->cutoff);
+            try_centre_at_zero(result, split->cutoff, allowed / 10);
             return true;
         }
     }

@@ -35,7 +35,8 @@ Status direct_initialize(Direct *direct, const Particles *particles) {
                                     .owner = direct,
                                     .write = write_evaluator,
                                     .lend_arguments = lend_arguments,
-                                    .sorted = &particles->payload.sorted};
+                                    .sorted = &particles->payload.sorted,
+                                    .atom_reals = 4};
     pair_pass_add(&direct->pass, &direct->evaluator);
     return STATUS_OK;
 }

@@ -26,7 +26,7 @@ FUNCTION BuiltInAtom built_in_atom(BuiltInPayload payload) {
 }
 
 FUNCTION bool built_in_is_full(BuiltInAtom atom) {
-    return HAS_LJ && is_marked(atom.stored.y);
+    return HAS_LJ && is_marked(atom.depth);
 }
 
 FUNCTION Interaction built_in_pair(BuiltIn own, real r2, real weights, bool are_full, BuiltInAtom first,

@@ -5,45 +5,58 @@
 #include "nonbonded/particles/particles.cl"
 #include "pairs/term.cl"
 
-// What the mixing rule needs of one atom.
+// What the mixing rule needs of one atom, from its two numbers in particles.cl.
 typedef struct LjAtom {
-    real2 stored; // see root_c6
-    real root_c6;
-    int type;
+#if MIXING == TABLE_MIXING
+    uint type;
+#else
+    real width;
+#endif
+    real depth;
+#if LJPME
+    real root_c6, unused;
+#endif
 } LjAtom;
 
 FUNCTION LjAtom lj_atom(real2 stored) {
-    const LjAtom atom = {stored, root_c6(stored), MIXING == TABLE_MIXING ? (int)stored.x : 0};
+#if MIXING == TABLE_MIXING
+    LjAtom atom = {(uint)stored.x, stored.y};
+#else
+    LjAtom atom = {stored.x, stored.y};
+#endif
+#if LJPME
+    atom.root_c6 = root_c6(stored);
+#endif
     return atom;
 }
 
 // In both forms; the compiler keeps the one that is used.
 typedef struct LjPair {
-    real sigma, four_epsilon, c12, c6, c4;
+    real sigma, depths[2], c12, c6, c4; // the depths' product is 4 epsilon
 } LjPair;
 
 FUNCTION LjPair mixed_pair(LjAtom first, LjAtom second, TABLE(real2) table) {
-    LjPair pair = {0, 0, 0, 0, 0};
+    LjPair pair = {0, {first.depth, second.depth}, 0, 0, 0};
 #if MIXING == TABLE_MIXING
-    const uint index = (uint)(first.type * TYPE_COUNT + second.type);
-    pair.c12 = table[index].x;
-    pair.c6 = table[index].y;
-    pair.c4 = HAS_C4 ? table[TYPE_COUNT * TYPE_COUNT + index].x : 0;
+    GLOBAL const real2 *entry = table + second.type + (size_t)first.type * TYPE_COUNT;
+    const real2 both = *entry;
+    pair.c12 = both.x;
+    pair.c6 = both.y;
+    pair.c4 = HAS_C4 ? entry[TYPE_COUNT * TYPE_COUNT].x : 0;
 #else
-    pair.sigma =
-        MIXING == GEOMETRIC_MIXING ? first.stored.x * second.stored.x : first.stored.x + second.stored.x;
-    pair.four_epsilon = first.stored.y * second.stored.y;
+    pair.sigma = MIXING == GEOMETRIC_MIXING ? first.width * second.width : first.width + second.width;
     const real sigma2 = pair.sigma * pair.sigma, sigma6 = sigma2 * sigma2 * sigma2;
-    pair.c6 = pair.four_epsilon * sigma6;
+    pair.c6 = first.depth * second.depth * sigma6;
     pair.c12 = pair.c6 * sigma6;
 #endif
     return pair;
 }
 
-// E = 4 epsilon ((sigma / r)^12 - (sigma / r)^6), where `inverse2` is 1 / r^2.
-FUNCTION Term twelve_six(real sigma, real four_epsilon, real inverse2) {
-    const real s2 = sigma * sigma * inverse2, s6 = s2 * s2 * s2, attraction = four_epsilon * s6;
-    return term(attraction * (s6 - 1), attraction * (12 * s6 - 6) * inverse2);
+// E = a b ((sigma / r)^12 - (sigma / r)^6), where a b is 4 epsilon and `inverse2` is 1 / r^2. The multiples
+// of b serve all of a neighbour's pairs.
+FUNCTION Term twelve_six(real sigma, real a, real b, real inverse2) {
+    const real s2 = sigma * sigma * inverse2, s6 = s2 * s2 * s2, common = a * s6;
+    return term(common * (b * s6 - b), common * ((12 * b) * s6 - 6 * b) * inverse2);
 }
 
 // With a table, E = C12 / r^12 - C6 / r^6 - C4 / r^4.
@@ -55,7 +68,7 @@ FUNCTION Term plain_lj(LjPair pair, real inverse2) {
         term((repulsion - pair.c6) * inverse6, (2 * repulsion - pair.c6) * (6 * inverse4) * inverse4);
     return HAS_C4 ? plus_term(both, term(inverse4, 4 * inverse6), -pair.c4) : both;
 #else
-    return twelve_six(pair.sigma, pair.four_epsilon, inverse2);
+    return twelve_six(pair.sigma, pair.depths[0], pair.depths[1], inverse2);
 #endif
 }
 
@@ -71,7 +84,8 @@ FUNCTION Term force_switched(real coefficient, real power, real root, real r2, r
     const real inverse2 = inverse * inverse;
 #if CHARMM_SWITCH
     const bool is_inside = r2 < SWITCH_DISTANCE * SWITCH_DISTANCE;
-    const real rest = is_inside ? root : root - b, scaled = coefficient * (is_inside ? root : a * rest);
+    const real rest = is_inside ? root : root - b;
+    const real scaled = coefficient * fmin(root, a * root - a * b); // the two cross at s
     return term(scaled * rest - (is_inside ? coefficient * shift : 0), power * scaled * root * inverse2);
 #else
     const real past = fmax(r2 * inverse - SWITCH_DISTANCE, (real)0), past2 = past * past;
@@ -94,16 +108,36 @@ FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
 
 #elif defined(SWITCH_DISTANCE)
 
-// S = 1 - 10 x^3 + 15 x^4 - 6 x^5, where x goes from 0 at the switching distance to 1 at the cutoff.
-FUNCTION Term potential_switch(real r2, real inverse) {
+// S = 1 - 10 x^3 + 15 x^4 - 6 x^5, where x goes from 0 at the switching distance to 1 at the cutoff. With
+// h = x - x^2, that is 1 - x + (1 - 2 x) (h + 3 h^2). Returns `scale` S, and -dS/dr.
+FUNCTION Term scaled_switch(real r, real scale) {
     const real rate = 1 / (LJ_CUTOFF - SWITCH_DISTANCE);
-    const real x = saturated(r2 * inverse * rate - SWITCH_DISTANCE * rate), hump = x - x * x;
-    return term(1 - x * x * x * (10 + x * (6 * x - 15)), 30 * rate * inverse * hump * hump);
+    const real x = saturated(r * rate - SWITCH_DISTANCE * rate), h = x - x * x, h2 = h * h;
+    return term((scale - 2 * scale * x) * (h + 3 * h2) + (scale - scale * x), 30 * rate * h2);
 }
 
+FUNCTION Term potential_switch(real r2, real inverse) {
+    const Term factor = scaled_switch(r2 * inverse, 1);
+    return term(factor.energy, factor.force * inverse);
+}
+
+// Without C4, the plain energy is common * energy, and r times the plain force is 6 common * virial.
 FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
-    const Term plain = plain_lj(pair, inverse * inverse), factor = potential_switch(r2, inverse);
-    return term(plain.energy * factor.energy, plain.force * factor.energy + factor.force * plain.energy);
+    const real inverse2 = inverse * inverse;
+    if (HAS_C4) {
+        const Term plain = plain_lj(pair, inverse2), factor = potential_switch(r2, inverse);
+        return term(plain.energy * factor.energy, plain.force * factor.energy + factor.force * plain.energy);
+    }
+#if MIXING == TABLE_MIXING
+    const real common = inverse2 * inverse2 * inverse2;
+    const real energy = pair.c12 * common - pair.c6, virial = pair.c12 * common + energy;
+#else
+    const real s2 = pair.sigma * pair.sigma * inverse2, s6 = s2 * s2 * s2, common = pair.depths[0] * s6;
+    const real depth = pair.depths[1], energy = depth * s6 - depth, virial = depth * s6 + energy;
+#endif
+    const Term factor = scaled_switch(r2 * inverse, 6);
+    return term(common * energy * (factor.energy * (1 / REAL(6.0))),
+                (virial * (factor.energy * inverse) + energy * factor.force) * common * inverse);
 }
 
 #else

@@ -94,14 +94,21 @@ static void define_lennard_jones(const Potential *potential, ProgramText *text) 
     }
 }
 
+static void define_centred(ProgramText *text, const char *name, const Polynomial *polynomial) {
+    char centre[64];
+    (void)snprintf(centre, sizeof centre, "%s_CENTRE", name);
+    define_real(text, centre, polynomial->centre);
+    define_polynomial(text, name, polynomial->coefficients, polynomial->terms);
+}
+
 static void define_fit(ProgramText *text, const Model *model, const Split *split, const char *potential_name,
                        const char *force_name) {
     Polynomial potential, force;
     if (!split_fit(split, model->spec.tolerance, text->config->precision == PRECISION_DOUBLE, &potential,
                    &force))
         return; // the kernels have the closed form
-    define_polynomial(text, potential_name, potential.coefficients, potential.terms);
-    define_polynomial(text, force_name, force.coefficients, force.terms);
+    define_centred(text, potential_name, &potential);
+    define_centred(text, force_name, &force);
 }
 
 void potential_define(const Potential *potential, ProgramText *text) {

@@ -48,8 +48,7 @@ FUNCTION Term smooth_coulomb(real r2, TABLE(real2) table) {
     const real rest = place - floor(place);
     return term(energy.x + rest * energy.y, force.x + rest * force.y);
 #elif defined(COULOMB_FORCE)
-    const real t = r2 - CUTOFF_SQUARED / 2;
-    return term(COULOMB_POTENTIAL(t), COULOMB_FORCE(t));
+    return term(COULOMB_POTENTIAL(r2 - COULOMB_POTENTIAL_CENTRE), COULOMB_FORCE(r2 - COULOMB_FORCE_CENTRE));
 #else
     return smooth_coulomb_anywhere(r2);
 #endif
@@ -57,8 +56,8 @@ FUNCTION Term smooth_coulomb(real r2, TABLE(real2) table) {
 
 FUNCTION Term smooth_dispersion(real r2) {
 #ifdef DISPERSION_FORCE
-    const real t = r2 - CUTOFF_SQUARED / 2;
-    return term(DISPERSION_POTENTIAL(t), DISPERSION_FORCE(t));
+    return term(DISPERSION_POTENTIAL(r2 - DISPERSION_POTENTIAL_CENTRE),
+                DISPERSION_FORCE(r2 - DISPERSION_FORCE_CENTRE));
 #else
     return smooth_dispersion_anywhere(r2);
 #endif
@@ -117,7 +116,7 @@ FUNCTION Interaction exception_interaction(real r2, real4 exception, real charge
     if (exception.x != 0 || exception.z != 0) {
         const real inverse = inverse_root(r2), inverse2 = inverse * inverse;
         coulomb = plus_term(coulomb, term(inverse, inverse * inverse2), exception.x);
-        lj = plus_term(lj, twelve_six(exception.y, exception.z, inverse2), 1);
+        lj = plus_term(lj, twelve_six(exception.y, exception.z, 1, inverse2), 1);
     }
     const Interaction result = {plus_term(coulomb, lj, 1), lj.energy};
     return result;
