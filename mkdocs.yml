@@ -48,6 +48,7 @@ nav:
   - Guides:
       - python.md
       - whole-step.md
+      - restraints.md
       - command-line.md
       - free-energy.md
       - replicas.md

@@ -32,7 +32,7 @@ endif()
 
 add_folders(analysis dispatch force convert takeover replicas)
 # What the plugin libraries share.
-add_folders(bridge custom solvent gpu step)
+add_folders(bias bridge custom solvent gpu step)
 
 # fastnb_add_plugin(<platform> <source> <library>...)
 #

@@ -2,8 +2,12 @@
 #include "base/memory.h"
 #include "formula/custom_pairs.h"
 #include "rig_alchemy.h"
+#include "rig_bias.h"
 #include "rig_step.h"
 #include "support/test_context.h"
+
+#include <math.h>
+#include <string.h>
 
 static void test_allocation_failures(DeviceContext *context, Method method, bool is_alchemical) {
     TestSystem system = test_system_random(method, test_box(BOX_CUBE, 1.8), 40, 3);
@@ -91,12 +95,40 @@ static void test_failures_of_a_formula(DeviceContext *context, bool has_member) 
     test_system_free(&system);
 }
 
+static void test_failures_of_a_bias(DeviceContext *context) {
+    TestSystem system = test_system_random(METHOD_CUTOFF_PERIODIC, test_box(BOX_CUBE, 1.8), 40, 3);
+    memcpy(system.positions, (double[]){0, 0, 0, 1, 0, 0, 0.5, 0.25, 0}, 9 * sizeof(double));
+    Rig rig;
+    CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_MIXED, false));
+    CHECK_OK(rig_load(&rig, system.positions));
+    Status status = STATUS_NO_MEMORY;
+    double radius = 0, distance = 0;
+    for (long successes = 0; status != STATUS_OK; successes++) {
+        Biases *biases = NULL;
+        memory_fail_after(successes);
+        status = launch_sample_bias(&rig, system.spec.default_box, &biases);
+        if (status == STATUS_OK)
+            status = biases_read_variable(biases, 0, &radius);
+        if (status == STATUS_OK)
+            status = biases_read_variable(biases, 1, &distance);
+        memory_fail_after(-1);
+        if (status != STATUS_OK)
+            CHECK_FAILS(status, STATUS_NO_MEMORY, "memory");
+        biases_destroy(biases);
+    }
+    CHECK(fabs(radius - 0.5) < 1e-6 && fabs(distance - 0.25) < 1e-6);
+    rig_close(&rig);
+    CHECK(device_allocated_bytes(context) == 0);
+    test_system_free(&system);
+}
+
 int main(void) {
     DeviceContext *context = test_context();
     test_allocation_failures(context, METHOD_PME, true);
     test_allocation_failures(context, METHOD_EWALD, false);
     test_failures_of_a_formula(context, false);
     test_failures_of_a_formula(context, true);
+    test_failures_of_a_bias(context);
     device_context_destroy(context);
     return 0;
 }

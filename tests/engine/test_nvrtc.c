@@ -6,6 +6,7 @@
 #include "mock_device.h"
 #include "rig_alchemy.h"
 #include "rig_all_pairs.h"
+#include "rig_bias.h"
 #include "rig_step.h"
 #include "support/check.h"
 
@@ -159,6 +160,23 @@ static void compile_all_pairs(Method method, int atoms, Precision precision, int
     device_context_destroy(context);
 }
 
+static void compile_biases(Precision precision) {
+    const int before = programs;
+    DeviceContext *context = open_gpu(75);
+    TestSystem system = test_system_random(METHOD_NO_CUTOFF, test_box(BOX_CUBE, 3), 40, 1);
+    Rig rig;
+    Biases *biases = NULL;
+    CHECK_OK(rig_prepare(&rig, context, &system.spec, precision));
+    rig.setup.has_no_pairs = true;
+    CHECK_OK(runtime_create(&rig.setup, &rig.runtime));
+    CHECK_OK(launch_sample_bias(&rig, system.spec.default_box, &biases));
+    CHECK(programs - before == 1);
+    biases_destroy(biases);
+    rig_close(&rig);
+    test_system_free(&system);
+    device_context_destroy(context);
+}
+
 int main(int argc, char **argv) {
     folder = argc > 1 ? argv[1] : NULL;
     const size_t cases = argc > 2 ? strtoul(argv[2], NULL, 10) : SIZE_MAX;
@@ -196,6 +214,8 @@ int main(int argc, char **argv) {
     compile_generated_forces();
     compile_all_pairs(METHOD_NO_CUTOFF, 300, PRECISION_MIXED, 4);
     compile_all_pairs(METHOD_CUTOFF_PERIODIC, ATOMS, PRECISION_DOUBLE, 5);
+    compile_biases(PRECISION_MIXED);
+    compile_biases(PRECISION_DOUBLE);
     compile_updates_of_rare_shapes(PRECISION_SINGLE);
     compile_updates_of_rare_shapes(PRECISION_MIXED);
     return 0;

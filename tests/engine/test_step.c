@@ -76,7 +76,7 @@ static Status open_evaluation(Simulation *run, bool of_energy, bool has_pairs) {
     request.forces = !of_energy;
     run->rig.energy = 0;
     TRY(runtime_open(run->rig.runtime, &run->rig.buffers, &(Evaluation){request.box, !of_energy, of_energy}));
-    bonded_select(run->bonded, 1U << BOND_GROUP);
+    TRY(bonded_select(run->bonded, 1U << BOND_GROUP));
     return has_pairs ? nonbonded_select(run->rig.force, &request, &run->rig.energy) : STATUS_OK;
 }
 

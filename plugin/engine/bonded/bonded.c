@@ -96,9 +96,6 @@ static Status initialize(Bonded *bonded, Runtime *runtime, const BondedTable *ta
         for (int corner = 0; corner < CORNERS; corner++)
             if (table->interactions[i].atoms[corner] >= bonded->atom_end)
                 bonded->atom_end = table->interactions[i].atoms[corner] + 1;
-    // With listed pairs the terms mostly add to the sorted sums, and an update would read these for nothing.
-    if (!listed_pairs_exist(runtime))
-        TRY(runtime_reserve_unsorted_sums(runtime, (size_t)bonded->atom_end));
     Owner scratch = {0};
     const Status status = share_terms(bonded, &scratch, table->terms);
     owner_release(&scratch);
@@ -135,6 +132,12 @@ Status bonded_set_terms(Bonded *bonded, size_t first, size_t count, const Bonded
     return upload_reals(&bonded->terms, bonded->alone.runtime->setup.stream, first, count, terms);
 }
 
-void bonded_select(Bonded *bonded, unsigned force_groups) {
+// With listed pairs the terms mostly add to the sorted sums, and an update would read unsorted ones for
+// nothing. But if another module has those, an update expects nothing in OpenMM's forces.
+Status bonded_select(Bonded *bonded, unsigned force_groups) {
+    Runtime *runtime = bonded->alone.runtime;
+    if (runtime->unsorted_sums.size > 0 || !listed_pairs_exist(runtime))
+        TRY(runtime_reserve_unsorted_sums(runtime, (size_t)bonded->atom_end));
     bonded->alone.task = force_groups;
+    return STATUS_OK;
 }

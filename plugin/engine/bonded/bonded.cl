@@ -4,8 +4,8 @@
 //
 // With HAS_PAIRS, the code before this file defines what listed_pairs.h asks for.
 #include "bonded/arguments.h"
+#include "bonded/outputs.cl"
 #include "bonded/terms.cl"
-#include "kernel/sums.cl"
 
 typedef struct Bonded {
     MEMBERS(BONDED_ARGUMENTS)
@@ -17,14 +17,6 @@ FUNCTION int bits_at(int word, int shift, int count) {
 
 FUNCTION int place_of(int4 links, int corner) {
     return bits_at(corner < 2 ? links.x : links.y, (corner & 1) * PLACE_BITS, PLACE_BITS);
-}
-
-// As OpenMM wraps it.
-FUNCTION real3 wrapped(GLOBAL const real4 *box_rows, real3 apart) {
-    const real3 inverse = xyz(box_rows[BOX_INVERSE_DIAGONAL]);
-    apart = plus_times(apart, xyz(box_rows[BOX_FIRST_VECTOR + 2]), -floor(apart.z * inverse.z + REAL(0.5)));
-    apart = plus_times(apart, xyz(box_rows[BOX_FIRST_VECTOR + 1]), -floor(apart.y * inverse.y + REAL(0.5)));
-    return plus_times(apart, xyz(box_rows[BOX_FIRST_VECTOR]), -floor(apart.x * inverse.x + REAL(0.5)));
 }
 
 FUNCTION bool is_selected(Bonded bonded, int row, int4 links, BondedKind kind) {
@@ -109,10 +101,6 @@ FUNCTION Run run_at(Bonded bonded, int index, int end) {
     return run;
 }
 
-FUNCTION void add_to_openmm(Bonded bonded, int atom, int axis, real value) {
-    ATOMIC_ADD_64(bonded.forces + atom + axis * bonded.plane, (int64)(value * FIXED_POINT_SCALE));
-}
-
 FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, Run run, int axis) {
     const int start = bits_at(run.places, 0, PLACE_BITS), end = run.places >> PLACE_BITS;
 #if VECTOR_ATOMICS
@@ -123,7 +111,7 @@ FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, Run run, int 
         add_unless_zero(bonded.sums, run.target, sum);
     else
         for (axis = 0; axis < 3; axis++)
-            add_to_openmm(bonded, run.target, axis, component(sum, axis));
+            add_to_openmm(bonded.forces, bonded.plane, run.target, axis, component(sum, axis));
 #else
     real sum = 0;
     for (int place = start; place < end; place++)
@@ -133,7 +121,7 @@ FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, Run run, int 
     if (bonded.outputs & ADDS_TO_SUMS)
         add_component(bonded.sums, run.target * SUM_WORDS + axis, sum);
     else
-        add_to_openmm(bonded, run.target, axis, sum);
+        add_to_openmm(bonded.forces, bonded.plane, run.target, axis, sum);
 #endif
 }
 

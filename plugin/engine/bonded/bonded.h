@@ -30,6 +30,6 @@ void bonded_destroy(Bonded *bonded);
 // Waits for the device.
 Status bonded_set_terms(Bonded *bonded, size_t first, size_t count, const BondedTerm *terms);
 
-// Selects the terms of this mask of force groups for the open evaluation, before the pair forces select
-// theirs.
-void bonded_select(Bonded *bonded, unsigned force_groups);
+// Selects the terms of this mask of force groups for the open evaluation. That comes after the other modules
+// without a sort, and before the pair forces.
+Status bonded_select(Bonded *bonded, unsigned force_groups);

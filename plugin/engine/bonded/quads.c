@@ -1,6 +1,7 @@
 #include "bonded/quads.h"
 
 #include "bonded/arguments.h"
+#include "bonded/outputs.h"
 #include "bonded/packing.h"
 
 #include <string.h>
@@ -109,9 +110,7 @@ Status quads_compile(Owner *owner, ProgramText *text, bool has_pairs, DeviceProg
 
 Status quads_launch(const Quads *quads, const Runtime *runtime, const QuadJob *job, Chain *chain) {
     const OpenMMBuffers *openmm = &runtime->buffers;
-    const int force_output = job->sums.size > 0 ? ADDS_TO_SUMS : ADDS_TO_OPENMM;
-    const int outputs =
-        (runtime->evaluation.forces ? force_output : 0) | (runtime->evaluation.energy ? ADDS_ENERGY : 0);
+    const int outputs = outputs_of(&runtime->evaluation, &job->sums);
     const size_t wanted = quads_parts(quads);
     if (outputs == 0 || wanted == 0)
         return STATUS_OK;

@@ -1,16 +1,11 @@
 // Harmonic bonds and angles, and periodic torsions, with their forces.
-#include "bonded/layout.h"
-#include "kernel/prelude.cl"
+#include "bonded/geometry.cl"
 
 // Of a quad's terms together.
 typedef struct Result {
     real3 force[CORNERS];
     real energy;
 } Result;
-
-FUNCTION real3 vector_product(real3 a, real3 b) {
-    return make_real3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
-}
 
 // U = k (r - r0)^2 / 2
 FUNCTION void stretch(real3 bond, real4 term, Result *result) {
@@ -33,8 +28,7 @@ FUNCTION void bend(real3 first, real3 second, real4 term, Result *result) {
     result->energy += term.y * excess * excess / 2;
     if (lacks_arm)
         return;
-    // A straight angle has no plane. OpenMM lets its force fade at the same area.
-    const real slope = term.y * excess / fmax(area, REAL(1e-6));
+    const real slope = term.y * excess / fmax(area, LEAST_AREA);
     const real3 on_first = times(vector_product(first, normal), slope / first_square);
     const real3 on_last = times(vector_product(second, normal), slope / second_square);
     result->force[0] = plus(result->force[0], on_first);
@@ -60,7 +54,7 @@ FUNCTION real2 complex_power(real2 base, uint exponent) {
 FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *terms, int count,
                     Result *result) {
     const real3 near = vector_product(first, axis), far = vector_product(axis, last);
-    const real axis_square = dot3(axis, axis), length = sqrt(axis_square);
+    const real length = sqrt(dot3(axis, axis));
     const real near_square = dot3(near, near), far_square = dot3(far, far);
     const real scale = rsqrt(near_square) * rsqrt(far_square);
     // With three atoms in a line there is no angle. OpenMM then takes pi / 2, and so do we, without a force.
@@ -78,8 +72,5 @@ FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *ter
         return;
     result->force[0] = times(near, slope * length / near_square);
     result->force[3] = times(far, -slope * length / far_square);
-    const real3 passed = plus_times(times(result->force[0], -dot3(first, axis) / axis_square),
-                                    result->force[3], dot3(last, axis) / axis_square);
-    result->force[1] = minus(passed, result->force[0]);
-    result->force[2] = times(plus(passed, result->force[3]), -1);
+    balance_dihedral(first, axis, last, result->force);
 }

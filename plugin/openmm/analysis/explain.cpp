@@ -52,6 +52,9 @@ std::optional<Verdict> ofPairForces(ContextImpl &context, const RecordedForce &f
     const std::vector<ContextImpl *> contexts = innerContextsOf(force);
     if (contexts.empty())
         return ofPairForce(context, force);
+    const ContextEngine *const engine = ContextEngine::find(context);
+    if (engine != nullptr && engine->assignmentOf(force.address).value_or(Assignment()).route != Route::Stock)
+        return std::nullopt; // its inner Context has no part in an evaluation
     // An ATMForce's second Context is like its first.
     const auto record = recordOf(*contexts[0]);
     Verdict all = {STOCK, "", ""};

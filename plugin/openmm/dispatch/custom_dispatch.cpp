@@ -1,6 +1,7 @@
 #include "openmm/dispatch/custom_dispatch.h"
 
 #include "openmm/compat/changed_range.h"
+#include "openmm/dispatch/context_engine.h"
 #include "openmm/dispatch/context_record.h"
 #include "openmm/dispatch/pair_forces.h"
 
@@ -44,6 +45,8 @@ void CustomDispatcher::copyParametersToContext(ContextImpl &caller, const Custom
     }
     if (pairForces->twin)
         pairForces->twin->update(owner, firstParticle, lastParticle);
+    if (StepPath *const path = stepPathOf(caller))
+        path->holder().noteUpdate(owner);
 }
 
 void CustomDispatcher::useStock(std::unique_ptr<CalcCustomNonbondedForceKernel> kernel, Assignment why) {

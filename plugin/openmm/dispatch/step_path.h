@@ -5,6 +5,7 @@
 #include "openmm/dispatch/adapter.h"
 #include "openmm/dispatch/assignment.h"
 #include "openmm/dispatch/generator_lock.h"
+#include "openmm/dispatch/holder.h"
 
 #include <functional>
 #include <optional>
@@ -40,6 +41,8 @@ public:
     virtual void useLock(GeneratorLock *lock) = 0;
     // Steps may be put off until something needs their results. This starts them, and does not wait.
     virtual void launchQueuedSteps() = 0;
+
+    virtual Holder &holder() = 0;
 
     // The energy at each state of the terms in OpenMM's bonded kernel, but for a constant.
     virtual std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) = 0;

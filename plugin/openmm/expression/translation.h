@@ -8,13 +8,14 @@
 #include <lepton/Operation.h>
 
 #include <functional>
+#include <utility>
 
 namespace fastnb {
 
 // OpenMM's platforms disagree on a name with two meanings, so its use is refused.
 template <class Meaning> class Names {
 public:
-    void define(const std::string &name, Meaning meaning) { meanings.emplace(name, meaning); }
+    void define(const std::string &name, Meaning meaning) { meanings.emplace(name, std::move(meaning)); }
 
     Meaning operator[](const std::string &name) const {
         if (meanings.count(name) != 1)

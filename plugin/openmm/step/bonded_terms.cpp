@@ -1,6 +1,5 @@
 #include "openmm/step/bonded_terms.h"
 
-#include "openmm/compat/bonded_sources.h"
 #include "openmm/compat/kept_alive.h"
 
 #include <openmm/common/ComputeForceInfo.h>
@@ -191,13 +190,7 @@ void BondedTerms::send(size_t first, size_t count) const {
         device.call(bonded_set_terms, onDevice.get(), first, count, &terms[first]);
 }
 
-void BondedTerms::shareBox() {
-    if (device.stockTermsArePeriodic)
-        readBoxFromRows(device.compute().getBondedUtilities(), box.array());
-}
-
 void BondedTerms::select(unsigned groups) {
-    box.follow();
     if ((groups & usedGroups) == 0)
         return;
     if (onDevice.get() == nullptr) {
@@ -206,7 +199,7 @@ void BondedTerms::select(unsigned groups) {
         onDevice.create(bonded_create, device.coreRuntime(), &table);
         interactions = {};
     }
-    bonded_select(onDevice.get(), groups & usedGroups);
+    device.call(bonded_select, onDevice.get(), groups & usedGroups);
 }
 
 } // namespace fastnb

@@ -11,15 +11,12 @@ namespace fastnb {
 
 class BondedTerms {
 public:
-    explicit BondedTerms(StepDevice &device) : device(device), box(device), onDevice(device) {}
+    BondedTerms(StepDevice &device, SharedBox &box) : device(device), box(box), onDevice(device) {}
 
     // For one of the three kinds of force; null for any other name. The kernel keeps `terms` alive.
     static OpenMM::KernelImpl *createKernel(const std::string &name, std::shared_ptr<BondedTerms> terms);
 
-    // Once the forces are initialized: lets OpenMM's periodic terms read the box from the device, as ours do.
-    void shareBox();
-
-    // The terms in this mask of force groups, for the open evaluation. It also sends the box.
+    // The terms in this mask of force groups, for the open evaluation.
     void select(unsigned groups);
 
 private:
@@ -31,7 +28,7 @@ private:
     void send(size_t first, size_t count) const;
 
     StepDevice &device;
-    SharedBox box;
+    SharedBox &box;
     std::vector<BondedAtoms> interactions;
     std::vector<BondedTerm> terms;
     unsigned usedGroups = 0;

@@ -32,6 +32,7 @@ public:
     void initialize(const OpenMM::System &system) override { stock->initialize(system); }
 
     void beginComputation(ContextImpl &context, bool forces, bool energy, int groups) override {
+        device.holder.noteUse();
         device.holdGenerator(false);
         self->evaluations++;
         self->heldGroups.reset();
@@ -48,8 +49,11 @@ public:
             stock->beginComputation(context, forces, energy, groups);
         }
         device.runtime().open(forces, energy, self->heldGroups.has_value());
-        self->bonded.select(forces || energy ? unsigned(groups) : 0);
-        self->allPairs.select(forces || energy ? unsigned(groups) : 0);
+        const unsigned selected = forces || energy ? unsigned(groups) : 0;
+        self->box.follow();
+        self->restraints.select(selected);
+        self->bonded.select(selected);
+        self->allPairs.select(selected);
     }
 
     double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,
@@ -63,6 +67,8 @@ public:
         if (self->origin == Origin::Wanted)
             self->origin = Origin::Zero;
         device.holdGenerator(true);
+        if (energy && std::isnan(total))
+            self->restraints.rejectNaN(unsigned(groups));
         return total;
     }
 

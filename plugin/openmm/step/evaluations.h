@@ -5,13 +5,15 @@
 
 #include "openmm/step/all_pairs_terms.h"
 #include "openmm/step/bonded_terms.h"
+#include "openmm/step/restraints.h"
 
 namespace fastnb {
 
 class Evaluations {
 public:
-    Evaluations(StepDevice &device, BondedTerms &bonded, AllPairsTerms &allPairs)
-        : device(device), bonded(bonded), allPairs(allPairs) {}
+    Evaluations(StepDevice &device, SharedBox &box, BondedTerms &bonded, Restraints &restraints,
+                AllPairsTerms &allPairs)
+        : device(device), box(box), bonded(bonded), restraints(restraints), allPairs(allPairs) {}
 
     // The kernel keeps `evaluations` alive.
     static OpenMM::KernelImpl *createKernel(std::shared_ptr<Evaluations> evaluations);
@@ -52,7 +54,9 @@ private:
     double receiveOrigin(bool isSent);
 
     StepDevice &device;
+    SharedBox &box;
     BondedTerms &bonded;
+    Restraints &restraints;
     AllPairsTerms &allPairs;
     bool updateIsNext = false;
     long long evaluations = 0;

@@ -10,6 +10,7 @@
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
 #include "openmm/step/ordered_kernels.h"
+#include "openmm/step/restraint_kernels.h"
 #include "openmm/step/state_kernel.h"
 
 #include <openmm/internal/ThreadPool.h>
@@ -36,6 +37,8 @@ public:
         for (const BuiltInIntegrator &entry : builtInIntegrators())
             if (name == entry.kernelName())
                 return canUpdate() ? entry.createKernel(entry, share(integration)) : nullptr;
+        if (OpenMM::KernelImpl *const kernel = createRestraintKernel(name, share(restraints)))
+            return kernel;
         OpenMM::KernelImpl *const ofPairs = AllPairsTerms::createKernel(name, share(allPairs));
         return orderKernel(name,
                            ofPairs != nullptr ? ofPairs : BondedTerms::createKernel(name, share(bonded)),
@@ -45,7 +48,7 @@ public:
     void forcesAreInitialized() override {
         scopeBarostats<Trial>(device.context);
         device.survey();
-        bonded.shareBox();
+        box.shareWithStock();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
             if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr)
                 cmMotionRemovers.push_back(&impl->getOwner());
@@ -63,6 +66,8 @@ public:
     void launchQueuedSteps() override { device.launchQueuedSteps(); }
 
     void useLock(GeneratorLock *lock) override { device.generatorLock = lock; }
+
+    Holder &holder() override { return device.holder; }
 
     std::vector<double> bondedEnergies(unsigned groups, const StateTable &states) override {
         return bondedScan.energies(groups, states);
@@ -114,9 +119,11 @@ private:
     const bool overlaps;
     const ReplicaIdentity replica;
     StepDevice device;
-    BondedTerms bonded{device};
+    SharedBox box{device};
+    BondedTerms bonded{device, box};
+    Restraints restraints{device, box};
     AllPairsTerms allPairs{device};
-    Evaluations evaluations{device, bonded, allPairs};
+    Evaluations evaluations{device, box, bonded, restraints, allPairs};
     Integration integration{device, evaluations};
     Trials trials{device};
     BondedScan bondedScan{device};
@@ -129,6 +136,8 @@ std::vector<std::string> kernelNames() {
     names.insert(names.end(),
                  {OpenMM::UpdateStateDataKernel::Name(), OpenMM::IntegrateCustomStepKernel::Name(),
                   OpenMM::RemoveCMMotionKernel::Name(), OpenMM::ApplyMonteCarloBarostatKernel::Name()});
+    for (const std::string &name : restraintKernelNames())
+        names.push_back(name);
     for (const BuiltInIntegrator &entry : builtInIntegrators())
         names.push_back(entry.kernelName());
     return names;

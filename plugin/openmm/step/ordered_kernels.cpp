@@ -67,6 +67,7 @@ public:
     }
     void copyParametersToContext(ContextImpl &context, const Force &force, Range... range) override {
         this->upToDate().copyParametersToContext(context, force, range...);
+        this->device->holder.noteUpdate(force);
     }
 };
 

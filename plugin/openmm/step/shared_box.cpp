@@ -1,5 +1,7 @@
 #include "openmm/step/shared_box.h"
 
+#include "openmm/compat/bonded_sources.h"
+
 namespace fastnb {
 
 OpenMM::ComputeArray &SharedBox::array() {
@@ -16,6 +18,11 @@ DeviceBuffer SharedBox::buffer() {
     if (!values.isInitialized())
         return {};
     return GpuEngine::of(device.context)->link(0).borrow(values, config_real(device.config(), 4));
+}
+
+void SharedBox::shareWithStock() {
+    if (device.stockTermsArePeriodic)
+        readBoxFromRows(device.compute().getBondedUtilities(), array());
 }
 
 void SharedBox::follow() {

@@ -1,4 +1,4 @@
-// The box in an array on the device, which both fastnb's and OpenMM's periodic bonded terms read.
+// The box in an array on the device, which both fastnb's and OpenMM's periodic terms read.
 #pragma once
 
 #include "openmm/step/step_device.h"
@@ -19,6 +19,8 @@ public:
     OpenMM::ComputeArray &array();
     // Empty if there is no array.
     DeviceBuffer buffer();
+    // Once the forces are surveyed: lets OpenMM's periodic terms read the array.
+    void shareWithStock();
     // At the start of each evaluation.
     void follow();
 

@@ -51,6 +51,7 @@ public:
 
 private:
     UpdateStateDataKernel &upToDate() override {
+        trials->device.holder.noteUse();
         trials->device.launchQueuedSteps();
         return *stock;
     }

@@ -66,6 +66,7 @@ public:
     Fusion fusion() const;
 
     GeneratorLock *generatorLock = nullptr; // while threads step several Contexts
+    Holder holder;
     OpenMM::ContextImpl &context;
     // By the address of a Force or an Integrator.
     std::map<const void *, Assignment> assignments;

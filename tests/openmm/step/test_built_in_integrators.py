@@ -147,8 +147,10 @@ def test_only_the_integrated_groups_act(gpu, groups):
 
 def test_a_force_with_kernels_of_its_own_runs_before_the_move(gpu):
     sample = molecules.solution()
-    force = mm.CustomCentroidBondForce(2, "2000 * distance(g1, g2)")
+    force = mm.CustomCentroidBondForce(2, "pull * distance(g1, g2)")
     force.addBond([force.addGroup([0, 1, 2]), force.addGroup([3, 4, 5])])
+    force.addGlobalParameter("pull", 2000)
+    force.addEnergyParameterDerivative("pull")  # which leaves it to OpenMM
     sample.system.addForce(force)
     Twins(gpu, sample, langevin).assert_follows(reason="CustomCentroidBondForce launches work of its own")
 
