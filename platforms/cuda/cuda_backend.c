@@ -258,11 +258,16 @@ static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, 
     void *values[DEVICE_MAX_ARGUMENTS]; // the driver only reads through these
     for (size_t i = 0; i < argument_count; i++)
         values[i] = arguments[i].buffer ? (void *)&arguments[i].buffer->native : (void *)arguments[i].value;
-    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                               .value.programmaticStreamSerializationAllowed = 1};
-    const CUlaunchConfig config = {
-        (unsigned)blocks,    1, 1, (unsigned)block_size, 1, 1, 0, (CUstream)stream->native, &early,
-        kernel->starts_early};
+    CUlaunchAttribute attributes[2];
+    CUlaunchConfig config = {(unsigned)blocks,         1,          1, (unsigned)block_size, 1, 1, 0,
+                             (CUstream)stream->native, attributes, 0};
+    if (kernel->starts_early)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
+    if (kernel->yields)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PRIORITY, .value.priority = 0};
     return CALL(cuLaunchKernelEx, &config, (CUfunction)kernel->native, argument_count > 0 ? values : NULL,
                 NULL);
 }

@@ -138,7 +138,8 @@ DeviceInfo mock_gpu(int nvidia_capability) {
                        .max_buffer_bytes = 1U << 30,
                        .has_fp64 = true,
                        .has_int64_atomics = true,
-                       .has_graphs = is_nvidia};
+                       .has_graphs = is_nvidia,
+                       .has_early_launch = nvidia_capability >= 90};
     describe_nvidia_features(nvidia_capability, &info);
     return info;
 }

@@ -7,6 +7,7 @@
 
 // One thread does all of it.
 KERNEL void set_box(PARAMETERS(SET_BOX_ARGUMENTS)) {
+    AWAIT_INPUTS();
     box->exact = exact;
     real3 vectors[3];
     real size = 0;
@@ -56,6 +57,7 @@ typedef struct ScatteredRow {
 // A thread writes one changed row of parameters to its table.
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void scatter_rows(PARAMETERS(SCATTER_ARGUMENTS)) {
+    AWAIT_INPUTS();
     if (GLOBAL_ID >= count)
         return;
     const ScatteredRow row = rows[first + GLOBAL_ID];
@@ -70,6 +72,7 @@ void scatter_rows(PARAMETERS(SCATTER_ARGUMENTS)) {
 // A thread fills one slot of a force's own sorted arrays.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void carry_payload(PARAMETERS(CARRY_PAYLOAD_ARGUMENTS)) {
+    AWAIT_INPUTS();
     const int slot = GLOBAL_ID;
     if (state[STATE_NOT_FINITE] || slot >= (int)state[STATE_CLUSTERS] * CLUSTER_SIZE)
         return;
@@ -81,6 +84,7 @@ void carry_payload(PARAMETERS(CARRY_PAYLOAD_ARGUMENTS)) {
 // A thread writes one atom's weight to the fourth component of its position.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void lend_weights(PARAMETERS(LEND_WEIGHTS_ARGUMENTS)) {
+    AWAIT_INPUTS();
     if (GLOBAL_ID < atom_count)
         store_last(positions + GLOBAL_ID, rows[GLOBAL_ID].x);
 }
@@ -104,6 +108,7 @@ FUNCTION mixed take_sum(GLOBAL mixed *RESTRICT partial, int64 first, int64 end, 
 // integers, so they all get a value that nobody could take for a result.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void export_results(PARAMETERS(EXPORT_RESULTS_ARGUMENTS)) {
+    AWAIT_INPUTS();
     const int atom = GLOBAL_ID;
     const bool is_finite = !state[STATE_NOT_FINITE];
     if (atom < atom_count) {
@@ -131,6 +136,7 @@ void export_results(PARAMETERS(EXPORT_RESULTS_ARGUMENTS)) {
 // A thread adds its share of one column of partial sums to one row of OpenMM's.
 SIZED_KERNEL(ATOM_BLOCK, 8)
 void export_sums(PARAMETERS(EXPORT_SUMS_ARGUMENTS)) {
+    AWAIT_INPUTS();
     if (GLOBAL_ID >= to_count)
         return;
     to[(int64)GLOBAL_ID * to_step + to_first] +=

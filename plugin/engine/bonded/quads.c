@@ -105,7 +105,9 @@ Status quads_compile(Owner *owner, ProgramText *text, bool has_pairs, DeviceProg
                      DeviceKernel **kernel) {
     define_int(text, "HAS_PAIRS", has_pairs);
     const KernelName kernels[] = {{"add_bonded", kernel}, {0}};
-    return own_program(owner, text, &bonded_bonded_cl, kernels, program);
+    TRY(own_program(owner, text, &bonded_bonded_cl, kernels, program));
+    device_kernel_yield(*kernel); // it would hold up the pairs, which take longer
+    return STATUS_OK;
 }
 
 Status quads_launch(const Quads *quads, const Runtime *runtime, const QuadJob *job, Chain *chain) {

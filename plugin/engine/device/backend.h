@@ -55,7 +55,7 @@ struct DeviceKernel {
     DeviceContext *context;
     DeviceKernel *next;
     DeviceHandle native;
-    bool starts_early;
+    bool starts_early, yields;
     char name[64];
 };
 

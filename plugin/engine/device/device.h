@@ -169,6 +169,8 @@ void device_program_destroy(DeviceProgram *program);
 void device_program_allow_early_launch(DeviceProgram *program);
 // The kernel belongs to the program.
 Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel);
+// Gives its launches normal priority on any stream, where the backend has priorities.
+void device_kernel_yield(DeviceKernel *kernel);
 
 enum { DEVICE_MAX_ARGUMENTS = 64 };
 

@@ -72,6 +72,10 @@ void device_program_allow_early_launch(DeviceProgram *program) {
     program->starts_early = true;
 }
 
+void device_kernel_yield(DeviceKernel *kernel) {
+    kernel->yields = true;
+}
+
 Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel) {
     for (*kernel = program->kernels; *kernel; *kernel = (*kernel)->next)
         if (strcmp((*kernel)->name, name) == 0)

@@ -50,6 +50,7 @@ FUNCTION Tally meet_partners(const Walk *walk, int task, bool wants_forces) {
 // A thread adds its energy and its derivatives to sums of its own.
 SIZED_KERNEL(WALK_BLOCK, 4)
 void member_terms(PARAMETERS(MEMBER_ARGUMENTS)) {
+    AWAIT_INPUTS();
     const Walk walk = {NAMES(MEMBER_ARGUMENTS)};
     const int tasks = state[STATE_NOT_FINITE] ? 0 : member_count * shares;
     NO_UNROLL for (int task = BLOCK_ID; task < tasks; task += BLOCK_COUNT) {
@@ -66,6 +67,7 @@ void member_terms(PARAMETERS(MEMBER_ARGUMENTS)) {
 // sets one partial energy.
 SIZED_KERNEL(WALK_BLOCK, 4)
 void member_states(PARAMETERS(MEMBER_ARGUMENTS)) {
+    AWAIT_INPUTS();
     SHARED mixed partial[WALK_BLOCK];
     Walk walk = {NAMES(MEMBER_ARGUMENTS)};
     walk.globals += (size_t)(BLOCK_ID % states) * ROWS_FOR(GLOBAL_COUNT);

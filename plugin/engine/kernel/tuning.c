@@ -31,6 +31,7 @@ static Tuning default_tuning(const DeviceInfo *device, Precision precision, Repe
         .small_atoms = device->is_cpu ? 0 : 32 * device->compute_units,
         .relays_sums = 1,
         .graphs = device->has_graphs,
+        .early_launch = device->has_early_launch,
         // OpenCL leaves it undefined when two queues add to one buffer. NVIDIA's GPUs and CPUs get it right.
         .overlap = device->nvidia_capability > 0 || device->is_cpu,
         .streams = gpu_streams,
@@ -72,6 +73,7 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
     // Spreading a System thinly is more work in all, which pays only while the device has room to spare.
     if (config->sharers > 0 && repeatability == REPEATS_NOT)
         tuning->small_atoms = 2 * tuning->small_atoms / (1 + config->sharers);
+    tuning->early_launch &= config->sharers == 0; // blocks that wait would take the others' room
     const Knob knobs[] = {
         {"lanes", &tuning->lanes, 1, 64},
         {"warp_primitives", &tuning->warp_primitives, 0, tuning->warp_primitives},

@@ -9,9 +9,9 @@
 // fast as each can be gathered while the one before it runs.
 enum { PLAN_SIZES = 5, LARGEST_BATCH = 1 << (PLAN_SIZES - 1), BATCH_GROWTH = 4 };
 
-// CUDA has eight queues for all streams, and a plan that waits in one for the plan before holds up all behind
-// it. More simulations than this do better to wait on the host.
-enum { MOST_TO_RUN_AHEAD = 4 };
+// CUDA has eight queues for all streams, and a plan that waits in one holds up all behind it. So simulations
+// that share a device launch short plans, and each only when the one before has ended.
+enum { LARGEST_SHARED_BATCH = 4 };
 
 struct StepQueue {
     Stepper *stepper;
@@ -87,8 +87,9 @@ static Status count_step(StepQueue *queue, Step *step) {
 static Status launch_batch(StepQueue *queue) {
     const KernelConfig *config = &queue->stepper->config;
     device_defer(config->context, NULL, NULL);
-    queue->batch = queue->batch * BATCH_GROWTH < LARGEST_BATCH ? queue->batch * BATCH_GROWTH : LARGEST_BATCH;
-    if (config->sharers >= MOST_TO_RUN_AHEAD)
+    const int largest = config->sharers > 0 ? LARGEST_SHARED_BATCH : LARGEST_BATCH;
+    queue->batch = queue->batch * BATCH_GROWTH < largest ? queue->batch * BATCH_GROWTH : largest;
+    if (config->sharers > 0)
         TRY(device_stream_synchronize(config->stream));
     TRY(launch_steps(queue));
     return runtime_poll(queue->stepper->runtime);

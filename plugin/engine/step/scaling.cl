@@ -31,6 +31,7 @@ FUNCTION Batch load_batch(GLOBAL const int *RESTRICT atoms, int first, int strid
 //     x += strain * mean(x)
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
+    AWAIT_INPUTS();
     SHARED mixed3 scratch[TOTAL_BLOCK];
     const bool is_large = BLOCK_ID < large_count;
     const int molecule = is_large ? BLOCK_ID : GLOBAL_ID - large_count * (TOTAL_BLOCK - 1);
@@ -61,6 +62,7 @@ void scale_molecules(PARAMETERS(SCALE_ARGUMENTS)) {
 // A thread copies one atom's position and force.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void copy_state(PARAMETERS(COPY_ARGUMENTS)) {
+    AWAIT_INPUTS();
     const int atom = GLOBAL_ID;
     if (atom >= count)
         return;

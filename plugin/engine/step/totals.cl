@@ -14,6 +14,7 @@ FUNCTION mixed block_part(GLOBAL const mixed *values, int count, LOCAL mixed3 *s
 // A thread adds a few values, and a block gives their sum.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void sum_blocks(PARAMETERS(BLOCK_SUM_ARGUMENTS)) {
+    AWAIT_INPUTS();
     SHARED mixed3 scratch[TOTAL_BLOCK];
     const mixed sum = block_part(values, count, scratch);
     if (LOCAL_ID == 0)
@@ -23,6 +24,7 @@ void sum_blocks(PARAMETERS(BLOCK_SUM_ARGUMENTS)) {
 // One block adds the sums of another kernel's blocks, always in the same order.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
+    AWAIT_INPUTS();
     SHARED precise scratch[TOTAL_BLOCK];
     precise sum = 0;
     for (int index = LOCAL_ID; index < count; index += TOTAL_BLOCK)
@@ -46,6 +48,7 @@ void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
 // this one.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
+    AWAIT_INPUTS();
     SHARED mixed3 scratch[TOTAL_BLOCK];
     const mixed sum = block_part(values, count, scratch);
     if (LOCAL_ID == 0 && row > 0)

@@ -28,6 +28,7 @@ FUNCTION real2 phase_of(real3 wave, real3 position) {
 // It stores k / (2 pi) and G S. Padding atoms have no charge.
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void sum_waves(PARAMETERS(SUM_WAVES_ARGUMENTS)) {
+    AWAIT_INPUTS();
     if (state[STATE_NOT_FINITE] || GLOBAL_ID >= wave_count(limits))
         return;
     const real3 wave = wave_vector(box, limits, GLOBAL_ID);
@@ -59,6 +60,7 @@ void sum_waves(PARAMETERS(SUM_WAVES_ARGUMENTS)) {
 // A thread takes one slot: force = q times the sum over the waves of k Im(exp(i k . r) conj(G S)).
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void wave_forces(PARAMETERS(WAVE_FORCES_ARGUMENTS)) {
+    AWAIT_INPUTS();
     if (state[STATE_NOT_FINITE] || GLOBAL_ID >= (int)state[STATE_CLUSTERS] * CLUSTER_SIZE)
         return;
     const real4 atom = sorted[GLOBAL_ID];
@@ -77,6 +79,7 @@ void wave_forces(PARAMETERS(WAVE_FORCES_ARGUMENTS)) {
 // A thread takes one probe atom: potential = the sum over the waves of Re(exp(i k . r) conj(G S)).
 SIZED_KERNEL(ATOM_BLOCK, 1)
 void probe_waves(PARAMETERS(PROBE_WAVES_ARGUMENTS)) {
+    AWAIT_INPUTS();
     if (GLOBAL_ID >= probe_count)
         return;
     const real3 position = xyz(sorted[slots[probes[GLOBAL_ID]]]);

@@ -108,7 +108,11 @@ Status mesh_fit_tiles(Mesh *mesh, const Box *box) {
                                   {"spread_probes", &mesh->spread_probes},
                                   {"read_potentials", &mesh->read_potentials},
                                   {0}};
-    return own_program(&mesh->owner, &text, &nonbonded_mesh_influence_cl, kernels, &mesh->program);
+    TRY(own_program(&mesh->owner, &text, &nonbonded_mesh_influence_cl, kernels, &mesh->program));
+    // These two fill the device, and share it best with the pairs as equals.
+    device_kernel_yield(mesh->spread);
+    device_kernel_yield(mesh->gather);
+    return STATUS_OK;
 }
 
 void mesh_destroy(Mesh *mesh) {

@@ -12,6 +12,7 @@
 // A term is three factors and its column. The first slots also get the potentials from reciprocal space.
 SIZED_KERNEL(WALK_BLOCK, 1)
 void export_derivatives(PARAMETERS(EXPORT_DERIVATIVES_ARGUMENTS)) {
+    AWAIT_INPUTS();
     for (int slot = GLOBAL_ID; slot < slot_count && GLOBAL_ID < openmm_rows; slot += openmm_rows) {
         const real3 value = take_force(gradient, slot);
         const real first = value.x + (slot < potential_count ? potentials[slot] : 0);

@@ -205,6 +205,7 @@ FUNCTION Tally run_task(const Inputs *in, int task) {
 #define PERTURBED_KERNEL(name, has_states, work)                                                             \
     SIZED_KERNEL(WALK_BLOCK, 4)                                                                              \
     void name(PARAMETERS(PERTURBED_ARGUMENTS)) {                                                             \
+        AWAIT_INPUTS();                                                                                      \
         SHARED mixed partial[has_states ? WALK_BLOCK : 1];                                                   \
         Inputs in = {NAMES(PERTURBED_ARGUMENTS) has_states,                                                  \
                      {lj_table, coulomb_table},                                                              \
