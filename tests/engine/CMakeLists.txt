@@ -4,6 +4,7 @@ target_link_libraries(fastnb_test_rig PUBLIC fastnb_all_pairs fastnb_bias fastnb
 foreach(suite alchemy all_pairs random list recovery force_fields domains step)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)
 endforeach()
+fastnb_add_device_test(engine_chains test_chains.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_constraints test_constraints.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_allocations test_allocations.c LIBRARIES fastnb_test_rig)
 fastnb_add_device_test(engine_transform test_transform.c LIBRARIES fastnb_test_rig)
@@ -55,11 +56,15 @@ if(OCLGRIND AND TARGET test_engine_tunings_opencl)
         --data-races $<TARGET_FILE:test_engine_constraints_opencl>)
     add_test(NAME engine_all_pairs_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline
         --data-races $<TARGET_FILE:test_engine_all_pairs_opencl> short)
-    set_tests_properties(engine_lanes_oclgrind engine_all_pairs_oclgrind engine_constraints_oclgrind PROPERTIES
+    add_test(NAME engine_chains_oclgrind COMMAND ${OCLGRIND} --build-options -Dalways_inline=noinline
+        --data-races $<TARGET_FILE:test_engine_chains_opencl> steps)
+    set_tests_properties(engine_lanes_oclgrind engine_all_pairs_oclgrind engine_chains_oclgrind
+        engine_constraints_oclgrind PROPERTIES
         FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence" ENVIRONMENT FASTNB_CACHE_DIR=${FASTNB_TEST_CACHE_DIR})
     set_tests_properties(engine_lanes_oclgrind PROPERTIES COST 120)
 else()
     fastnb_skip_test(engine_lanes_oclgrind "no Oclgrind")
     fastnb_skip_test(engine_all_pairs_oclgrind "no Oclgrind")
     fastnb_skip_test(engine_constraints_oclgrind "no Oclgrind")
+    fastnb_skip_test(engine_chains_oclgrind "no Oclgrind")
 endif()

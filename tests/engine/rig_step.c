@@ -6,6 +6,11 @@ const UpdateCode VERLET_CODE = {"verlet", .value_count = INTEGRATOR_VALUES, .rea
                                 .changes_velocities = true, .solves = 1};
 const UpdateCode LANGEVIN_CODE = {"langevin_middle",    .value_count = INTEGRATOR_VALUES, .draws = 1,
                                   .reads_forces = true, .changes_velocities = true,       .solves = 2};
+const UpdateCode NOSE_HOOVER_KICK_CODE = {"nose_hoover_kick", .value_count = INTEGRATOR_VALUES,
+                                          .reads_forces = true, .changes_velocities = true, .solves = 1};
+// For two thermostats.
+const UpdateCode NOSE_HOOVER_MOVE_CODE = {"nose_hoover_move", .value_count = WALL_ENERGY_ROOTS + 2,
+                                          .changes_velocities = true, .solves = 1};
 
 const char PRODUCT_FORMULA[] =
     "FUNCTION void custom_particle(const real *parameters, GLOBAL const real *globals,"

@@ -5,7 +5,7 @@
 #include "rig.h"
 #include "step/step.h"
 
-extern const UpdateCode VERLET_CODE, LANGEVIN_CODE;
+extern const UpdateCode VERLET_CODE, LANGEVIN_CODE, NOSE_HOOVER_KICK_CODE, NOSE_HOOVER_MOVE_CODE;
 // One pair formula: global * first * second / r, with its derivative by the global.
 extern const char PRODUCT_FORMULA[];
 

@@ -153,7 +153,37 @@ static void test_failed_allocations(void) {
     CHECK(successes > 20);
 }
 
+static void test_a_free_atom_follows_its_mate(void) {
+    ConstraintGroups groups = {0};
+    CHECK_OK(constraint_groups_find(
+        TOPOLOGY(CONSTRAINTS({{3, 4}, 1}), .pair_count = 2, .pairs = (AtomPair[]){{{0, 3}}, {{4, 5}}}),
+        &groups));
+    const Lane *lanes = groups.lanes + 2;
+    CHECK(groups.has_pairs && lanes[0].atom == 4 && lanes[1].atom == 3 && lanes[2].atom == 5 &&
+          lanes[3].atom == 0);
+    CHECK(lanes[2].shape == PAIRING(2, 2) && lanes[3].shape == PAIRING(3, 1));
+    CHECK(MATE_OF(lanes[0].shape) == 4 && RANK_IN_PAIR(lanes[0].shape) == 1 &&
+          CONSTRAINTS_OF(lanes[0].shape) == 1);
+    constraint_groups_release(&groups);
+
+    const struct {
+        AtomPair pair;
+        const char *reason;
+    } refused[] = {{{{0, ATOMS}}, "does not exist"},
+                   {{{0, 0}}, "shares a particle"},
+                   {{{0, 6}}, "massless"},
+                   {{{0, 2}}, "coupled"}};
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
+        CHECK_FAILS(constraint_groups_find(TOPOLOGY(CONSTRAINTS({{1, 2}, 1}, {{2, 3}, 1}, {{3, 4}, 1}),
+                                                    .pair_count = 1, .pairs = &refused[i].pair),
+                                           &groups),
+                    STATUS_UNSUPPORTED, refused[i].reason);
+        constraint_groups_release(&groups);
+    }
+}
+
 int main(void) {
+    test_a_free_atom_follows_its_mate();
     test_shapes();
     test_a_group_lies_within_a_span();
     test_refusals();

@@ -8,6 +8,7 @@
 #include "rig_all_pairs.h"
 #include "rig_bias.h"
 #include "rig_step.h"
+#include "step/chains.h"
 #include "support/check.h"
 
 enum { ATOMS = 20000 };
@@ -112,13 +113,21 @@ static const UpdateCode GENERATED_UPDATE = {
     .reads_forces = true,
     .solves = 1};
 
-// With a large star, a chain and a loose site. hot_kernels.c has the update of a System without them.
+// With a large star, a pair, a chain and a loose site. hot_kernels.c has the update of a System without them.
 static void compile_updates_of_rare_shapes(Precision precision) {
     const double masses[] = {12, 1, 1, 1, 1, 12, 12, 12, 12, 0};
     const Constraint constraints[] = {{{0, 1}, 0.1}, {{0, 2}, 0.1}, {{0, 3}, 0.1}, {{0, 4}, 0.1},
                                       {{5, 6}, 0.1}, {{6, 7}, 0.1}, {{7, 8}, 0.1}};
     const Site site = AVERAGE_SITE(9, {0, {0.5}}, {5, {0.5}});
-    const Topology topology = {10, 7, 1, masses, constraints, &site, .largest_block = 64};
+    const Topology topology = {10,
+                               7,
+                               1,
+                               masses,
+                               constraints,
+                               &site,
+                               .largest_block = 64,
+                               .pair_count = 1,
+                               .pairs = &(AtomPair){{1, 2}}};
     DeviceContext *context = open_gpu(90);
     TestSystem system = test_system_empty(METHOD_NO_CUTOFF, test_box(BOX_CUBE, 6), topology.atom_count, 0);
     Rig rig;
@@ -133,6 +142,15 @@ static void compile_updates_of_rare_shapes(Precision precision) {
     CHECK_OK(update_create(steps.updater, &GENERATED_UPDATE, &generated));
     CHECK_OK(update_create(steps.updater, &GENERATED_UPDATE, &again));
     CHECK(programs - before == 5); // two updates, their solvers, and the sites
+    Chains *chains = NULL;
+    Update *thermostated = NULL;
+    CHECK_OK(chains_create(steps.updater, &(ChainShape){2, 3, 3, 7}, &chains));
+    CHECK_OK(update_create(steps.updater,
+                           precision == PRECISION_MIXED ? &NOSE_HOOVER_KICK_CODE : &NOSE_HOOVER_MOVE_CODE,
+                           &thermostated));
+    CHECK(programs - before == 8);
+    update_destroy(thermostated);
+    chains_destroy(chains);
     update_destroy(again);
     update_destroy(generated);
     update_destroy(built_in);

@@ -372,7 +372,7 @@ static void test_allocation_failures(Simulation *run, DeviceContext *context) {
 
 static void test_fusion(void) {
     const Fusion all = fusion_decide(&(FusionFacts){0});
-    CHECK(all.fuses_forces && all.fuses_energy && all.removes_cm_motion && all.draws_own_noise &&
+    CHECK(all.fuses_forces && all.fuses_energy && all.owns_velocities && all.draws_own_noise &&
           !*all.obstacle);
     const FusionFacts obstacles[] = {{.foreign_force = "AForce"},
                                      {.has_stock_pairs = true},

@@ -38,6 +38,10 @@
     X(VALUE, int, coupled_threads, (int)updater->coupled.lengths.size)                                       \
     X(READ, int2, coupled_places, updater->coupled.places)                                                   \
     X(SHARE, mixed4, solutions, updater->coupled.solutions)                                                  \
+    X(READ, int, roles, update->roles) \
+    X(VALUE, int, chain_count, (int)update->extras.chain_growths.size) \
+    X(READ, mixed, chain_growths, update->extras.chain_growths) \
+    X(WRITE, mixed, chain_energies, update->extras.chain_energies) \
     X(WRITE, mixed, partial_sums, updater->partial_sums)
 
 // This list and the next follow an update's.
@@ -64,6 +68,15 @@
     X(READ, mixed4, velocities, stepper->openmm.velocities)                                                  \
     X(READ, int, momentum_turns, updater->momentum_turns)                                                    \
     X(SHARE, int64, momentum, updater->momentum)
+
+#define CHAIN_ARGUMENTS(X) \
+    X(VALUE, int, block_count, (int)chains->updater->blocks) \
+    X(VALUE, int, parts, chains->shape.parts) \
+    X(VALUE, int, stages, chains->shape.stages) \
+    X(READ, mixed, settings, chains->settings) \
+    X(READ, mixed, energies, chains->energies) \
+    X(SHARE, mixed, beads, chains->beads) \
+    X(WRITE, mixed, growths, chains->growths)
 
 #define BLOCK_SUM_ARGUMENTS(X)                                                                               \
     X(VALUE, int, count, (int)stepper->openmm.energy.size)                                                   \

@@ -18,6 +18,8 @@ typedef struct Node {
     int head; // the centre of its constraint group, or the first atom of its triangle
     const Site *carried;
     bool is_site, is_coupled;
+    bool is_paired, follows_mate;
+    int mate, lane;
 } Node;
 
 // Zero if they are not joined.
@@ -138,6 +140,59 @@ static Status attach_sites(const Topology *topology, Node *nodes, Owner *scratch
     return site_table_fill(&groups->loose_sites, loose, loose_count, topology->atom_count);
 }
 
+static bool is_free(const Node *node) {
+    return node->degree == 0 && !node->carried;
+}
+
+static Status attach_pair(const Topology *topology, const int atoms[2], Node *nodes) {
+    for (int end = 0; end < 2; end++)
+        if (atoms[end] < 0 || atoms[end] >= topology->atom_count)
+            return status_fail(STATUS_UNSUPPORTED,
+                               "a thermostat's pair names particle %d, which does not exist", atoms[end]);
+    Node *first = &nodes[atoms[0]], *second = &nodes[atoms[1]];
+    const char *fault = NULL;
+    if (first == second || first->is_paired || second->is_paired)
+        fault = "shares a particle with another";
+    else if (topology->masses[atoms[0]] == 0 || topology->masses[atoms[1]] == 0)
+        fault = "has a massless particle";
+    else if (first->is_coupled || second->is_coupled)
+        fault = "has coupled constraints, as with AllBonds";
+    else if (!is_free(first) && !is_free(second) && first->head != second->head)
+        fault = "joins two constrained groups";
+    if (fault)
+        return status_fail(STATUS_UNSUPPORTED, "the thermostat's pair of particles %d and %d %s", atoms[0],
+                           atoms[1], fault);
+    first->is_paired = second->is_paired = true;
+    first->mate = atoms[1];
+    second->mate = atoms[0];
+    first->follows_mate = is_free(first);
+    second->follows_mate = is_free(second) && !is_free(first);
+    return STATUS_OK;
+}
+
+// Lists the free atoms that follow a group, and returns their number.
+static int find_followers(const Node *nodes, int head, int followers[MOST_GROUP_ATOMS]) {
+    int count = 0;
+    for (int place = 0; place <= nodes[head].degree; place++) {
+        const Node *member = &nodes[place < nodes[head].degree ? nodes[head].partners[place] : head];
+        if (member->is_paired && nodes[member->mate].follows_mate)
+            followers[count++] = member->mate;
+    }
+    return count;
+}
+
+static void mark_pairs(const Topology *topology, Node *nodes, ConstraintGroups *groups) {
+    for (int lane = 0; lane < groups->lane_count; lane++)
+        if (groups->lanes[lane].atom != NO_ATOM)
+            nodes[groups->lanes[lane].atom].lane = lane;
+    for (int i = 0; i < topology->pair_count; i++)
+        for (int end = 0; end < 2; end++) {
+            const Node *node = &nodes[topology->pairs[i].atoms[end]];
+            groups->lanes[node->lane].shape |= PAIRING(nodes[node->mate].lane % GROUP_SPAN, 1 + end);
+        }
+    groups->has_pairs = topology->pair_count > 0;
+}
+
 static void fill(const Node *nodes, int head, ConstraintGroups *groups, int first) {
     const Node *node = &nodes[head];
     const Site *site = node->carried;
@@ -166,13 +221,18 @@ static int lay_out(const Node *nodes, int atom_count, ConstraintGroups *groups) 
     int end = 0;
     for (int atom = 0; atom < atom_count; atom++) {
         const Node *node = &nodes[atom];
-        if (node->head != atom)
+        if (node->head != atom || node->follows_mate)
             continue;
-        const int size = node->degree + 1 + (node->carried != NULL), room = GROUP_SPAN - end % GROUP_SPAN;
-        end += size > room ? room : 0;
-        if (groups->lanes)
+        int followers[MOST_GROUP_ATOMS];
+        const int size = node->degree + 1 + (node->carried != NULL), room = GROUP_SPAN - end % GROUP_SPAN,
+                  follower_count = find_followers(nodes, atom, followers);
+        end += size + follower_count > room ? room : 0;
+        if (groups->lanes) {
             fill(nodes, atom, groups, end);
-        end += size;
+            for (int i = 0; i < follower_count; i++)
+                groups->lanes[end + size + i].atom = followers[i];
+        }
+        end += size + follower_count;
     }
     return end;
 }
@@ -183,6 +243,8 @@ static Status divide(const Topology *topology, Owner *scratch, ConstraintGroups 
     TRY(find_heads(topology, nodes));
     TRY(partition_coupled(topology, nodes, scratch, &groups->coupled));
     TRY(attach_sites(topology, nodes, scratch, groups));
+    for (int i = 0; i < topology->pair_count; i++)
+        TRY(attach_pair(topology, topology->pairs[i].atoms, nodes));
     for (int atom = 0; atom < topology->atom_count; atom++) {
         groups->total_mass += topology->masses[atom];
         groups->has_large_stars |= nodes[atom].degree > FEW_CONSTRAINTS;
@@ -195,6 +257,7 @@ static Status divide(const Topology *topology, Owner *scratch, ConstraintGroups 
     for (int lane = 0; lane < groups->lane_count; lane++)
         groups->lanes[lane].atom = NO_ATOM;
     lay_out(nodes, topology->atom_count, groups);
+    mark_pairs(topology, nodes, groups);
     return STATUS_OK;
 }
 

@@ -24,10 +24,11 @@ Fusion fusion_decide(const FusionFacts *facts) {
         .fuses_energy = knows_all_work && !facts->is_deterministic && !facts->has_derivatives,
         .fuses_forces = !obstacle,
         .queues_steps = !obstacle && !facts->others_change_velocities,
-        .removes_cm_motion = !facts->has_stock_integrator && !facts->others_change_velocities,
+        .owns_velocities = !facts->has_stock_integrator && !facts->others_change_velocities,
         // Whoever else draws from OpenMM's buffer would overwrite the state that ours leaves there.
-        .draws_own_noise =
-            !facts->wants_stock_noise && !facts->has_several_integrators && !facts->others_change_velocities,
+        .draws_own_noise = !facts->wants_stock_noise && !facts->has_several_integrators &&
+                           !facts->others_change_velocities &&
+                           !(facts->has_collisions && facts->has_stock_integrator),
         // Code that we don't know may not be safe in threads, and DeterministicForces wants the draws in
         // order.
         .allows_threads = knows_all_forces && !facts->has_stock_integrator && !facts->is_deterministic,

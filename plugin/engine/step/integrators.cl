@@ -11,11 +11,15 @@ FUNCTION void kick(Atom *atom, mixed time) {
 //     x += d + c,   v += c / dt
 // This is not the same as v = (d + c) / dt. In floats, dt times its inverse misses 1 by the same amount at
 // each step, which would heat or cool the System.
-FUNCTION mixed move_by_shift(Update update, Atom *atom) {
+FUNCTION void end_shift(Update update, Atom *atom) {
     const mixed3 correction = constrain_shifts(update, atom);
     if (atom->inverse_mass != 0)
         atom->velocity = mixed3_plus_times(atom->velocity, correction, update.values[STEP_RATE]);
     commit_shift(atom);
+}
+
+FUNCTION mixed move_by_shift(Update update, Atom *atom) {
+    end_shift(update, atom);
     place_site(update, atom);
     return 0;
 }

@@ -23,6 +23,29 @@
 #define PARTNER_OF(shape, place)                                                                             \
     (IS_TRIANGLE(shape) ? ((place) < 2 ? (place) + 1 : 0) : CONSTRAINTS_OF(shape))
 
+// Further bits are for an atom of a pair: its mate's thread within the span, and whether it is first or
+// second.
+#define PAIRING(mate, rank) ((mate) << 10 | (rank) << 15)
+#define MATE_OF(shape) ((shape) >> 10 & 31)
+#define RANK_IN_PAIR(shape) ((shape) >> 15 & 3)
+
+// A role is what one integrator or thermostat knows of an atom. That of a Nose-Hoover integrator names the
+// atom's thermostat, and says whether it is in one of its pairs.
+#define NO_ROLE (-1)
+#define THERMOSTAT_ROLE(thermostat, is_paired) (2 * (thermostat) + (is_paired))
+#define FIRST_CHAIN_OF(role) ((role) / 2 * 2)
+#define IS_PAIRED(role) ((role) % 2 == 1)
+
+// A row of a Nose-Hoover chain's settings.
+#define MOST_CHAIN_STAGES 7
+enum {
+    CHAIN_FREEDOMS,    // N
+    CHAIN_ENERGY_RATE, // 2 / (N k T)
+    CHAIN_FREQUENCY,
+    CHAIN_STAGE_TIMES,
+    CHAIN_SETTINGS = CHAIN_STAGE_TIMES + MOST_CHAIN_STAGES
+};
+
 // See momentum.cl.
 #define MOMENTUM_SCALE 0x1p40f
 #define MOMENTUM_TURNS 3
@@ -45,6 +68,20 @@ enum {
     NOISE_AT_UNIT_MASS, // b = sqrt(k T (1 - a^2))
     INTEGRATOR_VALUES
 };
+
+// What follows those for an integrator with pairs. A Nose-Hoover integrator reads only the wall's.
+enum {
+    FORCE_TIME = INTEGRATOR_VALUES, // c = (1 - a) / gamma
+    RELATIVE_RETAINED,              // a, b and c of the pairs' relative motion
+    RELATIVE_NOISE,
+    RELATIVE_FORCE_TIME,
+    WALL_DISTANCE,     // zero for no wall
+    WALL_ENERGY_ROOTS, // sqrt(k T) of the relative motion, for each thermostat
+    DRUDE_VALUES
+};
+
+// The Andersen thermostat's.
+enum { COLLISION_RANGE, COLLISION_ENERGY, COLLISION_VALUES };
 
 // What one launch of an update does beside its own code.
 enum {

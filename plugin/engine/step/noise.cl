@@ -30,10 +30,13 @@ FUNCTION uint4 random_bits(Update update, const Atom *atom, int draw) {
     return philox(MAKE(uint4, (uint)atom->particle, (uint)draw, state.z, state.w), state.y, state.x);
 }
 
-FUNCTION real3 stock_gaussian(Update update, const Atom *atom, int draw) {
-    const float4 numbers =
-        update.stock_noise[update.noise_offset + draw * update.atom_count + max(atom->index, 0)];
+FUNCTION real3 stock_numbers(Update update, int element) {
+    const float4 numbers = update.stock_noise[update.noise_offset + max(element, 0)];
     return make_real3(numbers.x, numbers.y, numbers.z);
+}
+
+FUNCTION real3 stock_gaussian(Update update, const Atom *atom, int draw) {
+    return stock_numbers(update, draw * update.atom_count + atom->index);
 }
 
 // Above 0, and up to 1.

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const KernelFile kernel_expression_cl, step_coupled_cl, step_update_cl, step_integrators_cl;
+extern const KernelFile kernel_expression_cl, step_coupled_cl, step_update_cl, step_thermostats_cl;
 
 // The updater owns it.
 typedef struct UpdateKernel {
@@ -23,7 +23,8 @@ struct Update {
     DeviceKernel *kernel, *solve_coupled;
     CoupledNeeds needs;
     bool draws, sums;
-    DeviceBuffer values;
+    UpdateExtras extras;
+    DeviceBuffer roles, values;
     double sent[]; // what that buffer holds
 };
 
@@ -37,6 +38,30 @@ void integrator_values(const IntegratorSettings *settings, double values[INTEGRA
     values[THERMAL_ENERGY] = settings->thermal_energy;
     values[VELOCITY_RETAINED] = exp(-damping);
     values[NOISE_AT_UNIT_MASS] = sqrt(-expm1(-2 * damping) * settings->thermal_energy);
+}
+
+// NaN without friction, as in OpenMM.
+static double force_time(const IntegratorSettings *settings) {
+    return -expm1(-settings->step_size * settings->friction) / settings->friction;
+}
+
+void drude_values(const IntegratorSettings *centres, const IntegratorSettings *relative, double wall_distance,
+                  double values[DRUDE_VALUES]) {
+    integrator_values(relative, values);
+    values[RELATIVE_RETAINED] = values[VELOCITY_RETAINED];
+    values[RELATIVE_NOISE] = values[NOISE_AT_UNIT_MASS];
+    values[RELATIVE_FORCE_TIME] = force_time(relative);
+    integrator_values(centres, values);
+    values[FORCE_TIME] = force_time(centres);
+    values[WALL_DISTANCE] = wall_distance;
+    values[WALL_ENERGY_ROOTS] = sqrt(relative->thermal_energy);
+}
+
+// A normal number lies within this range of zero with about 0.64 times the chance p of a collision. That is
+// the rate on OpenMM's GPU platforms.
+void collision_values(const IntegratorSettings *settings, double values[COLLISION_VALUES]) {
+    values[COLLISION_RANGE] = erf(-expm1(-settings->friction * settings->step_size) / sqrt(2));
+    values[COLLISION_ENERGY] = settings->thermal_energy;
 }
 
 static const char *text_of(const UpdateCode *code) {
@@ -60,6 +85,7 @@ static Status start_program(const Updater *updater, const UpdateCode *code, bool
     define_int(text, "HAS_LARGE_STARS", updater->has_large_stars);
     define_real(text, "MAX_COORDINATE", MAX_COORDINATE);
     define_int(text, "HAS_SITES", updater->weights.size > 0 && !is_rehearsal);
+    define_int(text, "HAS_PAIRS", updater->has_pairs && !is_rehearsal);
     define_int(text, "HAS_COUPLED", updater->coupled.block_size > 0);
     define_int(text, "SOLVES", updater->coupled.block_size > 0 ? code->solves : 0);
     define_int(text, "IS_REHEARSAL", is_rehearsal);
@@ -68,7 +94,7 @@ static Status start_program(const Updater *updater, const UpdateCode *code, bool
     define_int(text, "READS_FORCES", code->reads_forces);
     define_int(text, "CHANGES_VELOCITIES", code->changes_velocities);
     define_int(text, "SUMS", code->sums);
-    program_include(text, &step_integrators_cl);
+    program_include(text, &step_thermostats_cl);
     program_include(text, &kernel_expression_cl);
     program_append(text, text_of(code));
     program_append(text, "\n#define UPDATE ");
@@ -150,8 +176,18 @@ void update_destroy(Update *update) {
     if (!update)
         return;
     runtime_retire_plans(update->updater->stepper->runtime);
+    device_buffer_free(&update->roles);
     device_buffer_free(&update->values);
     free(update);
+}
+
+Status update_set_extras(Update *update, const UpdateExtras *extras) {
+    const Stepper *stepper = update->updater->stepper;
+    update->extras = *extras;
+    update->extras.roles = NULL;
+    TRY(config_allocate(&stepper->config, (DeviceType){DEVICE_INT32, 1},
+                        (size_t)stepper->runtime->setup.atom_count, &update->roles));
+    return config_upload(&stepper->config, &update->roles, extras->roles);
 }
 
 Status update_set_values(Update *update, const double *values) {
@@ -187,5 +223,7 @@ Status update_add(const UpdateRequest *request, unsigned flags, Chain *chain) {
         TRY(loose_sites_add(sites, sites->pass_forces, arguments, chain));
     TRY(coupled_add(&updater->coupled, update->solve_coupled, update->needs, arguments, chain));
     TRY(chain_launch(chain, (Launch){update->kernel, updater->blocks, UPDATE_BLOCK, {arguments}}));
+    if (update->extras.add_sequel)
+        TRY(update->extras.add_sequel(update->extras.argument, chain));
     return flags & PLACES_SITES ? loose_sites_add(sites, sites->place, arguments, chain) : STATUS_OK;
 }

@@ -8,7 +8,7 @@ typedef struct UpdateCode {
     // Of `mixed function(Update update, Atom *atom)`, which gives its part of the sum. Every thread calls it,
     // also one whose atom is massless or missing.
     const char *function;
-    const char *text; // that defines it, unless integrators.cl does
+    const char *text; // that defines it, unless integrators.cl or thermostats.cl does
     int value_count;  // of the numbers that it finds in `update.values`
     int draws;        // random vectors for each atom
     bool reads_forces, changes_velocities, sums;
@@ -24,12 +24,27 @@ typedef struct IntegratorSettings {
 
 // By their names in layout.h.
 void integrator_values(const IntegratorSettings *settings, double values[INTEGRATOR_VALUES]);
+void drude_values(const IntegratorSettings *centres, const IntegratorSettings *relative, double wall_distance,
+                  double values[DRUDE_VALUES]);
+// The friction is the frequency of the collisions.
+void collision_values(const IntegratorSettings *settings, double values[COLLISION_VALUES]);
 
 typedef struct Update Update;
 
 // The updater must outlive it. Updates with the same code share a kernel, and have values of their own.
 Status update_create(Updater *updater, const UpdateCode *code, Update **update);
 void update_destroy(Update *update);
+
+// What an update in thermostats.cl has beside its values.
+typedef struct UpdateExtras {
+    const int *roles; // of each atom, in OpenMM's order; see layout.h
+    DeviceBuffer chain_energies, chain_growths;
+    Status (*add_sequel)(const void *argument, Chain *chain); // after each launch of the update; may be NULL
+    const void *argument;
+} UpdateExtras;
+
+// Before its first launch. It copies the roles. The rest must outlive the update.
+Status update_set_extras(Update *update, const UpdateExtras *extras);
 
 // Waits for the device if they have changed.
 Status update_set_values(Update *update, const double *values);

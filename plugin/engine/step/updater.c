@@ -37,6 +37,7 @@ Status updater_create(Stepper *stepper, const ConstraintGroups *groups, Updater 
     **updater =
         (Updater){.stepper = stepper,
                   .has_large_stars = groups->has_large_stars,
+                  .has_pairs = groups->has_pairs,
                   .blocks = (size_t)groups->lane_count / UPDATE_BLOCK,
                   .momentum_scale = MOMENTUM_SCALE / (groups->total_mass > 0 ? groups->total_mass : 1)};
     const Status status = initialize(*updater, groups);

@@ -8,7 +8,7 @@
 
 typedef struct Updater {
     Stepper *stepper;
-    bool has_large_stars;
+    bool has_large_stars, has_pairs;
     size_t blocks;         // of an update
     double momentum_scale; // see momentum.cl
 

@@ -19,7 +19,7 @@ enum Habit : unsigned {
     MOVES_POSITIONS = 4,     // on the device, during an evaluation
     TAKES_CHARGES = 8,       // keeps its own in the positions' fourth component, without asking
     READS_OWNER = 16,        // reads its Force in each evaluation
-    CHANGES_VELOCITIES = 32, // between steps, and may use OpenMM's random numbers
+    CHANGES_VELOCITIES = 32, // between steps, behind our back, and may use OpenMM's random numbers
     CHANGES_BOX = 64,
     NEEDS_NULL_STREAM = 65536, // it may use OpenMM's current stream from a CUDA context of its own
     // At most one of these. A force with neither may launch kernels of its own in an evaluation.
@@ -34,7 +34,7 @@ struct KernelHabits {
 
 constexpr unsigned UNKNOWN_KERNELS_HABITS = MOVES_POSITIONS | READS_OWNER | CHANGES_VELOCITIES;
 constexpr KernelHabits KNOWN_KERNELS[] = {
-    {"ApplyAndersenThermostat", CHANGES_VELOCITIES | HAS_NO_TERMS},
+    {"ApplyAndersenThermostat", HAS_NO_TERMS},
     {"ApplyMonteCarloBarostat", CHANGES_BOX | HAS_NO_TERMS},
     {"CalcAmoebaGeneralizedKirkwoodForce", READS_OWNER},
     {"CalcAmoebaMultipoleForce", USES_STOCK_LIST | TAKES_CHARGES | READS_OWNER},
@@ -56,7 +56,7 @@ constexpr KernelHabits KNOWN_KERNELS[] = {
     {"CalcCustomManyParticleForce", USES_STOCK_ORDER},
     {"CalcCustomNonbondedForce", USES_STOCK_LIST},
     {"CalcCustomTorsionForce", IN_STOCK_BONDED},
-    {"CalcDrudeForce", READS_OWNER},
+    {"CalcDrudeForce", READS_OWNER | IN_STOCK_BONDED},
     {"CalcGayBerneForce", USES_STOCK_ORDER},
     {"CalcGBSAOBCForce", USES_STOCK_LIST},
     {"CalcHarmonicAngleForce", IN_STOCK_BONDED},

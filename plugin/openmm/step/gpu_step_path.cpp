@@ -4,15 +4,19 @@
 #include "openmm/compat/kernel_habits.h"
 #include "openmm/dispatch/context_engine.h"
 #include "openmm/step/all_pairs_terms.h"
+#include "openmm/step/andersen.h"
 #include "openmm/step/barostat.h"
 #include "openmm/step/bonded_scan.h"
 #include "openmm/step/checkpoint_kernel.h"
+#include "openmm/step/drude_langevin.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
+#include "openmm/step/nose_hoover.h"
 #include "openmm/step/ordered_kernels.h"
 #include "openmm/step/restraint_kernels.h"
 #include "openmm/step/state_kernel.h"
 
+#include <openmm/DrudeKernels.h>
 #include <openmm/internal/ThreadPool.h>
 
 namespace fastnb {
@@ -34,6 +38,10 @@ public:
             return createCMMotionKernel(share(integration));
         if (name == OpenMM::IntegrateCustomStepKernel::Name())
             return canUpdate() ? createCustomKernel(share(integration)) : nullptr;
+        if (name == OpenMM::ApplyAndersenThermostatKernel::Name())
+            return createAndersenKernel(share(integration));
+        if (name == OpenMM::IntegrateNoseHooverStepKernel::Name())
+            return canUpdate(noseHooverRefusal) ? createNoseHooverKernel(share(integration)) : nullptr;
         for (const BuiltInIntegrator &entry : builtInIntegrators())
             if (name == entry.kernelName())
                 return canUpdate() ? entry.createKernel(entry, share(integration)) : nullptr;
@@ -45,13 +53,21 @@ public:
                            share(device));
     }
 
+    OpenMM::KernelImpl *replaceKernel(std::unique_ptr<OpenMM::KernelImpl> stock) override {
+        const std::string name = stock->getName();
+        if (name == OpenMM::IntegrateDrudeLangevinStepKernel::Name() && canUpdate(drudeLangevinRefusal))
+            return createDrudeLangevinKernel(share(integration));
+        return orderKernel(name, stock.release(), share(device));
+    }
+
     void forcesAreInitialized() override {
         scopeBarostats<Trial>(device.context);
         device.survey();
         box.shareWithStock();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
-            if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr)
-                cmMotionRemovers.push_back(&impl->getOwner());
+            if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr ||
+                dynamic_cast<const OpenMM::AndersenThermostat *>(&impl->getOwner()) != nullptr)
+                velocityChangers.push_back(&impl->getOwner());
     }
 
     // A built-in integrator goes on with an evaluation, and then its kernel.
@@ -74,8 +90,8 @@ public:
     }
 
     std::optional<Assignment> assignmentOf(const OpenMM::Force *force) const override {
-        if (std::count(cmMotionRemovers.begin(), cmMotionRemovers.end(), force) > 0)
-            return device.fusion().removes_cm_motion
+        if (std::count(velocityChangers.begin(), velocityChangers.end(), force) > 0)
+            return device.fusion().owns_velocities
                        ? Assignment{Route::Own, "it is part of the integrator's kernel", ""}
                        : Assignment{Route::Stock, "OpenMM or another plugin changes the velocities too", ""};
         const auto found = device.assignments.find(force);
@@ -104,8 +120,10 @@ private:
 
     template <class Part> std::shared_ptr<Part> share(Part &part) { return {shared_from_this(), &part}; }
 
-    bool canUpdate() {
+    bool canUpdate(std::string (*ownRefusal)(OpenMM::ContextImpl &) = nullptr) {
         refusal = integration.refusal();
+        if (refusal.empty() && ownRefusal != nullptr)
+            refusal = ownRefusal(device.context);
         return refusal.empty();
     }
 
@@ -127,7 +145,7 @@ private:
     Integration integration{device, evaluations};
     Trials trials{device};
     BondedScan bondedScan{device};
-    std::vector<const OpenMM::Force *> cmMotionRemovers;
+    std::vector<const OpenMM::Force *> velocityChangers;
     std::string refusal;
 };
 
@@ -135,7 +153,9 @@ std::vector<std::string> kernelNames() {
     std::vector<std::string> names = orderedKernelNames();
     names.insert(names.end(),
                  {OpenMM::UpdateStateDataKernel::Name(), OpenMM::IntegrateCustomStepKernel::Name(),
-                  OpenMM::RemoveCMMotionKernel::Name(), OpenMM::ApplyMonteCarloBarostatKernel::Name()});
+                  OpenMM::ApplyAndersenThermostatKernel::Name(),
+                  OpenMM::IntegrateNoseHooverStepKernel::Name(), OpenMM::RemoveCMMotionKernel::Name(),
+                  OpenMM::ApplyMonteCarloBarostatKernel::Name()});
     for (const std::string &name : restraintKernelNames())
         names.push_back(name);
     for (const BuiltInIntegrator &entry : builtInIntegrators())

@@ -28,8 +28,8 @@ Integration::Integration(StepDevice &device, Evaluations &evaluations)
 
 const std::string &Integration::refusal() {
     if (!knownRefusal) {
-        const Status status =
-            findConstraintGroups(device.context.getSystem(), device.largestCoupledBlock(), groups);
+        const Status status = findConstraintGroups(device.context.getSystem(), device.context.getIntegrator(),
+                                                   device.largestCoupledBlock(), groups);
         if (status != STATUS_UNSUPPORTED)
             check(status);
         looseSites = groups.loose_sites.count > 0;
@@ -99,10 +99,18 @@ void Integration::prepareNoise(int draws, UpdateRequest &request) {
     reordersAtNoise = device.reorders();
 }
 
-const Update *Integration::Program::prepare(const double *values) {
+Update *Integration::Program::compiled() {
     if (update.get() == nullptr)
         update.create(update_create, integration.updater(), &code);
-    integration.device.call(update_set_values, update.get(), values);
+    return update.get();
+}
+
+void Integration::Program::setExtras(const UpdateExtras &extras) {
+    integration.device.call(update_set_extras, compiled(), &extras);
+}
+
+const Update *Integration::Program::prepare(const double *values) {
+    integration.device.call(update_set_values, compiled(), values);
     return update.get();
 }
 
@@ -113,8 +121,10 @@ void Integration::Program::run(const double *values, Forces forces, const Device
     // As many numbers as stock takes, so that the same ones come.
     const OpenMM::ComputeContext &compute = device.compute();
     if (code.draws > 0)
-        integration.prepareNoise(
-            code.text == nullptr ? compute.getPaddedNumAtoms() : code.draws * compute.getNumAtoms(), request);
+        integration.prepareNoise(stockDraws.value_or(code.text == nullptr
+                                                         ? compute.getPaddedNumAtoms()
+                                                         : code.draws * compute.getNumAtoms()),
+                                 request);
     // An energy query between the request and the step leaves the velocities alone.
     if ((code.changes_velocities || code.text != nullptr) && std::exchange(integration.cmMotionIsDue, false))
         request.flags |= REMOVES_CM_MOTION;

@@ -31,13 +31,14 @@ public:
     void endStep(double stepSize);
     long long steps() const { return stepCount; }
 
+    Updater *updater();
+
     class Program;
 
     StepDevice &device;
     Evaluations &evaluations;
 
 private:
-    Updater *updater();
     void sendBox();
     void prepareNoise(int draws, UpdateRequest &request);
 
@@ -58,6 +59,8 @@ public:
     Program(Integration &integration, const UpdateCode &code, bool placesSites = false)
         : integration(integration), code(code), placesSites(placesSites), update(integration.device) {}
 
+    // Before its first run.
+    void setExtras(const UpdateExtras &extras);
     // Compiled, and with these values.
     const Update *prepare(const double *values);
     // With a `kept` buffer, forces from elsewhere are left there.
@@ -66,7 +69,11 @@ public:
     // Of the latest run. Waits for the device.
     double sum();
 
+    std::optional<int> stockDraws; // of OpenMM's random vectors in a run, where that is not the usual number
+
 private:
+    Update *compiled();
+
     Integration &integration;
     const UpdateCode code;
     const bool placesSites; // the loose ones

@@ -27,8 +27,7 @@ public:
                {entry.function, nullptr, INTEGRATOR_VALUES, HAS_THERMOSTAT<Integrator> ? 1 : 0, true, true,
                 false, entry.solves, 0},
                true),
-          energy(*integration, {"kinetic_energy", nullptr, lags() ? INTEGRATOR_VALUES : 0, 0, lags(), false,
-                                true, lags() ? 1 : 0, 0}) {}
+          energy(*integration, kineticEnergyCode(lags())) {}
     BuiltInKernel(const BuiltInKernel &) = delete;
     BuiltInKernel &operator=(const BuiltInKernel &) = delete;
 
@@ -111,7 +110,7 @@ public:
     }
 
     void execute(ContextImpl &context) override {
-        if (integration->device.fusion().removes_cm_motion)
+        if (integration->device.fusion().owns_velocities)
             integration->deferCMMotion();
         else
             stock->execute(context);
@@ -133,6 +132,10 @@ const std::vector<BuiltInIntegrator> &builtInIntegrators() {
         entry<IntegrateBrownianStepKernel, BrownianIntegrator>("brownian", 1),
     };
     return TABLE;
+}
+
+UpdateCode kineticEnergyCode(bool lags) {
+    return {"kinetic_energy", nullptr, lags ? INTEGRATOR_VALUES : 0, 0, lags, false, true, lags ? 1 : 0, 0};
 }
 
 OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Integration> integration) {

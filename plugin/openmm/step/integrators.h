@@ -16,6 +16,9 @@ struct BuiltInIntegrator {
 
 const std::vector<BuiltInIntegrator> &builtInIntegrators();
 
+// Of velocities that lag, it needs the forces and an integrator's values.
+UpdateCode kineticEnergyCode(bool lags);
+
 OpenMM::KernelImpl *createCMMotionKernel(std::shared_ptr<Integration> integration);
 
 } // namespace fastnb

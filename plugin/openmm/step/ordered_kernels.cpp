@@ -1,5 +1,7 @@
 #include "openmm/step/ordered_kernels.h"
 
+#include <openmm/DrudeKernels.h>
+
 #include <utility>
 
 using OpenMM::ContextImpl;
@@ -112,6 +114,8 @@ KernelImpl *orderKernel(const std::string &name, KernelImpl *kernel, std::shared
     for (const Entry &each : ENTRIES)
         if (each.name() == name)
             return each.wrap(kernel, std::move(device));
+    if (kernel != nullptr && name == OpenMM::CalcDrudeForceKernel::Name()) // only its own plugin can make one
+        return new Terms<OpenMM::CalcDrudeForceKernel>(kernel, std::move(device));
     return kernel;
 }
 

@@ -2,6 +2,7 @@
 
 #include "openmm/compat/force_name.h"
 #include "openmm/compat/last_impl.h"
+#include "openmm/step/thermostat_pairs.h"
 
 #include <openmm/common/BondedUtilities.h>
 #include <openmm/common/IntegrationUtilities.h>
@@ -20,19 +21,11 @@ bool isEmpty(const OpenMM::Force &force) {
     return bonds != nullptr && bonds->getNumBonds() == 0;
 }
 
-int partsOf(const OpenMM::Integrator &integrator) { // NOLINT(misc-no-recursion): as deep as they are nested
-    const auto *const compound = dynamic_cast<const OpenMM::CompoundIntegrator *>(&integrator);
-    int parts = compound == nullptr ? 1 : 0;
-    for (int i = 0; compound != nullptr && i < compound->getNumIntegrators(); i++)
-        parts += partsOf(compound->getIntegrator(i));
-    return parts;
-}
-
 } // namespace
 
 StepDevice::StepDevice(std::shared_ptr<GpuEngine> given, const StepRequest &request)
     : context(request.context), engine(std::move(given)), ownPairForces(request.ownPairForces),
-      stockIntegrators(partsOf(context.getIntegrator())) {
+      stockIntegrators(int(partsOf(context.getIntegrator()).size())) {
     facts.is_deterministic = engine->platforms[0].repeatability == REPEATS_ALWAYS;
     facts.has_several_integrators =
         dynamic_cast<OpenMM::CompoundIntegrator *>(&context.getIntegrator()) != nullptr;

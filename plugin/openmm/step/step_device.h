@@ -62,6 +62,8 @@ public:
     void survey();
     // From the kernel of an integrator that does nothing but call it.
     void countOwnIntegrator() { stockIntegrators--; }
+    // From the kernel of an AndersenThermostat.
+    void noteCollisions() { facts.has_collisions = true; }
     // For the Context as it is now.
     Fusion fusion() const;
 

@@ -1,5 +1,7 @@
 #include "openmm/step/topology.h"
 
+#include "openmm/step/thermostat_pairs.h"
+
 #include <openmm/HarmonicAngleForce.h>
 #include <openmm/VirtualSite.h>
 
@@ -76,7 +78,8 @@ std::vector<RestAngle> readAngles(const OpenMM::System &system) {
 
 } // namespace
 
-Status findConstraintGroups(const OpenMM::System &system, int largestCoupledBlock, ConstraintGroups &groups) {
+Status findConstraintGroups(const OpenMM::System &system, const OpenMM::Integrator &integrator,
+                            int largestCoupledBlock, ConstraintGroups &groups) {
     std::vector<double> masses;
     std::vector<Site> sites;
     std::deque<Parents> parents;
@@ -94,9 +97,18 @@ Status findConstraintGroups(const OpenMM::System &system, int largestCoupledBloc
         system.getConstraintParameters(int(i), constraints[i].atoms[0], constraints[i].atoms[1],
                                        constraints[i].length);
     const std::vector<RestAngle> angles = readAngles(system);
-    const Topology topology = {int(masses.size()), int(constraints.size()), int(sites.size()),
-                               masses.data(),      constraints.data(),      sites.data(),
-                               int(angles.size()), angles.data(),           largestCoupledBlock};
+    const std::optional<ParticlePairs> wanted = pairsOf(integrator, system);
+    if (!wanted)
+        return status_fail(STATUS_UNSUPPORTED, "the parts of the CompoundIntegrator have different pairs");
+    std::vector<AtomPair> pairs;
+    for (const auto &[first, second] : *wanted)
+        pairs.push_back({{first, second}});
+    const Topology topology = {int(masses.size()),  int(constraints.size()),
+                               int(sites.size()),   masses.data(),
+                               constraints.data(),  sites.data(),
+                               int(angles.size()),  angles.data(),
+                               largestCoupledBlock, int(pairs.size()),
+                               pairs.data()};
     return constraint_groups_find(&topology, &groups);
 }
 

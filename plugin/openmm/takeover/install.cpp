@@ -1,5 +1,6 @@
 #include "openmm/takeover/install.h"
 
+#include "openmm/compat/registered_factory.h"
 #include "openmm/compat/version.h"
 #include "openmm/dispatch/context_engine.h"
 #include "openmm/dispatch/derivative_names.h"
@@ -8,6 +9,8 @@
 #include "openmm/takeover/announcement.h"
 #include "openmm/takeover/planner.h"
 #include "openmm/takeover/step_choice.h"
+
+#include <openmm/DrudeKernels.h>
 
 #include <mutex>
 #include <set>
@@ -56,6 +59,38 @@ private:
     const Adapter &adapter;
 };
 
+// Stands before another plugin's factory.
+class ReplacingFactory : public OpenMM::KernelFactory {
+public:
+    explicit ReplacingFactory(const OpenMM::KernelFactory &stock) : stock(stock) {}
+
+    OpenMM::KernelImpl *createKernelImpl(std::string name, const Platform &platform,
+                                         OpenMM::ContextImpl &context) const override {
+        std::unique_ptr<OpenMM::KernelImpl> kernel(stock.createKernelImpl(name, platform, context));
+        const ContextEngine *const engine = ContextEngine::find(context);
+        return engine != nullptr && engine->step ? engine->step->replaceKernel(std::move(kernel))
+                                                 : kernel.release();
+    }
+
+private:
+    const OpenMM::KernelFactory &stock;
+};
+
+// That plugin may be loaded after this one.
+void standBeforeDrudePlugin(Platform &platform) {
+    static std::mutex mutex;
+    static std::set<const OpenMM::KernelFactory *> ours;
+    const std::lock_guard guard(mutex);
+    for (const std::string &name :
+         {OpenMM::CalcDrudeForceKernel::Name(), OpenMM::IntegrateDrudeLangevinStepKernel::Name()})
+        if (const OpenMM::KernelFactory *const stock = registeredFactory(platform, name);
+            stock != nullptr && ours.count(stock) == 0) {
+            auto *const factory = new ReplacingFactory(*stock);
+            platform.registerKernelFactory(name, factory);
+            ours.insert(factory);
+        }
+}
+
 // Each Context asks for this kernel first.
 class WatchingFactory : public OpenMM::KernelFactory {
 public:
@@ -63,6 +98,8 @@ public:
 
     OpenMM::KernelImpl *createKernelImpl(std::string name, const Platform & /*platform*/,
                                          OpenMM::ContextImpl &context) const override {
+        if (adapter.step->createPath != nullptr)
+            standBeforeDrudePlugin(context.getPlatform());
         declareDerivatives(adapter, context);
         chooseStepPath(adapter, context);
         announceWhenComplete(context);

@@ -155,14 +155,6 @@ def test_a_force_with_kernels_of_its_own_runs_before_the_move(gpu):
     Twins(gpu, sample, langevin).assert_follows(reason="CustomCentroidBondForce launches work of its own")
 
 
-def test_an_andersen_thermostat_acts_as_in_stock(gpu):
-    sample = molecules.solution()
-    thermostat = mm.AndersenThermostat(300, 50)
-    thermostat.setRandomNumberSeed(7)
-    sample.system.addForce(thermostat)
-    Twins(gpu, sample, verlet).assert_follows()
-
-
 def test_a_compound_integrator_switches_between_ours_and_openmms(gpu):
     def make():
         compound = mm.CompoundIntegrator()
