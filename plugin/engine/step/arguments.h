@@ -7,6 +7,7 @@
     X(VALUE, int, plane, (int)(openmm->forces.size / 3))                                                     \
     X(VALUE, int, unsorted_count, (int)unsorted_sums.size)                                                   \
     X(VALUE, int, noise_offset, request->noise_offset)                                                       \
+    X(VALUE, int, value_count, (int)update->values.size)                                                     \
     X(READ, precise, values, update->values)                                                                 \
     X(READ, precise, scalars, stepper->scalars)                                                              \
     X(READ, int2, lanes, updater->lanes)                                                                     \
@@ -38,10 +39,10 @@
     X(VALUE, int, coupled_threads, (int)updater->coupled.lengths.size)                                       \
     X(READ, int2, coupled_places, updater->coupled.places)                                                   \
     X(SHARE, mixed4, solutions, updater->coupled.solutions)                                                  \
-    X(READ, int, roles, update->roles) \
-    X(VALUE, int, chain_count, (int)update->extras.chain_growths.size) \
-    X(READ, mixed, chain_growths, update->extras.chain_growths) \
-    X(WRITE, mixed, chain_energies, update->extras.chain_energies) \
+    X(READ, int, roles, update->roles)                                                                       \
+    X(VALUE, int, chain_count, (int)update->extras.chain_growths.size)                                       \
+    X(READ, mixed, chain_growths, update->extras.chain_growths)                                              \
+    X(WRITE, mixed, chain_energies, update->extras.chain_energies)                                           \
     X(WRITE, mixed, partial_sums, updater->partial_sums)
 
 // This list and the next follow an update's.
@@ -69,13 +70,13 @@
     X(READ, int, momentum_turns, updater->momentum_turns)                                                    \
     X(SHARE, int64, momentum, updater->momentum)
 
-#define CHAIN_ARGUMENTS(X) \
-    X(VALUE, int, block_count, (int)chains->updater->blocks) \
-    X(VALUE, int, parts, chains->shape.parts) \
-    X(VALUE, int, stages, chains->shape.stages) \
-    X(READ, mixed, settings, chains->settings) \
-    X(READ, mixed, energies, chains->energies) \
-    X(SHARE, mixed, beads, chains->beads) \
+#define CHAIN_ARGUMENTS(X)                                                                                   \
+    X(VALUE, int, block_count, (int)chains->updater->blocks)                                                 \
+    X(VALUE, int, parts, chains->shape.parts)                                                                \
+    X(VALUE, int, stages, chains->shape.stages)                                                              \
+    X(READ, mixed, settings, chains->settings)                                                               \
+    X(READ, mixed, energies, chains->energies)                                                               \
+    X(SHARE, mixed, beads, chains->beads)                                                                    \
     X(WRITE, mixed, growths, chains->growths)
 
 #define BLOCK_SUM_ARGUMENTS(X)                                                                               \

@@ -11,16 +11,15 @@
 // Below this tolerance a second round corrects the first, and leaves only the rounding of doubles.
 #define TIGHT_TOLERANCE PRECISE(1e-6)
 
-FUNCTION Constraint own_constraint(LOCAL const Exchange *exchange, const Atom *atom, mixed3 vector,
-                                   bool of_shifts) {
+FUNCTION Constraint own_constraint(LOCAL const Exchange *exchange, const Atom *atom, bool of_shifts) {
     const int place = PLACE_OF(atom->shape), partner = group_start(atom) + PARTNER_OF(atom->shape, place);
-    const Motion other = exchange->posts[partner].motion;
-    const mixed3 bond = mixed3_minus(atom->start, other.start), change = mixed3_minus(vector, other.vector),
-                 now = mixed3_plus(bond, change);
+    const Motion motion = exchange->posts[LOCAL_ID].motion, other = exchange->posts[partner].motion;
+    const mixed3 bond = mixed3_minus(motion.start, other.start),
+                 change = mixed3_minus(motion.vector, other.vector), now = mixed3_plus(bond, change);
     const real lack =
         of_shifts ? (real)(atom->square - mixed3_dot(now, now)) / 2 : -(real)mixed3_dot(bond, change);
     // A checkpoint brings its own masses, and may freeze atoms that the System has constraints for.
-    const real own = (real)atom->inverse_mass, both = own + exchange->inverse_masses[partner];
+    const real own = exchange->inverse_masses[LOCAL_ID], both = own + exchange->inverse_masses[partner];
     const real scale = both != 0 ? 1 / both : 0;
     const Constraint constraint = {narrow(bond),
                                    own * scale,
@@ -31,16 +30,12 @@ FUNCTION Constraint own_constraint(LOCAL const Exchange *exchange, const Atom *a
     return constraint;
 }
 
-// What is to be added to `vector`, which is the atom's shift or velocity.
-FUNCTION real3 constraint_push(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
-    LOCAL Exchange *exchange = update.exchange;
+// What is to be added to the vector in the atom's post.
+FUNCTION real3 constraint_push(LOCAL Exchange *exchange, const Atom *atom, bool of_shifts) {
     const int count = CONSTRAINTS_OF(atom->shape);
-    const Motion motion = {atom->start, vector};
-    exchange->posts[LOCAL_ID].motion = motion;
-    exchange->inverse_masses[LOCAL_ID] = (real)atom->inverse_mass;
     SYNC_GROUP();
     if (count > 0)
-        exchange->constraints[LOCAL_ID] = own_constraint(exchange, atom, vector, of_shifts);
+        exchange->constraints[LOCAL_ID] = own_constraint(exchange, atom, of_shifts);
     SYNC_GROUP();
     LOCAL const Constraint *constraints = exchange->constraints + group_start(atom);
     if (HAS_LARGE_STARS && count > FEW_CONSTRAINTS)
@@ -48,39 +43,50 @@ FUNCTION real3 constraint_push(Update update, const Atom *atom, mixed3 vector, b
     return count > 0 ? small_group_push(constraints, atom->shape, of_shifts) : make_real3(0, 0, 0);
 }
 
-FUNCTION mixed3 group_correction(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
+// `vector` is the atom's shift or velocity. It and the position wait in the post, which leaves their
+// registers to the solver. Returns the correction.
+FUNCTION real3 constrain_in_group(Update update, Atom *atom, mixed3 *vector, bool of_shifts) {
+    LOCAL Exchange *exchange = update.exchange;
+    LOCAL Motion *post = &exchange->posts[LOCAL_ID].motion;
+    const Motion motion = {atom->start, *vector};
+    *post = motion;
+    exchange->inverse_masses[LOCAL_ID] = (real)atom->inverse_mass;
     int rounds =
         sizeof(mixed) > sizeof(float) && update.values[CONSTRAINT_TOLERANCE] < TIGHT_TOLERANCE ? 2 : 1;
-    mixed3 correction = make_mixed3(0, 0, 0);
+    real3 correction = make_real3(0, 0, 0);
     NO_UNROLL do {
-        const real3 push = constraint_push(update, atom, mixed3_plus(vector, correction), of_shifts);
-        correction = mixed3_plus(correction, widen(push));
+        const real3 push = constraint_push(exchange, atom, of_shifts);
+        *vector = mixed3_plus(post->vector, widen(push));
+        if (rounds > 1)
+            post->vector = *vector;
+        correction = plus(correction, push);
     }
     while (--rounds > 0)
         ;
+    atom->start = post->start;
     return correction;
 }
 
 // An atom with coupled constraints is alone in its constraint group.
-FUNCTION mixed3 constraint_correction(Update update, const Atom *atom, mixed3 vector, bool of_shifts) {
-#if IS_REHEARSAL
-    return coupled_correction(update, atom, vector, of_shifts);
-#elif HAS_COUPLED
-    const mixed3 coupled = coupled_correction(update, atom, vector, of_shifts);
-    return mixed3_plus(group_correction(update, atom, vector, of_shifts), coupled);
-#else
-    return group_correction(update, atom, vector, of_shifts);
+FUNCTION mixed3 constrain(Update update, Atom *atom, mixed3 *vector, bool of_shifts) {
+    mixed3 correction = make_mixed3(0, 0, 0);
+#if HAS_COUPLED
+    correction = coupled_correction(update, atom, *vector, of_shifts);
+    *vector = mixed3_plus(*vector, correction);
 #endif
+#if !IS_REHEARSAL
+    const mixed3 in_group = widen(constrain_in_group(update, atom, vector, of_shifts));
+    correction = HAS_COUPLED ? mixed3_plus(correction, in_group) : in_group;
+#endif
+    return correction;
 }
 
 // bond . (v_i - v_j) = 0 for each constraint.
 FUNCTION void constrain_velocities(Update update, Atom *atom) {
-    atom->velocity = mixed3_plus(atom->velocity, constraint_correction(update, atom, atom->velocity, false));
+    constrain(update, atom, &atom->velocity, false);
 }
 
 // |bond + shift_i - shift_j|^2 = length^2 for each constraint. Returns what it has added to the shift.
 FUNCTION mixed3 constrain_shifts(Update update, Atom *atom) {
-    const mixed3 correction = constraint_correction(update, atom, atom->shift, true);
-    atom->shift = mixed3_plus(atom->shift, correction);
-    return correction;
+    return constrain(update, atom, &atom->shift, true);
 }

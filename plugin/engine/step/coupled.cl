@@ -26,7 +26,7 @@ void solve_coupled(PARAMETERS(UPDATE_ARGUMENTS), PARAMETERS(COUPLED_ARGUMENTS)) 
     const CoupledThread thread = threads[GLOBAL_ID];
     const mixed length = lengths[GLOBAL_ID];
     const real tolerance = (real)values[CONSTRAINT_TOLERANCE];
-    const mixed3 drift = cm_velocity(momentum, momentum_turns[0]);
+    const Momentum drift = load_momentum(momentum, momentum_turns[0]);
     Atom loaded = load_atom(update, thread.atom);
     const int slot = slot_of(update, thread.atom);
     coupling.owner = thread.atom >= 0 ? coupled_places[thread.atom].x : GLOBAL_ID;
@@ -36,9 +36,10 @@ void solve_coupled(PARAMETERS(UPDATE_ARGUMENTS), PARAMETERS(COUPLED_ARGUMENTS)) 
     coupling.of_shifts = false;
     if (READS_FORCES)
         loaded.force = force_on(update, &loaded, slot);
-    if (DRAWS)
-        load_noise(update, &loaded);
-    loaded.velocity = mixed3_plus_times(loaded.velocity, drift, flags & REMOVES_CM_MOTION ? -1 : 0);
+    load_noise_state(update, &loaded);
+    draw_noise(update, &loaded);
+    if (flags & REMOVES_CM_MOTION)
+        loaded.velocity = without_cm_motion(loaded.velocity, drift);
 
     int call = first_call;
     NO_UNROLL do {

@@ -3,39 +3,53 @@
 
 #define MAX_FORCE REAL(2e9) // as when the runtime hands its forces to OpenMM
 
-FUNCTION mixed3 openmm_force(Update update, int index) {
-    GLOBAL const int64 *force = update.forces + index;
-    return mixed3_times(
-        make_mixed3((mixed)force[0], (mixed)force[update.plane], (mixed)force[2 * update.plane]),
-        1 / (mixed)FIXED_POINT_SCALE);
-}
-
-FUNCTION mixed3 summed_force(Update update, int index, int slot) {
-    real3 force = update.flags & FROM_SORTED ? peek_force(update.sums, slot) : make_real3(0, 0, 0);
-    if (index < update.unsorted_count)
-        force = plus(force, peek_force(update.unsorted_sums, index));
-    return make_mixed3(clamped(force.x, -MAX_FORCE, MAX_FORCE), clamped(force.y, -MAX_FORCE, MAX_FORCE),
-                       clamped(force.z, -MAX_FORCE, MAX_FORCE));
-}
+// What the memory has of the force on an atom. Loading is apart from using, so that the loads overlap.
+typedef struct ForceParts {
+    real3 sorted, unsorted;
+    int64 openmm[3];
+    uint blow_up;
+} ForceParts;
 
 FUNCTION int slot_of(Update update, int index) {
     return index >= 0 && (update.flags & (FROM_SORTED | IMPORTS_ATOMS)) ? update.slots[index] : 0;
 }
 
-// Without a virtual site's share. It changes nothing in memory.
-FUNCTION mixed3 force_on(Update update, const Atom *atom, int slot) {
-    if (atom->index < 0)
-        return make_mixed3(0, 0, 0);
-    if (IS_GENERATED && (update.flags & FROM_KEPT))
+FUNCTION ForceParts load_force_parts(Update update, int index, int slot) {
+    ForceParts parts = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0};
+    const int flags = index >= 0 ? update.flags : 0;
+    if (flags & FROM_SORTED)
+        parts.blow_up = update.state[STATE_NOT_FINITE];
+    if ((flags & TAKES_FORCES) && index < update.unsorted_count)
+        parts.unsorted = peek_force(update.unsorted_sums, index);
+    UNROLL for (int axis = 0; axis < 3; axis++) {
+        if (flags & FROM_OPENMM)
+            parts.openmm[axis] = update.forces[index + axis * update.plane];
+    }
+    if (flags & FROM_SORTED)
+        parts.sorted = peek_force(update.sums, slot);
+    return parts;
+}
+
+FUNCTION mixed3 force_from(Update update, const Atom *atom, ForceParts parts) {
+    if (IS_GENERATED && atom->index >= 0 && (update.flags & FROM_KEPT))
         return mixed3_of(update.kept[atom->index]);
+    real3 sum = plus(parts.sorted, parts.unsorted);
+    sum = make_real3(clamped(sum.x, -MAX_FORCE, MAX_FORCE), clamped(sum.y, -MAX_FORCE, MAX_FORCE),
+                     clamped(sum.z, -MAX_FORCE, MAX_FORCE));
     // The pair forces are missing after a coordinate that is not finite, so no atom may go on as if all were
     // well.
-    const bool is_blown_up = (update.flags & FROM_SORTED) && update.state[STATE_NOT_FINITE];
-    mixed3 force =
-        update.flags & TAKES_FORCES ? summed_force(update, atom->index, slot) : make_mixed3(0, 0, 0);
-    if (update.flags & FROM_OPENMM)
-        force = mixed3_plus(force, openmm_force(update, atom->index));
-    return is_blown_up && atom->inverse_mass != 0 ? make_mixed3(QUIET_NAN, QUIET_NAN, QUIET_NAN) : force;
+    if (parts.blow_up && atom->inverse_mass != 0)
+        sum = make_real3(QUIET_NAN, QUIET_NAN, QUIET_NAN);
+    if (!(update.flags & FROM_OPENMM))
+        return widen(sum);
+    return mixed3_plus_times(
+        widen(sum), make_mixed3((mixed)parts.openmm[0], (mixed)parts.openmm[1], (mixed)parts.openmm[2]),
+        1 / (mixed)FIXED_POINT_SCALE);
+}
+
+// Without a virtual site's share. It changes nothing in memory.
+FUNCTION mixed3 force_on(Update update, const Atom *atom, int slot) {
+    return force_from(update, atom, load_force_parts(update, atom->index, slot));
 }
 
 FUNCTION void clear_sums_of(Update update, int index, int slot) {
@@ -49,8 +63,8 @@ FUNCTION void clear_sums_of(Update update, int index, int slot) {
 }
 
 // All threads of a block must call this together.
-FUNCTION void load_force(Update update, Atom *atom, int slot) {
-    atom->force = force_on(update, atom, slot);
+FUNCTION void take_force_parts(Update update, Atom *atom, int slot, ForceParts parts) {
+    atom->force = force_from(update, atom, parts);
     if (atom->index >= 0 && (update.flags & TAKES_FORCES))
         clear_sums_of(update, atom->index, slot);
     pass_site_force(update, atom, update.flags & TAKES_FORCES);

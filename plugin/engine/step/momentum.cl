@@ -23,8 +23,17 @@ FUNCTION GLOBAL int64 *momentum_at(GLOBAL int64 *momentum, int turn) {
     return momentum + 3 * turn;
 }
 
-FUNCTION mixed3 cm_velocity(GLOBAL int64 *momentum, int turn) {
+typedef struct Momentum {
+    int64 x, y, z;
+} Momentum;
+
+FUNCTION Momentum load_momentum(GLOBAL int64 *momentum, int turn) {
     GLOBAL const int64 *sums = momentum_at(momentum, turn);
-    return mixed3_times(make_mixed3((mixed)sums[0], (mixed)sums[1], (mixed)sums[2]),
-                        (mixed)1 / (mixed)MOMENTUM_SCALE);
+    const Momentum loaded = {sums[0], sums[1], sums[2]};
+    return loaded;
+}
+
+FUNCTION mixed3 without_cm_motion(mixed3 velocity, Momentum momentum) {
+    return mixed3_plus_times(velocity, make_mixed3((mixed)momentum.x, (mixed)momentum.y, (mixed)momentum.z),
+                             (mixed)-1 / (mixed)MOMENTUM_SCALE);
 }

@@ -26,11 +26,6 @@ FUNCTION real3 dot_each(Matrix3 vectors, real3 other) {
     return make_real3(dot3(vectors.a, other), dot3(vectors.b, other), dot3(vectors.c, other));
 }
 
-FUNCTION real3 plus_combination(real3 sum, Matrix3 vectors, real3 factors) {
-    return plus_times(plus_times(plus_times(sum, vectors.a, factors.x), vectors.b, factors.y), vectors.c,
-                      factors.z);
-}
-
 FUNCTION real3 combination(Matrix3 vectors, real3 factors) {
     return plus_times(plus_times(times(vectors.a, factors.x), vectors.b, factors.y), vectors.c, factors.z);
 }

@@ -67,10 +67,14 @@ FUNCTION real3 gaussian(Update update, const Atom *atom, int draw) {
     return update.flags & STOCK_NOISE ? stock_gaussian(update, atom, draw) : own_gaussian(update, atom, draw);
 }
 
-// A built-in integrator draws at once, while its forces are on their way.
-FUNCTION void load_noise(Update update, Atom *atom) {
-    atom->noise_state = update.noise_states[IS_REHEARSAL ? 0 : BLOCK_ID];
-    if (!IS_GENERATED)
+FUNCTION void load_noise_state(Update update, Atom *atom) {
+    if (DRAWS)
+        atom->noise_state = update.noise_states[IS_REHEARSAL ? 0 : BLOCK_ID];
+}
+
+// For a built-in update. A generated one draws where it needs to.
+FUNCTION void draw_noise(Update update, Atom *atom) {
+    if (DRAWS && !IS_GENERATED)
         atom->noise = gaussian(update, atom, 0);
 }
 

@@ -7,6 +7,14 @@
 #include "step/momentum.cl"
 #include "step/noise.cl"
 
+// Asks for a few hundred bytes that the block will need later, a sector to a thread.
+FUNCTION void prefetch_near(GLOBAL const void *start, int bytes) {
+#if HAS_PREFETCH
+    if (32 * LOCAL_ID < bytes)
+        PREFETCH_NEAR((GLOBAL const char *)start + 32 * LOCAL_ID);
+#endif
+}
+
 // Returns its part of the block's totals.
 FUNCTION Totals store_atom(Update update, const Atom *atom, Slot slot) {
     Totals totals = {{0, 0, 0, 0}};
@@ -48,28 +56,36 @@ FUNCTION void finish_block(Update update, int turn, int64 total) {
         forget_blow_up(update.state);
 }
 
-SIZED_KERNEL(UPDATE_BLOCK, DOUBLE_PRECISION ? 2 : 4)
+// A block mostly waits, for memory or for its own last result, so as many as possible are to be resident. For
+// the same reason all loads come first.
+SIZED_KERNEL(UPDATE_BLOCK, DOUBLE_PRECISION ? 2 : IS_GENERATED ? 4 : HAS_COUPLED ? 5 : 6)
 void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
     AWAIT_INPUTS();
     SHARED Exchange exchange;
+    SHARED Slot slots_of_block[UPDATE_BLOCK]; // which wait here, and not in registers
     Coupling coupling;
     const Update update = {NAMES(UPDATE_ARGUMENTS) & exchange, &coupling};
+    prefetch_near(values, value_count * sizeof *values);
+    prefetch_near(box, flags & IMPORTS_ATOMS ? sizeof *box : 0);
     const int turn = momentum_turns[BLOCK_ID];
     Atom atom = load_lane(update);
     if (HAS_COUPLED)
         coupling = load_coupling(update, atom.index);
     const Slot slot = load_slot(update, atom.index, slot_of(update, atom.index));
-    if (DRAWS)
-        load_noise(update, &atom);
+    const Momentum drift = load_momentum(momentum, turn);
+    const ForceParts parts = load_force_parts(update, READS_FORCES ? atom.index : NO_ATOM, slot.index);
+    load_noise_state(update, &atom);
+    slots_of_block[LOCAL_ID] = slot;
     // From massless particles too, as OpenMM does on a GPU.
     if (flags & REMOVES_CM_MOTION)
-        atom.velocity = mixed3_minus(atom.velocity, cm_velocity(momentum, turn));
+        atom.velocity = without_cm_motion(atom.velocity, drift);
     if (READS_FORCES)
-        load_force(update, &atom, slot.index);
+        take_force_parts(update, &atom, slot.index, parts);
+    draw_noise(update, &atom);
 
     const mixed sum = UPDATE(update, &atom);
 
-    const Totals totals = store_atom(update, &atom, slot);
+    const Totals totals = store_atom(update, &atom, slots_of_block[LOCAL_ID]);
 #if SUMS
     SHARED mixed3 scratch[UPDATE_BLOCK];
     const mixed block_sum = block_total(scratch, UPDATE_BLOCK, make_mixed3(sum, 0, 0)).x;
