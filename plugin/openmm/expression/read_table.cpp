@@ -2,6 +2,10 @@
 #include "openmm/expression/tables.h"
 #include "openmm/support/error.h"
 
+extern "C" {
+#include "base/spline.h"
+}
+
 #include <openmm/internal/SplineFitter.h>
 
 using namespace OpenMM;
@@ -45,39 +49,32 @@ Table readPoints(const TabulatedFunction &function) {
     throw Error(FASTNB_UNSUPPORTED, "a tabulated function is of an unknown kind");
 }
 
-Numbers knotsOf(const TableAxis &axis) {
-    Numbers knots(axis.points);
-    for (int i = 0; i < axis.points; i++)
-        knots[i] = axis.low + i * (axis.high - axis.low) / (axis.points - 1);
-    return knots;
-}
-
-// In powers of the fraction of the cell.
-std::vector<Numbers> fitLine(const Numbers &knots, const Numbers &values, bool isPeriodic) {
-    Numbers curvatures;
-    SplineFitter::createSpline(knots, values, isPeriodic, curvatures);
-    std::vector<Numbers> cells;
-    for (size_t i = 0; i + 1 < knots.size(); i++) {
-        const double width = knots[i + 1] - knots[i];
-        const double left = curvatures[i] * width * width / 6, right = curvatures[i + 1] * width * width / 6;
-        cells.push_back({values[i], values[i + 1] - values[i] - 2 * left - right, 3 * left, right - left});
+// Stock's own test, and its error.
+void checkEnds(const TableShape &shape, const Numbers &values) {
+    size_t stride = 1;
+    for (const TableAxis &axis : shape.axes) {
+        const size_t across = (axis.points - 1) * stride;
+        Numbers unused;
+        for (size_t layer = 0; layer < values.size(); layer += across + stride)
+            for (size_t i = layer; i < layer + stride; i++)
+                if (values[i] != values[i + across])
+                    SplineFitter::createPeriodicSpline({0, 1, 2}, {values[i], 0, values[i + across]}, unused);
+        stride += across;
     }
-    return cells;
 }
 
 Numbers fitSpline(const TableShape &shape, const Numbers &values) {
-    const std::vector<TableAxis> &axes = shape.axes;
-    std::vector<Numbers> cells;
-    if (axes.size() == 1)
-        cells = fitLine(knotsOf(axes[0]), values, shape.isPeriodic);
-    else if (axes.size() == 2)
-        SplineFitter::create2DSpline(knotsOf(axes[0]), knotsOf(axes[1]), values, shape.isPeriodic, cells);
-    else
-        SplineFitter::create3DSpline(knotsOf(axes[0]), knotsOf(axes[1]), knotsOf(axes[2]), values,
-                                     shape.isPeriodic, cells);
-    Numbers coefficients;
-    for (const Numbers &cell : cells)
-        coefficients.insert(coefficients.end(), cell.begin(), cell.end());
+    SplineGrid grid = {int(shape.axes.size()), {}, shape.isPeriodic};
+    for (int axis = 0; axis < grid.axes; axis++) {
+        grid.points[axis] = shape.axes[axis].points;
+        if (grid.points[axis] < (shape.isPeriodic ? 3 : 2))
+            throw Error(FASTNB_INVALID, "a tabulated function has too few points");
+    }
+    if (shape.isPeriodic)
+        checkEnds(shape, values);
+    Numbers coefficients(spline_coefficient_count(&grid));
+    if (spline_fit(&grid, values.data(), coefficients.data()) != STATUS_OK)
+        throw std::bad_alloc();
     return coefficients;
 }
 

@@ -12,11 +12,6 @@ constexpr size_t MAX_CELLS = 1 << 24;   // which a float can count
 constexpr size_t MAX_ENTRIES = 1 << 30; // of all tables
 constexpr size_t ALIGNMENT = 4;         // so that a cubic is one load
 
-// Between the coefficients of successive powers along an axis, as OpenMM's splines have them.
-int coefficientStride(size_t dimensions, size_t axis) {
-    return 1 << 2 * (dimensions == 2 ? 1 - axis : axis);
-}
-
 NodeId clamped(Graph &graph, NodeId x, double low, double high) {
     const NodeId above = graph.make(Op::Max, x, graph.constant(low));
     return graph.make(Op::Min, above, graph.constant(high));
@@ -112,7 +107,7 @@ NodeId Tables::polynomial(Graph &graph, const Place &place, NodeId cell, const s
                           size_t axis, int entry) {
     if (axis == fractions.size())
         return load(graph, place, cell, entry);
-    const int stride = coefficientStride(fractions.size(), axis);
+    const int stride = 1 << 2 * axis; // between successive powers
     NodeId sum = polynomial(graph, place, cell, fractions, axis + 1, entry + 3 * stride);
     for (int degree = 2; degree >= 0; degree--) {
         const NodeId coefficient =

@@ -209,6 +209,30 @@ def test_a_table_of_a_bias_may_change_its_shape(gpu):
     assert_each_group_matches(gpu, both)
 
 
+@pytest.mark.parametrize("shape", [(2,), (3, 6), (4, 3, 5)], ids=str)
+def test_tables_are_stocks_splines(gpu, shape):
+    """A table of two points can't be periodic."""
+    periodic, random = len(shape) > 1, np.random.default_rng(7)
+    values = random.uniform(0, 900, shape[::-1])
+    for axis in range(len(shape) * periodic):
+        values.swapaxes(0, axis)[-1] = values.swapaxes(0, axis)[0]
+    sizes = shape if periodic else ()
+    kind = getattr(mm, f"Continuous{len(shape)}DFunction")
+    force = holding(f"f({', '.join(['rg', 'rg^2', '7*rg'][: len(shape)])})", rg=mm.RGForce())
+    force.addTabulatedFunction("f", kind(*sizes, values.ravel().tolist(), *len(shape) * [0, 2.3], periodic))
+    sample = cloud(force)
+    both = contexts(gpu, sample)
+    for scale in (0.1, 0.5, 0.8, 1.1):
+        for context in both:
+            context.setPositions(scale * sample.positions)
+        assert_each_group_matches(gpu, both)
+    if periodic:
+        values.flat[1] += 1
+        force.getTabulatedFunction(0).setFunctionParameters(*sizes, values.ravel().tolist(), *len(shape) * [0, 2.3])
+        with pytest.raises(mm.OpenMMException, match="first and last points must have the same value"):
+            force.updateParametersInContext(both[0])
+
+
 def rotation_by(angle):
     axis = np.cross(np.eye(3), np.array([1, 2, 2]) / 3)
     return np.eye(3) + np.sin(angle) * axis + (1 - np.cos(angle)) * axis @ axis
