@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-// A spline of several axes is the spline along one axis of the coefficients for the axes before it. So each axis
-// fits many lines, which lie side by side.
+// A spline of several axes is the spline along one axis of the coefficients for the axes before it. So each
+// axis fits many lines, which lie side by side.
 typedef struct Lines {
     size_t cells, width; // along the axis; and the number of lines
     size_t powers;       // neighbouring lines that belong to one cell of the earlier axes
@@ -92,7 +92,8 @@ Status spline_fit(const SplineGrid *grid, const double *values, double *coeffici
         if (axis + 1 < grid->axes)
             status = ALLOCATE(fresh, layers * 4 * lines.cells * lines.width);
         if (status == STATUS_OK)
-            status = fit_axis(lines, grid->is_periodic, layers, owned ? owned : values, fresh ? fresh : coefficients);
+            status = fit_axis(lines, grid->is_periodic, layers, owned ? owned : values,
+                              fresh ? fresh : coefficients);
         free(owned);
         owned = fresh;
         lines.width *= 4 * lines.cells;

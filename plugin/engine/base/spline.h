@@ -14,6 +14,6 @@ typedef struct SplineGrid {
 // Four for each axis of each cell.
 size_t spline_coefficient_count(const SplineGrid *grid);
 
-// Gives each cell its polynomial in the fractions of its edges. The first axis varies fastest among the values,
-// among the cells, and among the powers in a cell.
+// Gives each cell its polynomial in the fractions of its edges. The first axis varies fastest among the
+// values, among the cells, and among the powers in a cell.
 Status spline_fit(const SplineGrid *grid, const double *values, double *coefficients);

@@ -1,6 +1,6 @@
 // The bonded kernel. A block takes one part of the table at a time, and a thread one quad; see layout.h. Each
 // corner leaves its share of force in local memory, where those of an atom lie together. The threads then sum
-// these runs, so that the block adds only once to each atom's force.
+// these runs, so that the block takes few atomics.
 //
 // With HAS_PAIRS, the code before this file defines what listed_pairs.h asks for.
 #include "bonded/arguments.h"
@@ -24,55 +24,52 @@ FUNCTION bool is_selected(Bonded bonded, int row, int4 links, BondedKind kind) {
            ((uint)bonded.force_groups >> bits_at(links.z, kind * FORCE_GROUP_BITS, FORCE_GROUP_BITS) & 1);
 }
 
-// Sets the quad's shares, and returns its energy.
-FUNCTION real compute_terms(Bonded bonded, int4 atoms, int4 rows, int4 links, LOCAL real4 *shares) {
-    const real3 x0 = xyz(bonded.positions[max(atoms.x, 0)]), x1 = xyz(bonded.positions[max(atoms.y, 0)]),
-                x2 = xyz(bonded.positions[max(atoms.z, 0)]), x3 = xyz(bonded.positions[max(atoms.w, 0)]);
-    // Loaded ahead, so that they arrive with the positions.
-    const real4 none = with_w(make_real3(0, 0, 0), 0);
-    const real4 bond = rows.x >= 0 ? bonded.terms[rows.x] : none,
-                angle = rows.y >= 0 ? bonded.terms[rows.y] : none;
-    real3 first = minus(x1, x0), axis = minus(x2, x1), last = minus(x3, x2);
+FUNCTION int atom_at(int4 atoms, int corner) {
+    return max(corner < 2 ? (corner == 0 ? atoms.x : atoms.y) : (corner == 2 ? atoms.z : atoms.w), 0);
+}
+
+FUNCTION void compute_terms(Bonded bonded, int4 rows, int4 links, const real3 *corners, Result *result) {
+    real3 first = minus(corners[1], corners[0]), axis = minus(corners[2], corners[1]),
+          last = minus(corners[3], corners[2]);
     if (links.z & PERIODIC_QUAD) {
         first = wrapped(bonded.box_rows, first);
         axis = wrapped(bonded.box_rows, axis);
         last = wrapped(bonded.box_rows, last);
     }
-    Result result = {{xyz(none), xyz(none), xyz(none), xyz(none)}, 0};
+    const real4 none = with_w(make_real3(0, 0, 0), 0); // these two load beside the torsion's terms
+    const real4 bond = rows.x >= 0 ? bonded.terms[rows.x] : none,
+                angle = rows.y >= 0 ? bonded.terms[rows.y] : none;
     if (is_selected(bonded, rows.z, links, PERIODIC_TORSION))
-        twist(first, axis, last, bonded.terms + rows.z, links.z >> TERM_COUNT_SHIFT, &result);
+        twist(first, axis, last, bonded.terms + rows.z, links.z >> TERM_COUNT_SHIFT, result);
     if (is_selected(bonded, rows.y, links, HARMONIC_ANGLE))
-        bend(first, axis, angle, &result);
+        bend(first, axis, angle, result);
     if (is_selected(bonded, rows.x, links, HARMONIC_BOND))
-        stretch(first, bond, &result);
-    UNROLL for (int corner = 0; corner < CORNERS; corner++) {
-        shares[place_of(links, corner)] = with_w(result.force[corner], 0);
-    }
-    return result.energy;
+        stretch(first, bond, result);
 }
 
 #if HAS_PAIRS
 
 #define SOURCE_PARAMETERS PAIR_SOURCE_ARGUMENTS(AS_PARAMETER)
 
-FUNCTION int atom_at(int4 atoms, int corner) {
-    return corner < 2 ? (corner == 0 ? atoms.x : atoms.y) : (corner == 2 ? atoms.z : atoms.w);
-}
-
-FUNCTION void add_share(LOCAL real4 *share, real3 force) {
-    *share = with_w(plus(xyz(*share), force), 0);
-}
-
-// Adds to the quad's shares.
-FUNCTION void compute_pairs(Bonded bonded, PairSource source, int4 atoms, int row, int4 links,
-                            LOCAL real4 *shares) {
+// Unrolled, so that each atom is loaded once and its force stays in registers. The pair with a term comes
+// last, since that takes longest to load.
+FUNCTION void compute_pairs(Bonded bonded, PairSource source, int4 atoms, int row, int pairs, real3 *forces) {
+    const real4 none = with_w(make_real3(0, 0, 0), 0), term = row >= 0 ? listed_term(source, row) : none;
+    ListedAtom corners[CORNERS];
+    UNROLL for (int corner = 0; corner < CORNERS; corner++) {
+        corners[corner] = listed_atom(source, bonded.positions, atom_at(atoms, corner));
+    }
     Tally tally = empty_tally();
-    NO_UNROLL for (int pairs = links.w; pairs != 0; pairs >>= 2 * CORNER_BITS, row = -1) {
-        const int first = bits_at(pairs, CORNER_BITS, CORNER_BITS), second = bits_at(pairs, 0, CORNER_BITS);
-        const int2 ends = MAKE(int2, atom_at(atoms, first), atom_at(atoms, second));
-        const real3 force = compute_listed_pair(source, bonded.positions, ends, row, &tally);
-        add_share(shares + place_of(links, first), times(force, -1));
-        add_share(shares + place_of(links, second), force);
+    UNROLL for (int span = 1; span < CORNERS; span++) {
+        UNROLL for (int first = 0; first < CORNERS - span; first++) {
+            const int second = first + span;
+            if (pairs & PAIR_BIT(first, second)) {
+                const real3 force = compute_listed_pair(source, corners[first], corners[second],
+                                                        span == CORNERS - 1 ? term : none, &tally);
+                forces[first] = minus(forces[first], force);
+                forces[second] = plus(forces[second], force);
+            }
+        }
     }
     if (bonded.outputs & ADDS_ENERGY)
         store_tally(bonded.energies, tally);
@@ -86,42 +83,38 @@ FUNCTION void compute_pairs(Bonded bonded, PairSource source, int4 atoms, int ro
 // threads share a run, and each takes one axis.
 #define RUN_THREADS (VECTOR_ATOMICS ? 1 : 3)
 
-typedef struct Run {
-    int target; // in the sums
-    int places; // zero for no run
-} Run;
-
-FUNCTION Run run_at(Bonded bonded, int index, int end) {
-    Run run = {0, 0};
-    if (index < end) {
-        const int2 stored = bonded.runs[index];
-        run.target = bonded.slots ? bonded.slots[stored.x] : stored.x;
-        run.places = stored.y;
-    }
-    return run;
+// As the table has it. Past the end, it has no places.
+FUNCTION int2 run_at(Bonded bonded, int index, int end) {
+    return index < end ? bonded.runs[index] : MAKE(int2, 0, 0);
 }
 
-FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, Run run, int axis) {
-    const int start = bits_at(run.places, 0, PLACE_BITS), end = run.places >> PLACE_BITS;
+FUNCTION int target_of(Bonded bonded, int2 run) {
+    return HAS_PAIRS ? bonded.slots[run.x] : run.x;
+}
+
+FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, int target, int places, int axis) {
+    const int start = bits_at(places, 0, PLACE_BITS), end = places >> PLACE_BITS;
 #if VECTOR_ATOMICS
     real3 sum = make_real3(0, 0, 0);
-    for (int place = start; place < end; place++)
+    NO_UNROLL for (int place = start; place < end; place++) {
         sum = plus(sum, xyz(shares[place]));
+    }
     if (bonded.outputs & ADDS_TO_SUMS)
-        add_unless_zero(bonded.sums, run.target, sum);
+        add_unless_zero(bonded.sums, target, sum);
     else
         for (axis = 0; axis < 3; axis++)
-            add_to_openmm(bonded.forces, bonded.plane, run.target, axis, component(sum, axis));
+            add_to_openmm(bonded.forces, bonded.plane, target, axis, component(sum, axis));
 #else
     real sum = 0;
-    for (int place = start; place < end; place++)
+    NO_UNROLL for (int place = start; place < end; place++) {
         sum += ((LOCAL const real *)(shares + place))[axis];
+    }
     if (sum == 0)
         return;
     if (bonded.outputs & ADDS_TO_SUMS)
-        add_component(bonded.sums, run.target * SUM_WORDS + axis, sum);
+        add_component(bonded.sums, target * SUM_WORDS + axis, sum);
     else
-        add_to_openmm(bonded.forces, bonded.plane, run.target, axis, sum);
+        add_to_openmm(bonded.forces, bonded.plane, target, axis, sum);
 #endif
 }
 
@@ -135,19 +128,33 @@ void add_bonded(PARAMETERS(BONDED_ARGUMENTS) SOURCE_PARAMETERS) {
         const int4 own_atoms = atoms[quad], own_rows = rows[quad], own_links = links[quad];
         const int first_run = run_starts[part];
         const int end_run = outputs & (ADDS_TO_OPENMM | ADDS_TO_SUMS) ? run_starts[part + 1] : 0;
-        Run run = run_at(bonded, first_run + LOCAL_ID / RUN_THREADS, end_run);
-        const real energy = compute_terms(bonded, own_atoms, own_rows, own_links, shares);
-        if ((outputs & ADDS_ENERGY) && force_groups != 0)
-            energies[GLOBAL_ID] += energy;
+        int2 run = run_at(bonded, first_run + LOCAL_ID / RUN_THREADS, end_run);
+        real3 corners[CORNERS];
+        Result result = {0};
+        UNROLL for (int corner = 0; corner < CORNERS; corner++) {
+            corners[corner] = xyz(positions[atom_at(own_atoms, corner)]);
+        }
 #if HAS_PAIRS
         const PairSource source = {NAMES(PAIR_SOURCE_ARGUMENTS)};
-        compute_pairs(bonded, source, own_atoms, own_rows.w, own_links, shares);
+        compute_pairs(bonded, source, own_atoms, own_rows.w, own_links.w, result.force);
 #endif
+        int target = target_of(bonded, run);
+        compute_terms(bonded, own_rows, own_links, corners, &result);
+        if ((outputs & ADDS_ENERGY) && force_groups != 0)
+            energies[GLOBAL_ID] += result.energy;
+        UNROLL for (int corner = 0; corner < CORNERS; corner++) {
+            shares[place_of(own_links, corner)] = with_w(result.force[corner], 0);
+        }
+        int2 next = run_at(bonded, first_run + (LOCAL_ID + BONDED_BLOCK) / RUN_THREADS, end_run);
         SYNC_BLOCK();
-        NO_UNROLL for (int turn = LOCAL_ID; run.places != 0; turn += BONDED_BLOCK) {
-            const Run next = run_at(bonded, first_run + (turn + BONDED_BLOCK) / RUN_THREADS, end_run);
-            give_force(bonded, shares, run, turn % RUN_THREADS);
+        // Each turn starts the loads of the two after it.
+        NO_UNROLL for (int turn = LOCAL_ID; run.y != 0; turn += BONDED_BLOCK) {
+            const int2 later = run_at(bonded, first_run + (turn + 2 * BONDED_BLOCK) / RUN_THREADS, end_run);
+            const int next_target = target_of(bonded, next);
+            give_force(bonded, shares, target, run.y, turn % RUN_THREADS);
             run = next;
+            target = next_target;
+            next = later;
         }
         SYNC_BLOCK();
     }

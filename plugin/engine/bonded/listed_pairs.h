@@ -5,9 +5,11 @@
 //
 //     PAIR_SOURCE_ARGUMENTS    its list of arguments, and
 //     PairSource               a struct of them
-//     real3 compute_listed_pair(PairSource, positions, int2 atoms, int term, Tally *)
+//     ListedAtom listed_atom(PairSource, positions, int atom)
+//     real4 listed_term(PairSource, int term)
+//     real3 compute_listed_pair(PairSource, ListedAtom, ListedAtom, real4 term, Tally *)
 //
-// That gives the force on the second atom. The atoms may come in either order, and `term` is negative for a
+// The last gives the force on the second atom. The atoms may come in either order, and the term is zero for a
 // pair that has none.
 #pragma once
 

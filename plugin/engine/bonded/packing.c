@@ -77,26 +77,22 @@ static void add_term(Packing *packing, Quad *quad, size_t index) {
     packing->is_packed[index] = true;
 }
 
-// Says whether there was room. A pair's corners differ, so its bits are never all zero.
+// Says whether it may go there.
 static bool add_pair(Packing *packing, Quad *quad, size_t index, int first, int second) {
     const BondedAtoms *pair = interaction_at(packing, index);
-    const int corners = first << CORNER_BITS | second, bits = 2 * CORNER_BITS;
-    const bool has_term = pair->term_count > 0;
-    if (quad->pairs >> (MOST_PAIRS - 1) * bits != 0 || (has_term && quad->rows[LISTED_PAIR] >= 0))
+    const int bit = first < second ? PAIR_BIT(first, second) : PAIR_BIT(second, first);
+    if (quad->pairs & bit || (pair->term_count > 0 && bit != PAIR_BIT(0, CORNERS - 1)))
         return false;
-    int shift = 0;
-    while (quad->pairs >> shift != 0)
-        shift += bits;
-    quad->pairs = has_term ? quad->pairs << bits | corners : quad->pairs | corners << shift;
-    if (has_term)
+    quad->pairs |= bit;
+    if (pair->term_count > 0)
         quad->rows[LISTED_PAIR] = pair->first_term;
     packing->is_packed[index] = true;
     return true;
 }
 
-// The farthest come first, since the fewest quads hold them.
+// A warp goes through all corners that any of its threads has a pair of. These are enough for a force field.
 static void take_pairs(Packing *packing, Quad *quad) {
-    static const int CHOICES[][2] = {{0, 3}, {0, 2}, {0, 1}, {1, 2}, {1, 3}, {2, 3}};
+    static const int CHOICES[][2] = {{0, 3}, {0, 2}, {0, 1}, {1, 2}};
     for (size_t i = 0; i < sizeof CHOICES / sizeof *CHOICES && packing->pairs.count > 0; i++) {
         const int first = CHOICES[i][0], second = CHOICES[i][1];
         const int atoms[] = {quad->atoms[first], quad->atoms[second]};
@@ -134,10 +130,14 @@ static void start_quad(Packing *packing, size_t index) {
     take_pairs(packing, quad);
 }
 
-// The corner that has this atom, or else a free one, which then gets it; CORNERS if there is neither.
-static int corner_for(Quad *quad, int atom) {
-    int corner = 0;
-    while (corner < CORNERS && quad->atoms[corner] != atom && quad->atoms[corner] >= 0)
+// The corner that has this atom, or else the first free one from `start` on, which then gets it; CORNERS if
+// there is neither.
+static int corner_for(Quad *quad, int atom, int start) {
+    for (int corner = 0; corner < CORNERS; corner++)
+        if (quad->atoms[corner] == atom)
+            return corner;
+    int corner = start;
+    while (corner < CORNERS && quad->atoms[corner] >= 0)
         corner++;
     if (corner < CORNERS)
         quad->atoms[corner] = atom;
@@ -145,9 +145,10 @@ static int corner_for(Quad *quad, int atom) {
 }
 
 static bool join_quad(Packing *packing, Quad *quad, size_t index) {
-    const int *atoms = interaction_at(packing, index)->atoms;
+    const BondedAtoms *pair = interaction_at(packing, index);
     Quad joined = *quad;
-    const int first = corner_for(&joined, atoms[0]), second = corner_for(&joined, atoms[1]);
+    const int first = corner_for(&joined, pair->atoms[0], 0);
+    const int second = corner_for(&joined, pair->atoms[1], pair->term_count > 0 ? CORNERS - 1 : 0);
     if (first == CORNERS || second == CORNERS || !add_pair(packing, &joined, index, first, second))
         return false;
     *quad = joined;
@@ -166,10 +167,14 @@ static void pack_other_pairs(Packing *packing, size_t total) {
     }
 }
 
+static int central_atom(const Quad *quad) {
+    return quad->atoms[quad->atoms[1] >= 0];
+}
+
 static int compare_quads(const void *left, const void *right) {
     const Quad *a = left, *b = right;
-    if (a->atoms[1] != b->atoms[1])
-        return a->atoms[1] < b->atoms[1] ? -1 : 1;
+    if (central_atom(a) != central_atom(b))
+        return central_atom(a) < central_atom(b) ? -1 : 1;
     return memcmp(a, b, sizeof *a);
 }
 

@@ -8,7 +8,9 @@
 
 extern const KernelFile bonded_bonded_cl;
 
-enum { PART_CORNERS = BONDED_BLOCK * CORNERS };
+// More runs would take more atomics, and longer ones would leave most threads waiting. With an odd length,
+// neighbouring runs start in different banks.
+enum { PART_CORNERS = BONDED_BLOCK * CORNERS, LONGEST_RUN = 9 };
 
 // The table as the device gets it.
 typedef struct Table {
@@ -19,19 +21,22 @@ typedef struct Table {
 
 // Gives each of a part's corners its place. Those without an atom come after all runs.
 static void place_corners(const Table *table, size_t part) {
-    int(*atoms)[CORNERS] = table->atoms + part * BONDED_BLOCK,
-    (*links)[4] = table->links + part * BONDED_BLOCK;
+    int(*atoms)[CORNERS] = table->atoms + part * BONDED_BLOCK;
+    int(*links)[4] = table->links + part * BONDED_BLOCK;
     const int first = table->run_starts[part];
-    int end = first, next_places[PART_CORNERS] = {0}, free_place = 0;
+    int end = first, corner_runs[PART_CORNERS], next_places[PART_CORNERS] = {0}, free_place = 0;
     for (int i = 0; i < PART_CORNERS; i++) {
         const int atom = atoms[i / CORNERS][i % CORNERS];
+        corner_runs[i] = -1;
         if (atom < 0)
             continue;
-        if (table->latest_runs[atom] <= first) {
+        int *latest = &table->latest_runs[atom];
+        if (*latest <= first || table->runs[*latest - 1][1] == LONGEST_RUN) {
             table->runs[end][0] = atom;
-            table->latest_runs[atom] = ++end;
+            *latest = ++end;
         }
-        table->runs[table->latest_runs[atom] - 1][1]++;
+        table->runs[*latest - 1][1]++;
+        corner_runs[i] = *latest - 1 - first;
     }
     for (int run = first; run < end; run++) {
         next_places[run - first] = free_place;
@@ -39,8 +44,8 @@ static void place_corners(const Table *table, size_t part) {
         table->runs[run][1] = next_places[run - first] | free_place << PLACE_BITS;
     }
     for (int i = 0; i < PART_CORNERS; i++) {
-        const int corner = i % CORNERS, atom = atoms[i / CORNERS][corner];
-        const int place = atom < 0 ? free_place++ : next_places[table->latest_runs[atom] - 1 - first]++;
+        const int corner = i % CORNERS,
+                  place = corner_runs[i] < 0 ? free_place++ : next_places[corner_runs[i]]++;
         links[i / CORNERS][corner / 2] |= place << corner % 2 * PLACE_BITS;
     }
     table->run_starts[part + 1] = end;

@@ -5,8 +5,8 @@
 #include "kernel/owned.h"
 #include "runtime/module.h"
 
-// A part is BONDED_BLOCK quads. The shares of force that its corners give to one atom lie together, in a run.
-// A zeroed table is not made yet.
+// A part is BONDED_BLOCK quads. The shares of force that its corners give to one atom lie together, in short
+// runs. A zeroed table is not made yet.
 typedef struct Quads {
     Owner owner;
     DeviceBuffer atoms, rows, links;
@@ -28,7 +28,7 @@ typedef struct QuadJob {
     DeviceKernel *kernel;
     unsigned force_groups;
     DeviceBuffer terms, box_rows;
-    DeviceBuffer sums, slots; // without sums, the forces go to OpenMM's; without slots, the sums are by atom
+    DeviceBuffer sums, slots; // without sums, the forces go to OpenMM's; pairs need slots
     DeviceBuffer energies;    // to add to, with a row of `energy_columns` for each thread
     int energy_columns;
     const Argument *pair_arguments;

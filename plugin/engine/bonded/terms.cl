@@ -40,17 +40,21 @@ FUNCTION real2 complex_product(real2 a, real2 b) {
     return MAKE(real2, a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-// The cosine and the sine of a multiple of an angle, from the angle's own.
+// The cosine and the sine of a multiple of an angle, from the angle's own. Those up to 7 take no branch.
 FUNCTION real2 complex_power(real2 base, uint exponent) {
-    real2 power = MAKE(real2, REAL(1.0), REAL(0.0));
-    for (; exponent != 0; exponent >>= 1, base = complex_product(base, base))
-        if (exponent & 1)
-            power = complex_product(power, base);
+    const real2 one = MAKE(real2, REAL(1.0), REAL(0.0)), square = complex_product(base, base);
+    real2 power = complex_product(exponent & 1 ? base : one, exponent & 2 ? square : one);
+    base = square;
+    exponent >>= 1;
+    do {
+        base = complex_product(base, base);
+        exponent >>= 1;
+        power = complex_product(power, exponent & 1 ? base : one);
+    } while (exponent > 1);
     return power;
 }
 
 // U = sum of k (1 + cos(n phi - phase)) = sum of k + k cos(phase) cos(n phi) + k sin(phase) sin(n phi)
-// It must come first, since it sets the forces where the others add to them.
 FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *terms, int count,
                     Result *result) {
     const real3 near = vector_product(first, axis), far = vector_product(axis, last);
@@ -70,7 +74,11 @@ FUNCTION void twist(real3 first, real3 axis, real3 last, GLOBAL const real4 *ter
     }
     if (is_linear)
         return;
-    result->force[0] = times(near, slope * length / near_square);
-    result->force[3] = times(far, -slope * length / far_square);
-    balance_dihedral(first, axis, last, result->force);
+    real3 forces[CORNERS];
+    forces[0] = times(near, slope * length / near_square);
+    forces[3] = times(far, -slope * length / far_square);
+    balance_dihedral(first, axis, last, forces);
+    UNROLL for (int corner = 0; corner < CORNERS; corner++) {
+        result->force[corner] = plus(result->force[corner], forces[corner]);
+    }
 }

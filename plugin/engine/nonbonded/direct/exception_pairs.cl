@@ -7,16 +7,29 @@ typedef struct PairSource {
     MEMBERS(PAIR_SOURCE_ARGUMENTS)
 } PairSource;
 
-FUNCTION real3 compute_listed_pair(PairSource source, GLOBAL const real4 *positions, int2 atoms, int entry,
+typedef struct ListedAtom {
+    SplitPosition position;
+    real charge, root_c6;
+} ListedAtom;
+
+FUNCTION ListedAtom listed_atom(PairSource source, GLOBAL const real4 *positions, int atom) {
+    const ListedAtom listed = {split_position(positions, source.corrections, atom), source.parameters[atom].x,
+                               source.parameters[atom].w};
+    return listed;
+}
+
+FUNCTION real4 listed_term(PairSource source, int entry) {
+    return source.exceptions[source.occupants[entry]];
+}
+
+FUNCTION real3 compute_listed_pair(PairSource source, ListedAtom first, ListedAtom second, real4 exception,
                                    Tally *tally) {
-    const real3 zero = make_real3(0, 0, 0),
-                apart = exception_vector(atoms, source.box, positions, source.corrections);
-    const real4 first = source.parameters[atoms.x], second = source.parameters[atoms.y];
-    const real4 exception = entry < 0 ? with_w(zero, 0) : source.exceptions[source.occupants[entry]];
     if (!EWALD_SUM && !FULL_REACTION_FIELD && exception.x == 0 && exception.z == 0)
-        return zero;
+        return make_real3(0, 0, 0);
+    const real3 apart = exception_vector(source.box, first.position, second.position);
     const Tables tables = {0, source.coulomb_table};
-    const Interaction pair = exception_interaction(
-        dot3(apart, apart), exception, COULOMB_CONSTANT * first.x * second.x, first.w * second.w, tables);
+    const Interaction pair =
+        exception_interaction(dot3(apart, apart), exception, COULOMB_CONSTANT * first.charge * second.charge,
+                              first.root_c6 * second.root_c6, tables);
     return times(apart, tally_pair(tally, pair, apart, /*counts=*/true));
 }

@@ -1,11 +1,8 @@
 // Exceptions work on OpenMM's positions: they use raw differences unless they are periodic.
 #include "atoms/device_box.cl"
 
-FUNCTION real3 exception_vector(int2 atoms, GLOBAL const DeviceBox *RESTRICT box,
-                                GLOBAL const real4 *RESTRICT positions,
-                                GLOBAL const float4 *RESTRICT corrections) {
-    const SplitPosition first = split_position(positions, corrections, atoms.x);
-    const SplitPosition second = split_position(positions, corrections, atoms.y);
+FUNCTION real3 exception_vector(GLOBAL const DeviceBox *RESTRICT box, SplitPosition first,
+                                SplitPosition second) {
 #if PERIODIC_EXCEPTIONS
     const mixed3 from = joined(first), to = joined(second);
     mixed3 difference = {to.x - from.x, to.y - from.y, to.z - from.z};

@@ -158,8 +158,8 @@ FUNCTION Tally compute_partners(const Inputs *in, int rank, int part) {
 FUNCTION Tally compute_exception(const Inputs *in, int place) {
     const int4 entry = in->exceptions[place];
     const Atom first = atom_at(in, entry.x), second = atom_at(in, entry.y);
-    const real3 apart =
-        exception_vector(MAKE(int2, entry.x, entry.y), in->box, in->positions, in->corrections);
+    const real3 apart = exception_vector(in->box, split_position(in->positions, in->corrections, entry.x),
+                                         split_position(in->positions, in->corrections, entry.y));
     const real r2 = dot3(apart, apart);
     AtomSums on_first = zero_sums(), on_second = zero_sums();
     Tally tally = empty_tally();
