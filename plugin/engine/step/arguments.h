@@ -90,6 +90,11 @@
     X(READ, mixed, partial_sums, *partial_sums)                                                              \
     X(WRITE, precise, scalars, stepper->scalars)
 
+#define SET_VALUES_ARGUMENTS(X)                                                                              \
+    X(VALUE, int, count, (int)buffer->size)                                                                  \
+    X(BYTES, CarriedValues, carried, carried)                                                                \
+    X(WRITE, precise, values, *buffer)
+
 #define SCAN_ARGUMENTS(X)                                                                                    \
     X(VALUE, int, count, (int)scan->stepper->openmm.energy.size)                                             \
     X(VALUE, int, width, (int)scan->parameters.size)                                                         \

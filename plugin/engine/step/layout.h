@@ -54,7 +54,16 @@ enum {
 #define NOISE_TAG 0x7fc0fa57u
 
 // Sums that stay on the device, where an update reads them as `update.scalars`.
-enum { SCALAR_POTENTIAL_ENERGY, SCALAR_OF_UPDATE, SCALAR_ORIGIN_OF_ENERGY, SCALAR_COUNT = 16 };
+enum {
+    SCALAR_POTENTIAL_ENERGY,
+    SCALAR_OF_UPDATE,
+    SCALAR_ORIGIN_OF_ENERGY,
+    FIRST_SCALAR_OF_PARTS = 6,
+    SCALAR_COUNT = 16
+};
+
+// A launch carries up to this many of an update's values.
+#define CARRIED_VALUES 32
 
 // What a built-in integrator's update finds in `update.values`. A generated one has only the first.
 enum {

@@ -5,6 +5,7 @@
 #include "step/arguments.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 extern const KernelFile step_totals_cl;
 
@@ -42,11 +43,10 @@ Status stepper_compile(Stepper *stepper) {
         return STATUS_OK;
     ProgramText text;
     TRY(program_start(&text, &stepper->config));
-    const KernelName kernels[] = {{"sum_blocks", &stepper->sum_blocks},
-                                  {"sum_to_scalar", &stepper->sum_to_scalar},
-                                  {"sum_momentum", &stepper->sum_momentum},
-                                  {"turn_scan", &stepper->turn_scan},
-                                  {0}};
+    const KernelName kernels[] = {
+        {"sum_blocks", &stepper->sum_blocks},     {"sum_to_scalar", &stepper->sum_to_scalar},
+        {"sum_momentum", &stepper->sum_momentum}, {"turn_scan", &stepper->turn_scan},
+        {"set_values", &stepper->set_values},     {0}};
     return own_program(&stepper->owner, &text, &step_totals_cl, kernels, &stepper->program);
 }
 
@@ -61,6 +61,21 @@ Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain) {
     TRY(stepper_compile(stepper));
     TRY(LAUNCH(chain, stepper->sum_blocks, stepper->partial_energies.size, TOTAL_BLOCK, BLOCK_SUM_ARGUMENTS));
     return stepper_add_sum(stepper, &stepper->partial_energies, scalar, chain);
+}
+
+Status stepper_set_values(Stepper *stepper, const DeviceBuffer *buffer, const double *values) {
+    const KernelConfig *config = &stepper->config;
+    if (buffer->size > CARRIED_VALUES)
+        return upload_reals(buffer, config->stream, 0, buffer->size, values);
+    double items[CARRIED_VALUES] = {0};
+    memcpy(items, values, buffer->size * sizeof *values);
+    if (buffer->type.scalar == DEVICE_FLOAT)
+        narrow_in_place(items, CARRIED_VALUES);
+    const DeviceArgument carried = {.value = items,
+                                    .bytes = CARRIED_VALUES * device_type_bytes(buffer->type)};
+    Chain now = chain_now(config, config->stream);
+    TRY(stepper_compile(stepper));
+    return LAUNCH(&now, stepper->set_values, 1, CARRIED_VALUES, SET_VALUES_ARGUMENTS);
 }
 
 static Status send(const void *argument, DeviceStream *stream) {

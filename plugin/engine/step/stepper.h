@@ -17,7 +17,7 @@ typedef struct Stepper {
     DeviceBuffer scalars, partial_energies;
     DevicePinned arrived; // the scalars, on the host
     DeviceProgram *program;
-    DeviceKernel *sum_blocks, *sum_to_scalar, *sum_momentum, *turn_scan;
+    DeviceKernel *sum_blocks, *sum_to_scalar, *sum_momentum, *turn_scan, *set_values;
 } Stepper;
 
 static inline size_t blocks_to_sum(size_t count) {
@@ -34,6 +34,9 @@ Status stepper_compile(Stepper *stepper);
 Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int scalar, Chain *chain);
 // Of OpenMM's partial energies.
 Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain);
+// Fills a buffer of `precise` numbers, in order on OpenMM's stream. It waits for the device only if they are
+// many.
+Status stepper_set_values(Stepper *stepper, const DeviceBuffer *buffer, const double *values);
 // Copies all scalars to the host, without waiting.
 Status stepper_add_send(Stepper *stepper, Chain *chain);
 

@@ -44,6 +44,22 @@ void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
         scalars[scalar] = total;
 }
 
+typedef struct CarriedValues {
+    precise items[CARRIED_VALUES];
+} CarriedValues;
+
+// A thread stores one of the values that the launch carries.
+SIZED_KERNEL(CARRIED_VALUES, 1)
+void set_values(PARAMETERS(SET_VALUES_ARGUMENTS)) {
+    AWAIT_INPUTS();
+    precise own = 0;
+    UNROLL for (int item = 0; item < CARRIED_VALUES; item++) {
+        own = item == LOCAL_ID ? carried.items[item] : own;
+    }
+    if (LOCAL_ID < count)
+        values[LOCAL_ID] = own;
+}
+
 // As sum_blocks, between two rows of a scan: takes the energies of the one before, and sets the parameters of
 // this one.
 SIZED_KERNEL(TOTAL_BLOCK, 1)

@@ -194,7 +194,7 @@ Status update_set_values(Update *update, const double *values) {
     const size_t count = update->values.size;
     if (count == 0 || memcmp(update->sent, values, count * sizeof *values) == 0)
         return STATUS_OK;
-    TRY(upload_reals(&update->values, update->updater->stepper->config.stream, 0, count, values));
+    TRY(stepper_set_values(update->updater->stepper, &update->values, values));
     memcpy(update->sent, values, count * sizeof *values);
     return STATUS_OK;
 }

@@ -46,7 +46,7 @@ typedef struct UpdateExtras {
 // Before its first launch. It copies the roles. The rest must outlive the update.
 Status update_set_extras(Update *update, const UpdateExtras *extras);
 
-// Waits for the device if they have changed.
+// For the launches that follow.
 Status update_set_values(Update *update, const double *values);
 
 // It is part of a plan's key, so it has no padding.

@@ -21,7 +21,8 @@ struct StepRequest {
     OpenMM::ContextImpl &context;
     bool usesStockNoise;
     ReplicaIdentity replica;
-    std::function<int()> ownPairForces; // how many of them OpenMM has no part in just now
+    std::function<int()> ownPairForces;      // how many of them OpenMM has no part in just now
+    std::function<unsigned()> presentGroups; // a mask of the force groups that may have terms
 };
 
 // A GPU plugin's side of this, for one Context.

@@ -41,6 +41,7 @@ public:
     // With one of the same shape.
     void replace(int index, const Table &table);
 
+    int count() const { return int(places.size()); }
     const TableShape &shape(int index) const { return places[index].shape; }
     const std::vector<double> &entries() const { return values; }
 

@@ -114,22 +114,22 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
     Step step = {};
     if (heldGroups) {
         step = startOfHeldStep();
-        if (besideEnergy && !isComparing())
+        if (besideEnergy && !isComparing() && !postponedTo)
             step_add_update(&step, {besideEnergy(), nullptr, nullptr, 0, 0}, STEP_BESIDE, SCALAR_OF_UPDATE);
         device.runtime().handOver(false);
     } else {
         compute.getBondedUtilities().computeInteractions(groups);
         device.runtime().exportResults();
     }
-    const int scalar = isOrigin ? SCALAR_ORIGIN_OF_ENERGY : SCALAR_POTENTIAL_ENERGY;
+    const int scalar = isOrigin ? SCALAR_ORIGIN_OF_ENERGY : postponedTo.value_or(SCALAR_POTENTIAL_ENERGY);
     step_add(&step, {STEP_SUM_ENERGY, STEP_IN_TURN, scalar, 0, {}, {}});
-    if (isOrigin)
+    if (isOrigin || postponedTo)
         runtime_keep_energy(device.coreRuntime());
     else
         step_add(&step, stageOf(STEP_SEND));
     check(step_run(stepper, &step));
 
-    double energy = 0, sum = 0;
+    double energy = 0;
     for (OpenMM::ComputeContext::ForcePostComputation *const each : compute.getPostComputations())
         energy += each->computeForceAndEnergy(forces, true, groups);
     if (forces)
@@ -139,23 +139,31 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
         origin = valid ? Origin::OnDevice : Origin::Zero; // OpenMM asks again if it is not valid
         return energy;
     }
-    check(stepper_receive(stepper, SCALAR_POTENTIAL_ENERGY, &sum));
-    sum -= receiveOrigin(true);
-    if (std::isnan(sum)) // a blow-up leaves its mark in the forces, though nobody asked for them
+    if (postponedTo)
+        return energy;
+    return energy + (receiveEnergy(SCALAR_POTENTIAL_ENERGY) - receiveOrigin(true));
+}
+
+void Evaluations::sendScalars() {
+    Step send = {};
+    step_add(&send, stageOf(STEP_SEND));
+    device.call(step_run, device.stepper(), &send);
+}
+
+double Evaluations::receiveEnergy(int scalar) {
+    double value = 0;
+    device.call(stepper_receive, device.stepper(), scalar, &value);
+    if (std::isnan(value)) // a blow-up leaves its mark in the forces, though nobody asked for them
         device.openmmForcesWillChange();
-    return energy + sum;
+    return value;
 }
 
 double Evaluations::receiveOrigin(bool isSent) {
-    double value = 0;
     if (origin != Origin::OnDevice)
-        return value;
-    Step send = {};
-    step_add(&send, stageOf(STEP_SEND));
+        return 0;
     if (!isSent)
-        device.call(step_run, device.stepper(), &send);
-    device.call(stepper_receive, device.stepper(), int(SCALAR_ORIGIN_OF_ENERGY), &value);
-    return value;
+        sendScalars();
+    return receiveEnergy(SCALAR_ORIGIN_OF_ENERGY);
 }
 
 void Evaluations::runOnLatest(UpdateRequest request) {

@@ -39,6 +39,22 @@ public:
     };
     bool isComparing() const { return origin.has_value(); }
 
+    // While it lives, an evaluation gives only the host's part of its energy, and leaves the device's in this
+    // scalar without waiting for it. It needs Fusion::knows_all_work.
+    class Postponement {
+    public:
+        Postponement(Evaluations &evaluations, int scalar) : self(evaluations) { self.postponedTo = scalar; }
+        Postponement(const Postponement &) = delete;
+        Postponement &operator=(const Postponement &) = delete;
+        ~Postponement() { self.postponedTo = std::nullopt; }
+
+    private:
+        Evaluations &self;
+    };
+    void sendScalars();
+    // As it was last sent. Waits for the device.
+    double receiveEnergy(int scalar);
+
     // If set, some evaluations of the energy run the update that it gives, which must read no forces. A query
     // goes on with the kinetic energy.
     std::function<const Update *()> besideEnergy;
@@ -62,6 +78,7 @@ private:
     long long evaluations = 0;
     std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held
     std::optional<Origin> origin;       // during a Comparison
+    std::optional<int> postponedTo;
 };
 
 } // namespace fastnb

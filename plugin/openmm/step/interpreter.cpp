@@ -1,5 +1,6 @@
 #include "openmm/step/interpreter.h"
 
+#include "openmm/step/group_results.h"
 #include "openmm/step/script/script.h"
 
 #include <openmm/common/IntegrationUtilities.h>
@@ -58,7 +59,9 @@ public:
         : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()),
           integration(std::move(given)), device(integration->device),
           script(device.context, integrator, integration->hasLooseSites(), device.config()->precision),
-          globals(script.vocabulary.firstParameter + script.vocabulary.parameterNames.size()),
+          globals(script.vocabulary.firstDerivative + script.vocabulary.parameterNames.size()),
+          results(*integration, script.vocabulary.usesDerivatives,
+                  [this](const DeviceBuffer *kept) { run(forceSaver, Forces::Latest, kept); }),
           forceSaver(*integration, emptyUpdate(script.vocabulary.graph, true)),
           cmMotionRemover(*integration, emptyUpdate(script.vocabulary.graph, false)) {
         for (size_t i = 0; i < script.instructions.size(); i++)
@@ -126,13 +129,6 @@ public:
     }
 
 private:
-    // Of one mask of force groups, at the present positions and parameters.
-    struct Known {
-        std::optional<DeviceVectors> forces;
-        bool hasForces = false;
-        std::optional<double> energy;
-    };
-
     std::pair<long long, long long> progress() const {
         return {integration->evaluations.count(), integration->steps()};
     }
@@ -151,7 +147,8 @@ private:
     }
 
     void readSettings(ContextImpl &context, CustomIntegrator &integrator) {
-        if (!integratedGroups) { // OpenMM reads these two at the first use, and never again
+        if (!integratedGroups) { // OpenMM reads these at the first use, and never again
+            script.vocabulary.rereadTables(integrator);
             loadKineticEnergy(integrator);
             integratedGroups = integrator.getIntegrationForceGroups();
         }
@@ -171,42 +168,42 @@ private:
                 context.setParameter(name, wanted);
     }
 
+    std::vector<double> valuesOf(const Routine &routine) const {
+        return routine.evaluate({globals.data(), nullptr, nullptr, nullptr},
+                                script.vocabulary.tables.entries().data());
+    }
+
     void run(LoadedUpdate &update, Forces forces, const DeviceBuffer *kept = nullptr) {
-        std::vector<double> values =
-            update.written.values.evaluate({globals.data(), nullptr, nullptr, nullptr});
+        std::vector<double> values = valuesOf(update.written.values);
         values.insert(values.begin(), tolerance);
         update.program.run(values.data(), forces, kept, &variables->buffer);
     }
 
     // Evaluates what is not known, and says where an update finds the forces.
-    std::pair<Forces, const DeviceBuffer *> supply(const Needs &needs, ContextImpl &context, bool &areValid) {
+    std::pair<Forces, const DeviceBuffer *> supply(size_t place, ContextImpl &context, bool &areValid) {
+        const Needs &needs = script.instructions[place].needs;
         if (!needs.forces && !needs.energy)
             return {Forces::None, nullptr};
         if (!areValid)
-            for (auto &[groups, stale] : known) {
-                stale.hasForces = false;
-                stale.energy.reset();
-            }
-        const int groups = needs.group < 0 ? *integratedGroups : int(1U << needs.group);
-        Known &now = known[groups];
-        const bool isKnown = (now.hasForces || !needs.forces) && (now.energy || !needs.energy);
-        const bool forces = needs.forces || needs.both, energy = needs.energy || needs.both;
-        if (forces && !now.forces)
-            now.forces.emplace(device, atomCount);
-        if (!isKnown) {
+            results.forget();
+        const GroupRequest request = {needs.group < 0 ? unsigned(*integratedGroups) : 1U << needs.group,
+                                      needs.forces, needs.energy};
+        if (!results.has(request))
             writeParameters(context);
-            integration->evaluations.expectUpdate(!energy);
-            const double value = context.calcForcesAndEnergy(forces, energy, groups);
-            now.energy = energy ? value : now.energy;
-            now.hasForces = now.hasForces || forces;
-            areValid = true;
-            if (forces && !needs.forces)
-                run(forceSaver, Forces::Latest, &now.forces->buffer);
+        areValid = false; // in case it throws
+        const bool areLatest = results.supply(place, request, needs.both);
+        areValid = true;
+        const GroupResults::Result &result = results.of(request.groups);
+        globals[ENERGY] = result.energy.value_or(0);
+        const std::vector<std::string> &names = script.vocabulary.parameterNames;
+        for (size_t i = 0; script.vocabulary.usesDerivatives && i < names.size(); i++) {
+            const auto found = result.derivatives.find(names[i]);
+            globals[script.vocabulary.firstDerivative + i] =
+                found == result.derivatives.end() ? 0 : found->second;
         }
-        globals[ENERGY] = now.energy.value_or(0);
         if (!needs.forces)
             return {Forces::None, nullptr};
-        return {isKnown ? Forces::Kept : Forces::Latest, &now.forces->buffer};
+        return {areLatest ? Forces::Latest : Forces::Kept, &result.forces->buffer};
     }
 
     // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
@@ -215,7 +212,7 @@ private:
         integration->device.holdGenerator(true);
         globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
         globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
-        return instruction.expressions.evaluate({globals.data(), nullptr, nullptr, nullptr});
+        return valuesOf(instruction.expressions);
     }
 
     // A barostat's energy queries clear the flag, though a rejected trial leaves the kept forces right. A
@@ -233,7 +230,7 @@ private:
     // Gives the next one's place.
     size_t perform(size_t place, ContextImpl &context, CustomIntegrator &integrator, bool &forcesAreValid) {
         const Instruction &instruction = script.instructions[place];
-        const auto [forces, kept] = supply(instruction.needs, context, forcesAreValid);
+        const auto [forces, kept] = supply(place, context, forcesAreValid);
         forcesAreValid = forcesAreValid && !instruction.invalidatesForces;
         switch (instruction.kind) {
         case Instruction::Kind::Update:
@@ -263,10 +260,10 @@ private:
     StepDevice &device;
     Script script;
     std::vector<double> globals;
+    GroupResults results;
     size_t atomCount = 0;
     double tolerance = 0;
     std::optional<DeviceVectors> variables;
-    std::map<int, Known> known;
     std::map<size_t, LoadedUpdate> updates;   // by the place of their instruction
     LoadedUpdate forceSaver, cmMotionRemover; // which do nothing else
     std::optional<LoadedUpdate> kinetic;

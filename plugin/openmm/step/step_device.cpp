@@ -24,8 +24,8 @@ bool isEmpty(const OpenMM::Force &force) {
 } // namespace
 
 StepDevice::StepDevice(std::shared_ptr<GpuEngine> given, const StepRequest &request)
-    : context(request.context), engine(std::move(given)), ownPairForces(request.ownPairForces),
-      stockIntegrators(int(partsOf(context.getIntegrator()).size())) {
+    : context(request.context), presentGroups(request.presentGroups), engine(std::move(given)),
+      ownPairForces(request.ownPairForces), stockIntegrators(int(partsOf(context.getIntegrator()).size())) {
     facts.is_deterministic = engine->platforms[0].repeatability == REPEATS_ALWAYS;
     facts.has_several_integrators =
         dynamic_cast<OpenMM::CompoundIntegrator *>(&context.getIntegrator()) != nullptr;

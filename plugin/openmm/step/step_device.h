@@ -70,6 +70,7 @@ public:
     GeneratorLock *generatorLock = nullptr; // while threads step several Contexts
     Holder holder;
     OpenMM::ContextImpl &context;
+    const std::function<unsigned()> presentGroups;
     // By the address of a Force or an Integrator.
     std::map<const void *, Assignment> assignments;
     // A mask of the groups with terms in OpenMM's bonded kernel, and whether any of those needs the box.

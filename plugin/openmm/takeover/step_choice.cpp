@@ -1,6 +1,7 @@
 #include "openmm/takeover/step_choice.h"
 
 #include "openmm/dispatch/context_engine.h"
+#include "openmm/dispatch/context_record.h"
 #include "openmm/dispatch/pair_forces.h"
 #include "openmm/dispatch/replica_mark.h"
 #include "openmm/support/error.h"
@@ -30,9 +31,16 @@ void chooseStepPath(const Adapter &adapter, OpenMM::ContextImpl &context) {
     if (!engine.whyNoStep.empty())
         return;
     const auto ownPairForces = [&engine] { return engine.pairForces ? engine.pairForces->ownCount() : 0; };
+    const auto presentGroups = [&engine] {
+        unsigned groups = 0;
+        for (const RecordedForce &force : engine.record->forces)
+            groups |= force.readsOwner ? ~0U : force.groups;
+        return groups;
+    };
     const bool usesStockNoise = currentStepMode() == StepMode::OwnWithStockNoise;
     try {
-        engine.step = adapter.step->createPath({context, usesStockNoise, engine.replica, ownPairForces});
+        engine.step =
+            adapter.step->createPath({context, usesStockNoise, engine.replica, ownPairForces, presentGroups});
     } catch (const Error &error) {
         engine.whyNoStep = error.cause();
     }

@@ -1,5 +1,7 @@
 """A CustomIntegrator's generated kernels follow OpenMM's interpreter, given the same noise."""
 
+import contextlib
+
 import molecules
 import numpy as np
 import openmm as mm
@@ -166,7 +168,6 @@ def with_table():
     ("make", "reason"),
     [
         (with_table, "tabulated function"),
-        (lambda: custom("slope = deriv(energy, spring)", slope=0), "the function 'deriv'"),
         (
             lambda: custom(DRIFT[0], "a = a + 1", "addConstrainPositions", a=0),
             "positions and their constraints",
@@ -236,3 +237,96 @@ def test_new_velocities_keep_their_drift_after_a_failed_step(gpu, by_checkpoint)
     context.loadCheckpoint(checkpoint) if by_checkpoint else context.setState(state)
     assert fastnb.explain(context).integrator.engine == "fastnb"
     assert kinetic_energy(context) == pytest.approx(expected)
+
+
+def boosted():
+    """Like a dual boost, it reads the energy of all groups and of one, and then the forces of each."""
+    return custom(
+        *("total = energy", "part = energy2", "count = count + 1", "addUpdateContextState"),
+        *("if count < 4", "v = v + dt*f/m", "endBlock"),
+        *(
+            "if count >= 4",
+            "v = v + dt*f2/m*(1 + sin(part/9)/2)",
+            "v = v + dt*f0/m*(1 + total/1e5)",
+            "endBlock",
+        ),
+        *DRIFT,
+        total=0,
+        part=0,
+        count=0,
+    )
+
+
+@pytest.mark.parametrize("has_third_group", [False, True])
+def test_each_group_is_evaluated_once_for_all_its_energies_and_forces(gpu, has_third_group):
+    sample = molecules.with_restraints(molecules.solution())
+    molecules.force_of(sample.system, mm.PeriodicTorsionForce).setForceGroup(2)
+    molecules.force_of(sample.system, mm.CustomExternalForce).setForceGroup(5 * has_third_group)
+    twins = Twins(gpu, sample, boosted)
+    for _ in range(6):
+        twins.assert_follows(1)
+        assert_same_variables(twins)
+    before = fastnb.describe(twins.own)[0].evaluations
+    twins.own.getIntegrator().step(4)
+    assert fastnb.describe(twins.own)[0].evaluations - before == 4
+    twins.stock.getIntegrator().step(4)
+    for context in twins:
+        context.setParameter("spring", 9000)
+    twins.assert_follows(2)
+    assert_same_variables(twins)
+    twins.own.setPositions(np.full_like(sample.positions, np.nan))
+    with contextlib.suppress(mm.OpenMMException):
+        twins.own.getIntegrator().step(1)
+    assert np.isnan(twins.own.getIntegrator().getGlobalVariableByName("total"))
+
+
+def test_derivatives_belong_to_their_groups(gpu):
+    sample = molecules.solution()
+    for group, stiffness in ((0, 1), (3, 7)):
+        force = mm.CustomBondForce(f"{stiffness}*spring^2*r")
+        force.addGlobalParameter("spring", 2)
+        force.addEnergyParameterDerivative("spring")
+        force.addBond(0, 30)
+        force.setForceGroup(group)
+        sample.system.addForce(force)
+    integrator = custom(
+        *("part = deriv(energy3, spring)", "total = deriv(energy, spring)", "x1 = deriv(energy3, spring)"),
+        "spring = spring + 1",
+        part=0,
+        total=0,
+    )
+    context = start(gpu, sample, integrator)
+    distance = np.linalg.norm(sample.positions[0] - sample.positions[30])
+    for spring in (2, 3, 4):
+        integrator.step(1)
+        assert integrator.getGlobalVariableByName("part") == pytest.approx(14 * spring * distance, rel=1e-5)
+        assert integrator.getGlobalVariableByName("total") == pytest.approx(16 * spring * distance, rel=1e-5)
+        assert integrator.getPerDofVariable(0)[5][1] == pytest.approx(14 * spring * distance, rel=1e-5)
+    assert fastnb.explain(context).integrator.engine == "fastnb"
+
+
+def test_tabulated_functions_of_globals_follow_stock(gpu):
+    def scheduled():
+        integrator = custom(
+            *(
+                "n = n + 1",
+                "a = a + ramp(n/3) + grid(n, 1) + wave(n)",
+                "if ramp(n) > 1",
+                "b = b + 1",
+                "endBlock",
+            ),
+            "x1 = x1 + ramp(n/2)*grid(1, 0)/m",
+            n=0,
+            a=0,
+            b=0,
+        )
+        integrator.addTabulatedFunction("ramp", mm.Continuous1DFunction([0, 1, 4, 2], 0, 3.5))
+        integrator.addTabulatedFunction("grid", mm.Discrete2DFunction(7, 2, list(range(14))))
+        integrator.addTabulatedFunction("wave", mm.Continuous1DFunction([1, 5, -2, 1], 0, 2.3, True))
+        return integrator
+
+    twins = Twins(gpu, molecules.solution(), scheduled)
+    for context in twins:  # which counts until the first step
+        context.getIntegrator().getTabulatedFunction(0).setFunctionParameters([0, 2, 3, 5], 0, 3.5)
+    twins.assert_follows(6)
+    assert_same_variables(twins)

@@ -40,6 +40,6 @@ DRIFT = (
 
 def left_to_stock():
     """Velocity Verlet, which starts with the forces that the latest evaluation has left."""
-    integrator = custom("addUpdateContextState", "v = v*one(0)", *KICK, *DRIFT, *DRIFT, *KICK)
+    integrator = custom("addUpdateContextState", "v = v*one(step(m)-1)", *KICK, *DRIFT, *DRIFT, *KICK)
     integrator.addTabulatedFunction("one", mm.Discrete1DFunction([1]))
     return integrator

@@ -1,10 +1,12 @@
 #include "openmm/step/script/script.h"
 
+#include <lepton/CustomFunction.h>
 #include <lepton/Parser.h>
 #include <openmm/System.h>
 #include <openmm/internal/ContextImpl.h>
 
 #include <algorithm>
+#include <deque>
 #include <memory>
 
 using OpenMM::CustomIntegrator;
@@ -34,15 +36,19 @@ struct Computation {
     bool invalidatesForces = false;
 };
 
-std::vector<Computation> analyze(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator) {
-    if (integrator.getNumTabulatedFunctions() > 0)
-        throw Error(FASTNB_UNSUPPORTED, "it has a tabulated function");
+std::vector<Computation> analyze(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator,
+                                 const Tables &tables) {
+    std::deque<Lepton::PlaceholderFunction> placeholders;
+    std::map<std::string, Lepton::CustomFunction *> functions;
+    for (int i = 0; i < integrator.getNumTabulatedFunctions(); i++)
+        functions[integrator.getTabulatedFunctionName(i)] =
+            &placeholders.emplace_back(int(tables.shape(i).axes.size()));
     std::vector<std::vector<Lepton::ParsedExpression>> expressions;
     std::vector<CustomIntegratorUtilities::Comparison> comparisons;
     std::vector<int> blockEnds, groups;
     std::vector<bool> invalidates, forces, energy, both;
     CustomIntegratorUtilities::analyzeComputations(context, integrator, expressions, comparisons, blockEnds,
-                                                   invalidates, forces, energy, both, groups, {});
+                                                   invalidates, forces, energy, both, groups, functions);
     std::vector<Computation> computations(integrator.getNumComputations());
     for (size_t i = 0; i < computations.size(); i++) {
         Computation &computation = computations[i];
@@ -192,7 +198,7 @@ private:
 Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integrator, bool hasLooseSites,
                Precision precision)
     : vocabulary(integrator, context.getParameters(), precision) {
-    const std::vector<Computation> computations = analyze(context, integrator);
+    const std::vector<Computation> computations = analyze(context, integrator, vocabulary.tables);
     const auto constrains = [](const Computation &each) {
         return each.type == CustomIntegrator::ConstrainPositions;
     };

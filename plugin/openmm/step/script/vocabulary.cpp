@@ -1,5 +1,6 @@
 #include "openmm/step/script/vocabulary.h"
 
+#include "openmm/compat/tabulated_functions.h"
 #include "openmm/expression/algebra.h"
 
 #include <algorithm>
@@ -15,8 +16,13 @@ Triple broadcast(NodeId id) {
     return {id, id, id};
 }
 
-[[noreturn]] void refuseFunction(const std::string &name) {
-    throw Error(FASTNB_UNSUPPORTED, "it calls the function '" + name + "'");
+bool isDerivative(const Operation &operation) {
+    return operation.getId() == Operation::CUSTOM && operation.getName() == "deriv";
+}
+
+Table tableOf(const OpenMM::CustomIntegrator &integrator, int index) {
+    const OpenMM::TabulatedFunction &function = integrator.getTabulatedFunction(index);
+    return readTable(function, isPeriodicTable(function));
 }
 
 } // namespace
@@ -24,7 +30,7 @@ Triple broadcast(NodeId id) {
 Vocabulary::Vocabulary(const OpenMM::CustomIntegrator &integrator,
                        const std::map<std::string, double> &parameters, Precision precision)
     : firstParameter(FIRST_GLOBAL_VARIABLE + integrator.getNumGlobalVariables()),
-      isSingle(precision == PRECISION_SINGLE) {
+      firstDerivative(firstParameter + int(parameters.size())), isSingle(precision == PRECISION_SINGLE) {
     defineGlobal("dt", STEP_SIZE, true);
     globals.define("uniform", graph.input(GLOBALS, GLOBAL_UNIFORM));
     globals.define("gaussian", graph.input(GLOBALS, GLOBAL_GAUSSIAN));
@@ -49,6 +55,23 @@ Vocabulary::Vocabulary(const OpenMM::CustomIntegrator &integrator,
         definePerDof(integrator.getPerDofVariableName(i), FIRST_VARIABLE + i, true);
         variableNumbers.push_back(graph.constant(i));
     }
+    for (const char *const name : {"deriv", "dot", "cross", "vector", "_x", "_y", "_z"})
+        tableNames.define(name, -1);
+    for (int i = 0; i < integrator.getNumTabulatedFunctions(); i++) {
+        tableNames.define(integrator.getTabulatedFunctionName(i), tables.add(tableOf(integrator, i)));
+        (void)tableNames[integrator.getTabulatedFunctionName(i)]; // which refuses a name that is taken
+    }
+}
+
+void Vocabulary::rereadTables(const OpenMM::CustomIntegrator &integrator) {
+    for (int i = 0; i < tables.count(); i++) {
+        const Table table = tableOf(integrator, i);
+        if (!(table.shape == tables.shape(i)))
+            throw Error(FASTNB_INVALID,
+                        "the tabulated function '" + integrator.getTabulatedFunctionName(i) +
+                            "' has changed its size or range since the Context was made; call reinitialize");
+        tables.replace(i, table);
+    }
 }
 
 void Vocabulary::defineGlobal(const std::string &name, int slot, bool isTarget) {
@@ -68,13 +91,24 @@ void Vocabulary::definePerDof(const std::string &name, int quantity, bool isTarg
         perDofTargets.define(name, quantity);
 }
 
+// OpenMM has checked that it is the derivative of an energy.
+NodeId Vocabulary::derivativeBy(NodeId parameter) {
+    const Node node = graph[parameter];
+    if (node.op != Op::Input || node.index < firstParameter || node.index >= firstDerivative)
+        throw Error(FASTNB_UNSUPPORTED, "it takes a derivative by what is no parameter of the Context");
+    usesDerivatives = true;
+    return graph.input(GLOBALS, node.index - firstParameter + firstDerivative);
+}
+
 NodeId Vocabulary::readGlobal(const ExpressionTreeNode &tree) {
-    return translate(graph, tree, Semantics::Host,
-                     [&](const Operation &operation, const auto & /*arguments*/) {
-                         if (operation.getId() == Operation::CUSTOM)
-                             refuseFunction(operation.getName());
-                         return globals[operation.getName()];
-                     });
+    return translate(
+        graph, tree, Semantics::Host, [&](const Operation &operation, const std::vector<NodeId> &arguments) {
+            if (isDerivative(operation))
+                return derivativeBy(arguments[1]);
+            if (operation.getId() == Operation::CUSTOM)
+                return tables.lookUp(graph, tableNames[operation.getName()], arguments, Semantics::Host);
+            return globals[operation.getName()];
+        });
 }
 
 // A division takes a GPU many times as long as a product, so a reciprocal that is at hand is used.
@@ -123,7 +157,13 @@ Triple Vocabulary::callFunction(const std::string &name, const std::vector<Tripl
         return {arguments[0][0], arguments[1][1], arguments[2][2]};
     if (name == "_x" || name == "_y" || name == "_z")
         return broadcast(arguments[0][name[1] - 'x']);
-    refuseFunction(name);
+    std::vector<NodeId> along;
+    for (const Triple &argument : arguments) {
+        if (argument != broadcast(argument[0]) || graph.dependsOn(argument[0], ON_ATOMS))
+            throw Error(FASTNB_UNSUPPORTED, "it calls the tabulated function '" + name + "' for each atom");
+        along.push_back(argument[0]);
+    }
+    return broadcast(tables.lookUp(graph, tableNames[name], along, Semantics::Kernel));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the expression
@@ -131,8 +171,8 @@ Triple Vocabulary::readPerDof(const ExpressionTreeNode &tree) {
     const Operation &operation = tree.getOperation();
     if (operation.getId() == Operation::VARIABLE)
         return perDofs[operation.getName()];
-    if (operation.getId() == Operation::CUSTOM && operation.getName() == "deriv")
-        refuseFunction(operation.getName());
+    if (isDerivative(operation))
+        return broadcast(isSingle ? graph.make(Op::ToFloat, readGlobal(tree)) : readGlobal(tree));
     std::vector<Triple> arguments;
     for (const ExpressionTreeNode &child : tree.getChildren())
         arguments.push_back(readPerDof(child));

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "kernel/precision.h"
-#include "openmm/expression/translation.h"
+#include "openmm/expression/tables.h"
 
 #include <lepton/ExpressionTreeNode.h>
 #include <openmm/CustomIntegrator.h>
 
 namespace fastnb {
 
-// The inputs of class GLOBALS. The integrator's own variables follow these, and then the Context's
-// parameters.
+// The inputs of class GLOBALS. The integrator's own variables follow these, then the Context's parameters,
+// and then the energy's derivatives by those.
 enum GlobalSlot { STEP_SIZE, GLOBAL_UNIFORM, GLOBAL_GAUSSIAN, ENERGY, FIRST_GLOBAL_VARIABLE };
 
 // The other classes. A force has one of its own, since it is never exact.
@@ -36,22 +36,28 @@ public:
     int globalTarget(const std::string &name) const { return globalTargets[name]; }
     int perDofTarget(const std::string &name) const { return perDofTargets[name]; }
 
+    // Takes the tabulated functions' present values. Throws if their shapes have changed.
+    void rereadTables(const OpenMM::CustomIntegrator &integrator);
+
     Graph graph;
+    Tables tables; // which only the host reads
     std::vector<std::string> parameterNames;
     std::vector<NodeId> variableNumbers; // of the per-DOF variables, as constants
-    int firstParameter;
+    int firstParameter, firstDerivative;
+    bool usesDerivatives = false;
 
 private:
     void defineGlobal(const std::string &name, int slot, bool isTarget);
     void definePerDof(const std::string &name, int quantity, bool isTarget);
     Triple callFunction(const std::string &name, const std::vector<Triple> &arguments);
+    NodeId derivativeBy(NodeId parameter);
     NodeId quotient(NodeId numerator, NodeId denominator);
     NodeId apply(const Lepton::Operation &operation, const std::vector<NodeId> &arguments);
 
     const bool isSingle; // so that stock's kernels get globals and constants as floats
     Names<NodeId> globals;
     Names<Triple> perDofs;
-    Names<int> globalTargets, perDofTargets;
+    Names<int> globalTargets, perDofTargets, tableNames;
 };
 
 } // namespace fastnb
