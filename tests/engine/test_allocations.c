@@ -41,8 +41,10 @@ static void test_allocation_failures(DeviceContext *context, Method method, bool
     test_system_free(&system);
 }
 
-// A force in the NonbondedForce's pass, or one with a member.
-static Status evaluate_formula(Rig *rig, const TestSystem *system, bool has_member) {
+typedef enum Way { IN_THE_PASS, BY_A_MEMBER, OVER_ALL_PAIRS } Way;
+
+static Status evaluate_formula(Rig *rig, const TestSystem *system, Way way) {
+    const bool has_member = way == BY_A_MEMBER;
     const int column = 1, member = 3;
     const CustomSpec spec = {PRODUCT_FORMULA,
                              1,
@@ -57,7 +59,7 @@ static Status evaluate_formula(Rig *rig, const TestSystem *system, bool has_memb
                              has_member};
     CustomPairs *force = NULL;
     TRY(custom_create(rig->runtime, &spec, &force));
-    Status status = custom_fuse(force, rig->force, &(bool){false});
+    Status status = way == OVER_ALL_PAIRS ? STATUS_OK : custom_fuse(force, rig->force, &(bool){false});
     if (status == STATUS_OK)
         status =
             runtime_open(rig->runtime, &rig->buffers, &(Evaluation){system->spec.default_box, true, true});
@@ -74,7 +76,7 @@ static Status evaluate_formula(Rig *rig, const TestSystem *system, bool has_memb
 }
 
 // The NonbondedForce beside it stays right.
-static void test_failures_of_a_formula(DeviceContext *context, bool has_member) {
+static void test_failures_of_a_formula(DeviceContext *context, Way way) {
     TestSystem system = test_system_random(METHOD_CUTOFF_PERIODIC, test_box(BOX_CUBE, 1.8), 40, 3);
     const Request request = whole_request(system.spec.default_box);
     Rig rig;
@@ -84,7 +86,7 @@ static void test_failures_of_a_formula(DeviceContext *context, bool has_member) 
     for (; status != STATUS_OK; successes++) {
         rig_evaluate_and_check(&rig, &request, system.positions);
         memory_fail_after(successes);
-        status = evaluate_formula(&rig, &system, has_member);
+        status = evaluate_formula(&rig, &system, way);
         memory_fail_after(-1);
         if (status != STATUS_OK)
             CHECK_FAILS(status, STATUS_NO_MEMORY, "memory");
@@ -126,9 +128,10 @@ int main(void) {
     DeviceContext *context = test_context();
     test_allocation_failures(context, METHOD_PME, true);
     test_allocation_failures(context, METHOD_EWALD, false);
-    test_failures_of_a_formula(context, false);
-    test_failures_of_a_formula(context, true);
     test_failures_of_a_bias(context);
+    test_failures_of_a_formula(context, IN_THE_PASS);
+    test_failures_of_a_formula(context, BY_A_MEMBER);
+    test_failures_of_a_formula(context, OVER_ALL_PAIRS);
     device_context_destroy(context);
     return 0;
 }

@@ -100,6 +100,25 @@ static void compile_generated_forces(void) {
     device_context_destroy(context);
 }
 
+static void compile_generated_force_without_a_list(void) {
+    const int column = 1;
+    DeviceContext *context = open_gpu(90);
+    TestSystem system = test_system_random(METHOD_CUTOFF_PERIODIC, test_box(BOX_CUBE, 3), 100, 1);
+    Rig rig;
+    CustomPairs *force = NULL;
+    CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_DOUBLE, false));
+    CHECK_OK(runtime_open(rig.runtime, &rig.buffers, &(Evaluation){system.spec.default_box, true, true}));
+    const CustomSpec spec = {PRODUCT_FORMULA, 1, 1, 1, 1, &column, system.spec.cutoff, rig.model->exclusion_starts, rig.model->exclusions, NULL, 0};
+    CHECK_OK(custom_create(rig.runtime, &spec, &force));
+    const int before = programs;
+    CHECK_OK(custom_select(force));
+    CHECK(custom_meets_all_pairs(force) && programs - before == 1);
+    custom_destroy(force);
+    rig_close(&rig);
+    test_system_free(&system);
+    device_context_destroy(context);
+}
+
 static const UpdateCode GENERATED_UPDATE = {
     "generated",
     "FUNCTION mixed generated(Update update, Atom *atom) {"
@@ -230,6 +249,7 @@ int main(int argc, char **argv) {
     if (argc > 2)
         return 0;
     compile_generated_forces();
+    compile_generated_force_without_a_list();
     compile_all_pairs(METHOD_NO_CUTOFF, 300, PRECISION_MIXED, 4);
     compile_all_pairs(METHOD_CUTOFF_PERIODIC, ATOMS, PRECISION_DOUBLE, 5);
     compile_biases(PRECISION_MIXED);

@@ -9,6 +9,8 @@
 #define TILE_TURNS (TILE_SIZE / TURN_SIZE)
 
 #define ALL_PAIRS_MAX_ATOMS 200000
+// Without a solvent, a list pays above this.
+#define ALL_PAIRS_MAX_ATOMS_WITH_CUTOFF 3000
 
 #define BOUNDS_BLOCK 64
 #define HAND_OVER_BLOCK 128

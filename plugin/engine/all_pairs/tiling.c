@@ -42,7 +42,7 @@ static void set_box(Tiling *tiling, const Box *box) {
         narrow_in_place(&tiling->geometry, sizeof(Geometry) / sizeof(double));
 }
 
-Status tiling_initialize(Tiling *tiling, Runtime *runtime, double cutoff, bool is_periodic) {
+Status tiling_initialize(Tiling *tiling, Runtime *runtime, const TilingSetup *setup) {
     const int count = runtime->setup.atom_count, groups = (int)blocks_for((size_t)count, TILE_SIZE);
     if (count > ALL_PAIRS_MAX_ATOMS)
         return status_fail(STATUS_LIMIT, "all pairs of more than %d atoms are too many", ALL_PAIRS_MAX_ATOMS);
@@ -51,9 +51,9 @@ Status tiling_initialize(Tiling *tiling, Runtime *runtime, double cutoff, bool i
                        .atom_count = count,
                        .group_count = groups,
                        .tile_count = groups * (groups + 1) / 2,
-                       .cutoff = cutoff};
-    tiling->config.is_periodic = is_periodic;
-    tiling->culls = cutoff > 0 && tiling->tile_count > 2 * device_warps(tiling);
+                       .cutoff = setup->cutoff};
+    tiling->config.is_periodic = setup->is_periodic;
+    tiling->culls = setup->may_cull && setup->cutoff > 0 && tiling->tile_count > 2 * device_warps(tiling);
     tiling->part_bits = tiling->culls ? 0 : choose_part_bits(tiling);
     set_box(tiling, &UNIT_BOX);
     if (!tiling->culls)

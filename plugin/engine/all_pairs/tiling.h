@@ -28,8 +28,13 @@ typedef struct Tiling {
     DeviceKernel *bound_groups;
 } Tiling;
 
-// `tiling` starts zeroed, and its owner is released whether or not this succeeds. A cutoff of zero is none.
-Status tiling_initialize(Tiling *tiling, Runtime *runtime, double cutoff, bool is_periodic);
+typedef struct TilingSetup {
+    double cutoff; // zero for none
+    bool is_periodic, may_cull;
+} TilingSetup;
+
+// `tiling` starts zeroed, and its owner is released whether or not this succeeds.
+Status tiling_initialize(Tiling *tiling, Runtime *runtime, const TilingSetup *setup);
 // The lists are as a Model has them. Each atom is also excluded from itself.
 Status tiling_exclude(Tiling *tiling, const int *exclusion_starts, const int *exclusions);
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formula/list_evaluator.h"
 #include "formula/member_walk.h"
+#include "formula/tile_walk.h"
 #include "nonbonded/analysis.h"
 #include "pairs/layout.h"
 #include "runtime/apart.h"
@@ -15,6 +16,7 @@ struct CustomPairs {
     MemberWalk walk; // with members
     // Without them.
     ListEvaluator list;
+    TileWalk tiles; // from the first evaluation that walks them
     int *exclusion_starts, *exclusions;
 };
 
@@ -51,6 +53,7 @@ void custom_destroy(CustomPairs *force) {
         return;
     list_evaluator_leave(&force->list);
     runtime_remove(&force->walk.module);
+    tile_walk_release(&force->tiles);
     formula_release(&force->formula);
     free(force);
 }
@@ -80,6 +83,20 @@ Status custom_set_tables(CustomPairs *force, const double *values, size_t count)
     return formula_set_tables(&force->formula, values, count);
 }
 
+bool custom_meets_all_pairs(const CustomPairs *force) {
+    const PairPass *pass = force->list.evaluator.pass;
+    return tile_walk_suits(&force->formula) && (!pass || pass == &force->list.own_pass);
+}
+
+static Status select_tiles(CustomPairs *force) {
+    if (!force->tiles.module.runtime) {
+        tile_walk_release(&force->tiles);
+        TRY(tile_walk_initialize(&force->tiles, &force->formula, force->exclusion_starts, force->exclusions));
+    }
+    tile_walk_select(&force->tiles);
+    return STATUS_OK;
+}
+
 static Status select_terms(CustomPairs *force, bool is_analysis) {
     const Runtime *runtime = force->runtime;
     if (runtime->config.is_periodic)
@@ -88,6 +105,8 @@ static Status select_terms(CustomPairs *force, bool is_analysis) {
         force->formula.module.task = 1; // the positions are still checked, so that a NaN shows
         return STATUS_OK;
     }
+    if (custom_meets_all_pairs(force) && !is_analysis) // only a list's kernels have a virial
+        return select_tiles(force);
     if (walks(force))
         member_walk_select(&force->walk, is_analysis);
     return force->formula.has_members ? STATUS_OK : list_evaluator_select(&force->list, is_analysis);

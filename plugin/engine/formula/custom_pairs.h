@@ -20,6 +20,9 @@ Status custom_fuse(CustomPairs *force, Nonbonded *nonbonded, bool *is_fused);
 // pass: custom_fuse only says whether the exclusions agree, and must be called again once a particle acts.
 bool custom_is_idle(const CustomPairs *force);
 
+// Whether it needs no list as it is now, since it has no cutoff or the System is small.
+bool custom_meets_all_pairs(const CustomPairs *force);
+
 // Each reaches the device with the next evaluation, and costs nothing where the values are the same. An inert
 // particle's pairs are all zero, derivatives included, and may be skipped.
 void custom_set_particle(CustomPairs *force, int particle, const double *parameters, bool is_inert);

@@ -135,6 +135,8 @@ public:
         if (running->hasMembers())
             return subject + "on the surroundings of " + std::to_string(running->memberCount()) +
                    " particles";
+        if (running->fusedKernel() == nullptr && running->meetsAllPairs())
+            return subject + "over all pairs";
         return subject + (running->fusedKernel() != nullptr ? "in the NonbondedForce's pass"
                                                             : "on a pair list of its own");
     }

@@ -30,6 +30,7 @@ public:
     double evaluate(bool wantsForces, bool wantsEnergy);
     // False, with nothing changed, if a table has another shape.
     bool update(const OpenMM::CustomNonbondedForce &force, int firstParticle, int lastParticle);
+    bool meetsAllPairs() const { return custom_meets_all_pairs((*forces)[0]); }
     bool hasMembers() const { return !members.empty(); }
     bool isIdle() const { return custom_is_idle((*forces)[0]); }
     size_t memberCount() const { return members.size(); }

@@ -18,9 +18,6 @@ using OpenMM::NonbondedForce;
 namespace fastnb {
 namespace {
 
-// Without a solvent, a list pays above this.
-constexpr int MOST_ATOMS_WITH_CUTOFF = 3000;
-
 void refuseIf(bool isSo, const std::string &reason) {
     if (isSo)
         throw Error(FASTNB_UNSUPPORTED, reason);
@@ -49,7 +46,7 @@ public:
             else if (asForceOf<GBSAOBCForce, OpenMM::CalcGBSAOBCForceKernel>(*impl) != nullptr ||
                      asForceOf<CustomGBForce, OpenMM::CalcCustomGBForceKernel>(*impl) != nullptr)
                 solvents.push_back(&impl->getOwner());
-            else
+            else if (dynamic_cast<const OpenMM::CustomNonbondedForce *>(&impl->getOwner()) == nullptr)
                 listIsInUse = listIsInUse || needsStockList(*impl);
         }
     }
@@ -103,7 +100,7 @@ private:
             refuseIf(range.isPeriodic, "it is periodic");
             refuseIf(listIsInUse || !solvents.empty(), "the System has another force between all pairs");
             if (range.cutoff > 0)
-                checkSize(MOST_ATOMS_WITH_CUTOFF);
+                checkSize(ALL_PAIRS_MAX_ATOMS_WITH_CUTOFF);
         }
         choice.range = range;
         choice.nonbonded = &force;
@@ -123,7 +120,7 @@ private:
     }
 
     const int atoms;
-    bool listIsInUse; // by what is in neither of these
+    bool listIsInUse; // by what fastnb has no kernel for
     std::vector<const NonbondedForce *> nonbonded;
     std::vector<const Force *> solvents;
     AllPairsChoice choice;

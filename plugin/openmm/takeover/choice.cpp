@@ -57,11 +57,11 @@ Assignment withoutCutoff() {
     return {Route::Stock, "fastnb is no faster for NoCutoff", "use a cutoff"};
 }
 
-// Its gain is then worth more than any pair force could lose, and it needs them all for a fused step.
-bool hasOwnSolvent(OpenMM::ContextImpl &context) {
+// Their gain is worth more than another pair force could lose, and a fused step needs all of those.
+bool usesKernelsForAllPairs(OpenMM::ContextImpl &context) {
     const auto &impls = context.getForceImpls();
     return std::any_of(impls.begin(), impls.end(), [&](OpenMM::ForceImpl *impl) {
-        return !isPairForce(impl->getOwner()) && needsStockList(*impl) && !needsStockList(context, *impl);
+        return (isPairForce(impl->getOwner()) || needsStockList(*impl)) && isOnStepPath(context, &impl->getOwner());
     });
 }
 
@@ -76,7 +76,7 @@ Assignment chooseAlone(const PairForces &pairForces, Settings settings, const No
     if (!adapter.isGpu)
         return {Route::Stock, std::string("fastnb is no faster on the ") + adapter.platformName + " platform",
                 "use the CUDA or the OpenCL platform"};
-    if (force.getNonbondedMethod() == NonbondedForce::NoCutoff && !hasOwnSolvent(pairForces.context))
+    if (force.getNonbondedMethod() == NonbondedForce::NoCutoff && !usesKernelsForAllPairs(pairForces.context))
         return withoutCutoff();
     if (force.getNonbondedMethod() == NonbondedForce::Ewald)
         return {Route::Stock, "fastnb is no faster for Ewald", "use PME"};
@@ -97,7 +97,7 @@ Assignment chooseAlone(const PairForces &pairForces, Settings settings, const Cu
                 ""};
     const Traits traits = traitsOf(force);
     const bool onlyIfFaster = settings.takeover == Takeover::WhereFaster && !settings.isAccelerated;
-    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff && !hasOwnSolvent(pairForces.context))
+    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff && !usesKernelsForAllPairs(pairForces.context))
         return withoutCutoff();
     if (const auto refusal = general->refusal(pairForces.context, force))
         return {Route::Stock, *refusal, ""};
@@ -121,7 +121,7 @@ Choice::Choice(const PairForces &pairForces, Settings settings, const std::vecto
     }
     // In an accelerated System the engine runs in any case.
     if (settings.takeover == Takeover::WhereFaster && !settings.isAccelerated && takesStockForces())
-        standAsideIfSlower(settings.anySize || hasOwnSolvent(context));
+        standAsideIfSlower(settings.anySize || usesKernelsForAllPairs(context));
     if (settings.takeover != Takeover::None)
         followStepPath();
 }
