@@ -52,6 +52,7 @@ nav:
       - command-line.md
       - free-energy.md
       - replicas.md
+      - batches.md
       - custom-forces.md
       - force-fields.md
       - troubleshooting.md

@@ -1,4 +1,4 @@
-target_sources(fastnb PRIVATE c/alchemy.cpp c/fastnb.cpp c/force.cpp c/replicas.cpp)
+target_sources(fastnb PRIVATE c/alchemy.cpp c/batch.cpp c/fastnb.cpp c/force.cpp)
 target_include_directories(fastnb PUBLIC c)
 set_source_files_properties(c/fastnb.cpp TARGET_DIRECTORY fastnb PROPERTIES
     COMPILE_DEFINITIONS RELEASE="${PROJECT_VERSION}")

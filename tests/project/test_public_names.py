@@ -27,7 +27,8 @@ def python_names() -> set[str]:
     for name in fastnb.__all__:
         if isinstance(kind := getattr(fastnb, name), type):
             fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-            members = (*vars(kind), *(field.name for field in fields))
+            inherited = vars(fastnb.Batch) if issubclass(kind, fastnb.Batch) else ()
+            members = (*vars(kind), *inherited, *(field.name for field in fields))
             names |= {f"{name}.{member}" for member in members if not member.startswith("_")}
     return names
 

@@ -135,23 +135,40 @@ fastnb_status fastnb_force_get_energy_parameter_derivative_name(const OpenMM_Non
 fastnb_status fastnb_state_energies(OpenMM_Context *context, int name_count, const char *const *names,
                                     int state_count, const double *values, int groups, double *energies);
 
-/* Replicas: Contexts of one System that share a device, and run on this engine without fastnb_enable. */
+/* Batches: Contexts that share a device, and run on this engine without fastnb_enable. */
 
-typedef struct fastnb_replicas fastnb_replicas;
+typedef struct fastnb_batch fastnb_batch;
 
-/* Each gets a copy of `integrator` with a seed of its own. The System must outlive them. `platform` may be
- * NULL for OpenMM's choice. `properties` is NULL, or holds names and values in turn and ends with NULL. */
+/* Member i gets systems[i], which must outlive the batch, and a copy of integrators[i] with a seed of its own.
+ * `platform` may be NULL for OpenMM's choice. `properties` is NULL, or holds names and values in turn and ends
+ * with NULL. */
+fastnb_status fastnb_batch_create(int count, const OpenMM_System *const *systems,
+                                  const OpenMM_Integrator *const *integrators, OpenMM_Platform *platform,
+                                  const char *const *properties, fastnb_batch **batch);
+/* Destroys the members' Contexts and integrators too. */
+void fastnb_batch_destroy(fastnb_batch *batch);
+/* The Context still belongs to `batch`. */
+fastnb_status fastnb_batch_get(fastnb_batch *batch, int index, OpenMM_Context **context);
+/* If some members fail, the others still take all their steps. `stopped` is NULL, or has an entry for each
+ * member: one that is not 0 keeps that member still, and a member that fails gets a 1. */
+fastnb_status fastnb_batch_step(fastnb_batch *batch, int steps, int *stopped);
+/* Runs OpenMM's LocalEnergyMinimizer on each. `stopped` is as for a step. */
+fastnb_status fastnb_batch_minimize(fastnb_batch *batch, double tolerance, int max_iterations, int *stopped);
+/* As fastnb_state_energies. `energies` gets a row of `state_count` values for each member. */
+fastnb_status fastnb_batch_energies(fastnb_batch *batch, int name_count, const char *const *names,
+                                    int state_count, const double *values, int groups, double *energies);
+
+/* Replicas: a batch of one System and one integrator. All functions of a batch take it. */
+
+typedef fastnb_batch fastnb_replicas;
+
 fastnb_status fastnb_replicas_create(const OpenMM_System *system, const OpenMM_Integrator *integrator,
                                      int count, OpenMM_Platform *platform, const char *const *properties,
                                      fastnb_replicas **replicas);
-/* Destroys their Contexts and integrators too. */
+/* These do what their namesakes for a batch do. */
 void fastnb_replicas_destroy(fastnb_replicas *replicas);
-/* The Context still belongs to `replicas`. */
 fastnb_status fastnb_replicas_get(fastnb_replicas *replicas, int index, OpenMM_Context **context);
-/* If some replicas fail, the others still take all their steps. `stopped` is NULL, or has an entry for each
- * replica: one that is not 0 keeps that replica still, and a replica that fails gets a 1. */
 fastnb_status fastnb_replicas_step(fastnb_replicas *replicas, int steps, int *stopped);
-/* As fastnb_state_energies. `energies` gets a row of `state_count` values for each replica. */
 fastnb_status fastnb_replicas_energies(fastnb_replicas *replicas, int name_count, const char *const *names,
                                        int state_count, const double *values, int groups, double *energies);
 

@@ -44,6 +44,8 @@ public:
     virtual void useLock(GeneratorLock *lock) = 0;
     // Steps may be put off until something needs their results. This starts them, and does not wait.
     virtual void launchQueuedSteps() = 0;
+    // While the result lives, it holds as much of the device's memory as the first step is likely to take.
+    virtual std::shared_ptr<void> reserveFirstStep() = 0;
 
     virtual Holder &holder() = 0;
 

@@ -1,1 +1,1 @@
-target_sources(fastnb PRIVATE integrator_copies.cpp replicas.cpp stepping.cpp threads.cpp)
+target_sources(fastnb PRIVATE batch.cpp integrator_copies.cpp stepping.cpp threads.cpp)

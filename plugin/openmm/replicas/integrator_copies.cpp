@@ -60,7 +60,7 @@ bool hasAndersenThermostat(const OpenMM::System &system) {
             if (thermostat->getRandomNumberSeed() != 0)
                 throw Error(FASTNB_INVALID,
                             "the System's AndersenThermostat has a fixed seed, which would give "
-                            "all replicas the same noise; set it to 0");
+                            "all its Contexts the same noise; set it to 0");
             found = true;
         }
     return found;

@@ -1,17 +1,21 @@
 #include "openmm/replicas/stepping.h"
 
 #include "openmm/compat/context_impl.h"
+#include "openmm/compat/kernel_habits.h"
 #include "openmm/dispatch/context_engine.h"
 #include "openmm/replicas/threads.h"
 #include "openmm/support/error.h"
 #include "openmm/support/run_on_threads.h"
 
-#include <openmm/Integrator.h>
+#include <openmm/CustomIntegrator.h>
+#include <openmm/LocalEnergyMinimizer.h>
 #include <openmm/Platform.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 
 using OpenMM::Context;
@@ -41,20 +45,42 @@ void launchQueuedSteps(Context &context) {
         path->launchQueuedSteps();
 }
 
-// The replicas that failed, by cause.
-class Failures {
+// One call's work on the members, and those that failed in it.
+class Round {
 public:
-    void add(int index, const std::string &cause) {
-        const std::lock_guard guard(mutex);
-        indices[cause].insert(index);
+    explicit Round(const Members &members) : members(members) {}
+
+    template <class Action> void attempt(size_t index, const Action &action) {
+        try {
+            if (members.stopped[index] == 0)
+                action(*members.contexts[index]);
+        } catch (const std::exception &error) {
+            members.stopped[index] = 1;
+            const std::lock_guard guard(mutex);
+            failures[error.what()].insert(index);
+        }
     }
 
-    void throwIfAny() const {
+    template <class Action> void inTurn(const Action &action) {
+        for (size_t index = 0; index < members.contexts.size(); index++)
+            attempt(index, action);
+    }
+
+    // For those that have not stopped, once each has had an evaluation.
+    size_t threads() {
+        std::vector<Context *> running;
+        inTurn([&](Context &context) { running.push_back(&context); });
+        return running.empty() ? 1 : threadsFor(running);
+    }
+
+    void finish() {
+        inTurn(launchQueuedSteps);
+        inTurn(checkPositions);
         std::string message;
-        for (const auto &[cause, failed] : indices) {
+        for (const auto &[cause, failed] : failures) {
             message += message.empty() ? "" : "; ";
-            message += failed.size() == 1 ? "replica " : "replicas ";
-            for (const int index : failed)
+            message += members.noun + (failed.size() == 1 ? " " : "s ");
+            for (const size_t index : failed)
                 message += (index == *failed.begin() ? "" : ", ") + std::to_string(index);
             message += " stopped: " + cause;
         }
@@ -63,39 +89,15 @@ public:
     }
 
 private:
+    const Members &members;
     std::mutex mutex;
-    std::map<std::string, std::set<int>> indices;
+    std::map<std::string, std::set<size_t>> failures; // by cause
 };
 
-// The Contexts that one thread advances: every `stride`th from `first`.
-struct Share {
-    const std::vector<Context *> &contexts;
-    int *stopped;
-    Failures &failures;
-    size_t first = 0, stride = 1;
-
-    template <class Action> void inTurn(const Action &action) const {
-        for (size_t index = first; index < contexts.size(); index += stride) {
-            try {
-                if (stopped[index] == 0)
-                    action(*contexts[index]);
-            } catch (const std::exception &error) {
-                stopped[index] = 1;
-                failures.add(int(index), error.what());
-            }
-        }
-    }
-
-    template <class Step> void advance(int steps, const Step &step) const {
-        for (int done = 0; done < steps; done++)
-            inTurn(step);
-    }
-};
-
-// Lends the lock to a Context's evaluations while it lives.
+// Holds the process's lock while it lives, and lends it to the Context's evaluations.
 class LentLock {
 public:
-    LentLock(StepPath &path, std::mutex &generator) : path(path), lock(generator) {
+    explicit LentLock(Context &context) : path(*stepPathOf(implOf(context))), lock(generator) {
         lock.hold(true);
         path.useLock(&lock);
     }
@@ -104,34 +106,71 @@ public:
     ~LentLock() { path.useLock(nullptr); }
 
 private:
+    static inline std::mutex generator;
     StepPath &path;
     GeneratorLock lock;
 };
 
-void takeStepBesideOthers(Context &context) {
-    static std::mutex generator;
-    StepPath &path = *stepPathOf(implOf(context));
-    const LentLock lock(path, generator);
+bool mayDrawOnHost(Context &context) {
+    const OpenMM::Integrator *const integrator = &context.getIntegrator();
+    return (habitsOf(implOf(context)) & (CHANGES_BOX | CHANGES_VELOCITIES)) != 0 ||
+           dynamic_cast<const OpenMM::CustomIntegrator *>(integrator) != nullptr ||
+           dynamic_cast<const OpenMM::CompoundIntegrator *>(integrator) != nullptr;
+}
+
+void takeStepUnlocked(Context &context) {
     context.getIntegrator().step(1);
+}
+
+void takeStepLocked(Context &context) {
+    const LentLock lock(context);
+    context.getIntegrator().step(1);
+}
+
+// The evaluation also settles who computes each force.
+void prepareToMinimize(Context &context) {
+    checkHasPositions(implOf(context));
+    checkPositions(context);
 }
 
 } // namespace
 
-void stepTogether(const std::vector<Context *> &contexts, int steps, int *stopped) {
-    Failures failures;
-    const Share all = {contexts, stopped, failures};
+void stepTogether(const Members &members, int steps) {
+    Round round(members);
     // The first step compiles the kernels once for all, and settles who computes each force.
-    all.advance(std::min(steps, 1), takeStep);
-    if (const size_t threads = steps < LEAST_STEPS_FOR_THREADS ? 1 : threadsFor(contexts); threads == 1) {
-        all.advance(steps - 1, takeStep);
-    } else {
-        runOnThreads(threads, [&](size_t first) {
-            Share{contexts, stopped, failures, first, threads}.advance(steps - 1, takeStepBesideOthers);
-        });
-    }
-    all.inTurn(launchQueuedSteps);
-    all.inTurn(checkPositions);
-    failures.throwIfAny();
+    if (steps > 0)
+        round.inTurn(takeStep);
+    const size_t threads = steps < LEAST_STEPS_FOR_THREADS ? 1 : round.threads();
+    const std::vector<Context *> &all = members.contexts;
+    // A lock that nobody needs would keep small Systems waiting for most of each step.
+    const bool needsLock =
+        threads > 1 && std::any_of(all.begin(), all.end(), [](Context *each) { return mayDrawOnHost(*each); });
+    const auto step = threads == 1 ? takeStep : needsLock ? takeStepLocked : takeStepUnlocked;
+    runOnThreads(threads, [&](size_t first) {
+        for (int done = 1; done < steps; done++)
+            for (size_t index = first; index < all.size(); index += threads)
+                round.attempt(index, step);
+    });
+    round.finish();
+}
+
+void minimizeTogether(const Members &members, double tolerance, int maxIterations) {
+    Round round(members);
+    round.inTurn(prepareToMinimize);
+    const size_t threads = round.threads();
+    const auto minimize = [&](Context &context) {
+        // At a clash, OpenMM's minimizer makes a Context on the CPU, which no two threads may do at once.
+        std::optional<LentLock> lock;
+        if (threads > 1)
+            lock.emplace(context);
+        OpenMM::LocalEnergyMinimizer::minimize(context, tolerance, maxIterations);
+    };
+    std::atomic<size_t> next = 0; // since some take far longer than others
+    runOnThreads(threads, [&](size_t /*thread*/) {
+        for (size_t index = next++; index < members.contexts.size(); index = next++)
+            round.attempt(index, minimize);
+    });
+    round.finish();
 }
 
 } // namespace fastnb

@@ -4,12 +4,22 @@
 #include "openmm/dispatch/context_engine.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 using OpenMM::Context;
 
 namespace fastnb {
+
+int mostContexts() {
+    constexpr long MOST_POOLED_THREADS = 16384, ALWAYS_ALLOWED = 256;
+    const char *const setting = std::getenv("OPENMM_CPU_THREADS");
+    const long wanted = setting == nullptr ? 0 : std::strtol(setting, nullptr, 10);
+    const long pool = wanted > 0 ? wanted : std::max(1L, sysconf(_SC_NPROCESSORS_ONLN));
+    return int(std::clamp<long>(MOST_POOLED_THREADS / pool, ALWAYS_ALLOWED, MOST_CONTEXTS));
+}
 
 size_t threadsFor(const std::vector<Context *> &contexts) {
     constexpr int MOST_THREADS = 12;

@@ -9,6 +9,7 @@
 #include "openmm/step/bonded_scan.h"
 #include "openmm/step/checkpoint_kernel.h"
 #include "openmm/step/drude_langevin.h"
+#include "openmm/step/first_step.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
 #include "openmm/step/nose_hoover.h"
@@ -80,6 +81,8 @@ public:
     }
 
     void launchQueuedSteps() override { device.launchQueuedSteps(); }
+
+    std::shared_ptr<void> reserveFirstStep() override { return reserveForFirstStep(share(device)); }
 
     void useLock(GeneratorLock *lock) override { device.generatorLock = lock; }
 

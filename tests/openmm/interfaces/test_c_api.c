@@ -387,6 +387,47 @@ static void test_replicas(void) {
     tear_down(&fixture);
 }
 
+static void test_batch(void) {
+    Fixture each[] = {set_up_offsets(), set_up(OpenMM_NonbondedForce_create())};
+    OpenMM_Platform *platform = OpenMM_Platform_getPlatformByName("Reference");
+    const OpenMM_System *systems[] = {each[0].system, NULL};
+    const OpenMM_Integrator *integrators[] = {each[0].integrator, each[1].integrator};
+    fastnb_batch *batch;
+    CHECK_STATUS(fastnb_batch_create(2, systems, integrators, platform, NULL, &batch), FASTNB_INVALID,
+                 "'systems[1]' is NULL");
+    CHECK_STATUS(fastnb_batch_create(2, systems, NULL, platform, NULL, &batch), FASTNB_INVALID,
+                 "'integrators' is NULL");
+    CHECK_STATUS(fastnb_batch_create(-1, systems, integrators, platform, NULL, &batch), FASTNB_INVALID, "not -1");
+    CHECK(batch == NULL);
+    CHECK_STATUS(fastnb_batch_minimize(batch, 10, 0, NULL), FASTNB_INVALID, "'batch' is NULL");
+    systems[1] = each[1].system;
+    for (int i = 0; i < 2; i++) // so that it has a minimum
+        OpenMM_NonbondedForce_setParticleParameters(each[1].force, i, 2 * i - 1, 1, 10);
+    CHECK_SUCCEEDS(fastnb_batch_create(2, systems, integrators, platform, NULL, &batch));
+
+    Fixture members[2];
+    for (int i = 0; i < 2; i++) {
+        CHECK_SUCCEEDS(fastnb_batch_get(batch, i, &members[i].context));
+        CHECK(OpenMM_Context_getSystem(members[i].context) == systems[i]);
+        place(&members[i], 2);
+    }
+    double before[2], after[2];
+    CHECK_SUCCEEDS(fastnb_batch_energies(batch, 0, NULL, 1, NULL, -1, before));
+    int stopped[] = {1, 0};
+    CHECK_SUCCEEDS(fastnb_batch_minimize(batch, 1, 0, stopped));
+    CHECK_SUCCEEDS(fastnb_batch_energies(batch, 0, NULL, 1, NULL, -1, after));
+    CHECK(after[0] == before[0] && after[1] < before[1]);
+
+    place(&members[0], NAN);
+    stopped[0] = 0;
+    CHECK_STATUS(fastnb_batch_step(batch, 3, stopped), FASTNB_OPENMM, "member 0 stopped");
+    CHECK(stopped[0] == 1 && stopped[1] == 0 && OpenMM_Context_getStepCount(members[1].context) == 3);
+    fastnb_batch_destroy(batch);
+    fastnb_batch_destroy(NULL);
+    tear_down(&each[0]);
+    tear_down(&each[1]);
+}
+
 static void test_explain(void) {
     Fixture fixture = set_up(OpenMM_NonbondedForce_create());
     CHECK_SUCCEEDS(fastnb_force_convert(fixture.force));
@@ -468,6 +509,7 @@ int main(void) {
     test_derivative_names();
     test_state_energies();
     test_replicas();
+    test_batch();
     test_explain();
     test_errors();
     test_null_arguments();

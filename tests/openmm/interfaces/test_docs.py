@@ -73,16 +73,20 @@ def test_charmm_page() -> None:
     assert "LennardJones runs on" in output_of("-c", script_of("charmm.md", FEW_STEPS))
 
 
-def test_replica_exchange_page(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+@pytest.mark.usefixtures("input_pdb")
+def test_replica_exchange_page() -> None:
     pytest.importorskip("openmmtools")
-    monkeypatch.chdir(tmp_path)
+    if not hasattr(app, "ReplicaExchangeSampler"):
+        pytest.skip("the page also uses OpenMM 8.6's sampler")
     changes = {
+        "stepsPerIteration=500": "stepsPerIteration=1",
         "edge=2.7": "edge=2.1",
         # One step of the full size is too little to cool the box's clashes, and stock blows up.
         "2 * unit.femtosecond, n_steps=500": "0.1 * unit.femtosecond, n_steps=1",
         '"OpenCL"), {"Precision": "mixed"}': '"CPU")',
     }
     assert "NonbondedForce" in output_of("-c", script_of("replica-exchange.md", changes))
+    assert len(Path("remd", "log.csv").read_text().splitlines()) == 3
 
 
 def test_openfe_page_saves_a_system(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -107,6 +111,29 @@ def test_page(page: str) -> None:
 
 def test_replicas_page(gpu: Target) -> None:
     assert "runs on fastnb" in output_of("-c", script_of("replicas.md"), platform=gpu.platform)
+
+
+def test_batches_page() -> None:
+    assert output_of("-c", script_of("batches.md")).count("kJ/mol") == 3
+
+
+def test_ranking_example(tmp_path: Path) -> None:
+    """Two models of a dipeptide, one of them squeezed, and two files that can't be relaxed."""
+    pdb = app.PDBFile(str(Path(app.__file__).parent / "data" / "test.pdb"))
+    model = app.Modeller(pdb.topology, pdb.positions)
+    residues = list(model.topology.residues())
+    model.delete(residues[1:34] + residues[35:])
+    first, last = ({atom.name: atom for atom in each.atoms()} for each in model.topology.residues())
+    model.topology.addBond(first["C"], last["N"])
+    positions = np.array(model.positions.value_in_unit(mm.unit.angstrom))
+    positions[last["N"].index :] += positions[first["C"].index] - positions[last["N"].index] + [1.3, 0, 0]
+    for name, scale in (("squeezed", 0.5), ("whole", 1), ("point", 0)):
+        app.PDBFile.writeFile(model.topology, scale * positions, str(tmp_path / f"{name}.pdb"))
+    (tmp_path / "empty.pdb").write_text("")
+    example, output = ROOT / "examples" / "rank_structures.py", tmp_path / "relaxed"
+    ranking = output_of(example, tmp_path, "--batch", "3", "--iterations", "20", "--output", output)
+    assert re.findall(r"kJ/mol +(\S+)", ranking) == ["whole.pdb", "squeezed.pdb"]
+    assert sorted(os.listdir(output)) == ["squeezed.pdb", "whole.pdb"]
 
 
 def test_whole_step_page(gpu: Target) -> None:

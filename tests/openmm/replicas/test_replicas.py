@@ -444,8 +444,8 @@ def test_it_is_a_sequence() -> None:
 def test_bad_input() -> None:
     system, platform = gas().system, mm.Platform.getPlatform("Reference")
     for arguments, error, message in [
-        ((system, langevin(), 0), mm.OpenMMException, "from 1 to 256, not 0"),
-        ((system, langevin(), 10**9), mm.OpenMMException, "from 1 to 256"),
+        ((system, langevin(), 0), mm.OpenMMException, r"from 1 to \d+, not 0"),
+        ((system, langevin(), 10**9), mm.OpenMMException, r"from 1 to \d+, not 1000000000$"),
         ((system, langevin(), 2**32 + 1), OverflowError, "does not fit"),
         ((system, langevin(), 2.0), TypeError, "integer"),
         ((langevin(), system, 2), TypeError, "expected an openmm.System"),

@@ -28,6 +28,8 @@ SUBSETS = {
             "context/test_updates.py",
             "convert/test_accelerate.py",
             "physics/test_physics.py",
+            "replicas/test_app.py",
+            "replicas/test_batch.py",
             "replicas/test_replicas.py",
         ),
         on_a_gpu=(
@@ -51,6 +53,7 @@ SUBSETS = {
             "interfaces/test_bad_input.py",
             "interfaces/test_serialization.py",
             "physics/test_pressure.py",
+            "replicas/test_batch.py",
             "replicas/test_replicas.py",
         ),
         not_on_the_host=(

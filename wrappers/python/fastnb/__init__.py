@@ -1,6 +1,10 @@
 """A fast nonbonded engine for OpenMM. Importing it loads the plugin."""
 
+import importlib as _importlib
+from types import ModuleType as _ModuleType
+
 from ._accelerate import AccelerationReport, ForceOutcome, accelerate
+from ._batch import Batch
 from ._describe import Description, Mesh, PairList, describe, time_stages
 from ._enable import disable, enable
 from ._explain import explain
@@ -14,6 +18,7 @@ __version__ = _VERSION
 
 __all__ = [
     "AccelerationReport",
+    "Batch",
     "Description",
     "EnergyTerms",
     "FastNonbondedForce",
@@ -31,3 +36,10 @@ __all__ = [
     "state_energies",
     "time_stages",
 ]
+
+
+def __getattr__(name: str) -> _ModuleType:
+    """`app` imports openmm.app, which is slow and which many programs don't need."""
+    if name == "app":
+        return _importlib.import_module(".app", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

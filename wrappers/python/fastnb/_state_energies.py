@@ -73,9 +73,9 @@ class StateTable:
             rows = [{**present, **row} for row in rows]
         return self._call(library.fastnb_state_energies, pointer, rows, groups, 1)
 
-    def energies_of_replicas(self, pointer: c_void_p, count: int, groups: Groups) -> NDArray[np.float64]:
+    def energies_of_batch(self, pointer: c_void_p, count: int, groups: Groups) -> NDArray[np.float64]:
         """There must be no gaps."""
-        energies = self._call(library.fastnb_replicas_energies, pointer, self.rows, groups, count)
+        energies = self._call(library.fastnb_batch_energies, pointer, self.rows, groups, count)
         return energies.reshape(count, len(self.rows))
 
     def _call(
