@@ -227,8 +227,12 @@ static Status program_load(DeviceProgram *program, DeviceBinary binary) {
     return STATUS_OK;
 }
 
+static Status program_build(const DeviceInfo *device, const char *text, DeviceBinary *binary) {
+    return cuda_compile_text(text, device->nvidia_capability, binary);
+}
+
 static Status program_compile(DeviceProgram *program, const char *text, DeviceBinary *binary) {
-    TRY(cuda_compile_text(text, program->context->info.nvidia_capability, binary));
+    TRY(program_build(&program->context->info, text, binary));
     return program_load(program, *binary);
 }
 
@@ -330,6 +334,7 @@ const DeviceBackend cuda_backend = {
     .pinned_allocate = pinned_allocate,
     .pinned_free = pinned_free,
     .program_compile = program_compile,
+    .program_build = program_build,
     .program_load = program_load,
     .program_destroy = program_destroy,
     .kernel_create = kernel_create,

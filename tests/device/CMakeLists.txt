@@ -5,6 +5,8 @@ fastnb_add_device_test(device
     main.c allocation_failures.c buffers.c contexts.c graphs.c programs.c scratch.c streams.c
     LIBRARIES fastnb_test_kernels Threads::Threads)
 
+fastnb_add_test(device_background background.c scratch.c LIBRARIES fastnb_device Threads::Threads)
+target_compile_options(test_device_background PRIVATE -Wno-unused-parameter)
 fastnb_add_test(device_cache cache.c scratch.c LIBRARIES fastnb_device)
 
 if(TARGET fastnb_cuda_compiler)

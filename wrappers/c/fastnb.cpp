@@ -5,6 +5,7 @@
 #include "openmm/analysis/explain.h"
 #include "openmm/analysis/pressure.h"
 #include "openmm/convert/accelerate.h"
+#include "openmm/dispatch/compile_time.h"
 #include "openmm/takeover/install.h"
 #include "openmm/takeover/settings.h"
 
@@ -144,6 +145,13 @@ fastnb_status fastnb_explain(OpenMM_Context *context, fastnb_report **report) {
     return guard([&] {
         auto *&result = cleared(report, "report");
         result = new fastnb_report{fastnb::explain(unwrap<Context>(context, "context"))};
+    });
+}
+
+fastnb_status fastnb_compile_seconds(double *seconds) {
+    return guard([&] {
+        fastnb::required(seconds, "seconds");
+        *seconds = fastnb::compileSeconds();
     });
 }
 

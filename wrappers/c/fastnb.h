@@ -209,6 +209,9 @@ fastnb_status fastnb_install(OpenMM_Platform *platform);
 fastnb_status fastnb_describe(OpenMM_Context *context, fastnb_report **report);
 /* One record for each force, and a last one for the integrator: who computes it, and why. */
 fastnb_status fastnb_explain(OpenMM_Context *context, fastnb_report **report);
+/* The wall time that this process has waited for fastnb's kernels to be compiled, or loaded from the cache.
+ */
+fastnb_status fastnb_compile_seconds(double *seconds);
 /* While on, a GPU runs the stages in series and times them for fastnb_describe. */
 fastnb_status fastnb_time_stages(OpenMM_Context *context, int on);
 /* The molecular pressure tensor in bar, kinetic part included. Fails if a force that has no virial may act

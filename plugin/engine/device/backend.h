@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 
+typedef struct Build Build;
 typedef struct PinnedRange PinnedRange;
 typedef struct SharedCode SharedCode;
 
@@ -18,6 +19,7 @@ struct DeviceContext {
     uint64_t buffers_freed; // a handle names the same buffer for as long as this stays the same
     DeviceStream *streams;
     PinnedRange *pinned_ranges;
+    DeviceProgram *unfinished; // those that have a build
     DeviceWork *deferred;
     void *deferred_argument;
     Status unreported; // of deferred work
@@ -25,6 +27,9 @@ struct DeviceContext {
 
 // For a function that can't fail. The next device_run_deferred reports a failure.
 void run_deferred_unreported(DeviceContext *context);
+
+// Waits for those of device_program_begin, and loads them.
+Status finish_programs(DeviceContext *context);
 
 struct DeviceStream {
     DeviceContext *context;
@@ -48,12 +53,15 @@ struct DeviceProgram {
     DeviceHandle native;
     DeviceKernel *kernels;
     SharedCode *code; // which owns `native`
+    Build *build;     // until the program is loaded, and has all its kernels
+    DeviceProgram *next_unfinished;
     bool starts_early;
 };
 
 struct DeviceKernel {
     DeviceContext *context;
     DeviceKernel *next;
+    DeviceProgram *awaited; // its program, until the backend has created the kernel
     DeviceHandle native;
     bool starts_early, yields;
     char name[64];
@@ -105,6 +113,8 @@ struct DeviceBackend {
     void (*pinned_free)(DevicePinned *pinned);       // after the copies that use it
 
     Status (*program_compile)(DeviceProgram *program, const char *text, DeviceBinary *binary);
+    // Optional: only compiles, and may run in many threads at once.
+    Status (*program_build)(const DeviceInfo *device, const char *text, DeviceBinary *binary);
     Status (*program_load)(DeviceProgram *program, DeviceBinary binary);
     void (*program_destroy)(DeviceProgram *program);
     Status (*kernel_create)(DeviceKernel *kernel, DeviceProgram *program); // STATUS_INVALID: no such name

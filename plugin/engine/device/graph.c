@@ -10,6 +10,7 @@ Status device_graph_capture(DeviceStream *stream, Status (*enqueue)(void *), voi
     if (!context->info.has_graphs)
         return status_fail(STATUS_UNSUPPORTED, "%s has no graphs", context->info.name);
     TRY(device_run_deferred(context));
+    TRY(finish_programs(context));
     DeviceGraph *made = NULL;
     TRY(ALLOCATE(made, 1));
     made->context = context;

@@ -1,5 +1,7 @@
 #include "kernel/program.h"
 
+#include "device/background.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +21,7 @@ static Status finish(ProgramText *text, DeviceProgram **program) {
     const char *code = text->code.text;
     const Status status =
         program && has_macros && has_code
-            ? device_program_create(text->config->context, text->macros.text, &code, 1, program)
+            ? device_program_begin(text->config->context, text->macros.text, &code, 1, program)
             : status_fail(STATUS_NO_MEMORY, "out of memory for a kernel's source");
     if (status == STATUS_OK && text->config->tuning.early_launch)
         device_program_allow_early_launch(*program);

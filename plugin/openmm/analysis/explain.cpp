@@ -106,10 +106,16 @@ std::string classNameOf(const OpenMM::Integrator &integrator) {
     return name.substr(name.rfind(':') + 1);
 }
 
-Record toRecord(const std::string &name, const Verdict &verdict) {
+// Such a force runs beside the others and leaves the step in one launch. Any other that stays with OpenMM has
+// kernels of its own, or a neighbour list.
+bool isCheapOnStock(OpenMM::ForceImpl &impl) {
+    return (habitsOf(impl) & (IN_STOCK_BONDED | HAS_NO_TERMS)) != 0;
+}
+
+Record toRecord(const std::string &name, const Verdict &verdict, bool isCheap) {
     return {
         {{"name", name}, {"engine", verdict.engine}, {"reason", verdict.reason}, {"advice", verdict.advice}},
-        {}};
+        {{"is_costly", verdict.engine == STOCK && !isCheap ? 1 : 0}}};
 }
 
 } // namespace
@@ -120,14 +126,16 @@ std::vector<Record> explain(OpenMM::Context &context) {
     std::vector<Record> records;
     for (const RecordedForce &force : record->forces) {
         const std::optional<Verdict> ofPairs = ofPairForces(impl, force);
-        records.push_back(toRecord(force.name, ofPairs ? *ofPairs : ofOtherForce(impl, force)));
+        records.push_back(
+            toRecord(force.name, ofPairs ? *ofPairs : ofOtherForce(impl, force), isCheapOnStock(force.impl)));
         records.back().numbers["is_pair_force"] = ofPairs ? 1 : 0;
     }
 
     const OpenMM::Integrator &integrator = impl.getIntegrator();
     const ContextEngine *const engine = ContextEngine::find(impl);
     const Assignment assignment = engine != nullptr ? engine->assignmentOfIntegrator() : withoutPlugin(impl);
-    records.push_back(toRecord(classNameOf(integrator), toVerdict(assignment, needsStockList(integrator))));
+    records.push_back(
+        toRecord(classNameOf(integrator), toVerdict(assignment, needsStockList(integrator)), false));
     records.back().numbers["builds_host_list"] = anyBuildsStockList(impl) ? 1 : 0;
     return records;
 }

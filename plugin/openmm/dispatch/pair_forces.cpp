@@ -42,9 +42,9 @@ void PairForces::fuse() const {
             isFused = isFused || (hasPass && custom->general()->fuseWith(*each->ownKernel()));
         }
         custom->setAdvice(
-            hasNonbonded && !isFused
-                ? "one Custom force can share the NonbondedForce's pass over the pairs, if it has "
-                  "the same exclusions and no longer a cutoff"
+            hasNonbonded && !isFused && customs.size() > 1
+                ? "Custom pair forces with the same cutoff and exclusions are faster as one force, whose "
+                  "expression is their sum"
                 : "");
     }
 }

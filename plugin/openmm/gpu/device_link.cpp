@@ -1,11 +1,28 @@
 #include "openmm/gpu/device_link.h"
 
+#include "openmm/dispatch/compile_time.h"
+
+extern "C" {
+#include "device/background.h"
+#include "device/compile_clock.h"
+}
+
 using OpenMM::ComputeContext;
 using OpenMM::ContextSelector;
 
 namespace fastnb {
+namespace {
+
+// A thread's objects end before all static ones, among which are the compiler's.
+struct AwaitCompilersAtExit {
+    ~AwaitCompilersAtExit() { device_await_compilers(); }
+};
+
+} // namespace
 
 DeviceLink::DeviceLink(const GpuPlatform &platform) : platform(platform) {
+    thread_local const AwaitCompilersAtExit guard;
+    addCompileClock(compile_clock_seconds);
     const ContextSelector selector(platform.compute);
     decltype(device) adopted; // which a failure destroys while the device is current
     create(adopted, device_context_adopt, &platform.backend, platform.nativeContext, platform.nativeDevice);

@@ -17,7 +17,7 @@ namespace fastnb {
 namespace {
 
 constexpr const char *ADVICE_ENABLE = "call fastnb.enable() before the Context is made";
-constexpr const char *ADVICE_ALWAYS = "time it with enable(always=True)";
+constexpr const char *ADVICE_ALWAYS = "time it with enable(always=True), or fastnb run --always";
 
 // What the choice needs to know of either kind of pair force.
 struct Traits {
@@ -54,7 +54,7 @@ Assignment taken(Route route, Settings settings) {
 }
 
 Assignment withoutCutoff() {
-    return {Route::Stock, "fastnb is no faster for NoCutoff", "use a cutoff"};
+    return {Route::Stock, "fastnb is no faster for NoCutoff", ""};
 }
 
 // Their gain is worth more than another pair force could lose, and a fused step needs all of those.
@@ -79,7 +79,7 @@ Assignment chooseAlone(const PairForces &pairForces, Settings settings, const No
     if (force.getNonbondedMethod() == NonbondedForce::NoCutoff && !usesKernelsForAllPairs(pairForces.context))
         return withoutCutoff();
     if (force.getNonbondedMethod() == NonbondedForce::Ewald)
-        return {Route::Stock, "fastnb is no faster for Ewald", "use PME"};
+        return {Route::Stock, "fastnb is no faster for Ewald", ""};
     return taken(Route::Own, settings);
 }
 

@@ -44,6 +44,26 @@ def test_a_record_for_each_force_and_the_integrator():
         fastnb.explain(system)
 
 
+def test_it_tells_cheap_leftovers_from_costly_ones():
+    sample = water()
+    for force in (mm.CustomExternalForce("x"), mm.CMMotionRemover(), mm.RMSDForce(sample.positions)):
+        sample.system.addForce(force)
+    fastnb.enable(always=True)
+    explanation = fastnb.explain(REFERENCE.context(sample.system))
+    assert [force.is_costly for force in explanation.forces] == [False, False, False, True]
+    assert explanation.integrator.is_costly
+    ours, cheap, _, costly = map(str, explanation.forces)
+    assert (ours[-1] != ")", cheap[-7:], costly[-8:]) == (True, "(cheap)", "(costly)")
+
+
+@pytest.mark.parametrize("method", [mm.NonbondedForce.NoCutoff, mm.NonbondedForce.Ewald])
+def test_it_advises_no_other_method(gpu, method):
+    fastnb.enable()
+    force = fastnb.explain(gpu.context(water(method).system)).forces[0]
+    assert force.is_costly == (force.engine == "openmm")
+    assert not {"cutoff", "PME"} & set(force.advice.split())
+
+
 def test_it_agrees_with_describe(host):
     """On the CPU platform OpenMM's kernel stands in for this engine."""
     fastnb.enable(always=True)

@@ -79,8 +79,9 @@ def errors_in(output: str, platform: str = "Reference") -> list[float]:
 
 
 def test_check_passes(command: Command, mixed: Target) -> None:
-    status, output, _ = command("check", *FILES, "--platform", mixed.platform)
+    status, output, _ = command("check", *FILES, "--platform", mixed.platform, "--verbose")
     assert status == 0, output
+    assert output.startswith(f"Passed on {mixed.platform}, but fastnb expects no gain")
     difference, stock_error, error = errors_in(output, mixed.platform)
     assert difference < stock_error / 10
     assert 0 < error < 1.05 * stock_error + 0.02
@@ -93,8 +94,34 @@ def test_check_passes(command: Command, mixed: Target) -> None:
 def test_check_judges_enable_where_that_takes_the_system(child_command: Command, gpu: Target) -> None:
     status, output, _ = child_command("check", "water", "--platform", gpu.platform)
     assert status == 0, output
-    assert "NonbondedForce runs on fastnb: fastnb is enabled" in output
+    assert output.startswith(f"Passed on {gpu.platform}: fastnb runs here")
+    assert "Nothing was left to OpenMM" in output
     assert "always" not in output
+
+
+def test_check_is_short_and_judges_the_platform_that_a_job_gets(
+    command: Command, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("OPENMM_DEFAULT_PLATFORM", "Reference")
+    status, output, _ = command("check", *FILES)
+    assert status == 0
+    assert output.startswith("Passed on Reference")
+    assert len(output.splitlines()) <= 14
+    assert "costly: NonbondedForce (fastnb is no faster on the Reference platform)" in output
+    assert "  CPU " not in output
+
+
+def test_verbose_check_judges_the_other_platforms_too(
+    command: Command, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("OPENMM_DEFAULT_PLATFORM", "Reference")
+    monkeypatch.setattr(check, "loaded_platforms", lambda: ["Reference", "CPU"])
+    monkeypatch.setattr(check, "plugin_failure", {"CPU": "it is broken"}.get)
+    assert command("check", *FILES)[0] == 0
+    status, output, _ = command("check", *FILES, "--verbose")
+    first, second, *_ = output.splitlines()
+    assert (status, second) == (1, "FAILED on CPU: it is broken")
+    assert first.startswith("Passed on Reference")
 
 
 @pytest.mark.parametrize("method", systems.METHODS)
@@ -154,7 +181,7 @@ def test_check_judges_a_custom_force_alone(command: Command, mixed: Target) -> N
     sample = with_table(systems.water())
     sample.system.removeForce(0)
     save(sample)
-    status, output, _ = command("check", *FILES, "--platform", mixed.platform)
+    status, output, _ = command("check", *FILES, "--platform", mixed.platform, "--verbose")
     assert status == 0, output
     assert ("CustomNonbondedForce runs on fastnb" in output) == mixed.is_gpu
     assert ("ok, on OpenMM's own kernel" in output) != mixed.is_gpu
@@ -166,7 +193,7 @@ def test_check_of_a_system_that_stock_refuses_on_a_gpu(command: Command, gpu: Ta
     with pytest.raises(mm.OpenMMException, match="identical"):
         gpu.context(sample.system)
     save(sample)
-    status, output, _ = command("check", *FILES, "--platform", gpu.platform)
+    status, output, _ = command("check", *FILES, "--platform", gpu.platform, "--verbose")
     assert status == 0, output
     assert "CustomNonbondedForce runs on fastnb" in output
 
@@ -232,6 +259,7 @@ def test_check_fails_on_wrong_forces(command: Command, monkeypatch: pytest.Monke
     monkeypatch.setattr(check, "result_in", spoil)
     status, output, _ = command(*CHECK)
     assert status == 1
+    assert output.startswith("FAILED on Reference: the force")
     assert "FAULT: the force" in output
 
 
@@ -361,6 +389,45 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert (usual["engine"], forced["engine"]) == ("openmm", "fastnb")  # the box is too small for enable()
     assert usual["reason"] in output
     assert "with always=True" in output
+
+
+def custom_integrator() -> mm.Integrator:
+    integrator = mm.CustomIntegrator(0.00025)
+    integrator.addComputePerDof("x", "x + dt*v")
+    integrator.addConstrainPositions()
+    return integrator
+
+
+@pytest.mark.parametrize("make", [custom_integrator, lambda: mm.VariableVerletIntegrator(1e-5)])
+def test_bench_takes_the_users_integrator(command: Command, make: Callable[[], mm.Integrator]) -> None:
+    integrator = make()
+    name = type(integrator).__name__
+    Path("integrator.xml").write_text(mm.XmlSerializer.serialize(integrator))
+    options = ("--platform=Reference", "--seconds=0.01", "--replicas=1", "--json=out.json")
+    status, output, error = command("bench", *FILES, *options, "--integrator=integrator.xml")
+    assert (status, error) == (0, "")
+    (row,) = json.loads(Path("out.json").read_text())["systems"]
+    assert row["integrator"] == row["explanation"]["enable"]["integrator"]["name"] == name
+    assert name in output.splitlines()[0]
+    assert row["step_fs"] == 0.25 if name == "CustomIntegrator" else 0 < row["step_fs"] < 1
+    steps_per_day = 86400e6 / np.mean(row["fastnb"]["us_per_step"])
+    assert row["fastnb"]["ns_per_day"] == pytest.approx(1e-6 * row["step_fs"] * steps_per_day)
+
+
+def test_bench_refuses_a_bad_integrator(command: Command) -> None:
+    Path("still.xml").write_text(mm.XmlSerializer.serialize(mm.VerletIntegrator(0)))
+    Path("hollow.xml").write_text(mm.XmlSerializer.serialize(mm.CompoundIntegrator()))
+    Path("unknown.xml").write_text('<Integrator type="AbsentIntegrator"/>')
+    for name, message in {
+        "missing.xml": "cannot read missing.xml",
+        "system.xml": "not a serialized Integrator",
+        "still.xml": "a step size of 0.0 ps",
+        "hollow.xml": "not a valid Integrator",
+        "unknown.xml": "not a valid Integrator",
+    }.items():
+        status, output, error = command("bench", *FILES, "--platform=Reference", f"--integrator={name}")
+        assert (status, output, error.count("\n")) == (2, "", 1), name
+        assert message in error
 
 
 def test_bench_times_replicas(command: Command, mixed: Target) -> None:

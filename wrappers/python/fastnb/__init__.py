@@ -1,6 +1,7 @@
 """A fast nonbonded engine for OpenMM. Importing it loads the plugin."""
 
 import importlib as _importlib
+import os as _os
 from types import ModuleType as _ModuleType
 
 from ._accelerate import AccelerationReport, ForceOutcome, accelerate
@@ -15,6 +16,11 @@ from ._replicas import Replicas
 from ._state_energies import state_energies
 
 __version__ = _VERSION
+
+if _os.environ.get("_FASTNB_RUN_SUMMARY") == "1":  # in each process of `fastnb run`
+    from ._cli.summary import start_summary as _start_summary
+
+    _start_summary()
 
 __all__ = [
     "AccelerationReport",

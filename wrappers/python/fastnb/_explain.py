@@ -10,17 +10,22 @@ from ._report import Record, read_report
 
 @dataclass(frozen=True)
 class Assignment:
-    """`engine` is "fastnb" or "openmm". `advice` says what would gain more, and may be empty."""
+    """`engine` is "fastnb" or "openmm". `advice` says what would gain more, and may be empty.
+
+    `is_costly` marks a part that stays with OpenMM, and takes much of a step's time there or holds up the rest.
+    """
 
     name: str
     engine: str
     reason: str
     advice: str
     is_pair_force: bool = False
+    is_costly: bool = False
 
     def __str__(self) -> str:
         advice = f"\n  to gain more: {self.advice}" if self.advice else ""
-        return f"{self.name} runs on {self.engine}: {self.reason}{advice}"
+        cost = "" if self.engine == "fastnb" else " (costly)" if self.is_costly else " (cheap)"
+        return f"{self.name} runs on {self.engine}: {self.reason}{cost}{advice}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,8 @@ class Explanation:
 
 def _read(record: Record) -> tuple[Assignment, bool]:
     name, engine, reason, advice = map(record.text, ("name", "engine", "reason", "advice"))
-    assignment = Assignment(name, engine, reason, advice, record.integer("is_pair_force") != 0)
+    is_pair_force, is_costly = (record.integer(field) != 0 for field in ("is_pair_force", "is_costly"))
+    assignment = Assignment(name, engine, reason, advice, is_pair_force, is_costly)
     return assignment, record.integer("builds_host_list") != 0
 
 

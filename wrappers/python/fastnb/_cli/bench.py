@@ -1,6 +1,7 @@
 """The `bench` command."""
 
 import json
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -12,14 +13,23 @@ from tqdm import tqdm
 from .._enable import disable
 from .._library import VERSION
 from .errors import UsageError
-from .platforms import Target, fastest_platform, plugin_failure, require_usable
-from .samples import load_samples
-from .timing import Measurement, measure, tick_count
+from .files import read_xml
+from .platforms import Target, default_platform, plugin_failure, require_usable
+from .samples import load_samples, plain
+from .timing import Measurement, default_integrator, measure, tick_count
 
 
 def _require_writable(path: Path) -> None:
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise UsageError(f"cannot write {path}")
+
+
+def _read_integrator(path: Path) -> openmm.Integrator:
+    integrator = read_xml(path, "Integrator")
+    step = float(plain(integrator.getStepSize()))
+    if not (0 < step < math.inf or hasattr(integrator, "getErrorTolerance")):  # which chooses its own
+        raise UsageError(f"{path} has a step size of {step} ps")
+    return integrator
 
 
 def _print_replicas(measurement: Measurement) -> None:
@@ -39,7 +49,7 @@ def _print_table(measurements: Sequence[Measurement]) -> None:
     print(f"{'stock':>9}{'fastnb':>9}")
     for each in measurements:
         print(
-            f"{each.name:{width}}{each.particles:11}{each.step_fs:4g}"
+            f"{each.name:{width}}{each.particles:11}{each.step_fs:4.2g}"
             f"{each.stock.ns_per_day:10.2f}{each.fastnb.ns_per_day:10.2f}{each.ratio:8.2f}"
             f"{each.stock.force_error:9.3f}{each.fastnb.force_error:9.3f}"
             f"{'  with always=True' if each.explanation.always else ''}"
@@ -55,13 +65,14 @@ def bench(
     systems: Sequence[str],
     platform: str | None,
     precision: str,
+    integrator_file: Path | None,
     seconds: float,
     most_replicas: int,
     json_file: Path | None,
     plot_file: Path | None,
 ) -> int:
     disable()  # FASTNB_ENABLE would time fastnb against itself
-    target = Target(fastest_platform() if platform is None else platform, precision)
+    target = Target(default_platform() if platform is None else platform, precision)
     require_usable(target.platform)
     if failure := plugin_failure(target.platform):
         raise UsageError(failure)
@@ -75,17 +86,21 @@ def bench(
         except ImportError as error:
             raise UsageError(f"--plot needs matplotlib (pip install matplotlib): {error}") from None
 
+    integrator = _read_integrator(integrator_file) if integrator_file else None
     samples = load_samples(systems)
     measurements = []
     ticks = tick_count(most_replicas) * len(samples)
     with tqdm(total=ticks, disable=None, leave=False, bar_format="{l_bar}{bar}|") as progress:
         for sample in samples:
             progress.set_description(sample.name)
-            measurements.append(measure(sample, target, seconds, most_replicas, progress.update))
+            chosen = integrator or default_integrator(sample)
+            measurements.append(measure(sample, chosen, target, seconds, most_replicas, progress.update))
 
     title = f"{target.platform} platform"
     if target.is_gpu:
         title += f", {precision} precision, {measurements[0].device}"
+    if integrator_file:
+        title += f", {measurements[0].integrator}"
     print(title, end="\n\n")
     _print_table(measurements)
     if json_file:

@@ -1,18 +1,23 @@
 """The `check` command."""
 
+import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import openmm
 
 from .._enable import disable
+from .._library import VERSION
 from .accuracy import Result, converged, is_thin, oracle_for, result_in, rms, still_context
 from .enabled import Decision, enabled, enabled_context, runs_engine
 from .errors import one_line
+from .leftovers import leftovers
 from .meshes import with_explicit_meshes
 from .platforms import (
     REFERENCE,
     SUPPORTED,
     Target,
+    default_platform,
     device_names,
     loaded_platforms,
     plugin_failure,
@@ -23,6 +28,24 @@ from .samples import Sample, load_samples, nonbonded_forces
 from .verdict import MISSED_PAIRS, inaccuracy, inequality, rounding_between
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A row of the table. It has only a fault if nothing could be evaluated."""
+
+    fault: str | None
+    figures: str = ""
+    decision: Decision | None = None
+
+    def __str__(self) -> str:
+        if self.fault or not self.decision:
+            return f"{self.figures}  FAULT: {self.fault}"
+        if self.decision.always:
+            return f"{self.figures}  ok, with always=True"
+        return f"{self.figures}  ok" + (
+            "" if runs_engine(self.decision.enable) else ", on OpenMM's own kernel"
+        )
+
+
 class Comparison:
     """One sample, ready to be evaluated on any platform."""
 
@@ -30,7 +53,6 @@ class Comparison:
         self.sample = sample
         self.explicit = with_explicit_meshes(sample)  # on these, fastnb computes stock's very sum
         self.truth = converged(sample, sample.configuration)
-        self.decisions: dict[str, Decision] = {}  # by platform
 
     def _context(self, system: openmm.System, target: Target) -> openmm.Context:
         return still_context(system, self.sample.configuration, target)
@@ -54,72 +76,107 @@ class Comparison:
             default = result_in(self._context(system, oracle))
         return default, result_in(self._context(self.explicit, oracle)), oracle
 
-    def passes_on(self, target: Target) -> bool:
-        """Prints a row of the table."""
+    def outcome_on(self, target: Target) -> Outcome:
+        if failure := plugin_failure(target.platform):
+            return Outcome(failure)
         system, box = self.sample.system, self.sample.configuration.box
         try:
             default, bspline, decision = self._evaluate_enabled(target)
             stock, stock_bspline, oracle = self._evaluate_stock(target)
         except openmm.OpenMMException as error:
-            print(f"  {target.platform:10}  FAULT: {one_line(error)}", flush=True)
-            return False
-        self.decisions[target.platform] = decision
+            return Outcome(one_line(error))
         allowed = MISSED_PAIRS if is_thin(system, box) else rounding_between(target, oracle)
         fault = inequality(bspline, stock_bspline, allowed) or inaccuracy(
             default, stock, self.truth, rounding_between(target, oracle_for(REFERENCE, system, box))
         )
-        verdict = "ok, with always=True" if decision.always else "ok"
-        if not runs_engine(decision.always or decision.enable):
-            verdict = "ok, on OpenMM's own kernel"
-            if target.platform != "CPU" and list(nonbonded_forces(system.getForces())):
-                fault = "fastnb's engine did not run"
-        print(
-            f"  {target.platform:10}{rms(bspline.forces - stock_bspline.forces):18.1e}"
+        has_nonbonded = any(True for _ in nonbonded_forces(system.getForces()))
+        if has_nonbonded and target.platform != "CPU" and not runs_engine(decision.always or decision.enable):
+            fault = "fastnb's engine did not run"
+        figures = (
+            f"{rms(bspline.forces - stock_bspline.forces):18.1e}"
             f"{rms(stock.forces - self.truth.forces):14.3f}{rms(default.forces - self.truth.forces):14.3f}"
-            f"  {f'FAULT: {fault}' if fault else verdict}",
-            flush=True,
         )
-        return not fault
+        return Outcome(fault, figures, decision)
 
 
-def _list_platforms(wanted: Sequence[str]) -> tuple[list[str], bool]:
-    """Returns those of `wanted` that can run, and whether none of them is broken."""
-    ready, sound = [], True
-    print(f"Platforms of OpenMM {openmm.__version__}")
-    for platform in loaded_platforms():
-        if reason := why_unusable(platform):
+def _why_skipped(platform: str) -> str | None:
+    if platform in loaded_platforms():
+        return why_unusable(platform)
+    failed = any(f"OpenMM{platform}" in failure for failure in openmm.Platform.getPluginLoadFailures())
+    return "OpenMM's plugin " + ("did not load" if failed else "is not installed")
+
+
+def _print_platforms() -> None:
+    print(f"\nPlatforms of OpenMM {openmm.__version__}")
+    for platform in dict.fromkeys([*loaded_platforms(), *SUPPORTED]):
+        if reason := _why_skipped(platform):
             status = f"skipped: {reason}"
         elif failure := plugin_failure(platform):
             status = f"FAULT: {failure}"
-            sound &= platform not in wanted
         else:
             status = ", ".join(["ready", *filter(None, device_names(platform))])
-            ready.append(platform)
         print(f"  {platform:10}  {status}")
-    failures = openmm.Platform.getPluginLoadFailures()
-    for platform in SUPPORTED:
-        if platform not in loaded_platforms():
-            failed = any(f"OpenMM{platform}" in failure for failure in failures)
-            reason = "did not load" if failed else "is not installed"
-            print(f"  {platform:10}  skipped: OpenMM's plugin {reason}")
-    if failures:
+    if failures := openmm.Platform.getPluginLoadFailures():
         print("\nOpenMM's plugins that did not load", *map(one_line, failures), sep="\n  ")
-    return [platform for platform in ready if platform in wanted], sound
 
 
-def check(systems: Sequence[str], platform: str | None, precision: str) -> int:
+def _verdict(platform: str, outcomes: Sequence[Outcome]) -> str:
+    """Of one platform, on which the user's jobs will run."""
+    if fault := next(filter(None, (outcome.fault for outcome in outcomes)), None):
+        return f"FAILED on {platform}: {fault}"
+    decisions = [outcome.decision for outcome in outcomes if outcome.decision]
+    if any(runs_engine(decision.enable) for decision in decisions):
+        return f"Passed on {platform}: fastnb runs here, and its forces are as accurate as stock OpenMM's"
+    return f"Passed on {platform}, but fastnb expects no gain here, and leaves the pair forces to OpenMM"
+
+
+def _description(target: Target) -> str:
+    words = [f"fastnb {VERSION}", f"OpenMM {openmm.__version__}"]
+    if target.is_gpu:
+        words += [f"{target.precision} precision", *dict.fromkeys(device_names(target.platform))]
+    return ", ".join(words)
+
+
+def _print_table(sample: Sample, outcomes: dict[str, Outcome]) -> None:
+    print(f"\n{sample.name}, {sample.system.getNumParticles()} particles: RMS forces in kJ/mol/nm")
+    print(f"{'':12}{'B-spline - stock':>18}{'stock error':>14}{'fastnb error':>14}")
+    for platform, outcome in outcomes.items():
+        print(f"  {platform:10}{outcome}")
+
+
+def check(systems: Sequence[str], platform: str | None, precision: str, is_verbose: bool) -> int:
     disable()  # FASTNB_ENABLE would make fastnb its own oracle
-    if platform is not None:
-        require_usable(platform)
-    comparisons = [Comparison(sample) for sample in load_samples(systems)]
-    platforms, passed = _list_platforms([platform] if platform else loaded_platforms())
-    for comparison in comparisons:
-        sample = comparison.sample
-        print(f"\n{sample.name}, {sample.system.getNumParticles()} particles: RMS forces in kJ/mol/nm")
-        print(f"{'':12}{'B-spline - stock':>18}{'stock error':>14}{'fastnb error':>14}", flush=True)
-        for name in platforms:
-            passed &= comparison.passes_on(Target(name, precision))
-        for name, decision in comparison.decisions.items():
-            print(f"\n{sample.name} on {name}. {decision}")
-    print("\nPassed" if passed else "\nFAILED")
-    return 0 if passed else 1
+    chosen = default_platform() if platform is None else platform
+    require_usable(chosen)
+    others = [name for name in loaded_platforms() if name != chosen and not why_unusable(name)]
+    platforms = [chosen, *reversed(others)] if is_verbose and platform is None else [chosen]
+    samples = load_samples(systems)
+    if sys.stderr.isatty():
+        print("Checking. The first run compiles kernels, which can take a minute.", file=sys.stderr)
+    tables = [
+        {name: comparison.outcome_on(Target(name, precision)) for name in platforms}
+        for comparison in map(Comparison, samples)
+    ]
+
+    print(_verdict(chosen, [table[chosen] for table in tables]))
+    failed = [name for name in platforms if any(table[name].fault for table in tables)]
+    for name in failed:
+        if name != chosen:
+            print(_verdict(name, [table[name] for table in tables]))
+    print(_description(Target(chosen, precision)))
+    if is_verbose:
+        _print_platforms()
+    elif platform is None:
+        for name in SUPPORTED[SUPPORTED.index(chosen) + 1 :]:
+            if reason := _why_skipped(name):
+                print(f"{name} is not available: {reason}")
+    for sample, table in zip(samples, tables, strict=True):
+        _print_table(sample, table)
+        for name, outcome in table.items():
+            if outcome.decision and is_verbose:
+                print(f"\n{sample.name} on {name}. {outcome.decision}")
+            elif outcome.decision:
+                print(*leftovers([outcome.decision.enable]), sep="\n")
+    if not is_verbose:
+        print("\nAdd --verbose to list the platforms, and the reason for each force.")
+    return int(bool(failed))

@@ -59,11 +59,15 @@ def _parser() -> argparse.ArgumentParser:
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    command = add_command("check", "List the platforms, and compare forces with stock OpenMM's on each.")
-    _add_comparison_arguments(command, "villin", "all")
+    command = add_command("check", "Compare fastnb's forces with stock OpenMM's on this machine.")
+    _add_comparison_arguments(command, "villin", "OpenMM's own choice, or all with --verbose")
+    command.add_argument("--verbose", action="store_true", help="list the platforms, and explain each force")
 
     command = add_command("bench", "Time stock OpenMM against fastnb.")
-    _add_comparison_arguments(command, " ".join(DEFAULT_BENCHMARKS), "the fastest here")
+    _add_comparison_arguments(command, " ".join(DEFAULT_BENCHMARKS), "OpenMM's own choice")
+    command.add_argument(
+        "--integrator", type=Path, metavar="FILE", help="a serialized Integrator; default: Langevin at 300 K"
+    )
     command.add_argument(
         "--seconds", type=_seconds, default=6, help="roughly how long to time each engine; default: 6"
     )
@@ -75,12 +79,15 @@ def _parser() -> argparse.ArgumentParser:
 
     command = add_command("run", "Run an unmodified script, module or command on fastnb.")
     switches = " ".join(f"[--no-{part}]" for part in _OPTIONAL_PARTS)
-    command.usage = f"%(prog)s [-h] [--always] {switches} (script.py | -m MODULE | COMMAND) [ARG ...]"
+    command.usage = (
+        f"%(prog)s [-h] [--always] {switches} [--no-summary] (script.py | -m MODULE | COMMAND) [ARG ...]"
+    )
     command.add_argument("--always", action="store_true", help="even where stock is expected to be faster")
     for part, what in _OPTIONAL_PARTS.items():
         command.add_argument(
             f"--no-{part}", dest="left_out", action="append_const", const=part, help=f"leave {what} to OpenMM"
         )
+    command.add_argument("--no-summary", action="store_true", help="don't say where the time went")
     command.add_argument("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
     # One list, since argparse would drop a "--" between the script and its arguments.
     command.add_argument("argv", nargs=argparse.REMAINDER, metavar="script.py", help="and its arguments")
@@ -96,19 +103,26 @@ def main() -> int:
     options = _parser().parse_args()
     if options.command == "run":
         try:
-            run(options.argv, options.is_module, options.always, options.left_out or [])
+            run(
+                options.argv,
+                options.is_module,
+                options.always,
+                options.left_out or [],
+                not options.no_summary,
+            )
         except UsageError as error:  # any other is the script's own
             return _refuse(error)
         return 0
     try:
         if options.command == "check":
-            return check(options.systems or ["villin"], options.platform, options.precision)
+            return check(options.systems or ["villin"], options.platform, options.precision, options.verbose)
         from .bench import bench  # only this command needs tqdm
 
         return bench(
             options.systems or DEFAULT_BENCHMARKS,
             options.platform,
             options.precision,
+            options.integrator,
             options.seconds,
             options.replicas,
             options.json,

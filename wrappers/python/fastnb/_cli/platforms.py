@@ -1,6 +1,7 @@
 """Finds out which platforms can run here."""
 
 import ctypes
+import os
 from dataclasses import dataclass
 from functools import cache
 
@@ -82,11 +83,16 @@ def require_usable(platform: str) -> None:
     if platform not in loaded_platforms():
         raise UsageError(
             f"there is no platform {platform} here, only {', '.join(loaded_platforms())}; "
-            "`python -m fastnb check` lists those that failed to load"
+            "`python -m fastnb check --verbose` lists those that failed to load"
         )
     if reason := why_unusable(platform):
         raise UsageError(f"cannot use the {platform} platform: {reason}")
 
 
-def fastest_platform() -> str:
+def default_platform() -> str:
+    """What a Context gets if it names none, among those that fastnb supports."""
+    if (name := os.environ.get("OPENMM_DEFAULT_PLATFORM", "")) in loaded_platforms() and not why_unusable(
+        name
+    ):
+        return name
     return next(platform for platform in reversed(loaded_platforms()) if not why_unusable(platform))

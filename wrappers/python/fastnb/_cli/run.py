@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .errors import UsageError
 from .script import execute_as_main
+from .summary import start_summary
 
 _STARTUP = Path(__file__).parent / "startup"
 _PACKAGE_PARENT = Path(__file__).parents[2]
@@ -23,11 +24,12 @@ def _open_log() -> str:
     return f"/proc/{os.getpid()}/fd/{descriptor}"
 
 
-def _enable_in_environment(always: bool, left_out: list[str]) -> None:
+def _enable_in_environment(always: bool, left_out: list[str], has_summary: bool) -> None:
     os.environ["FASTNB_ENABLE"] = "always" if always else "1"
     for part in left_out:
         os.environ["FASTNB_" + part.upper().replace("-", "_")] = "0"
     os.environ["_FASTNB_RUN_LOG"] = _open_log()
+    os.environ["_FASTNB_RUN_SUMMARY"] = str(int(has_summary))
     folders = [str(_STARTUP), os.environ.get("PYTHONPATH")]
     if Path.cwd() == _PACKAGE_PARENT:  # `-m` looks there, but a script does not
         folders.append(str(_PACKAGE_PARENT))
@@ -77,15 +79,17 @@ def _replace_process(command: list[str]) -> None:
         raise UsageError(f"cannot start {command[0]}: {error.strerror}") from None
 
 
-def run(argv: list[str], is_module: bool, always: bool, left_out: list[str]) -> None:
+def run(argv: list[str], is_module: bool, always: bool, left_out: list[str], has_summary: bool) -> None:
     argv = argv[1:] if argv[:1] == ["--"] else argv
     if not argv:
         raise UsageError("run -m needs a module" if is_module else "run needs a script or a command")
     program = None if is_module else _find_program(argv[0])
-    _enable_in_environment(always, left_out)
+    _enable_in_environment(always, left_out, has_summary)
     if program:
         _replace_process([program, *argv[1:]])
     elif sys.flags.ignore_environment or sys.flags.no_site:
+        if has_summary:
+            start_summary()
         execute_as_main(argv, is_module)  # a new Python with these options would not start the hook
     else:
         _replace_process([*_python(), *(["-m"] if is_module else []), *argv])

@@ -9,10 +9,11 @@ import openmm
 
 from .._describe import Description, describe, time_stages
 from .._replicas import Replicas
-from .accuracy import converged, finite_result_in, result_in, rms
+from .._swig import copy_of
+from .accuracy import converged, finite_result_in, rms
 from .enabled import Decision, enabled, enabled_context
 from .platforms import Target
-from .samples import Sample, configuration_of
+from .samples import Configuration, Sample, configuration_of, plain
 
 _ROUNDS = 3
 _TEMPERATURE = 300  # K
@@ -43,6 +44,7 @@ class Measurement:
     name: str
     particles: int
     device: str
+    integrator: str
     step_fs: float
     stock: EngineFigures
     fastnb: EngineFigures
@@ -62,22 +64,25 @@ def tick_count(most_replicas: int) -> int:
     return 2 * (1 + _ROUNDS + 1) + len(replica_counts(most_replicas))
 
 
-def _step_ps(sample: Sample) -> float:
-    return 0.002 if sample.system.getNumConstraints() else 0.0005
+def default_integrator(sample: Sample) -> openmm.Integrator:
+    step_ps = 0.002 if sample.system.getNumConstraints() else 0.0005
+    return openmm.LangevinMiddleIntegrator(_TEMPERATURE, 1, step_ps)
 
 
-def _integrator(sample: Sample) -> openmm.Integrator:
-    return openmm.LangevinMiddleIntegrator(_TEMPERATURE, 1, _step_ps(sample))
-
-
-def _context(sample: Sample, target: Target) -> openmm.Context:
-    context = target.context(sample.system, _integrator(sample))
+def _context(sample: Sample, integrator: openmm.Integrator, target: Target) -> openmm.Context:
+    context = target.context(sample.system, copy_of(integrator))
     sample.configuration.apply_to(context)
     finite_result_in(context, sample)
     return context
 
 
-class _TimedRun:
+def _temperature_of(integrator: openmm.Integrator) -> float:
+    return (
+        float(plain(integrator.getTemperature())) if hasattr(integrator, "getTemperature") else _TEMPERATURE
+    )
+
+
+class TimedRun:
     """`step` advances all of `contexts`. The figures are those of the last."""
 
     def __init__(
@@ -88,10 +93,9 @@ class _TimedRun:
         round_seconds: float,
     ) -> None:
         self.sample = sample
-        self.step_ps = _step_ps(sample)
         self.contexts, self.context, self.step = contexts, contexts[-1], step
         for seed, context in enumerate(contexts, 1):
-            context.setVelocitiesToTemperature(_TEMPERATURE, seed)
+            context.setVelocitiesToTemperature(_temperature_of(context.getIntegrator()), seed)
         self.us_per_step: list[float] = []
 
         self._seconds_for(2)  # compiles the kernels
@@ -99,6 +103,8 @@ class _TimedRun:
         while (seconds := self._seconds_for(steps)) < round_seconds / 4:
             steps *= 2
         self.steps = max(2, round(steps * round_seconds / seconds))
+        self._start = self.context.getTime()
+        self.step_ps = 0.0  # the mean over the rounds, since an integrator may vary it
 
     def _seconds_for(self, steps: int) -> float:
         begin = time.perf_counter()
@@ -109,15 +115,21 @@ class _TimedRun:
 
     def time_round(self) -> None:
         self.us_per_step.append(self._seconds_for(self.steps) / self.steps * 1e6)
+        simulated = float(plain(self.context.getTime() - self._start))
+        self.step_ps = round(simulated / (self.steps * len(self.us_per_step)), 9)
+
+    def ns_per_day(self) -> float:
+        # The mean, so that rare costs such as reordering the atoms count.
+        return 86400e6 / statistics.mean(self.us_per_step) * self.step_ps / 1000
+
+    def configuration(self) -> Configuration:
+        """Errors are measured where the run has got to, so that they include that of an aged pair list."""
+        return configuration_of(self.context.getState(positions=True, parameters=True))
 
     def figures(self) -> EngineFigures:
-        # Where the run has got to, so that the error includes that of an aged pair list.
-        forces = result_in(self.context).forces
-        state = self.context.getState(positions=True, parameters=True)
-        error = rms(forces - converged(self.sample, configuration_of(state)).forces)
-        # The mean, so that rare costs such as reordering the atoms count.
-        steps_per_day = 86400e6 / statistics.mean(self.us_per_step)
-        return EngineFigures(steps_per_day * self.step_ps / 1000, self.steps, self.us_per_step, error)
+        forces = finite_result_in(self.context, self.sample).forces
+        error = rms(forces - converged(self.sample, self.configuration()).forces)
+        return EngineFigures(self.ns_per_day(), self.steps, self.us_per_step, error)
 
     def describe_with_stages(self) -> list[Description]:
         time_stages(self.context)
@@ -126,31 +138,38 @@ class _TimedRun:
 
 
 def _time_replicas(
-    sample: Sample, target: Target, count: int, always: bool, seconds: float
+    sample: Sample, integrator: openmm.Integrator, target: Target, count: int, always: bool, seconds: float
 ) -> ReplicaFigures:
     platform = openmm.Platform.getPlatform(target.platform)
     with enabled(always):
-        replicas = Replicas(sample.system, _integrator(sample), count, platform, target.properties)
+        replicas = Replicas(sample.system, integrator, count, platform, target.properties)
     for context in replicas:
         sample.configuration.apply_to(context)
-    run = _TimedRun(sample, replicas, replicas.step, seconds / _ROUNDS)
+    run = TimedRun(sample, replicas, replicas.step, seconds / _ROUNDS)
     for _ in range(_ROUNDS):
         run.time_round()
     return ReplicaFigures(count, run.figures())
 
 
 def measure(
-    sample: Sample, target: Target, seconds: float, most_replicas: int, tick: Callable[[], object]
+    sample: Sample,
+    integrator: openmm.Integrator,
+    target: Target,
+    seconds: float,
+    most_replicas: int,
+    tick: Callable[[], object],
 ) -> Measurement:
     """Calls `tick` as often as `tick_count` says."""
-    fast_context, decision = enabled_context(lambda: _context(sample, target))
+    fast_context, decision = enabled_context(lambda: _context(sample, integrator, target))
     replicas: list[ReplicaFigures] = []
     for count in reversed(replica_counts(most_replicas)):  # too many are refused before anything is timed
-        replicas.insert(0, _time_replicas(sample, target, count, decision.always is not None, seconds))
+        replicas.insert(
+            0, _time_replicas(sample, integrator, target, count, decision.always is not None, seconds)
+        )
         tick()
     runs = []
-    for context in (_context(sample, target), fast_context):
-        runs.append(_TimedRun(sample, [context], context.getIntegrator().step, seconds / _ROUNDS))
+    for context in (_context(sample, integrator, target), fast_context):
+        runs.append(TimedRun(sample, [context], context.getIntegrator().step, seconds / _ROUNDS))
         tick()
     for run in runs * _ROUNDS:
         run.time_round()
@@ -165,6 +184,7 @@ def measure(
         name=sample.name,
         particles=sample.system.getNumParticles(),
         device=device,
+        integrator=type(integrator).__name__,
         step_fs=1000 * run.step_ps,
         stock=stock,
         fastnb=fast,

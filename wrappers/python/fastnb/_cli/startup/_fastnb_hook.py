@@ -6,6 +6,9 @@ It imports nothing slow, since many of those never use OpenMM.
 import atexit
 import os
 import sys
+import time
+
+START = time.perf_counter()  # for the summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
