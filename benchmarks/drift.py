@@ -1,40 +1,60 @@
-"""Energy drift without a thermostat, over 500 ps in steps of 2 fs, for stock and each mesh method."""
+"""Energy drift without a thermostat, for stock and each mesh method. The System must have no barostat."""
+
+import argparse
 
 import numpy as np
 import openmm
-from samples import ENGINES, Sample, langevin, load, parse_arguments
+from samples import ENGINES, Sample, argument_parser, load
 
-SAMPLES, STEPS, STEP_SIZE = 500, 500, 0.002
+SAMPLES, BLOCKS, SETTLING_STEPS = 500, 10, 500
 KT = 2.494  # kJ/mol at 300 K
 
 
-def drift(sample: Sample, start: openmm.State, engine: str, platform: str) -> tuple[float, float]:
-    """In kT a nanosecond and a degree of freedom. The error treats the energy as a random walk."""
-    integrator = openmm.VerletIntegrator(STEP_SIZE)
-    integrator.setConstraintTolerance(1e-7)
-    context = sample.start(engine, integrator, platform)
+def equilibrated(sample: Sample, arguments: argparse.Namespace) -> openmm.State:
+    integrator = openmm.LangevinMiddleIntegrator(300, 1, arguments.step_size)
+    context = sample.start("Auto", integrator, arguments.platform)
+    integrator.step(5000)
+    return context.getState(positions=True, velocities=True)
+
+
+def start_run(
+    sample: Sample, start: openmm.State, engine: str, arguments: argparse.Namespace
+) -> openmm.Context:
+    integrator = openmm.VerletIntegrator(arguments.step_size)
+    integrator.setConstraintTolerance(arguments.tolerance)
+    context = sample.start(engine, integrator, arguments.platform)
     context.setState(start)
-    integrator.step(STEPS)
+    return context
+
+
+def drift(context: openmm.Context, steps: int) -> str:
+    """The error treats the energy as a random walk."""
+    system, integrator = context.getSystem(), context.getIntegrator()
+    integrator.step(SETTLING_STEPS)
     energies = []
     for _ in range(SAMPLES):
-        integrator.step(STEPS)
+        integrator.step(steps // SAMPLES)
         state = context.getState(energy=True)
         energies.append((state.getPotentialEnergy() + state.getKineticEnergy())._value)
-    freedoms = 3 * sample.system.getNumParticles() - sample.system.getNumConstraints() - 3
-    blocks = np.reshape(energies, (10, -1)).mean(axis=1) / (KT * freedoms)
-    rates = np.diff(blocks) / (SAMPLES / 10 * STEPS * STEP_SIZE / 1000)
-    return float(rates.mean()), float(rates.std(ddof=1) / np.sqrt(len(rates)))
+    atoms = sum(system.getParticleMass(atom)._value > 0 for atom in range(system.getNumParticles()))
+    freedoms = 3 * atoms - system.getNumConstraints() - 3
+    blocks = np.reshape(energies, (BLOCKS, -1)).mean(axis=1) / (KT * freedoms)
+    nanoseconds = steps // SAMPLES * SAMPLES * integrator.getStepSize()._value / 1000
+    rates = np.diff(blocks) * BLOCKS / nanoseconds
+    return f"{rates.mean():9.2e} +- {rates.std(ddof=1) / np.sqrt(len(rates)):.1e} kT/ns a degree of freedom"
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, with_files=True)
+    parser = argument_parser(__doc__, with_files=True)
+    parser.add_argument("--steps", type=int, default=250000)
+    parser.add_argument("--step-size", type=float, default=0.002, help="in ps")
+    parser.add_argument("--tolerance", type=float, default=1e-7, help="of the constraints")
+    parser.add_argument("--engines", nargs="+", default=ENGINES, choices=[*ENGINES, "Auto"])
+    arguments = parser.parse_args()
     sample = load(arguments)
-    context = sample.start("Auto", langevin(), arguments.platform)
-    context.getIntegrator().step(5000)
-    start = context.getState(positions=True, velocities=True)
-    for engine in ENGINES:
-        rate, error = drift(sample, start, engine, arguments.platform)
-        print(f"{engine:8} {rate:9.2e} +- {error:.1e} kT/ns a degree of freedom")
+    start = equilibrated(sample, arguments)
+    for engine in arguments.engines:
+        print(f"{engine:8} {drift(start_run(sample, start, engine, arguments), arguments.steps)}")
 
 
 if __name__ == "__main__":

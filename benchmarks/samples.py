@@ -44,13 +44,17 @@ def langevin() -> openmm.Integrator:
     return openmm.LangevinMiddleIntegrator(300, 1, 0.004)
 
 
-def parse_arguments(description: str | None, with_files: bool) -> argparse.Namespace:
+def argument_parser(description: str | None, with_files: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     if with_files:
         parser.add_argument("system", type=Path, help="a System's XML, with stock forces")
         parser.add_argument("state", type=Path, help="a State's XML, with positions")
     parser.add_argument("--platform", default="CUDA")
-    return parser.parse_args()
+    return parser
+
+
+def parse_arguments(description: str | None, with_files: bool) -> argparse.Namespace:
+    return argument_parser(description, with_files).parse_args()
 
 
 def read_xml(path: Path) -> Any:
