@@ -1,7 +1,7 @@
 """Times common jobs on stock OpenMM and under fastnb.enable(), and measures the errors of both.
 
 `measure` saves the figures as JSON, and `show` needs only that file. Both print the table and draw the plot.
-Each job has a process of its own. They set up side by side, and are then timed in turn while the others sleep.
+Each job has a process of its own. They set up side by side, and are then timed one at a time.
 """
 
 import argparse

@@ -54,7 +54,9 @@ def relax(
             continue
         state = batch[index].getState(energy=True, positions=True)
         if options.output:
-            app.PDBFile.writeFile(model.topology, state.getPositions(), str(options.output / f"{path.stem}.pdb"))
+            app.PDBFile.writeFile(
+                model.topology, state.getPositions(), str(options.output / f"{path.stem}.pdb")
+            )
         yield state.getPotentialEnergy().value_in_unit(unit.kilojoule_per_mole), path
 
 

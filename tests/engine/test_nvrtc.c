@@ -108,7 +108,9 @@ static void compile_generated_force_without_a_list(void) {
     CustomPairs *force = NULL;
     CHECK_OK(rig_open(&rig, context, &system.spec, PRECISION_DOUBLE, false));
     CHECK_OK(runtime_open(rig.runtime, &rig.buffers, &(Evaluation){system.spec.default_box, true, true}));
-    const CustomSpec spec = {PRODUCT_FORMULA, 1, 1, 1, 1, &column, system.spec.cutoff, rig.model->exclusion_starts, rig.model->exclusions, NULL, 0};
+    const CustomSpec spec = {
+        PRODUCT_FORMULA,       1,    1, 1, 1, &column, system.spec.cutoff, rig.model->exclusion_starts,
+        rig.model->exclusions, NULL, 0};
     CHECK_OK(custom_create(rig.runtime, &spec, &force));
     const int before = programs;
     CHECK_OK(custom_select(force));

@@ -139,9 +139,9 @@ fastnb_status fastnb_state_energies(OpenMM_Context *context, int name_count, con
 
 typedef struct fastnb_batch fastnb_batch;
 
-/* Member i gets systems[i], which must outlive the batch, and a copy of integrators[i] with a seed of its own.
- * `platform` may be NULL for OpenMM's choice. `properties` is NULL, or holds names and values in turn and ends
- * with NULL. */
+/* Member i gets systems[i], which must outlive the batch, and a copy of integrators[i] with a seed of its
+ * own. `platform` may be NULL for OpenMM's choice. `properties` is NULL, or holds names and values in turn
+ * and ends with NULL. */
 fastnb_status fastnb_batch_create(int count, const OpenMM_System *const *systems,
                                   const OpenMM_Integrator *const *integrators, OpenMM_Platform *platform,
                                   const char *const *properties, fastnb_batch **batch);

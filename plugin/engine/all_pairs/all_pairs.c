@@ -137,7 +137,8 @@ static const ModuleMethods METHODS = {.add_unsorted = add_unsorted, .is_long = t
 static Status initialize(AllPairs *pairs, Runtime *runtime, const AllPairsSetup *setup) {
     const KernelConfig *config = &runtime->config;
     const int count = runtime->setup.atom_count;
-    TRY(tiling_initialize(&pairs->tiling, runtime, &(TilingSetup){setup->cutoff, setup->is_periodic, .may_cull = true}));
+    TRY(tiling_initialize(&pairs->tiling, runtime,
+                          &(TilingSetup){setup->cutoff, setup->is_periodic, .may_cull = true}));
     if (setup->model)
         TRY(tiling_exclude(&pairs->tiling, setup->model->exclusion_starts, setup->model->exclusions));
     TRY(runtime_add(runtime, &pairs->module));

@@ -40,15 +40,15 @@
     X(WRITE, mixed, derivatives, walk->derivatives)
 
 #define TILE_WALK_ARGUMENTS(X) TILE_ARGUMENTS(X) WALKED_FORMULA_ARGUMENTS(X)
-#define WALKED_FORMULA_ARGUMENTS(X) \
-    X(VALUE, int, wants_forces, runtime->evaluation.forces) \
-    X(VALUE, int, wants_energy, runtime->evaluation.energy) \
-    X(READ, DeviceBox, box, runtime->atoms.box) \
-    X(READ, uint, state, runtime->atoms.state) \
-    X(READ, int, slots, runtime->atoms.slots) \
-    X(READ, real4, rows, formula->rows) \
-    X(READ, real4, globals, formula->device_globals) \
-    X(TABLE, real, tables, formula->tables) \
-    X(SHARE, ForceSum, sums, runtime->atoms.sums) \
-    X(WRITE, mixed, energies, walk->energies) \
+#define WALKED_FORMULA_ARGUMENTS(X)                                                                          \
+    X(VALUE, int, wants_forces, runtime->evaluation.forces)                                                  \
+    X(VALUE, int, wants_energy, runtime->evaluation.energy)                                                  \
+    X(READ, DeviceBox, box, runtime->atoms.box)                                                              \
+    X(READ, uint, state, runtime->atoms.state)                                                               \
+    X(READ, int, slots, runtime->atoms.slots)                                                                \
+    X(READ, real4, rows, formula->rows)                                                                      \
+    X(READ, real4, globals, formula->device_globals)                                                         \
+    X(TABLE, real, tables, formula->tables)                                                                  \
+    X(SHARE, ForceSum, sums, runtime->atoms.sums)                                                            \
+    X(WRITE, mixed, energies, walk->energies)                                                                \
     X(WRITE, mixed, derivatives, walk->derivatives)

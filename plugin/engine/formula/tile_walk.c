@@ -28,9 +28,9 @@ static Status add_stages(Module *module, Chain *trunk) {
     const Tiling *tiling = &walk->tiling;
     const size_t spare_blocks = 0;
     Chain chain = chain_branch(trunk, TRACK_BULK, STAGE_PAIRS);
-    return module->task
-               ? LAUNCH(&chain, walk->kernel, tiling_blocks(tiling), tiling_block_size(tiling), TILE_WALK_ARGUMENTS)
-               : STATUS_OK;
+    return module->task ? LAUNCH(&chain, walk->kernel, tiling_blocks(tiling), tiling_block_size(tiling),
+                                 TILE_WALK_ARGUMENTS)
+                        : STATUS_OK;
 }
 
 static Status export_sums(Module *module, Chain *chain) {

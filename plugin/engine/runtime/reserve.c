@@ -16,8 +16,8 @@ struct Reserve {
     DeviceBuffer buffer;
 };
 
-// A list holds a word for each neighbour of a cluster of eight atoms, and each pair once. That is a quarter of
-// a byte for each neighbour of an atom, and the rest is room for half-empty clusters and for growth.
+// A list holds a word for each neighbour of a cluster of eight atoms, and each pair once. That is a quarter
+// of a byte for each neighbour of an atom, and the rest is room for half-empty clusters and for growth.
 static double list_bytes_per_atom(const Runtime *runtime, double cutoff, double volume) {
     const double atoms = runtime->setup.atom_count;
     const double density =

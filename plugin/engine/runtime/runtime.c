@@ -276,7 +276,8 @@ Status runtime_reserve_unsorted_sums(Runtime *runtime, size_t atom_count) {
 }
 
 DeviceBuffer runtime_unsorted_sums(const Runtime *runtime) {
-    const bool is_taken = runtime->schedule.is_stepping && runtime->evaluation.forces;
+    const bool is_taken =
+        runtime->schedule.is_stepping && runtime->evaluation.forces && !runtime->evaluation.energy;
     return is_taken ? runtime->unsorted_sums : (DeviceBuffer){0};
 }
 

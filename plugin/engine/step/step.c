@@ -39,6 +39,8 @@ static bool has_loose_sites(const Step *step) {
 static unsigned sources_of_forces(const Runtime *runtime, const Step *step) {
     if (!runtime->evaluation.forces)
         return 0;
+    if (runtime->evaluation.energy) // then they are exported, and no update takes them
+        return FROM_OPENMM;
     // The unsorted sums may end before the parents of a site.
     const bool fills_openmm = (has_loose_sites(step) && !runtime_has_task(runtime, true)) ||
                               step_has(step, STEP_CALL) ||
@@ -169,7 +171,8 @@ Status step_plan(Stepper *stepper, const Step *step, Plan **plan) {
 }
 
 Status step_close(Stepper *stepper, const Step *step) {
-    stepper->forces_are_clear |= (sources_of_forces(stepper->runtime, step) & FROM_OPENMM) != 0;
+    if (!stepper->runtime->evaluation.energy)
+        stepper->forces_are_clear |= (sources_of_forces(stepper->runtime, step) & FROM_OPENMM) != 0;
     return runtime_close_step(stepper->runtime);
 }
 

@@ -127,8 +127,8 @@ void Batch::addMembers(const std::vector<Recipe> &recipes) {
 
 Context &Batch::context(int index) const {
     if (index < 0 || index >= count())
-        throw Error(FASTNB_INVALID,
-                    "there is no " + noun + " " + std::to_string(index) + " among " + std::to_string(count()));
+        throw Error(FASTNB_INVALID, "there is no " + noun + " " + std::to_string(index) + " among " +
+                                        std::to_string(count()));
     return *members[index]->context;
 }
 

@@ -62,8 +62,8 @@ private:
     };
 
     void addMembers(const std::vector<Recipe> &recipes);
-    std::unique_ptr<Member> makeMember(const OpenMM::System &system, const IntegratorCopies &copies, int index,
-                                       int count) const;
+    std::unique_ptr<Member> makeMember(const OpenMM::System &system, const IntegratorCopies &copies,
+                                       int index, int count) const;
     // Names the member in what `work` throws, unless all members are alike.
     template <class Work> void blame(size_t index, const Work &work) const;
     std::vector<OpenMM::Context *> contexts() const;

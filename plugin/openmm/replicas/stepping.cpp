@@ -143,8 +143,8 @@ void stepTogether(const Members &members, int steps) {
     const size_t threads = steps < LEAST_STEPS_FOR_THREADS ? 1 : round.threads();
     const std::vector<Context *> &all = members.contexts;
     // A lock that nobody needs would keep small Systems waiting for most of each step.
-    const bool needsLock =
-        threads > 1 && std::any_of(all.begin(), all.end(), [](Context *each) { return mayDrawOnHost(*each); });
+    const bool needsLock = threads > 1 && std::any_of(all.begin(), all.end(),
+                                                      [](Context *each) { return mayDrawOnHost(*each); });
     const auto step = threads == 1 ? takeStep : needsLock ? takeStepLocked : takeStepUnlocked;
     runOnThreads(threads, [&](size_t first) {
         for (int done = 1; done < steps; done++)

@@ -58,7 +58,7 @@ public:
 
     double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,
                              bool &valid) override {
-        if (self->heldGroups && forces)
+        if (self->heldGroups && !energy)
             return 0;
         const double total = energy && fusion.knows_all_work
                                  ? self->sumEnergy(forces, groups, valid)
@@ -85,6 +85,8 @@ OpenMM::KernelImpl *Evaluations::createKernel(std::shared_ptr<Evaluations> evalu
 
 bool Evaluations::mayHold(const Fusion &fusion, bool forces, bool energy) {
     const bool isForUpdate = std::exchange(updateIsNext, false);
+    if (std::exchange(trialIsNext, false) && forces && energy)
+        return fusion.fuses_energy && device.runtime().isReadyToStep();
     if (forces)
         return isForUpdate && !energy && fusion.fuses_forces && device.runtime().isReadyToStep();
     return energy && fusion.fuses_energy;
@@ -164,6 +166,15 @@ double Evaluations::receiveOrigin(bool isSent) {
     if (!isSent)
         sendScalars();
     return receiveEnergy(SCALAR_ORIGIN_OF_ENERGY);
+}
+
+TrialEnergy Evaluations::evaluateTrial(int groups) {
+    const bool isPostponed = device.fusion().knows_all_work;
+    std::optional<Postponement> postponement;
+    if (isPostponed)
+        postponement.emplace(*this, SCALAR_POTENTIAL_ENERGY);
+    trialIsNext = true;
+    return {device.context.calcForcesAndEnergy(true, true, groups), isPostponed};
 }
 
 void Evaluations::runOnLatest(UpdateRequest request) {

@@ -7,6 +7,10 @@
 #include "openmm/step/bonded_terms.h"
 #include "openmm/step/restraints.h"
 
+extern "C" {
+#include "minimizer/minimizer.h"
+}
+
 namespace fastnb {
 
 class Evaluations {
@@ -22,6 +26,9 @@ public:
     void expectUpdate(bool isNext) { updateIsNext = isNext; }
     // Runs the update on the forces of the latest evaluation.
     void runOnLatest(UpdateRequest request);
+
+    // The forces and the energy for a minimizer. Where it can, this does not wait for the device.
+    TrialEnergy evaluateTrial(int groups);
 
     long long count() const { return evaluations; }
 
@@ -74,7 +81,7 @@ private:
     BondedTerms &bonded;
     Restraints &restraints;
     AllPairsTerms &allPairs;
-    bool updateIsNext = false;
+    bool updateIsNext = false, trialIsNext = false;
     long long evaluations = 0;
     std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held
     std::optional<Origin> origin;       // during a Comparison

@@ -12,6 +12,7 @@
 #include "openmm/step/first_step.h"
 #include "openmm/step/integrators.h"
 #include "openmm/step/interpreter.h"
+#include "openmm/step/minimize_kernel.h"
 #include "openmm/step/nose_hoover.h"
 #include "openmm/step/ordered_kernels.h"
 #include "openmm/step/restraint_kernels.h"
@@ -47,6 +48,8 @@ public:
             if (name == entry.kernelName())
                 return canUpdate() ? entry.createKernel(entry, share(integration)) : nullptr;
         if (OpenMM::KernelImpl *const kernel = createRestraintKernel(name, share(restraints)))
+            return kernel;
+        if (OpenMM::KernelImpl *const kernel = createMinimizeKernel(name, share(device), share(evaluations)))
             return kernel;
         OpenMM::KernelImpl *const ofPairs = AllPairsTerms::createKernel(name, share(allPairs));
         return orderKernel(name,
@@ -159,6 +162,8 @@ std::vector<std::string> kernelNames() {
                   OpenMM::ApplyAndersenThermostatKernel::Name(),
                   OpenMM::IntegrateNoseHooverStepKernel::Name(), OpenMM::RemoveCMMotionKernel::Name(),
                   OpenMM::ApplyMonteCarloBarostatKernel::Name()});
+    for (const std::string &name : minimizeKernelNames())
+        names.push_back(name);
     for (const std::string &name : restraintKernelNames())
         names.push_back(name);
     for (const BuiltInIntegrator &entry : builtInIntegrators())

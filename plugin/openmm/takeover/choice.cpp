@@ -61,7 +61,8 @@ Assignment withoutCutoff() {
 bool usesKernelsForAllPairs(OpenMM::ContextImpl &context) {
     const auto &impls = context.getForceImpls();
     return std::any_of(impls.begin(), impls.end(), [&](OpenMM::ForceImpl *impl) {
-        return (isPairForce(impl->getOwner()) || needsStockList(*impl)) && isOnStepPath(context, &impl->getOwner());
+        return (isPairForce(impl->getOwner()) || needsStockList(*impl)) &&
+               isOnStepPath(context, &impl->getOwner());
     });
 }
 
@@ -97,7 +98,8 @@ Assignment chooseAlone(const PairForces &pairForces, Settings settings, const Cu
                 ""};
     const Traits traits = traitsOf(force);
     const bool onlyIfFaster = settings.takeover == Takeover::WhereFaster && !settings.isAccelerated;
-    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff && !usesKernelsForAllPairs(pairForces.context))
+    if (onlyIfFaster && traits.coversAllPairs && !traits.hasCutoff &&
+        !usesKernelsForAllPairs(pairForces.context))
         return withoutCutoff();
     if (const auto refusal = general->refusal(pairForces.context, force))
         return {Route::Stock, *refusal, ""};

@@ -397,7 +397,8 @@ static void test_batch(void) {
                  "'systems[1]' is NULL");
     CHECK_STATUS(fastnb_batch_create(2, systems, NULL, platform, NULL, &batch), FASTNB_INVALID,
                  "'integrators' is NULL");
-    CHECK_STATUS(fastnb_batch_create(-1, systems, integrators, platform, NULL, &batch), FASTNB_INVALID, "not -1");
+    CHECK_STATUS(fastnb_batch_create(-1, systems, integrators, platform, NULL, &batch), FASTNB_INVALID,
+                 "not -1");
     CHECK(batch == NULL);
     CHECK_STATUS(fastnb_batch_minimize(batch, 10, 0, NULL), FASTNB_INVALID, "'batch' is NULL");
     systems[1] = each[1].system;

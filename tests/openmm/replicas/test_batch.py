@@ -149,7 +149,9 @@ def test_minimize_does_what_it_does_alone(gpu: Target) -> None:
 
 def test_replicas_minimize() -> None:
     sample = dimer(0.3)
-    replicas = fastnb.Replicas(sample.system, seeded_langevin(300, 5), 2, mm.Platform.getPlatform("Reference"))
+    replicas = fastnb.Replicas(
+        sample.system, seeded_langevin(300, 5), 2, mm.Platform.getPlatform("Reference")
+    )
     for replica, scale in zip(replicas, (0.8, 1.2), strict=True):
         replica.setPositions(scale * sample.positions)
     replicas.minimize(0.01)
@@ -179,7 +181,9 @@ def test_a_failed_minimization_leaves_the_others_whole() -> None:
     )
     batch[0].setPositions(np.full((2, 3), np.nan))
     batch[1].setPositions(samples[1].positions)
-    with pytest.raises(mm.OpenMMException, match=r"member 0 stopped: .*NaN; member 2 .*not been set") as caught:
+    with pytest.raises(
+        mm.OpenMMException, match=r"member 0 stopped: .*NaN; member 2 .*not been set"
+    ) as caught:
         batch.minimize(0.01)
     assert caught.value.failed == (0, 2)
     assert separation(batch[1]) == pytest.approx(0.35 * 2 ** (1 / 6), abs=1e-4)

@@ -228,7 +228,9 @@ def test_tables_are_stocks_splines(gpu, shape):
         assert_each_group_matches(gpu, both)
     if periodic:
         values.flat[1] += 1
-        force.getTabulatedFunction(0).setFunctionParameters(*sizes, values.ravel().tolist(), *len(shape) * [0, 2.3])
+        force.getTabulatedFunction(0).setFunctionParameters(
+            *sizes, values.ravel().tolist(), *len(shape) * [0, 2.3]
+        )
         with pytest.raises(mm.OpenMMException, match="first and last points must have the same value"):
             force.updateParametersInContext(both[0])
 

@@ -121,7 +121,9 @@ class Batch(Sequence[openmm.Context]):
         return self._contexts[index]
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError(f"{type(self).__name__} can't be copied or pickled; save a checkpoint of each {self._NOUN} instead")
+        raise TypeError(
+            f"{type(self).__name__} can't be copied or pickled; save a checkpoint of each {self._NOUN}"
+        )
 
     def step(self, steps: int) -> None:
         """Advances every Context.
@@ -150,7 +152,9 @@ class Batch(Sequence[openmm.Context]):
             tolerance = tolerance.value_in_unit(unit.kilojoule_per_mole / unit.nanometer)
         stopped = (c_int * len(self))()
         try:
-            library.fastnb_batch_minimize(self._handle.pointer, float(tolerance), as_int(maxIterations), stopped)
+            library.fastnb_batch_minimize(
+                self._handle.pointer, float(tolerance), as_int(maxIterations), stopped
+            )
         except openmm.OpenMMException as error:
             error.failed = _indices(stopped)
             raise

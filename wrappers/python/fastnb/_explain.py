@@ -12,7 +12,7 @@ from ._report import Record, read_report
 class Assignment:
     """`engine` is "fastnb" or "openmm". `advice` says what would gain more, and may be empty.
 
-    `is_costly` marks a part that stays with OpenMM, and takes much of a step's time there or holds up the rest.
+    `is_costly` marks a part that stays with OpenMM, and takes much of a step's time or holds up the rest.
     """
 
     name: str
