@@ -22,10 +22,9 @@ APPROXIMATE_FUNCTION(approximate_log2, "lg2")
 APPROXIMATE_FUNCTION(approximate_exp2, "ex2")
 APPROXIMATE_FUNCTION(approximate_inverse, "rcp")
 
-// From 0 to 1, in a modifier of the instruction before.
-FUNCTION float saturated_float(float value) {
-    asm("cvt.sat.ftz.f32.f32 %0, %0;" : "+f"(value));
-    return value;
+FUNCTION float saturated_multiply_add_floats(float a, float b, float sum) {
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %0;" : "+f"(sum) : "f"(a), "f"(b));
+    return sum;
 }
 
 #endif
@@ -48,10 +47,10 @@ FUNCTION bool is_below_unless(float value, float limit, uint bits) {
     return result != 0;
 }
 
-// An index of which the compiler knows no bound. It then makes an address in one instruction, not three.
-FUNCTION uint unbounded(uint index) {
-    asm("" : "+r"(index));
-    return index;
+// The compiler forgets what it knew of the value.
+FUNCTION uint concealed(uint value) {
+    asm("" : "+r"(value));
+    return value;
 }
 #endif
 

@@ -119,11 +119,11 @@ FUNCTION void prefetch_line(GLOBAL const uint *address) {
 #endif
 }
 
-// From 0 to 1.
-FUNCTION real saturated(real value) {
+// a b + sum, clamped from 0 to 1.
+FUNCTION real saturated_multiply_add(real a, real b, real sum) {
 #if HAS_APPROXIMATE_MATH && !DOUBLE_PRECISION
-    return saturated_float(value);
+    return saturated_multiply_add_floats(a, b, sum);
 #else
-    return clamped(value, 0, 1);
+    return clamped(a * b + sum, 0, 1);
 #endif
 }

@@ -22,6 +22,12 @@ typedef uint LaneMask;
 #define SYNC_LANES_GLOBAL()
 #endif
 
+// A loop from 0 to `count` whose body only copies. Spare lanes repeat the last turn, so that there is no
+// branch to keep the loads of several such loops apart.
+#define FOR_EACH_BY_ALL_LANES(index, count)                                                                  \
+    UNROLL for (int first_ = 0, index = min(LANE, (count)-1); first_ < (count);                              \
+                first_ += LANES, index = min(first_ + LANE, (count)-1))
+
 // Stands between loads for a later turn and a read of local memory on which this turn's work depends. The
 // compiler would otherwise do that work first.
 #if WARP_PRIMITIVES

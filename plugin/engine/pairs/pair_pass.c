@@ -162,12 +162,20 @@ static int outputs_of(const PairPass *pass) {
     return pass->module.task ? outputs | OUTPUT_DERIVATIVES : 0;
 }
 
+// Passes take the two tracks in turn, since one alone seldom fills the device.
+static Track track_of(const PairPass *pass) {
+    int earlier = 0;
+    for (const Module *other = pass->module.runtime->modules; other != &pass->module; other = other->next)
+        earlier += other->methods == pass->module.methods;
+    return earlier % 2 ? TRACK_SIDE : TRACK_BULK;
+}
+
 static Status add_stages(Module *module, Chain *trunk) {
     const PairPass *pass = (PairPass *)module;
     const Atoms *atoms = atoms_of(pass);
     const Evaluation *evaluation = &module->runtime->evaluation;
     const PairKernels *kernels = &pass->kernels[task_or_usual(pass)];
-    Chain chain = chain_branch(trunk, TRACK_BULK, STAGE_SEARCH);
+    Chain chain = chain_branch(trunk, track_of(pass), STAGE_SEARCH);
     for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
         if (pass->evaluators[kind] && pass->evaluators[kind]->add_stages)
             TRY(pass->evaluators[kind]->add_stages(pass->evaluators[kind], &chain));

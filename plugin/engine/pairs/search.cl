@@ -16,6 +16,7 @@ typedef char BinsFit[NO_BIN < BIN_ROOM ? 1 : -1];
 typedef struct Search {
     Cluster cluster;
     uchar bins[SEGMENT_CLUSTERS * CLUSTER_SIZE / 2]; // of the two atoms that a lane tests at once
+    Walk walk;                                       // between segments, where it would take registers
     Run runs[LANES];
     // Clusters, as the entries of their first atoms. Some may be left for the next segment, and far entries
     // follow them.
@@ -33,6 +34,18 @@ typedef struct Owner {
     real3 centre, reach;
 } Owner;
 
+FUNCTION Owner owner_of(int task, GLOBAL const real4 *bounds) {
+    const int cluster = task / LIST_PARTS;
+    const Owner owner = {cluster, task % LIST_PARTS, xyz(bounds[2 * cluster]), xyz(bounds[2 * cluster + 1])};
+    return owner;
+}
+
+FUNCTION void keep_walk(LOCAL Search *search, Walk walk) {
+    if (LANE == 0)
+        search->walk = walk;
+    SYNC_LANES();
+}
+
 // Appends those of the run's next clusters that belong to this part of the list, and whose bounds are within
 // its radius.
 FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, const Owner *owner,
@@ -45,8 +58,9 @@ FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, const Owne
         GLOBAL const real4 *own = bounds + 2 * (uint)min(other, run->end - 1);
         const real3 apart = plus(minus(xyz(own[0]), owner->centre), shift);
         const real3 room = plus_times(times(owner->reach, -scale), absolute(apart), scale);
-        const real3 over = plus_times(room, xyz(own[1]), -scale);
-        const real3 gap = make_real3(saturated(over.x), saturated(over.y), saturated(over.z));
+        const real3 gap = make_real3(saturated_multiply_add(own[1].x, -scale, room.x),
+                                     saturated_multiply_add(own[1].y, -scale, room.y),
+                                     saturated_multiply_add(own[1].z, -scale, room.z));
         is_near[k] = (dot3(gap, gap) < 1) & (other < run->end) & is_found_here(run, other, apart.x) &
                      ((uint)other % LIST_PARTS == (uint)owner->part);
     }
@@ -62,7 +76,7 @@ FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, const Owne
 FUNCTION int collect_candidates(LOCAL Search *search, Walk *walk, int count, const Owner *owner, Grid grid,
                                 GLOBAL const DeviceBox *box, GLOBAL const real4 *bounds,
                                 GLOBAL const int *cell_starts, GLOBAL const int *column_starts) {
-    while (count < SEGMENT_CLUSTERS && !is_over(walk)) {
+    while (count < SEGMENT_CLUSTERS && !is_over(*walk)) {
         if (walk->run.next >= walk->run.end && walk->taken == walk->stored)
             plan_runs(search->runs, &search->votes, walk, grid, owner->cluster, cell_starts, column_starts);
         if (walk->run.next >= walk->run.end && walk->taken < walk->stored)
@@ -229,7 +243,7 @@ FUNCTION Tally compute_unstored(LOCAL Search *search, int atoms, int cluster, Ow
                                 ExclusionLookup lookup, GLOBAL const DeviceBox *box,
                                 GLOBAL const real4 *sorted, Evaluator evaluator, GLOBAL ForceSum *sums,
                                 bool wants_forces) {
-    Share share = start_share(&search->cluster, false);
+    Share share = start_share(&search->cluster);
     Tally tally = empty_tally();
     NO_UNROLL for (uint round = 0; round * LANES < (uint)atoms; round++) {
         const uint bin = bin_of(search, round / 2 * 2 * LANES, round % 2);
@@ -240,7 +254,8 @@ FUNCTION Tally compute_unstored(LOCAL Search *search, int atoms, int cluster, Ow
                                  prepare_atom(own.payload),
                                  bin == BIN_MASKED ? exclusion_mask(own.entry, cluster, ownership, lookup)
                                                    : 0};
-        const real3 force = compute_pairs(&search->cluster, &share, other, evaluator, &tally, CLUSTER_SIZE);
+        const real3 force =
+            compute_pairs(&search->cluster, &share, other, evaluator, &tally, CLUSTER_SIZE, true);
         if (wants_forces)
             add_force(sums, entry_slot(own.entry), force);
     }
@@ -257,20 +272,25 @@ FUNCTION void build_list(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL 
                          int outputs) {
     const ExclusionLookup lookup = {slots, slot_atoms, exclusion_starts, exclusions, domains};
     const int cluster = task / LIST_PARTS;
-    const Owner owner = {cluster, task % LIST_PARTS, xyz(bounds[2 * cluster]), xyz(bounds[2 * cluster + 1])};
+    const Owner first_owner = owner_of(task, bounds);
     load_images(&search->cluster, box, xyz(sorted[cluster * CLUSTER_SIZE]));
+    const bool suits_halves = load_cluster(&search->cluster, &search->votes, cluster, LIST_RADIUS, sorted,
+                                           evaluator, displacements);
     fill_filter(search->filter, &search->votes, cluster, lookup);
     const Ownership ownership = ownership_of(cluster, slot_atoms, domains);
-    Walk walk = start_walk(grid, box, cluster_columns[cluster], owner.centre, owner.reach);
+    Walk start = start_walk(grid, box, cluster_columns[cluster], first_owner.centre, first_owner.reach);
     if (is_all_foreign(ownership, ownership.lower))
-        walk.total = 0;
+        start.total = 0;
+    keep_walk(search, start);
     int count = 0;
-    for (bool is_first = true; is_first || count > 0 || !is_over(&walk); is_first = false) {
+    for (bool is_first = true; is_first || count > 0 || !is_over(search->walk); is_first = false) {
+        const Owner owner = owner_of(common_value(task), bounds);
+        Walk walk = search->walk;
         count =
             collect_candidates(search, &walk, count, &owner, grid, box, bounds, cell_starts, column_starts);
+        keep_walk(search, walk);
         const int atoms = min(count, SEGMENT_CLUSTERS) * CLUSTER_SIZE;
-        const Probe probe = load_cluster(&search->cluster, &search->votes, cluster, LIST_RADIUS, sorted,
-                                         evaluator, displacements);
+        const Probe probe = probe_of(&search->cluster.probe, suits_halves);
         bin_candidates(search, atoms, &probe, ownership, lookup, sorted, evaluator);
         const bool is_needed = is_first || search->next_places[BIN_COUNT] > 0;
         if (is_needed && LANE == 0)

@@ -2,15 +2,15 @@
 
 #include "atoms/layout.h"
 #include "base/box.h"
+#include "pairs/layout.h"
 
 #include <math.h>
 
 enum {
-    WORD = 4,                // bytes
-    SEARCH_WARPS = 24,       // on a compute unit
-    HUNGRY_WARPS = 12,       // of a kernel that works in doubles or sums a virial
-    MOST_HOLDING_WARPS = 20, // that leave registers for a cluster's atoms
-    LEAST_STAGE = 576,       // entries; as many have room where a cluster's forces are summed
+    WORD = 4,          // bytes
+    SEARCH_WARPS = 24, // on a compute unit
+    HUNGRY_WARPS = 12, // of a kernel that works in doubles or sums a virial
+    LEAST_STAGE = 576, // entries; as many have room where a cluster's forces are summed
     MOST_STAGE = 1024,
     LEAST_SEGMENT_CLUSTERS = 128, // the search leaves at most 127 over for the next segment
     MOST_SEGMENT_CLUSTERS = 448,
@@ -48,13 +48,14 @@ static int cluster_bytes(const KernelConfig *config, PairWork work) {
 static int stage_bytes(const KernelConfig *config, int capacity) {
     const int lanes = config->tuning.lanes, real = real_bytes(config);
     const int relay = 2 * real * (config->tuning.relays_sums ? 3 * lanes : 1);
-    return larger((capacity + 2 * lanes + 4) * WORD + relay, 3 * CLUSTER_SIZE * (lanes + 4) * real);
+    return larger((capacity + 2 * lanes + 4) * WORD + relay, 3 * CLUSTER_SIZE * (lanes + 4) * real) +
+           (int)sizeof(Segment);
 }
 
 static int search_bytes(const KernelConfig *config, int clusters) {
     const int lanes = config->tuning.lanes, runs = 4 * lanes, candidates = clusters + 3 * lanes;
-    const int filter = 128, counters = 4 * 16;
-    return clusters * CLUSTER_SIZE / 2 + (runs + candidates + filter + counters) * WORD;
+    const int filter = 128, counters = 4 * 16, walk = 14;
+    return clusters * CLUSTER_SIZE / 2 + (runs + candidates + filter + counters + walk) * WORD;
 }
 
 static int warps_of(KernelSize size) {
@@ -92,8 +93,6 @@ PairSizes pair_sizes_choose(const KernelConfig *config, PairWork work) {
     sizes.pairs = sizes.merges_search ? merged : alone;
     sizes.search =
         kernel_size(config, cluster + search, is_double || work.is_analysis ? HUNGRY_WARPS : SEARCH_WARPS);
-    sizes.holds_atoms = tuning->warp_primitives && !is_double && !work.is_generated &&
-                        warps_of(sizes.pairs) <= MOST_HOLDING_WARPS;
     return sizes;
 }
 
@@ -107,5 +106,4 @@ void pair_sizes_define(const PairSizes *sizes, ProgramText *text) {
     define_int(text, "STAGE_CAPACITY", sizes->stage_capacity);
     define_int(text, "SEGMENT_CLUSTERS", sizes->segment_clusters);
     define_int(text, "MERGES_SEARCH", sizes->merges_search);
-    define_int(text, "HOLDS_ATOMS", sizes->holds_atoms);
 }

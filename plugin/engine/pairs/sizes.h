@@ -13,7 +13,6 @@ typedef struct PairSizes {
     int stage_capacity;   // entries that the pair kernel computes in one go
     int segment_clusters; // candidates that the search makes a segment of
     bool merges_search;   // the kernel for forces alone builds its own lists
-    bool holds_atoms;     // the pair kernel has registers to spare for a cluster's atoms
 } PairSizes;
 
 typedef struct PairWork {

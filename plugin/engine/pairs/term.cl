@@ -2,6 +2,15 @@
 #include "kernel/prelude.cl"
 #include "pairs/layout.h"
 
+// NVIDIA's compiler makes an address in one instruction only from an index of which it knows nothing.
+FUNCTION uint as_index(uint index) {
+#if HAS_PREDICATION
+    return concealed(index);
+#else
+    return index;
+#endif
+}
+
 // `force` is -(dE/dr) / r: the force on the second atom is that times the vector from the first to it.
 typedef struct Term {
     real energy, force;

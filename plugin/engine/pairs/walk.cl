@@ -45,8 +45,8 @@ FUNCTION Walk start_walk(Grid grid, GLOBAL const DeviceBox *box, int column, rea
     return walk;
 }
 
-FUNCTION bool is_over(const Walk *walk) {
-    return walk->run.next >= walk->run.end && walk->taken == walk->stored && walk->planned >= walk->total;
+FUNCTION bool is_over(Walk walk) {
+    return walk.run.next >= walk.run.end && walk.taken == walk.stored && walk.planned >= walk.total;
 }
 
 FUNCTION Run run_at(const Walk *walk, int index, Grid grid, int own_cluster,

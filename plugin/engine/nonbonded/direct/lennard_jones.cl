@@ -38,7 +38,7 @@ typedef struct LjPair {
 FUNCTION LjPair mixed_pair(LjAtom first, LjAtom second, TABLE(real2) table) {
     LjPair pair = {0, {first.depth, second.depth}, 0, 0, 0};
 #if MIXING == TABLE_MIXING
-    GLOBAL const real2 *entry = table + second.type + (size_t)first.type * TYPE_COUNT;
+    GLOBAL const real2 *entry = table + as_index(first.type * TYPE_COUNT + second.type);
     const real2 both = *entry;
     pair.c12 = both.x;
     pair.c6 = both.y;
@@ -112,7 +112,7 @@ FUNCTION Term modified_lj(LjPair pair, real r2, real inverse) {
 // h = x - x^2, that is 1 - x + (1 - 2 x) (h + 3 h^2). Returns `scale` S, and -dS/dr.
 FUNCTION Term scaled_switch(real r, real scale) {
     const real rate = 1 / (LJ_CUTOFF - SWITCH_DISTANCE);
-    const real x = saturated(r * rate - SWITCH_DISTANCE * rate), h = x - x * x, h2 = h * h;
+    const real x = saturated_multiply_add(r, rate, -SWITCH_DISTANCE * rate), h = x - x * x, h2 = h * h;
     return term((scale - 2 * scale * x) * (h + 3 * h2) + (scale - scale * x), 30 * rate * h2);
 }
 

@@ -43,7 +43,7 @@ FUNCTION Term smooth_dispersion_anywhere(real r2) {
 
 FUNCTION Term smooth_coulomb(real r2, TABLE(real2) table) {
 #if COULOMB_TABLE // of values and slopes against r^2: the force's, then the potential's
-    const real place = saturated(r2 * (1 / CUTOFF_SQUARED)) * (COULOMB_TABLE - 1);
+    const real place = saturated_multiply_add(r2, 1 / CUTOFF_SQUARED, 0) * (COULOMB_TABLE - 1);
     const real2 force = table[(uint)place], energy = table[COULOMB_TABLE + (uint)place];
     const real rest = place - floor(place);
     return term(energy.x + rest * energy.y, force.x + rest * force.y);
