@@ -7,7 +7,7 @@
 #include "step/momentum.cl"
 #include "step/noise.cl"
 
-// Asks for a few hundred bytes that the block will need later, a sector to a thread.
+// Asks for a kilobyte or so that the block will need later, a sector to a thread.
 FUNCTION void prefetch_near(GLOBAL const void *start, int bytes) {
 #if HAS_PREFETCH
     if (32 * LOCAL_ID < bytes)
@@ -69,6 +69,10 @@ void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
     prefetch_near(box, flags & IMPORTS_ATOMS ? sizeof *box : 0);
     const int turn = momentum_turns[BLOCK_ID];
     Atom atom = load_lane(update);
+    // Here these also keep the compiler from putting off the atom's loads until its force has come.
+    prefetch_near(squares + BLOCK_ID * UPDATE_BLOCK, UPDATE_BLOCK * sizeof *squares);
+    prefetch_near(noise_states + BLOCK_ID, DRAWS ? sizeof *noise_states : 0);
+    prefetch_near(momentum, flags & REMOVES_CM_MOTION ? 3 * MOMENTUM_TURNS * sizeof *momentum : 0);
     if (HAS_COUPLED)
         coupling = load_coupling(update, atom.index);
     const Slot slot = load_slot(update, atom.index, slot_of(update, atom.index));
