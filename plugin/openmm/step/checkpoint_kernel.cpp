@@ -3,7 +3,7 @@
 #include "openmm/compat/host_generator.h"
 #include "openmm/compat/stock_generator.h"
 #include "openmm/dispatch/branch_seed.h"
-#include "openmm/gpu/gpu_platform.h"
+#include "openmm/gpu/gpu_engine.h"
 
 extern "C" {
 #include "step/layout.h"
@@ -20,12 +20,6 @@ using OpenMM::ContextSelector;
 namespace fastnb {
 namespace {
 
-std::vector<uint32_t> wordsOf(const OpenMM::ArrayInterface &array) {
-    std::vector<uint32_t> words(4 * array.getSize());
-    array.download(words.data());
-    return words;
-}
-
 bool isOwnState(const std::vector<uint32_t> &element) {
     return !element.empty() && element[0] == NOISE_TAG;
 }
@@ -34,32 +28,38 @@ bool isOwnState(const std::vector<uint32_t> &element) {
 
 CheckpointKernel::CheckpointKernel(ContextImpl &context, ReplicaIdentity replica)
     : CommonUpdateStateDataKernel(Name(), context.getPlatform(), gpuPlatformsOf(context)[0].compute),
-      compute(gpuPlatformsOf(context)[0].compute), replica(replica) {}
+      owner(context), compute(gpuPlatformsOf(context)[0].compute), replica(replica) {}
 
-CheckpointKernel::Words CheckpointKernel::firstElement() const {
-    OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
-    if (!StockGenerator::statesIn(utilities).isInitialized())
-        return {};
-    Words words = wordsOf(utilities.getRandom());
-    words.resize(4);
+// OpenMM can only download a whole array.
+CheckpointKernel::Words CheckpointKernel::startOf(OpenMM::ArrayInterface &array) const {
+    const DeviceLink &link = GpuEngine::of(owner)->link(0);
+    const DeviceBuffer buffer = link.borrow(array, {DEVICE_INT32, 4});
+    Words words(4);
+    check(
+        device_copy_from(&buffer, words.data(), {link.stream(), buffer.type, 0, 1, false, nullptr, nullptr}));
     return words;
 }
 
-void CheckpointKernel::seedStockGenerator(const Words &source) const {
+CheckpointKernel::Words CheckpointKernel::firstElement() const {
+    OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
+    return StockGenerator::statesIn(utilities).isInitialized() ? startOf(utilities.getRandom()) : Words();
+}
+
+void CheckpointKernel::seedStockGenerator(const Words &source) {
     OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
     OpenMM::ComputeArray &states = StockGenerator::statesIn(utilities);
     std::seed_seq seeds(source.begin(), source.end());
-    Words words(4 * states.getSize());
-    std::generate(words.begin(), words.end(), std::mt19937(seeds));
-    states.upload(static_cast<const void *>(words.data()));
+    newStates.resize(2 * states.getSize());
+    std::generate(newStates.begin(), newStates.end(), std::mt19937_64(seeds));
+    states.upload(static_cast<const void *>(newStates.data()));
     StockGenerator::placeIn(utilities) = int(utilities.getRandom().getSize());
 }
 
 // Our generator starts from OpenMM's next numbers when it finds no state of its own.
-void CheckpointKernel::branchOff(Words source) const {
+void CheckpointKernel::branchOff(Words source) {
     OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
-    const Words states = wordsOf(StockGenerator::statesIn(utilities));
-    source.insert(source.end(), states.begin(), states.begin() + 4);
+    const Words states = startOf(StockGenerator::statesIn(utilities));
+    source.insert(source.end(), states.begin(), states.end());
     source.insert(source.end(), {uint32_t(StockGenerator::placeIn(utilities)), uint32_t(replica.index),
                                  replica.seed != 0 ? uint32_t(replica.seed) : std::random_device()()});
     seedStockGenerator(source);

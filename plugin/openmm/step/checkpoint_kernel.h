@@ -19,12 +19,15 @@ public:
 private:
     using Words = std::vector<uint32_t>;
 
+    Words startOf(OpenMM::ArrayInterface &array) const;
     Words firstElement() const; // empty if the Context has no generator
-    void seedStockGenerator(const Words &source) const;
-    void branchOff(Words source) const;
+    void seedStockGenerator(const Words &source);
+    void branchOff(Words source);
 
+    OpenMM::ContextImpl &owner;
     OpenMM::ComputeContext &compute;
     const ReplicaIdentity replica;
+    std::vector<uint64_t> newStates; // kept, since fresh pages take longer than the numbers
 };
 
 } // namespace fastnb
