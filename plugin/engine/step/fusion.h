@@ -18,7 +18,7 @@ typedef struct FusionFacts {
 
 typedef struct Fusion {
     bool knows_all_work;  // of an evaluation, so that it can sum the energy
-    bool fuses_energy;    // an evaluation of the energy alone, with its sum
+    bool fuses_energy;    // an evaluation of the energy, with its sum
     bool fuses_forces;    // an evaluation, with the update that takes its forces
     bool queues_steps;    // several of those, as one launch
     bool owns_velocities; // so that updates remove the motion of the centre of mass, and make the collisions

@@ -85,11 +85,9 @@ OpenMM::KernelImpl *Evaluations::createKernel(std::shared_ptr<Evaluations> evalu
 
 bool Evaluations::mayHold(const Fusion &fusion, bool forces, bool energy) {
     const bool isForUpdate = std::exchange(updateIsNext, false);
-    if (std::exchange(trialIsNext, false) && forces && energy)
-        return fusion.fuses_energy && device.runtime().isReadyToStep();
-    if (forces)
-        return isForUpdate && !energy && fusion.fuses_forces && device.runtime().isReadyToStep();
-    return energy && fusion.fuses_energy;
+    if (forces && !device.runtime().isReadyToStep())
+        return false;
+    return energy ? fusion.fuses_energy : forces && isForUpdate && fusion.fuses_forces;
 }
 
 Step Evaluations::startOfHeldStep() {
@@ -116,7 +114,7 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
     Step step = {};
     if (heldGroups) {
         step = startOfHeldStep();
-        if (besideEnergy && !isComparing() && !postponedTo)
+        if (besideEnergy && !forces && !isComparing() && !postponedTo)
             step_add_update(&step, {besideEnergy(), nullptr, nullptr, 0, 0}, STEP_BESIDE, SCALAR_OF_UPDATE);
         device.runtime().handOver(false);
     } else {
@@ -173,7 +171,6 @@ TrialEnergy Evaluations::evaluateTrial(int groups) {
     std::optional<Postponement> postponement;
     if (isPostponed)
         postponement.emplace(*this, SCALAR_POTENTIAL_ENERGY);
-    trialIsNext = true;
     return {device.context.calcForcesAndEnergy(true, true, groups), isPostponed};
 }
 

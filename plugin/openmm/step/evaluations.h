@@ -1,6 +1,6 @@
 // Takes over the beginning and the end of each of a Context's evaluations. It selects our unsorted terms.
 // Where an update is about to take the forces, it holds the evaluation back, so that both run as one step. An
-// evaluation of the energy alone is one step with its sum.
+// evaluation with the energy is one step with its sum.
 #pragma once
 
 #include "openmm/step/all_pairs_terms.h"
@@ -81,7 +81,7 @@ private:
     BondedTerms &bonded;
     Restraints &restraints;
     AllPairsTerms &allPairs;
-    bool updateIsNext = false, trialIsNext = false;
+    bool updateIsNext = false;
     long long evaluations = 0;
     std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held
     std::optional<Origin> origin;       // during a Comparison
