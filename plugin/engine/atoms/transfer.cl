@@ -96,9 +96,11 @@ FUNCTION int64 to_openmm_force(real force) {
 
 FUNCTION mixed take_sum(GLOBAL mixed *RESTRICT partial, int64 first, int64 end, int64 stride) {
     mixed sum = 0;
-    for (int64 i = first; i < end; i += stride) {
-        sum += partial[i];
-        partial[i] = 0;
+    NO_UNROLL for (int64 i = first; i < end; i += stride) {
+        const mixed value = partial[i];
+        sum += value;
+        if (value != 0) // as in take_force
+            partial[i] = 0;
     }
     return sum;
 }

@@ -22,6 +22,10 @@ FUNCTION void clear_force(GLOBAL ForceSum *sums, int slot) {
     sums[slot] = MAKE(float4, 0.0f, 0.0f, 0.0f, 0.0f);
 }
 
+FUNCTION bool is_clear(ForceSum sum) {
+    return sum.x == 0 && sum.y == 0 && sum.z == 0;
+}
+
 #else
 
 // Integer sums don't depend on their order. A clash goes to the coarse sum, so that neither can wrap.
@@ -52,6 +56,10 @@ FUNCTION void clear_force(GLOBAL ForceSum *sums, int slot) {
     sums[slot] = zero;
 }
 
+FUNCTION bool is_clear(ForceSum sum) {
+    return (sum.fine[0] | sum.fine[1] | sum.fine[2] | sum.coarse[0] | sum.coarse[1] | sum.coarse[2]) == 0;
+}
+
 #endif
 
 FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, real3 force) {
@@ -64,9 +72,12 @@ FUNCTION void add_force(GLOBAL ForceSum *sums, int slot, real3 force) {
 #endif
 }
 
+// A store to a place whose load is still on its way holds up the whole compute unit. The test makes this
+// thread wait instead, and other kernels that clear what they read do the same.
 FUNCTION real3 take_force(GLOBAL ForceSum *sums, int slot) {
     const real3 force = peek_force(sums, slot);
-    clear_force(sums, slot);
+    if (!is_clear(sums[slot]))
+        clear_force(sums, slot);
     return force;
 }
 

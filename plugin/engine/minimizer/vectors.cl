@@ -49,11 +49,12 @@ void measure_trial(PARAMETERS(MEASURE_ARGUMENTS)) {
         const int particle = particles[atom];
         const bool moves = velocities[atom].w != 0;
         const mixed3 position = mixed3_of(trial[particle]);
+        const int64 raw[3] = {forces[atom], forces[atom + plane], forces[atom + 2 * plane]};
         const real3 force =
-            times(make_real3((real)forces[atom], (real)forces[atom + plane], (real)forces[atom + 2 * plane]),
-                  moves ? 1 / FORCE_SCALE : 0);
+            times(make_real3((real)raw[0], (real)raw[1], (real)raw[2]), moves ? 1 / FORCE_SCALE : 0);
         UNROLL for (int axis = 0; axis < 3; axis++) {
-            forces[atom + axis * plane] = 0;
+            if (raw[axis] != 0) // as in take_force
+                forces[atom + axis * plane] = 0;
             sums[SUM_CLASHES] += fabs(component(force, axis)) > CLASH_FORCE;
         }
         mixed3 whole = widen(times(force, -1));

@@ -60,7 +60,8 @@ FUNCTION void load_sources(Transform job, LOCAL real2 *rows, int first_slab) {
             loaded[a] = job.sources[row_start(shape, first_slab + own, a) + z];
         }
         UNROLL for (int a = 0; a < shape.y.first; a++) {
-            job.sources[row_start(shape, first_slab + own, a) + z] = 0;
+            if (loaded[a] != 0) // as in take_force
+                job.sources[row_start(shape, first_slab + own, a) + z] = 0;
             to[2 * a * row_stride(shape)] = (real)loaded[a] * job.unit;
         }
     }
