@@ -440,9 +440,9 @@ def test_bench_times_replicas(command: Command, mixed: Target) -> None:
         total = row["count"] * 2e-6 * 86400e6 / np.mean(row["each"]["us_per_step"])
         assert f"{total:10.2f}{total / system['stock']['ns_per_day']:8.2f}" in output
         assert 0 < row["each"]["force_error"] < 1.5 * system["stock"]["force_error"]
-    status, _, error = command("bench", *options, "--replicas=1000")
+    status, _, error = command("bench", *options, "--replicas=5000")
     assert status == 2
-    assert "from 1 to 256" in error
+    assert "replicas must be from 1 to" in error
 
 
 def test_bench_plots_and_takes_compressed_files(command: Command) -> None:

@@ -37,6 +37,11 @@ def on_reference(sample: Sample) -> mm.Context:
     return context
 
 
+def stock(context: mm.Context, groups: int = -1) -> oracle.Result:
+    fastnb.disable()
+    return oracle.stock(context, groups)
+
+
 def flexible() -> Sample:
     """A peptide in implicit solvent, without constraints."""
     sample = solvated()
@@ -56,12 +61,12 @@ def solution() -> Sample:
 @pytest.mark.parametrize("make", [flexible, solution])
 def test_iterations_follow_the_reference_platform(gpu: Target, make) -> None:
     """The history wraps around within these. With constraints, each stiffness gets as many."""
-    sample, own, stock = make(), Recorder(), Recorder()
+    sample, own, theirs = make(), Recorder(), Recorder()
     minimize(start(gpu, sample, verlet()), maxIterations=9, reporter=own)
-    minimize(on_reference(sample), maxIterations=9, reporter=stock)
+    minimize(on_reference(sample), maxIterations=9, reporter=theirs)
     assert len(own.reports) >= 9
     massive = [sample.system.getParticleMass(i)._value > 0 for i in range(len(sample.positions))]
-    for actual, expected in zip(own.reports[:9], stock.reports[:9], strict=True):
+    for actual, expected in zip(own.reports[:9], theirs.reports[:9], strict=True):
         assert actual[0] == expected[0]
         np.testing.assert_allclose(actual[1][massive], expected[1][massive], atol=1e-4)
         assert rms(actual[2] - expected[2]) < 0.02 * rms(expected[2])
@@ -76,9 +81,7 @@ def test_without_a_reporter_it_ends_at_the_same_point(device: Target) -> None:
     assert [report[0] for report in recorder.reports] == list(range(12))
     for context in contexts:
         np.testing.assert_allclose(oracle.positions_of(context), recorder.reports[-1][1], atol=2e-4)
-    assert oracle.stock(contexts[1]).energy == pytest.approx(
-        recorder.reports[-1][3]["system energy"], abs=0.5
-    )
+    assert stock(contexts[1]).energy == pytest.approx(recorder.reports[-1][3]["system energy"], abs=0.5)
 
 
 def test_it_ends_at_the_first_point_within_the_tolerance(gpu: Target) -> None:
@@ -87,7 +90,7 @@ def test_it_ends_at_the_first_point_within_the_tolerance(gpu: Target) -> None:
     assert [rms(report[2]) <= 60 for report in recorder.reports] == [False] * (len(recorder.reports) - 1) + [
         True
     ]
-    assert rms(oracle.stock(context).forces) <= 60.1
+    assert rms(stock(context).forces) <= 60.1
     before = oracle.positions_of(context)
     minimize(context, 61)
     np.testing.assert_allclose(oracle.positions_of(context), before, atol=1e-12)
@@ -116,8 +119,8 @@ def test_only_the_integrators_force_groups_count(gpu: Target) -> None:
     integrator.setIntegrationForceGroups({3})
     context = start(gpu, sample, integrator)
     minimize(context, 0.1)
-    assert rms(oracle.stock(context, 1 << 3).forces) < 0.2
-    assert rms(oracle.stock(context).forces) > 100
+    assert rms(stock(context, 1 << 3).forces) < 0.2
+    assert rms(stock(context).forces) > 100
 
 
 @pytest.mark.parametrize("distance", [0.03, 0.002])
@@ -126,9 +129,9 @@ def test_it_gets_through_clashes(gpu: Target, distance: float) -> None:
     for atom, other in ((4, 100), (30, 150)):
         sample.positions[atom] = sample.positions[other] + distance * np.array([0.6, 0.0, 0.8])
     context = start(gpu, sample, verlet())
-    assert np.abs(oracle.stock(context).forces).max() > 2**31
+    assert np.abs(stock(context).forces).max() > 2**31
     minimize(context, maxIterations=80)
-    assert np.abs(oracle.stock(context).forces).max() < 1e5
+    assert np.abs(stock(context).forces).max() < 1e5
 
 
 def test_a_start_that_is_not_finite_raises_as_on_stock(cuda: Target) -> None:

@@ -45,7 +45,8 @@ def _start_anew(_: Any, context: openmm.Context, *__: Any, **___: Any) -> None:
 
 
 def _descendants(kind: type) -> Iterator[type]:
-    for child in kind.__subclasses__():
+    children: list[type] = kind.__subclasses__()
+    for child in children:
         yield child
         yield from _descendants(child)
 
@@ -80,7 +81,8 @@ def _number(value: Any) -> Any:
 
 
 def _copy_settings(original: openmm.Integrator, copies: list[openmm.Integrator]) -> None:
-    for get, put in _settings_of(type(original)):
+    kind: type = type(original)
+    for get, put in _settings_of(kind):
         value = get(original)
         for each in copies:
             if _number(get(each)) != _number(value):

@@ -27,7 +27,7 @@ class _MissingSampler:
 _Sampler: Any = getattr(app, "ReplicaExchangeSampler", _MissingSampler)
 
 
-class ReplicaExchangeSampler(_Sampler):  # type: ignore[misc]
+class ReplicaExchangeSampler(_Sampler):
     """OpenMM's sampler, with its arguments, attributes and reporters, and a Context for each replica.
 
     Where `Replicas` can't run the job, OpenMM's own loop does, after a warning that says why.
@@ -70,7 +70,7 @@ class ReplicaExchangeSampler(_Sampler):  # type: ignore[misc]
         if thermal is None:
             thermal = unit.MOLAR_GAS_CONSTANT_R * self.simulation.integrator.getTemperature()
         kt = thermal.value_in_unit(_KJ)
-        energies = self.replicaStateEnergy
+        energies: Any = self.replicaStateEnergy
         if not unit.is_quantity(energies):  # as a subclass may have set them
             return super().exchangeReplicas()  # type: ignore[no-any-return]
         plain = {
