@@ -95,9 +95,9 @@ void walk_tiles(PARAMETERS(TILE_WALK_ARGUMENTS)) {
         part.turns = 0;
     const CustomTerm total = take_part(walk, part, staged + WARP_IN_BLOCK);
     const real weight = part.is_diagonal ? REAL(0.5) : 1;
-    if (wants_energy) {
+    if (wants_energy || DERIVATIVE_COUNT > 0) { // PoCL miscompiles a conditional barrier before these others
         const mixed sum = add_up_block(partial, total.energy * weight);
-        if (LOCAL_ID == 0)
+        if (LOCAL_ID == 0 && wants_energy)
             energies[BLOCK_ID] += sum;
     }
     UNROLL for (int i = 0; i < DERIVATIVE_COUNT; i++) {
