@@ -410,7 +410,7 @@ static void test_batch(void) {
     for (int i = 0; i < 2; i++) {
         CHECK_SUCCEEDS(fastnb_batch_get(batch, i, &members[i].context));
         CHECK(OpenMM_Context_getSystem(members[i].context) == systems[i]);
-        place(&members[i], 2);
+        place(&members[i], 1.5);
     }
     double before[2], after[2];
     CHECK_SUCCEEDS(fastnb_batch_energies(batch, 0, NULL, 1, NULL, -1, before));

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -50,7 +51,8 @@ def child_command(command: Command, monkeypatch: pytest.MonkeyPatch) -> Command:
         done = subprocess.run(
             [sys.executable, "-m", "fastnb", *arguments], capture_output=True, encoding="utf-8", check=False
         )
-        return done.returncode, done.stdout, done.stderr
+        # OpenMM's library warns of PoCL for each Context.
+        return done.returncode, re.sub("WARNING: Using an unsupported.*\n", "", done.stdout), done.stderr
 
     return call
 

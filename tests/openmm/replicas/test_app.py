@@ -197,11 +197,12 @@ def test_energies_are_those_of_the_conformations(mixed: Target) -> None:
         assert fastnb.explain(replica).integrator.engine == ("fastnb" if mixed.is_gpu else "openmm")
         assert not mixed.is_gpu or platform.getPropertyValue(replica, "Precision") == "mixed"
     assert simulation.currentStep == 22
+    fastnb.enable(always=True)  # for the replicas' mesh
     lone = REFERENCE.context(sample.system)
     for conformation, row in zip(sampler.replicaConformation, sampler.replicaStateEnergy._value, strict=True):
         lone.setState(conformation)
         expected = fastnb.state_energies(lone, [{"a": state["a"]} for state in states])._value
-        assert row == pytest.approx(expected, abs=3)  # the meshes differ
+        assert row == pytest.approx(expected, abs=0.1)
         assert np.diff(row) == pytest.approx(np.diff(expected), abs=0.03)
 
 

@@ -92,19 +92,17 @@ def test_threads_keep_the_members_apart(cuda: Target) -> None:
 def test_a_new_system_of_the_same_kind_compiles_nothing(
     gpu: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    """A program that is loaded is shared. Any other would be compiled into the empty cache."""
-    batch = started(gpu, [fragment(13), fragment(12)])
-
-    def work(context: mm.Context) -> None:
-        context.getIntegrator().step(2)
-        context.getState(energy=True)
-
-    work(batch[0])
     monkeypatch.setenv("FASTNB_CACHE_DIR", str(tmp_path))
-    batch[1].reinitialize(preserveState=True)
-    work(batch[1])
-    assert_runs_on_fastnb(batch[1])
-    assert list(tmp_path.iterdir()) == []
+    programs = []
+    for residues in (13, 12):
+        batch = started(gpu, [fragment(residues), fragment(13)])
+        batch.step(2)
+        batch[0].getState(energy=True)
+        assert_runs_on_fastnb(batch[0])
+        del batch
+        programs.append(set(tmp_path.iterdir()))
+    assert programs[0]
+    assert programs[1] == programs[0]
 
 
 def test_members_get_their_own_noise_and_settings() -> None:
