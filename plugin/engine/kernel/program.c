@@ -23,7 +23,7 @@ static Status finish(ProgramText *text, DeviceProgram **program) {
         program && has_macros && has_code
             ? device_program_begin(text->config->context, text->macros.text, &code, 1, program)
             : status_fail(STATUS_NO_MEMORY, "out of memory for a kernel's source");
-    if (status == STATUS_OK && text->config->tuning.early_launch)
+    if (program && status == STATUS_OK && text->config->tuning.early_launch)
         device_program_allow_early_launch(*program);
     free(text->macros.text);
     free(text->code.text);
