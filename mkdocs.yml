@@ -37,24 +37,15 @@ markdown_extensions:
 nav:
   - Home: README.md
   - installation.md
-  - Common jobs:
-      - plain-md.md
-      - charmm.md
-      - implicit-solvent.md
-      - openfe.md
-      - replica-exchange.md
-      - c.md
-      - validation.md
   - Guides:
-      - python.md
-      - whole-step.md
-      - restraints.md
-      - command-line.md
-      - free-energy.md
+      - scripts.md
+      - what-runs.md
       - replicas.md
-      - batches.md
-      - custom-forces.md
-      - force-fields.md
+      - validation.md
+      - command-line.md
+      - force.md
+      - pressure.md
+      - c.md
       - troubleshooting.md
   - Reference:
       - api.md
@@ -64,9 +55,5 @@ nav:
       - CHANGELOG.md
   - For developers:
       - CONTRIBUTING.md
-      - testing.md
       - architecture.md
       - algorithms.md
-      - prolate-mesh.md
-      - recognition.md
-      - profiling.md

@@ -17,7 +17,7 @@ box = app.Modeller(app.Topology(), [])
 box.addSolvent(force_field, boxSize=mm.Vec3(3, 3, 3) * unit.nanometer)
 system = force_field.createSystem(box.topology, nonbondedMethod=app.PME, nonbondedCutoff=0.9 * unit.nanometer)
 
-fastnb.accelerate(system)
+fastnb.enable()
 
 integrator = mm.LangevinMiddleIntegrator(300 * unit.kelvin, 1 / unit.picosecond, 2 * unit.femtosecond)
 simulation = app.Simulation(box.topology, system, integrator)

@@ -44,7 +44,7 @@ def test_force_switch(mixed: Target, source: str, tmp_path: Path) -> None:
     inputs.keep_pair_forces(sample.system)
     expected = oracle.evaluate(started(REFERENCE, with_modifier(sample, 2 if is_psf else 1)))
     fastnb.accelerate(sample.system)
-    function_of("charmm.md", "use_force_switch")(sample.system, inputs.SWITCH)
+    function_of("scripts.md", "use_force_switch")(sample.system, inputs.SWITCH)
     context = started(mixed, sample)
     assert_close(oracle.evaluate(context), expected, mixed.tolerance)
     assert routes(context) == ["absorbed" if mixed.is_gpu else "openmm"]
@@ -56,7 +56,7 @@ def test_derivatives_of_a_factorys_system(mixed: Target) -> None:
     sample.system = alchemy.AbsoluteAlchemicalFactory().create_alchemical_system(sample.system, region)
     stock, state = started(REFERENCE, sample), {"lambda_sterics": 0.6, "lambda_electrostatics": 0.3}
     for name in state:
-        function_of("free-energy.md", "add_derivative")(sample.system, name)
+        function_of("force.md", "add_derivative")(sample.system, name)
     context = started(mixed, sample)
     for each in (context, stock):
         for name, value in state.items():

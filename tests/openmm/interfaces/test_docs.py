@@ -20,6 +20,7 @@ import fastnb
 
 ROOT = Path(__file__).parents[3]
 HYDRATION = ROOT / "examples" / "hydration_free_energy.py"
+BOX_EDGE = 2.5
 
 
 def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
@@ -31,15 +32,20 @@ def output_of(*arguments: str | Path, platform: str = "Reference") -> str:
     return done.stdout
 
 
-def samples_of(page: str) -> list[str]:
-    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+def blocks_of(place: str, language: str = "python") -> list[str]:
+    """A place is a page, or a page and one of its main headings, as in "scripts.md#CHARMM"."""
+    page, _, heading = place.partition("#")
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    if heading:
+        (text,) = (part for part in text.split("\n## ") if part.startswith(f"{heading}\n"))
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def script_of(page: str, changes: dict[str, str] | None = None) -> str:
-    """A page's samples continue one another. The changes make a long job short."""
-    script = "\n".join(samples_of(page))
+def script_of(place: str, changes: dict[str, str] | None = None) -> str:
+    """The samples of a place continue one another. The changes make a long job short."""
+    script = "\n".join(blocks_of(place))
     for old, new in (changes or {}).items():
-        assert old in script, f"{page} no longer has {old}"
+        assert old in script, f"{place} no longer has {old}"
         script = script.replace(old, new)
     return script
 
@@ -49,17 +55,18 @@ def input_pdb(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     """The working folder has a box of water that is just wide enough for CHARMM's cutoff."""
     monkeypatch.chdir(tmp_path)
     box = app.Modeller(app.Topology(), [])
-    box.addSolvent(app.ForceField("tip3p.xml"), boxSize=mm.Vec3(2.5, 2.5, 2.5))
+    box.addSolvent(app.ForceField("tip3p.xml"), boxSize=BOX_EDGE * mm.Vec3(1, 1, 1))
     with open("input.pdb", "w") as file:
         app.PDBFile.writeFile(box.topology, box.positions, file)
 
 
 FEW_STEPS = {"step(10000)": "step(2)"}
+PLAIN_MD = "scripts.md#Plain molecular dynamics"
 
 
 @pytest.mark.usefixtures("input_pdb")
 def test_readme_plain_md_and_validation() -> None:
-    script = [script_of("../README.md"), script_of("plain-md.md", FEW_STEPS), script_of("validation.md")]
+    script = [script_of("../README.md"), script_of(PLAIN_MD, FEW_STEPS), script_of("validation.md")]
     output = output_of("-c", "\n".join(script))
     stock, fast, same = map(
         float, re.findall(r"^(?:openmm|fastnb|BSpline) (\S+) kJ/mol", output, re.MULTILINE)
@@ -69,27 +76,43 @@ def test_readme_plain_md_and_validation() -> None:
 
 
 @pytest.mark.usefixtures("input_pdb")
-def test_charmm_page() -> None:
-    assert "LennardJones runs on" in output_of("-c", script_of("charmm.md", FEW_STEPS))
+def test_charmm() -> None:
+    assert "LennardJones runs on" in output_of("-c", script_of("scripts.md#CHARMM", FEW_STEPS))
 
 
 @pytest.mark.usefixtures("input_pdb")
-def test_replica_exchange_page() -> None:
+def test_enhanced_sampling(gpu: Target) -> None:
+    script = script_of(PLAIN_MD, FEW_STEPS) + script_of("scripts.md#Enhanced sampling", FEW_STEPS)
+    output = output_of("-c", script + "print(fastnb.explain(simulation.context))", platform=gpu.platform)
+    assert "CustomCVForce runs on fastnb" in output
+    distances = [float(each) for each in re.findall(r"distance: (\S+)", output)]
+    positions = app.PDBFile("input.pdb").getPositions(asNumpy=True)._value
+    nearest = (positions[0] - positions[300] + BOX_EDGE / 2) % BOX_EDGE - BOX_EDGE / 2
+    assert distances == pytest.approx(3 * [np.linalg.norm(nearest)], abs=0.1)
+
+
+@pytest.mark.usefixtures("input_pdb")
+def test_openmmtools_samplers() -> None:
     pytest.importorskip("openmmtools")
-    if not hasattr(app, "ReplicaExchangeSampler"):
-        pytest.skip("the page also uses OpenMM 8.6's sampler")
     changes = {
-        "stepsPerIteration=500": "stepsPerIteration=1",
         "edge=2.7": "edge=2.1",
         # One step of the full size is too little to cool the box's clashes, and stock blows up.
         "2 * unit.femtosecond, n_steps=500": "0.1 * unit.femtosecond, n_steps=1",
         '"OpenCL"), {"Precision": "mixed"}': '"CPU")',
     }
-    assert "NonbondedForce" in output_of("-c", script_of("replica-exchange.md", changes))
+    assert "NonbondedForce" in output_of("-c", script_of("replicas.md#openmmtools' samplers", changes))
+
+
+@pytest.mark.usefixtures("input_pdb")
+@pytest.mark.skipif(not hasattr(app, "ReplicaExchangeSampler"), reason="needs OpenMM 8.6")
+def test_openmms_sampler() -> None:
+    output_of(
+        "-c", script_of("replicas.md#OpenMM's sampler", {"stepsPerIteration=500": "stepsPerIteration=1"})
+    )
     assert len(Path("remd", "log.csv").read_text().splitlines()) == 3
 
 
-def test_openfe_page_saves_a_system(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_openfe_sample_saves_a_system(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     """Its other sample needs OpenFE."""
     monkeypatch.chdir(tmp_path)
     folder, sample = Path("work", "shared_HybridTopologySetupUnit-1"), water()
@@ -99,22 +122,24 @@ def test_openfe_page_saves_a_system(tmp_path: Path, monkeypatch: pytest.MonkeyPa
     xml = mm.XmlSerializer.serialize(sample.system)
     (folder / "hybrid_system.xml.bz2").write_bytes(bz2.compress(xml.encode()))
     np.save(folder / "hybrid_positions.npy", sample.positions)
-    output_of("-c", samples_of("openfe.md")[0])
+    output_of("-c", blocks_of("replicas.md#OpenFE")[0])
     assert Path("system.xml").read_text() == xml
     assert mm.XmlSerializer.deserialize(Path("state.xml").read_text()).getParameters()["lambda_core"] == 0.5
 
 
-@pytest.mark.parametrize("page", ["python.md", "free-energy.md", "troubleshooting.md"])
+@pytest.mark.parametrize("page", ["force.md", "pressure.md", "troubleshooting.md"])
 def test_page(page: str) -> None:
     assert "runs on fastnb" in output_of("-c", script_of(page))
 
 
-def test_replicas_page(gpu: Target) -> None:
-    assert "runs on fastnb" in output_of("-c", script_of("replicas.md"), platform=gpu.platform)
+def test_replicas(gpu: Target) -> None:
+    assert "runs on fastnb" in output_of(
+        "-c", script_of("replicas.md#Replicas of one System"), platform=gpu.platform
+    )
 
 
-def test_batches_page() -> None:
-    assert output_of("-c", script_of("batches.md")).count("kJ/mol") == 3
+def test_batch() -> None:
+    assert output_of("-c", script_of("replicas.md#Different Systems")).count("kJ/mol") == 3
 
 
 def test_ranking_example(tmp_path: Path) -> None:
@@ -136,25 +161,23 @@ def test_ranking_example(tmp_path: Path) -> None:
     assert sorted(os.listdir(output)) == ["squeezed.pdb", "whole.pdb"]
 
 
-def test_whole_step_page(gpu: Target) -> None:
-    (line,) = re.findall(
-        r"```text\n(.*?)```", (ROOT / "docs" / "whole-step.md").read_text("utf-8"), re.DOTALL
-    )
-    assert line in output_of("-c", script_of("whole-step.md"), platform=gpu.platform)
+def test_what_runs(gpu: Target) -> None:
+    (line,) = blocks_of("what-runs.md", "text")
+    assert line in output_of("-c", script_of("what-runs.md"), platform=gpu.platform)
 
 
-def test_implicit_solvent_page(gpu: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_implicit_solvent(gpu: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     with open("protein.pdb", "w") as file:
         app.PDBFile.writeFile(peptide().topology, peptide().positions, file)
-    script = script_of("implicit-solvent.md", FEW_STEPS | {"HBonds": "HBonds, ignoreExternalBonds=True"})
-    page = (ROOT / "docs" / "implicit-solvent.md").read_text("utf-8")
-    (line,) = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    place = "scripts.md#Implicit solvent"
+    script = script_of(place, FEW_STEPS | {"HBonds": "HBonds, ignoreExternalBonds=True"})
+    (line,) = blocks_of(place, "text")
     assert line in output_of("-c", script, platform=gpu.platform)
 
 
-def test_example() -> None:
-    assert "runs on fastnb" in output_of(ROOT / "examples" / "water_box.py", "10")
+def test_example(gpu: Target) -> None:
+    assert "runs on fastnb" in output_of(ROOT / "examples" / "water_box.py", "10", platform=gpu.platform)
 
 
 def test_surface_tension_example() -> None:
