@@ -197,7 +197,8 @@ def test_energies_are_those_of_the_conformations(mixed: Target) -> None:
         assert fastnb.explain(replica).integrator.engine == ("fastnb" if mixed.is_gpu else "openmm")
         assert not mixed.is_gpu or platform.getPropertyValue(replica, "Precision") == "mixed"
     assert simulation.currentStep == 22
-    fastnb.enable(always=True)  # for the replicas' mesh
+    if mixed.is_gpu:  # where the replicas have fastnb's mesh
+        fastnb.enable(always=True)
     lone = REFERENCE.context(sample.system)
     for conformation, row in zip(sampler.replicaConformation, sampler.replicaStateEnergy._value, strict=True):
         lone.setState(conformation)
