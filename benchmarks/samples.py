@@ -53,10 +53,6 @@ def argument_parser(description: str | None, with_files: bool) -> argparse.Argum
     return parser
 
 
-def parse_arguments(description: str | None, with_files: bool) -> argparse.Namespace:
-    return argument_parser(description, with_files).parse_args()
-
-
 def read_xml(path: Path) -> Any:
     """The file may be compressed with xz."""
     with (lzma.open if path.suffix == ".xz" else open)(path, "rt") as file:

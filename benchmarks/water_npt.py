@@ -2,7 +2,7 @@
 
 import numpy as np
 import openmm
-from samples import Array, langevin, mean_and_error, minimized, parse_arguments, water
+from samples import Array, argument_parser, langevin, mean_and_error, minimized, water
 
 MOLECULES, SAMPLES, STEPS = 4000, 1600, 250
 GRAMS_PER_MOLE, MOLES_PER_NM3_IN_ML = 18.01528, 602.214076
@@ -20,7 +20,7 @@ def diffusion(paths: Array) -> Array:
 
 
 def main() -> None:
-    platform = parse_arguments(__doc__, with_files=False).platform
+    platform = argument_parser(__doc__, with_files=False).parse_args().platform
     sample = minimized(water(MOLECULES), platform)
     sample.system.addForce(openmm.MonteCarloBarostat(1, 300))
     for engine in ("stock", "Auto"):
