@@ -1,13 +1,28 @@
 """Energy drift without a thermostat, for stock and each mesh method. The System must have no barostat."""
 
 import argparse
+import lzma
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openmm
-from samples import ENGINES, Sample, argument_parser, load
+from samples import ENGINES, Sample
 
 SAMPLES, BLOCKS, SETTLING_STEPS = 500, 10, 500
 KT = 2.494  # kJ/mol at 300 K
+
+
+def read_xml(path: Path) -> Any:
+    """The file may be compressed with xz."""
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt") as file:
+        return openmm.XmlSerializer.deserialize(file.read())
+
+
+def load(arguments: argparse.Namespace) -> Sample:
+    system, state = read_xml(arguments.system), read_xml(arguments.state)
+    system.setDefaultPeriodicBoxVectors(*state.getPeriodicBoxVectors())
+    return Sample(system, state.getPositions(asNumpy=True)._value)
 
 
 def equilibrated(sample: Sample, arguments: argparse.Namespace) -> openmm.State:
@@ -45,7 +60,10 @@ def drift(context: openmm.Context, steps: int) -> str:
 
 
 def main() -> None:
-    parser = argument_parser(__doc__, with_files=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("system", type=Path, help="a System's XML, with stock forces")
+    parser.add_argument("state", type=Path, help="a State's XML, with positions")
+    parser.add_argument("--platform", default="CUDA")
     parser.add_argument("--steps", type=int, default=250000)
     parser.add_argument("--step-size", type=float, default=0.002, help="in ps")
     parser.add_argument("--tolerance", type=float, default=1e-7, help="of the constraints")

@@ -16,7 +16,6 @@ def wait_for(context: openmm.Context) -> None:
 class Case:
     """Each call of `action` does this many `units` of work, such as steps."""
 
-    name: str
     context: openmm.Context
     action: Callable[[], object]
     units: int = 1

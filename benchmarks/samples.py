@@ -1,10 +1,6 @@
 """Systems for the benchmarks, and Contexts that run them with stock OpenMM or with fastnb."""
 
-import argparse
-import lzma
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import openmm
@@ -42,27 +38,6 @@ class Sample:
 
 def langevin() -> openmm.Integrator:
     return openmm.LangevinMiddleIntegrator(300, 1, 0.004)
-
-
-def argument_parser(description: str | None, with_files: bool) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    if with_files:
-        parser.add_argument("system", type=Path, help="a System's XML, with stock forces")
-        parser.add_argument("state", type=Path, help="a State's XML, with positions")
-    parser.add_argument("--platform", default="CUDA")
-    return parser
-
-
-def read_xml(path: Path) -> Any:
-    """The file may be compressed with xz."""
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rt") as file:
-        return openmm.XmlSerializer.deserialize(file.read())
-
-
-def load(arguments: argparse.Namespace) -> Sample:
-    system, state = read_xml(arguments.system), read_xml(arguments.state)
-    system.setDefaultPeriodicBoxVectors(*state.getPeriodicBoxVectors())
-    return Sample(system, state.getPositions(asNumpy=True)._value)
 
 
 def water(molecules: int, shape: str = "cube") -> Sample:

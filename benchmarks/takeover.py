@@ -189,7 +189,7 @@ def measure(job: Job, positions: Array, platform: str) -> str:
         if is_taken(context) != (engine == "always"):
             raise RuntimeError(f"{job.name} is on the wrong engine:\n{fastnb.explain(context)}")
         context.setVelocitiesToTemperature(300, 1)
-        cases.append(Case(engine, context, partial(context.getIntegrator().step, 250), units=250))
+        cases.append(Case(context, partial(context.getIntegrator().step, 250), units=250))
         cases[-1].fit_to(SECONDS)
         starts.append(seconds)
     for case in cases * 2:

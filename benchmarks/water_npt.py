@@ -1,8 +1,10 @@
 """Water's density, potential energy and diffusion constant at 300 K and 1 bar, with stock and with fastnb."""
 
+import argparse
+
 import numpy as np
 import openmm
-from samples import Array, argument_parser, langevin, mean_and_error, minimized, water
+from samples import Array, langevin, mean_and_error, minimized, water
 
 MOLECULES, SAMPLES, STEPS = 4000, 1600, 250
 GRAMS_PER_MOLE, MOLES_PER_NM3_IN_ML = 18.01528, 602.214076
@@ -20,7 +22,9 @@ def diffusion(paths: Array) -> Array:
 
 
 def main() -> None:
-    platform = argument_parser(__doc__, with_files=False).parse_args().platform
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--platform", default="CUDA")
+    platform = parser.parse_args().platform
     sample = minimized(water(MOLECULES), platform)
     sample.system.addForce(openmm.MonteCarloBarostat(1, 300))
     for engine in ("stock", "Auto"):
