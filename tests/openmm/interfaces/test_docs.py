@@ -91,9 +91,9 @@ def test_enhanced_sampling(gpu: Target) -> None:
     assert distances == pytest.approx(3 * [np.linalg.norm(nearest)], abs=0.1)
 
 
-@pytest.mark.usefixtures("input_pdb")
-def test_openmmtools_samplers() -> None:
+def test_openmmtools_samplers(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     pytest.importorskip("openmmtools")
+    monkeypatch.chdir(tmp_path)
     changes = {
         "edge=2.7": "edge=2.1",
         # One step of the full size is too little to cool the box's clashes, and stock blows up.
