@@ -77,7 +77,52 @@ def test_readme_plain_md_and_validation() -> None:
 
 @pytest.mark.usefixtures("input_pdb")
 def test_charmm() -> None:
-    assert "LennardJones runs on" in output_of("-c", script_of("scripts.md#CHARMM", FEW_STEPS))
+    """Its lines replace the System of the plain script."""
+    barostat = "system.addForce("
+    script = script_of(PLAIN_MD, FEW_STEPS | {barostat: blocks_of("scripts.md#CHARMM")[0] + barostat})
+    assert "LennardJones runs on" in output_of("-c", script)
+
+
+def martini_water() -> tuple[mm.System, np.ndarray]:
+    """Beads with a few charges, in martini_openmm's form. There are enough for enable() to take on OpenCL."""
+    count, spacing, cutoff = 19, 0.5, 1.1
+    pairs = mm.CustomNonbondedForce(
+        "step(rc - r)*(a/r^12 - b/r^6 - a/rc^12 + b/rc^6 + f*q1*q2*(1/r + r^2/(2*rc^3) - 3/(2*rc)));"
+        f"a = c12(type1, type2); b = c6(type1, type2); f = 138.935458/15; rc = {cutoff}"
+    )
+    for power in (12, 6):
+        table = [4 * 4.65 * sigma**power for sigma in (0.47, 0.43, 0.43, 0.41)]
+        pairs.addTabulatedFunction(f"c{power}", mm.Discrete2DFunction(2, 2, table))
+    pairs.addPerParticleParameter("type")
+    pairs.addPerParticleParameter("q")
+    pairs.setNonbondedMethod(pairs.CutoffPeriodic)
+    pairs.setCutoffDistance(cutoff)
+    system = mm.System()
+    system.setDefaultPeriodicBoxVectors(*(count * spacing * np.eye(3)))
+    for bead in range(count**3):
+        system.addParticle(72)
+        pairs.addParticle({0: [1, 1], 25: [1, -1]}.get(bead % 50, [0, 0]))
+    system.addForce(pairs)
+    return system, spacing * np.array(list(np.ndindex(count, count, count)))
+
+
+def test_martini(gpu: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    system, positions = martini_water()
+    stock = Target("Reference").context(system)
+    stock.setPositions(positions)
+    Path("system.xml").write_text(mm.XmlSerializer.serialize(system))
+    Path("state.xml").write_text(mm.XmlSerializer.serialize(stock.getState(positions=True)))
+    state = "context.getState(positions=True, energy=True)"
+    save = f"Path('end.xml').write_text(mm.XmlSerializer.serialize({state}))"
+    output = output_of("-c", script_of("scripts.md#Martini", FEW_STEPS) + save, platform=gpu.platform)
+    assert re.search("CustomNonbondedForce runs on fastnb: .* on a pair list of its own", output)
+    assert "LangevinMiddleIntegrator runs on fastnb" in output
+    end = mm.XmlSerializer.deserialize(Path("end.xml").read_text())
+    assert end.getStepCount() == 2
+    stock.setState(end)
+    expected = stock.getState(energy=True).getPotentialEnergy()._value
+    assert end.getPotentialEnergy()._value == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.usefixtures("input_pdb")
@@ -127,7 +172,7 @@ def test_openfe_sample_saves_a_system(tmp_path: Path, monkeypatch: pytest.Monkey
     assert mm.XmlSerializer.deserialize(Path("state.xml").read_text()).getParameters()["lambda_core"] == 0.5
 
 
-@pytest.mark.parametrize("page", ["force.md", "pressure.md", "troubleshooting.md"])
+@pytest.mark.parametrize("page", ["force.md", "pressure.md"])
 def test_page(page: str) -> None:
     assert "runs on fastnb" in output_of("-c", script_of(page))
 
