@@ -247,12 +247,12 @@ FUNCTION void solve_group(Transform job, LOCAL real2 *lines, int group) {
         job.energies[group * job.threads + LOCAL_ID] += energy;
 }
 
-FUNCTION Transform with_known_shape(Transform job) {
+// In place: NVIDIA's OpenCL compiler loses the constants if the job is returned.
+FUNCTION void set_known_shape(Transform *job) {
 #if KNOWN_SHAPE
     const TransformShape known = {SHAPE};
-    job.shape = known;
+    job->shape = known;
 #endif
-    return job;
 }
 
 #define TRANSFORM_KERNEL(name, threads, capacity, work)                                                      \
@@ -260,7 +260,8 @@ FUNCTION Transform with_known_shape(Transform job) {
     void name(PARAMETERS(TRANSFORM_ARGUMENTS)) {                                                             \
         AWAIT_INPUTS();                                                                                      \
         SHARED real2 scratch[capacity];                                                                      \
-        const Transform given = {NAMES(TRANSFORM_ARGUMENTS) threads}, job = with_known_shape(given);         \
+        Transform job = {NAMES(TRANSFORM_ARGUMENTS) threads};                                                \
+        set_known_shape(&job);                                                                               \
         work;                                                                                                \
     }
 
