@@ -24,6 +24,19 @@ bool isOwnState(const std::vector<uint32_t> &element) {
     return !element.empty() && element[0] == NOISE_TAG;
 }
 
+// SplitMix64 (Steele, Lea and Flood, 2014). The standard generators would take a third of a checkpoint's
+// time.
+struct SplitMix {
+    uint64_t operator()() {
+        uint64_t bits = count += 0x9e3779b97f4a7c15U;
+        bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+        bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+        return bits ^ bits >> 31;
+    }
+
+    uint64_t count;
+};
+
 } // namespace
 
 CheckpointKernel::CheckpointKernel(ContextImpl &context, ReplicaIdentity replica)
@@ -50,7 +63,7 @@ void CheckpointKernel::seedStockGenerator(const Words &source) {
     OpenMM::ComputeArray &states = StockGenerator::statesIn(utilities);
     std::seed_seq seeds(source.begin(), source.end());
     newStates.resize(2 * states.getSize());
-    std::generate(newStates.begin(), newStates.end(), std::mt19937_64(seeds));
+    std::generate(newStates.begin(), newStates.end(), SplitMix{std::mt19937_64(seeds)()});
     states.upload(static_cast<const void *>(newStates.data()));
     StockGenerator::placeIn(utilities) = int(utilities.getRandom().getSize());
 }

@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -224,6 +225,25 @@ def test_checkpoints(target):
     for change in (-100, 100):  # as if the last one had had another size
         context._fastnb_checkpoint_size += change
         assert context.createCheckpoint() == stock(context)
+
+
+def test_a_checkpoint_replaces_its_file_and_lets_the_old_one_go(tmp_path):
+    simulation, path = simulation_in(CUBE), tmp_path / "run.chk"
+    fastnb.enable()
+    for scale in (1, 1.1, 1.2):
+        simulation.context.setPositions(scale * POSITIONS)
+        simulation.saveCheckpoint(str(path))
+        assert path.read_bytes() == simulation.context.createCheckpoint()
+    with path.open("wb") as file:
+        simulation.saveCheckpoint(file)
+    with pytest.raises(FileNotFoundError):
+        simulation.saveCheckpoint(str(tmp_path / "missing" / "run.chk"))
+    for thread in threading.enumerate():
+        if "close" in thread.name:
+            thread.join()
+    held = [str(link.readlink()) for link in Path("/proc/self/fd").iterdir() if link.is_symlink()]
+    assert list(tmp_path.iterdir()) == [path]
+    assert not [name for name in held if str(tmp_path) in name]
 
 
 def test_no_python_runs_for_each_atom():

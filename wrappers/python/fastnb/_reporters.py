@@ -17,6 +17,7 @@ _VERSIONS = ("8.4", "8.5", "8.6")
 
 _METHODS: dict[tuple[str, str], Callable[..., Any]] = {
     ("Context", "createCheckpoint"): _writers.create_checkpoint,
+    ("Simulation", "saveCheckpoint"): _writers.save_checkpoint,
     ("DCDFile", "writeModel"): _writers.write_dcd_frame,
     ("DCDReporter", "report"): functools.partial(_writers.report_subset, "_dcd"),
     ("XTCReporter", "report"): functools.partial(_writers.report_subset, "_xtc"),

@@ -8,6 +8,8 @@ import array
 import ctypes
 import io
 import operator
+import os
+import threading
 from dataclasses import dataclass
 from functools import partial
 from types import FunctionType, SimpleNamespace
@@ -149,6 +151,26 @@ def create_checkpoint(stock: Any, /, self: Any) -> bytes:
     checkpoint = bytes(stock(self))
     self._fastnb_checkpoint_size = len(checkpoint)
     return checkpoint
+
+
+def save_checkpoint(stock: Any, /, self: Any, file: Any) -> None:
+    """Freeing the file that the new one replaces takes longer than all the rest, so a thread does that."""
+    try:
+        replaced = os.open(file, os.O_PATH)
+    except (OSError, TypeError, ValueError):  # there is none
+        replaced = None
+    try:
+        stock(self, file)
+    finally:
+        if replaced is not None:
+            _close_aside(replaced)
+
+
+def _close_aside(descriptor: int) -> None:
+    try:
+        threading.Thread(target=os.close, args=(descriptor,)).start()
+    except RuntimeError:  # Python starts none while it exits
+        os.close(descriptor)
 
 
 def count_and_weigh(stock: Any, /, self: Any, simulation: Any) -> None:
