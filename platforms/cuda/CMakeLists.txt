@@ -6,8 +6,8 @@ fastnb_embed(fastnb_cuda_compiler cuda_dialect dialect.cuh ../nvidia/dialect.cl)
 target_include_directories(fastnb_cuda_compiler PUBLIC ${PROJECT_SOURCE_DIR}/platforms)
 target_link_libraries(fastnb_cuda_compiler PUBLIC fastnb_device PRIVATE CUDA::nvrtc Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(fastnb_cuda_backend STATIC cuda_backend.c)
-target_link_libraries(fastnb_cuda_backend PUBLIC fastnb_cuda_compiler PRIVATE CUDA::driver)
+add_library(fastnb_cuda_backend STATIC cuda_backend.c early_edges.c)
+target_link_libraries(fastnb_cuda_backend PUBLIC fastnb_cuda_compiler PRIVATE CUDA::driver Threads::Threads)
 
 if(TARGET OpenMM::CUDA)
     include(plugin.cmake)

@@ -1,6 +1,7 @@
 #include "cuda/cuda_backend.h"
 
 #include "cuda/cuda_compiler.h"
+#include "cuda/early_edges.h"
 #include "device/backend.h"
 #include "nvidia/features.h"
 
@@ -78,14 +79,14 @@ static Status context_describe(DeviceContext *context) {
     TRY(CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
     TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
     info->local_bytes = (size_t)local_bytes;
-    info->has_fp64 = info->has_int64_atomics = info->has_graphs = true;
+    info->has_fp64 = info->has_int64_atomics = info->has_graphs = info->maps_pinned = true;
     describe_nvidia_features(10 * major + minor, info);
     info->has_vector_atomics = info->has_vector_atomics && cuda_compiler_has_vector_atomics();
 
     char compiler[256];
     TRY(cuda_compiler_describe(compiler, sizeof compiler));
     TRY(CALL(cuDriverGetVersion, &driver));
-    info->has_early_launch = major >= 9 && driver >= 12030; // from which a graph can hold it
+    info->has_early_launch = major >= 9 && early_edges_exist();
     (void)snprintf(context->toolchain, sizeof context->toolchain, "CUDA %d\n%s\nsm_%d\n%s\n", driver,
                    info->name, info->nvidia_capability, compiler);
     return STATUS_OK;
@@ -133,6 +134,11 @@ static Status stream_query(DeviceStream *stream, bool *idle) {
 static Status stream_wait(DeviceStream *stream, DeviceEvent *event) {
     enter(stream->context);
     return CALL(cuStreamWaitEvent, (CUstream)stream->native, (CUevent)event->native, 0);
+}
+
+static Status stream_trail(DeviceStream *stream) {
+    enter(stream->context);
+    return CALL(early_edges_allow, (CUstream)stream->native);
 }
 
 // Events
@@ -265,7 +271,7 @@ static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, 
     CUlaunchAttribute attributes[2];
     CUlaunchConfig config = {(unsigned)blocks,         1,          1, (unsigned)block_size, 1, 1, 0,
                              (CUstream)stream->native, attributes, 0};
-    if (kernel->starts_early)
+    if (kernel->starts_early && !stream->trails)
         attributes[config.numAttrs++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                 .value.programmaticStreamSerializationAllowed = 1};
@@ -320,6 +326,7 @@ const DeviceBackend cuda_backend = {
     .stream_synchronize = stream_synchronize,
     .stream_query = stream_query,
     .stream_wait = stream_wait,
+    .stream_trail = stream_trail,
     .event_create = event_create,
     .event_destroy = event_destroy,
     .event_record = event_record,

@@ -21,10 +21,10 @@
 #define SYNC_BLOCK() __syncthreads()
 #define SYNC_BLOCK_GLOBAL() __syncthreads()
 
-// The first statement of every kernel. It waits for the launches before this one, and then lets the next one
-// take its place on the device. The return is never taken, but keeps the compiler from loading any sooner.
+// Every kernel waits for the launches before it, and then lets the next one take its place on the device. The
+// result is always true, but a return for false keeps the compiler from loading any sooner.
 #if EARLY_LAUNCH
-static __device__ __forceinline__ bool await_inputs() {
+FUNCTION bool await_inputs() {
     unsigned rows;
     asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents; mov.u32 %0, %%nctaid.y;"
                  : "=r"(rows)
@@ -35,8 +35,12 @@ static __device__ __forceinline__ bool await_inputs() {
 #define AWAIT_INPUTS()                                                                                       \
     if (!await_inputs())                                                                                     \
     return
+// For a kernel so short that the next would come late. It lets that one in before its own wait.
+#define RELEASE_NEXT_LAUNCH() asm volatile("griddepcontrol.launch_dependents;")
 #else
+#define await_inputs() true
 #define AWAIT_INPUTS()
+#define RELEASE_NEXT_LAUNCH()
 #endif
 
 // CUDA 13 deprecates double4 for types that CUDA 12 lacks.

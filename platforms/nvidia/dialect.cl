@@ -99,7 +99,6 @@ FUNCTION uint most_halves(uint a, uint b) {
 
 #if HAS_PREFETCH
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(GLOBAL_ADDRESS(address)))
-#define PREFETCH_NEAR(address) asm volatile("prefetch.global.L1 [%0];" ::"l"(GLOBAL_ADDRESS(address)))
 #endif
 
 #if HAS_DEVICE_FENCE

@@ -9,7 +9,9 @@
 
 #define KERNEL __kernel
 #define SIZED_KERNEL(size, resident) KERNEL __attribute__((reqd_work_group_size(size, 1, 1)))
+#define await_inputs() true
 #define AWAIT_INPUTS()
+#define RELEASE_NEXT_LAUNCH()
 #define FUNCTION static inline __attribute__((always_inline))
 #define CALLED_FUNCTION static __attribute__((noinline))
 #define GLOBAL __global

@@ -8,13 +8,15 @@ static const char *const ANY_DEVICE[] = {"pool_percent=0",
                                          "overlap=0",
                                          "small_atoms=0",
                                          "small_atoms=1000",
+                                         "small_atoms=0,split_bits=1",
+                                         "split_bits=2,pool_percent=0",
                                          "merges_search=1",
                                          "merges_search=1,pool_percent=0",
                                          NULL};
 static const char *const ANY_GPU[] = {"lanes=32,warp_primitives=0,sums=0,fused_phases=0",
                                       "lanes=64,sums=0,merges_search=0", NULL};
 static const char *const NVIDIA[] = {"sums=1,graphs=0,streams=1,block_warps=2", "fused_phases=1,streams=1",
-                                     "fused_phases=2", NULL};
+                                     "fused_phases=2", "small_atoms=0,merges_search=1,line_waves=0", NULL};
 
 static void try_tunings(DeviceContext *context, const char *const *tunings, int count) {
     for (; *tunings; tunings++) {

@@ -154,6 +154,8 @@ FUNCTION void stage_atoms(Born born, Part part, LOCAL Staged *staged) {
         staged->spheres[side * TILE_SIZE + part.lane] = own;
         staged->series[side * TILE_SIZE + part.lane] = series_of(sphere.y);
     }
+    if (!await_inputs())
+        return;
     FOR_SIDES(side) {
         const int atom = staged_atom(part, side);
         staged->places[side * TILE_SIZE + part.lane] =
@@ -190,7 +192,7 @@ FUNCTION void take_part(Born born, Part part, LOCAL Staged *staged) {
 
 SIZED_KERNEL(TILE_BLOCK, RESIDENT_BLOCKS)
 void born_integrals(PARAMETERS(BORN_INTEGRALS_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    READ_AHEAD_IF(FINDS_FORCES || !CULLS_TILES); // of the positions and the slopes
     SHARED Staged staged[TILE_WARPS];
     SHARED Agenda agenda;
     const Born born = {{NAMES(TILE_ARGUMENTS)}, NAMES(INTEGRAL_ARGUMENTS)};
@@ -198,4 +200,5 @@ void born_integrals(PARAMETERS(BORN_INTEGRALS_ARGUMENTS)) {
     NO_UNROLL for (int round = 0; round < rounds; round++) {
         take_part(born, find_part(born.tiles, &agenda, round), staged + WARP_IN_BLOCK);
     }
+    AWAIT_INPUTS();
 }

@@ -104,19 +104,30 @@ FUNCTION real add_exception(Terms terms, int index) {
     return term.energy;
 }
 
+typedef struct AtomTables {
+    real4 particle, sphere, rescaling;
+} AtomTables;
+
+FUNCTION AtomTables load_tables(Terms terms, int atom) {
+    const real4 none = MAKE(real4, 0, 0, 0, 0);
+    const AtomTables tables = {HAS_DIRECT ? terms.particles[atom] : none,
+                               HAS_SOLVENT ? terms.spheres[atom] : none,
+                               HAS_SOLVENT ? terms.rescalings[atom] : none};
+    return tables;
+}
+
 // A lane keeps the growths of its two atoms, and the swelling and the energy that its row has alone. A Born
 // radius that is negative gives NaN. On stock it does so for nearly every pair.
-FUNCTION void stage_atoms(Terms terms, Part part, LOCAL Staged *staged) {
+FUNCTION void stage_atoms(Terms terms, Part part, const AtomTables *tables, LOCAL Staged *staged) {
     const Constants constants = terms.constants;
-    const real4 none = MAKE(real4, 0, 0, 0, 0);
     real growths[2] = {0, 0};
     OwnTerms own = {0, 0};
     FOR_SIDES(side) {
         const int atom = staged_atom(part, side);
-        const real4 particle = HAS_DIRECT ? terms.particles[atom] : none;
+        const real4 particle = tables[side].particle;
         real4 factors = MAKE(real4, 0, 0, particle.z, particle.w);
 #if HAS_SOLVENT
-        const real4 sphere = terms.spheres[atom], rescaling = terms.rescalings[atom];
+        const real4 sphere = tables[side].sphere, rescaling = tables[side].rescaling;
         const BornRadius born =
             born_radius(value_of_sum(terms.integrals[atom]), sphere.x, rescaling, constants.offset);
         const real strength = EXPONENT_SCALE * (HAS_SALT ? 1 : constants.solute - constants.solvent);
@@ -137,7 +148,11 @@ FUNCTION void stage_atoms(Terms terms, Part part, LOCAL Staged *staged) {
 // Returns the lane's energy.
 FUNCTION real take_part(Terms terms, Part part, LOCAL Staged *staged) {
     uint mask = HAS_DIRECT ? mask_of(terms.tiles, part) : 0;
-    stage_atoms(terms, part, staged);
+    const AtomTables tables[2] = {load_tables(terms, staged_atom(part, ROWS)),
+                                  load_tables(terms, staged_atom(part, COLUMNS))};
+    if (!await_inputs())
+        return 0;
+    stage_atoms(terms, part, tables, staged);
     SYNC_TILE();
     Rows rows;
     rows.energy = 0;
@@ -169,7 +184,7 @@ FUNCTION real take_part(Terms terms, Part part, LOCAL Staged *staged) {
 
 SIZED_KERNEL(TILE_BLOCK, RESIDENT_BLOCKS)
 void pair_terms(PARAMETERS(PAIR_TERMS_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    READ_AHEAD_IF(HAS_SOLVENT); // of the integrals
     SHARED Staged staged[TILE_WARPS];
     SHARED Agenda agenda;
     const Terms terms = {{NAMES(TILE_ARGUMENTS)}, NAMES(TERM_ARGUMENTS)};
@@ -181,6 +196,7 @@ void pair_terms(PARAMETERS(PAIR_TERMS_ARGUMENTS)) {
     NO_UNROLL for (int round = 0; round < rounds; round++) {
         energy += take_part(terms, find_part(terms.tiles, &agenda, round), staged + WARP_IN_BLOCK);
     }
+    AWAIT_INPUTS();
 #if HAS_ENERGY
     SHARED mixed partial[TILE_BLOCK];
     energy = add_up_block(partial, energy);

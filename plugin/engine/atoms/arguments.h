@@ -87,3 +87,8 @@
     X(VALUE, int, to_first, to.column)                                                                       \
     X(WRITE, mixed, partial, *from.buffer)                                                                   \
     X(WRITE, mixed, to, *to.buffer)
+
+#define MIRROR_STATE_ARGUMENTS(X)                                                                            \
+    X(VALUE, int, count, (int)state->size)                                                                   \
+    X(READ, uint, state, *state)                                                                             \
+    X(WRITE, uint, mirror, mirror)

@@ -12,7 +12,7 @@ enum { SORT_PHASES = 4 };
 
 typedef struct Sorter {
     DeviceProgram *program;
-    DeviceKernel *set_box, *import_atoms, *export_results, *export_sums;
+    DeviceKernel *set_box, *import_atoms, *export_results, *export_sums, *mirror_state;
     DeviceKernel *phases[SORT_PHASES]; // or one for all
     DeviceBuffer links, ranked, cell_counts, cell_heads;
 } Sorter;
@@ -30,6 +30,7 @@ static Status compile(Atoms *atoms) {
                                   {"lend_weights", &atoms->lend_weights},
                                   {"export_results", &sorter->export_results},
                                   {"export_sums", &sorter->export_sums},
+                                  {"mirror_state", &sorter->mirror_state},
                                   {"sort_atoms", &sorter->phases[0]},
                                   {fused > 1 ? NULL : "import_atoms", &sorter->import_atoms},
                                   {fused ? NULL : "sort_cells", &sorter->phases[1]},
@@ -108,6 +109,18 @@ Status atoms_extend_state(Atoms *atoms, int words) {
         status = config_upload(atoms->config, &atoms->state, contents);
     free(contents);
     return status;
+}
+
+// A kernel is done several microseconds sooner than a copy, which goes through another engine.
+Status atoms_send_state(const Atoms *atoms, const DevicePinned *host) {
+    const DeviceBuffer *state = &atoms->state, mirror = device_pinned_map(host, state->type);
+    Chain now = chain_now(atoms->config, atoms->config->stream);
+    if (mirror.size > 0)
+        return LAUNCH(&now, atoms->sorter->mirror_state, blocks_for(state->size, ATOM_BLOCK), ATOM_BLOCK,
+                      MIRROR_STATE_ARGUMENTS);
+    const DeviceCopy copy = {
+        .stream = now.stream, .type = state->type, .count = state->size, .asynchronous = true};
+    return device_copy_from(state, host->data, copy);
 }
 
 Status atoms_download(const Atoms *atoms, float **positions) {

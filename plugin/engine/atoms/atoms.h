@@ -33,6 +33,8 @@ Status atoms_initialize(Atoms *atoms, const KernelConfig *config, int count);
 
 // Makes the state at least this long, and keeps its contents. The device must be idle.
 Status atoms_extend_state(Atoms *atoms, int words);
+// In order on OpenMM's stream, without waiting.
+Status atoms_send_state(const Atoms *atoms, const DevicePinned *host);
 
 // Four floats an atom, for free().
 Status atoms_download(const Atoms *atoms, float **positions);

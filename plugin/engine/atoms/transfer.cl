@@ -44,6 +44,13 @@ KERNEL void set_box(PARAMETERS(SET_BOX_ARGUMENTS)) {
         request_rebuild(state);
 }
 
+SIZED_KERNEL(ATOM_BLOCK, 1)
+void mirror_state(PARAMETERS(MIRROR_STATE_ARGUMENTS)) {
+    AWAIT_INPUTS();
+    if (GLOBAL_ID < count)
+        mirror[GLOBAL_ID] = state[GLOBAL_ID];
+}
+
 // OpenMM's kernels may be reading the rest of the row.
 FUNCTION void store_last(GLOBAL real4 *row, real value) {
     ((GLOBAL real *)row)[3] = value;

@@ -6,6 +6,7 @@
 #define BONDED_ARGUMENTS(X)                                                                                  \
     X(VALUE, int, part_count, (int)quads_parts(quads))                                                       \
     X(VALUE, int, force_groups, (int)job->force_groups)                                                      \
+    X(VALUE, int, trails, chain->trails)                                                                     \
     X(VALUE, int, outputs, outputs)                                                                          \
     X(VALUE, int, plane, (int)(openmm->forces.size / 3))                                                     \
     X(READ, int4, atoms, quads->atoms)                                                                       \

@@ -120,7 +120,8 @@ FUNCTION void give_force(Bonded bonded, LOCAL const real4 *shares, int target, i
 
 SIZED_KERNEL(BONDED_BLOCK, DOUBLE_PRECISION ? 4 : 7)
 void add_bonded(PARAMETERS(BONDED_ARGUMENTS) SOURCE_PARAMETERS) {
-    AWAIT_INPUTS();
+    START_TRAILING_IF(trails);
+    READ_AHEAD_IF(trails);
     SHARED real4 shares[CORNERS * BONDED_BLOCK];
     const Bonded bonded = {NAMES(BONDED_ARGUMENTS)};
     NO_UNROLL for (int part = BLOCK_ID; part < part_count; part += BLOCK_COUNT) {
@@ -158,4 +159,5 @@ void add_bonded(PARAMETERS(BONDED_ARGUMENTS) SOURCE_PARAMETERS) {
         }
         SYNC_BLOCK();
     }
+    END_TRAILING();
 }

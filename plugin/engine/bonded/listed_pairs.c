@@ -66,6 +66,7 @@ static Status add_stages(Module *module, Chain *trunk) {
         job.box_rows = bonded->box_rows;
     }
     Chain chain = chain_branch(trunk, TRACK_SIDE, STAGE_BONDED);
+    chain_join_line(&chain);
     return listed->source->launch(listed, bonded ? &bonded->quads_with_pairs : &listed->quads, job, &chain);
 }
 

@@ -36,6 +36,7 @@ struct DeviceStream {
     DeviceStream *next;
     DeviceHandle native;
     bool owned;
+    bool trails;             // until its next launch; see device_stream_trail
     bool busy;               // OpenCL: whether we enqueued work since the stream was last synchronised,
     DeviceHandle end_marker; // and a marker behind all of it, once queried
 };
@@ -93,6 +94,7 @@ struct DeviceBackend {
     Status (*stream_synchronize)(DeviceStream *stream);
     Status (*stream_query)(DeviceStream *stream, bool *idle);
     Status (*stream_wait)(DeviceStream *stream, DeviceEvent *event);
+    Status (*stream_trail)(DeviceStream *stream); // may be NULL
 
     Status (*event_create)(DeviceEvent *event);
     void (*event_destroy)(DeviceEvent *event);

@@ -39,6 +39,7 @@ typedef struct DeviceInfo {
     bool has_predication, has_half_pairs, has_async_copies;
     bool has_float_atomics, has_vector_atomics; // the latter adds four floats at once
     bool has_graphs, has_early_launch;
+    bool maps_pinned; // kernels can write to pinned memory
 } DeviceInfo;
 
 // STATUS_UNSUPPORTED if there is no such device.
@@ -77,6 +78,9 @@ Status device_stream_synchronize(DeviceStream *stream);
 Status device_stream_query(DeviceStream *stream, bool *idle);
 // Later work on `stream` waits for the event's latest record, if it has one. The host does not wait.
 Status device_stream_wait(DeviceStream *stream, DeviceEvent *event);
+// Where DeviceInfo.has_early_launch: in a graph, the stream's next kernel may start early after the stream's
+// present work, but not before the events that the stream is made to wait for from now on.
+Status device_stream_trail(DeviceStream *stream);
 
 Status device_event_create(DeviceContext *context, bool timed, DeviceEvent **event);
 void device_event_destroy(DeviceEvent *event);
@@ -135,6 +139,8 @@ typedef struct DevicePinned {
 // The memory is zeroed. Freeing it waits for the copies that use it.
 Status device_pinned_allocate(DeviceContext *context, size_t bytes, DevicePinned *pinned);
 void device_pinned_free(DevicePinned *pinned);
+// The same memory for a kernel, where DeviceInfo.maps_pinned; elsewhere it is empty.
+DeviceBuffer device_pinned_map(const DevicePinned *pinned, DeviceType type);
 
 typedef struct DeviceCopy {
     DeviceStream *stream;
@@ -165,7 +171,7 @@ Status device_program_create(DeviceContext *context, const char *defines, const 
                              size_t source_count, DeviceProgram **program);
 void device_program_destroy(DeviceProgram *program);
 // Where DeviceInfo.has_early_launch: lets the program's kernels start while the launch before them still
-// runs. Each of them must begin with AWAIT_INPUTS(). Call it before the first device_program_kernel.
+// runs. Each of them must reach AWAIT_INPUTS(). Call it before the first device_program_kernel.
 void device_program_allow_early_launch(DeviceProgram *program);
 // The kernel belongs to the program.
 Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKernel **kernel);

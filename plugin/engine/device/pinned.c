@@ -54,6 +54,13 @@ void device_pinned_free(DevicePinned *pinned) {
     *pinned = (DevicePinned){0};
 }
 
+DeviceBuffer device_pinned_map(const DevicePinned *pinned, DeviceType type) {
+    const size_t size = pinned->bytes / device_type_bytes(type);
+    return pinned->context->info.maps_pinned
+               ? device_buffer_borrow(pinned->context, type, size, pinned->native)
+               : (DeviceBuffer){0};
+}
+
 bool pinned_contains(const DeviceContext *context, const void *host, size_t bytes) {
     for (const PinnedRange *range = context->pinned_ranges; range; range = range->next) {
         const uintptr_t offset = (uintptr_t)host - range->start; // wraps to a huge value below the start

@@ -185,6 +185,7 @@ Status device_launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, 
         TRY(finish(kernel->awaited));
     const Status status =
         context->backend->launch(kernel, stream, blocks, block_size, arguments, argument_count);
+    stream->trails = false;
     if (status != STATUS_OK)
         return status_fail(status, "can't launch %s: %s", kernel->name, status_message());
     return STATUS_OK;

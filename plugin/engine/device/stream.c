@@ -65,3 +65,10 @@ Status device_stream_wait(DeviceStream *stream, DeviceEvent *event) {
     TRY(device_run_deferred(stream->context));
     return event->recorded ? stream->context->backend->stream_wait(stream, event) : STATUS_OK;
 }
+
+Status device_stream_trail(DeviceStream *stream) {
+    const DeviceBackend *backend = stream->context->backend;
+    TRY(backend->stream_trail ? backend->stream_trail(stream) : STATUS_OK);
+    stream->trails = true;
+    return STATUS_OK;
+}

@@ -18,6 +18,8 @@ typedef struct Tuning {
     int pool_percent;    // the list's first size, against its estimate
     int transform;       // a TransformKind
     int small_atoms;     // the most that count as too few to fill the device
+    int split_bits;      // -1, or else all clusters have 2^bits warps each
+    int line_waves;      // of the pair kernel, from which it trails the spread
     int relays_sums;     // a warp regroups its atomics, so that neighbouring lanes add to one atom
     int coulomb_table;   // the smooth part of a pair from a table, not a polynomial
     int graphs;

@@ -28,6 +28,24 @@ typedef float precise;
 #define PRECISE(literal) literal##f
 #endif
 
+// The first statement of a kernel that does some work before AWAIT_INPUTS(), if the condition holds. That
+// work may read nothing that the launches just before it write. Those have passed their own wait, unless they
+// trail.
+#define READ_AHEAD_IF(condition)                                                                             \
+    if (!(condition)) {                                                                                      \
+        AWAIT_INPUTS();                                                                                      \
+    }
+
+// The first statement of a kernel that may trail (see stages.h), and its last. One block is enough to wait.
+#define START_TRAILING_IF(trails)                                                                            \
+    if (trails) {                                                                                            \
+        RELEASE_NEXT_LAUNCH();                                                                               \
+    }
+#define END_TRAILING()                                                                                       \
+    if (BLOCK_ID == BLOCK_COUNT - 1) {                                                                       \
+        AWAIT_INPUTS();                                                                                      \
+    }
+
 #define QUIET_NAN BITS_FLOAT(0x7fc00000u)
 #define TWO_PI REAL(6.283185307179586)
 

@@ -28,11 +28,36 @@ static Status add_stage(Chain *chain, size_t bytes, Stage **stage) {
     (*stage)->track = chain->track;
     (*stage)->kind = chain->kind;
     (*stage)->joins = chain->joins;
-    chain->joins = false;
+    (*stage)->trails = chain->trails;
+    (*stage)->is_in_line = chain->is_in_line;
+    chain->joins = chain->trails = chain->is_in_line = false;
     StageList *list = chain->list;
+    if (chain->track <= TRACK_URGENT)
+        list->trunk_end = *stage;
     *(list->last ? &list->last->next : &list->first) = *stage;
     chain->last = list->last = *stage;
     return STATUS_OK;
+}
+
+// It can trail a kernel that has waited for the same stage.
+void chain_start_line(Chain *chain, bool may_trail) {
+    const Stage *end = chain->list && chain->list->has_line ? chain->list->trunk_end : NULL;
+    if (!end || (end != chain->last && !(may_trail && end->kernel && end->after == chain->last)))
+        return;
+    chain->track = TRACK_URGENT;
+    chain->is_in_line = true;
+    chain->trails = end != chain->last;
+}
+
+bool chain_finds_line(const Chain *chain) {
+    return chain->list && chain->list->trunk_end && chain->list->trunk_end->is_in_line;
+}
+
+void chain_join_line(Chain *chain) {
+    if (!chain_finds_line(chain))
+        return;
+    chain->track = TRACK_URGENT;
+    chain->is_in_line = chain->trails = true;
 }
 
 static size_t held_bytes(DeviceArgument argument) {

@@ -9,6 +9,7 @@ typedef enum Track {
     TRACK_TRUNK,  // what all others start from
     TRACK_URGENT, // a series of short kernels, which must not queue behind a long one
     TRACK_BULK,
+    TRACK_MESH,  // for the urgent track's work, where that track has a line
     TRACK_SIDE,  // short, and beside the others where streams are cheap
     TRACK_EARLY, // the same, for work that needs no sort
     TRACK_COUNT,
@@ -28,7 +29,8 @@ typedef struct Stage {
     struct Stage *next, *after;
     Track track;
     StageKind kind;
-    bool joins;        // follows every stage before it
+    bool joins; // follows every stage before it
+    bool trails, is_in_line;
     DeviceEvent *done; // recorded after it, if the list's owner has made one
 
     StageCall *call;
@@ -42,6 +44,8 @@ typedef struct Stage {
 
 typedef struct StageList {
     Stage *first, *last;
+    bool has_line;
+    Stage *trunk_end; // the last on the trunk's stream, which the urgent track shares
 } StageList;
 
 Status stage_run(const Stage *stage, DeviceStream *stream);
@@ -56,7 +60,7 @@ struct Chain {
     Stage *last;
     Track track;
     StageKind kind;
-    bool joins; // for the next stage
+    bool joins, trails, is_in_line; // for the next stage
 };
 
 static inline Chain chain_now(const KernelConfig *config, DeviceStream *stream) {
@@ -64,8 +68,19 @@ static inline Chain chain_now(const KernelConfig *config, DeviceStream *stream) 
 }
 
 static inline Chain chain_branch(const Chain *from, Track track, StageKind kind) {
-    return (Chain){from->config, from->stream, from->list, from->last, track, kind, false};
+    return (Chain){from->config, from->stream, from->list, from->last, track, kind, false, false, false};
 }
+
+// In a graph, a kernel starts early only after the one before it on its stream, and only once the other
+// streams' work is done. So that the kernel after a join can, the long kernels form a line on the trunk's
+// stream. Each but the first trails: it starts as soon as the one before it has, and waits for that only at
+// its end.
+//
+// These move the chain's next launch to the line if they can. It must pass `chain->trails` to its kernel.
+void chain_start_line(Chain *chain, bool may_trail);
+void chain_join_line(Chain *chain);
+// Whether the second would.
+bool chain_finds_line(const Chain *chain);
 
 Status chain_launch(Chain *chain, Launch launch);
 // For a copy or a library's work, which the call puts on the stream that it is given.

@@ -24,7 +24,7 @@ static bool is_first_domain(const Nonbonded *force) {
     return force->runtime->config.domain == 0;
 }
 
-// The modules' order is that of their stages: the short ones first.
+// The modules' order is that of their stages. The exceptions fill the room that the last pairs leave.
 static Status initialize(Nonbonded *force, bool swaps_may_differ) {
     const Model *model = force->model;
     Parts *parts = &force->parts;
@@ -33,9 +33,9 @@ static Status initialize(Nonbonded *force, bool swaps_may_differ) {
     if (is_first_domain(force) && method_is_ewald_sum(model->spec.method))
         TRY(reciprocal_initialize(&parts->reciprocal, &parts->particles));
     TRY(perturbed_initialize(&parts->perturbed, force->runtime, &parts->direct));
+    TRY(direct_initialize(&parts->direct, &parts->particles));
     if (is_first_domain(force))
         TRY(exceptions_initialize(&parts->exceptions, &parts->direct.potential, &parts->particles));
-    TRY(direct_initialize(&parts->direct, &parts->particles));
     if (is_first_domain(force) && (model->perturbation.soft_count > 0 || model->derivative_term_count > 0))
         TRY(perturbed_make_ready(&parts->perturbed, force->derivative_columns));
     if (parts->perturbed.potentials.size > 0)

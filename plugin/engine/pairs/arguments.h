@@ -9,6 +9,8 @@
     X(VALUE, unsigned, pool_units, (unsigned)(pair_list_capacity(&pass->list) / POOL_UNIT))                  \
     X(VALUE, int, wanted_outputs, outputs_of(pass))                                                          \
     X(VALUE, int, merges_search, merges_search)                                                              \
+    X(VALUE, int, trails, chain.trails)                                                                      \
+    X(VALUE, Division, division, pass->list.division)                                                        \
     X(READ, DeviceBox, box, atoms->box)                                                                      \
     X(SHARE, real4, sorted, *sorted_of(pass))                                                                \
     X(READ, float, displacements, atoms->displacements)                                                      \

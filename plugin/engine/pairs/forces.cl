@@ -227,7 +227,7 @@ FUNCTION void load_segment(LOCAL Warp *warp, GLOBAL const Segment *segment) {
 
 FUNCTION void compute_list(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL Warp *warp, int task,
                            int outputs) {
-    const int cluster = task / LIST_PARTS;
+    const int cluster = CLUSTER_OF(division, task);
     const float max_displacement = BITS_FLOAT(state[STATE_MAX_DISPLACEMENT]);
     load_segment(warp, segments + task);
     load_images(&warp->cluster, box, make_real3(0, 0, 0));

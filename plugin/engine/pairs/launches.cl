@@ -4,8 +4,8 @@
 
 typedef char SearchFits[sizeof(Search) <= SEARCH_WARP_BYTES ? 1 : -1];
 
-FUNCTION int task_count(GLOBAL const uint *state) {
-    const int count = (int)state[STATE_CLUSTERS] * LIST_PARTS;
+FUNCTION int task_count(Division division, GLOBAL const uint *state) {
+    const int count = TASK_COUNT(division, (int)state[STATE_CLUSTERS]);
     return state[STATE_NOT_FINITE] ? 0 : count;
 }
 
@@ -14,7 +14,7 @@ SIZED_KERNEL(LANES *SEARCH_BLOCK_WARPS, SEARCH_RESIDENT)
 void search_pairs(PARAMETERS(PAIR_ARGUMENTS) EVALUATOR_PARAMETERS) {
     AWAIT_INPUTS();
     SHARED Search searches[SEARCH_BLOCK_WARPS];
-    const int tasks = is_rebuilding(state) ? task_count(state) : 0;
+    const int tasks = is_rebuilding(state) ? task_count(division, state) : 0;
     const Evaluator evaluator = EVALUATOR_NAMES;
     const int own = warp_in_block(SEARCH_BLOCK_WARPS);
     LOCAL Search *search = searches + own;
@@ -41,7 +41,7 @@ typedef char RoomFits[sizeof(Room) <= PAIR_WARP_BYTES ? 1 : -1];
 FUNCTION void run_task(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL Room *rooms, int outputs) {
     const int own = warp_in_block(PAIR_BLOCK_WARPS), task = BLOCK_ID * PAIR_BLOCK_WARPS + own;
     const bool searches = merges_search && is_rebuilding(state);
-    if (task >= task_count(state))
+    if (task >= task_count(division, state))
         return;
 #if MERGES_SEARCH
     if (outputs == OUTPUT_FORCES && searches) {
@@ -56,10 +56,12 @@ FUNCTION void run_task(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL Ro
 #define DIRECT_KERNEL(name, outputs)                                                                         \
     SIZED_KERNEL(LANES *PAIR_BLOCK_WARPS, PAIR_RESIDENT)                                                     \
     void name(PARAMETERS(PAIR_ARGUMENTS) EVALUATOR_PARAMETERS) {                                             \
-        AWAIT_INPUTS();                                                                                      \
+        START_TRAILING_IF(trails);                                                                           \
+        READ_AHEAD_IF(trails);                                                                               \
         SHARED Room rooms[PAIR_BLOCK_WARPS];                                                                 \
         const Evaluator evaluator = EVALUATOR_NAMES;                                                         \
         run_task(NAMES(PAIR_ARGUMENTS) evaluator, rooms, outputs);                                           \
+        END_TRAILING();                                                                                      \
     }
 
 DIRECT_KERNEL(direct_both, OUTPUT_FORCES | OUTPUT_ENERGY)

@@ -25,6 +25,17 @@ enum { OUTPUT_FORCES = 1, OUTPUT_ENERGY = 2, OUTPUT_DERIVATIVES = 4 };
 // the task's index. Those segments are not counted, and neither is the first task of each warp of the search.
 enum { LIST_POOL_USED, LIST_LATER_SEGMENTS, LIST_LATER_TASKS, LIST_COUNTERS };
 
+// The clusters past the whole ones have 2^bits parts each. Their warps start last, and so must end soonest.
+typedef struct Division {
+    int whole, bits;
+} Division;
+
+#define TASK_COUNT(division, clusters)                                                                       \
+    ((division).whole + (((clusters) - (division).whole) << (division).bits))
+#define PART_BITS(division, task) ((task) < (division).whole ? 0 : (division).bits)
+#define CLUSTER_OF(division, task)                                                                           \
+    ((division).whole + (((task) - (division).whole) >> PART_BITS(division, task)))
+
 // In the pool come its entries, then a byte for each masked entry with a bit for each excluded atom.
 typedef struct Segment {
     unsigned int start; // in pool units

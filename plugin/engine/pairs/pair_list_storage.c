@@ -1,7 +1,5 @@
 #include "pairs/pair_list_storage.h"
 
-#include "pairs/layout.h"
-
 #include <math.h>
 
 enum { SEGMENT_WORDS = sizeof(Segment) / sizeof(int) };
@@ -10,12 +8,48 @@ enum { SEGMENT_WORDS = sizeof(Segment) / sizeof(int) };
 #define LIST_LIMIT_BYTES_PER_ATOM 8192.0
 #define LIST_LIMIT_WORDS 0x1p33 // what the device's counter can tell
 
-int pair_list_parts(const PairListStorage *list) {
-    return atoms_are_few(list->atoms) ? 4 : 1;
+// A shorter list is not worth a warp of its own.
+enum { LEAST_PART = 200 };
+
+// The entries of a cluster's list up to this distance.
+static double entries_within(const Atoms *atoms, double distance) {
+    const double reach = distance + 0.45 * cbrt(CLUSTER_SIZE / atoms->fit.density);
+    const double sphere = 4 * PI / 3 * reach * reach * reach;
+    const double with_images = atoms->count * fmax(sphere / atoms->fit.volume, 1);
+    return fmin(sphere * atoms->fit.density, with_images) / 2;
+}
+
+static int device_warps(const KernelConfig *config) {
+    return config->tuning.resident_warps * device_info(config->context)->compute_units;
+}
+
+double pair_list_waves(const PairListStorage *list) {
+    return (double)list->atoms->count / CLUSTER_SIZE / device_warps(list->atoms->config);
+}
+
+// Parts are more work in all. They pay while the device has room for them, and in a short last wave.
+void pair_list_divide(PairListStorage *list, double cutoff, double cost) {
+    const Atoms *atoms = list->atoms;
+    const KernelConfig *config = atoms->config;
+    const double waves = pair_list_waves(list), work = cost * entries_within(atoms, cutoff);
+    Division division = {0, 0};
+    if (config->tuning.split_bits >= 0)
+        division.bits = config->tuning.split_bits;
+    else if (atoms_are_few(atoms))
+        division.bits = 2;
+    else if (config->sharers > 0 || device_info(config->context)->is_cpu)
+        division.bits = 0;
+    else if (waves > 1 && waves < 1.5)
+        division = (Division){device_warps(config) * 19 / 20, 1};
+    else
+        while (waves <= 1 && division.bits < 2 && work >= LEAST_PART * (2 << division.bits) &&
+               waves * (2 << division.bits) <= 2.5)
+            division.bits++;
+    list->division = division;
 }
 
 size_t pair_list_first_segments(const PairListStorage *list) {
-    return (size_t)list->atoms->max_clusters * (size_t)pair_list_parts(list);
+    return (size_t)TASK_COUNT(list->division, list->atoms->max_clusters);
 }
 
 Status pair_list_initialize(PairListStorage *list, Owner *owner, const Atoms *atoms, double radius) {
@@ -28,12 +62,10 @@ Status pair_list_initialize(PairListStorage *list, Owner *owner, const Atoms *at
 
 size_t pair_list_estimate(const PairListStorage *list) {
     const Atoms *atoms = list->atoms;
-    const double reach = list->radius + 0.45 * cbrt(CLUSTER_SIZE / atoms->fit.density);
-    const double sphere = 4 * PI / 3 * reach * reach * reach;
-    const double with_images = atoms->count * fmax(sphere / atoms->fit.volume, 1);
-    const double entries =
-        fmin(sphere * atoms->fit.density, with_images) / 2 + 28 + 4 * pair_list_parts(list);
-    return (size_t)(entries * atoms_cluster_bound(atoms) * atoms->config->tuning.pool_percent / 100);
+    const double entries = entries_within(atoms, list->radius) + 28;
+    const int clusters = atoms_cluster_bound(atoms);
+    const double words = entries * clusters + POOL_UNIT / 2.0 * TASK_COUNT(list->division, clusters);
+    return (size_t)(words * atoms->config->tuning.pool_percent / 100);
 }
 
 size_t pair_list_capacity(const PairListStorage *list) {
@@ -60,7 +92,8 @@ bool pair_list_should_reserve(const PairListStorage *list, size_t needed, size_t
 Status pair_list_reserve(PairListStorage *list, size_t words) {
     list->has_list = false;
     if (!is_within_limit(list, words))
-        return STATUS_OK;
+        return device_buffer_reallocate(&list->segments, pair_list_first_segments(list) * SEGMENT_WORDS,
+                                        NULL);
     words = words > list->pool.size ? words : list->pool.size;
     const size_t segments = pair_list_first_segments(list) + words / LEAST_LATER_SEGMENT + 1;
     TRY(device_buffer_reallocate(&list->segments, segments * SEGMENT_WORDS, NULL));

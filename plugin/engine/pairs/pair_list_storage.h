@@ -3,18 +3,22 @@
 
 #include "atoms/atoms.h"
 #include "kernel/owned.h"
+#include "pairs/layout.h"
 
 typedef struct PairListStorage {
     const Atoms *atoms;
     double radius;
+    Division division;
     DeviceBuffer segments, pool;
     bool has_list;
 } PairListStorage;
 
 // `list` starts zeroed.
 Status pair_list_initialize(PairListStorage *list, Owner *owner, const Atoms *atoms, double radius);
-// The warps that share a cluster, each with a list of its own.
-int pair_list_parts(const PairListStorage *list);
+// How often the clusters would fill the device, with a warp each.
+double pair_list_waves(const PairListStorage *list);
+// For the atoms' density, and pairs that cost this many times a plain one. pair_list_reserve must follow.
+void pair_list_divide(PairListStorage *list, double cutoff, double cost);
 // The most that there can be: one for each part of each cluster.
 size_t pair_list_first_segments(const PairListStorage *list);
 

@@ -30,6 +30,14 @@ static unsigned task_or_usual(const PairPass *pass) {
     return pass->module.task ? pass->module.task : usual;
 }
 
+// Passes take the two tracks in turn, since one alone seldom fills the device.
+static Track track_of(const PairPass *pass) {
+    int earlier = 0;
+    for (const Module *other = pass->module.runtime->modules; other != &pass->module; other = other->next)
+        earlier += other->methods == pass->module.methods;
+    return earlier % 2 ? TRACK_SIDE : TRACK_BULK;
+}
+
 void define_cutoff(ProgramText *text, double cutoff) {
     define_real(text, "CUTOFF", cutoff);
     define_real(text, "CUTOFF_SQUARED", cutoff * cutoff);
@@ -42,7 +50,8 @@ static Status compile(PairPass *pass, unsigned task) {
     const bool is_analysis = (task & PASS_ANALYSIS) != 0, is_generated = evaluates(task, EVALUATOR_GENERATED);
     const double cutoff = pass->module.cutoff, radius = pass->list.radius;
     Evaluator *const *evaluators = pass->evaluators;
-    PairWork work = {cutoff, radius, pair_list_parts(&pass->list), 0, is_generated, is_analysis};
+    PairWork work = {cutoff, radius,       atoms_are_few(atoms_of(pass)) ? 1 << pass->list.division.bits : 1,
+                     0,      is_generated, is_analysis};
     for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
         work.atom_reals += evaluators[kind] ? evaluators[kind]->atom_reals : 0;
     PairKernels *kernels = &pass->kernels[task];
@@ -56,7 +65,6 @@ static Status compile(PairPass *pass, unsigned task) {
     define_int(&text, "DOMAIN_COUNT", config->domain_count);
     define_int(&text, "OWN_DOMAIN", config->domain);
     define_int(&text, "LANES", tuning->lanes);
-    define_int(&text, "LIST_PARTS", pair_list_parts(&pass->list));
     define_int(&text, "WARP_PRIMITIVES", tuning->warp_primitives);
     pair_sizes_define(&kernels->sizes, &text);
     define_int(&text, "HAS_BUILT_IN", evaluators[EVALUATOR_BUILT_IN] != NULL);
@@ -71,7 +79,10 @@ static Status compile(PairPass *pass, unsigned task) {
                                 {is_analysis ? NULL : "direct_forces", &kernels->forces},
                                 {"direct_energy", &kernels->energy},
                                 {0}};
-    return program_compile(&text, &pairs_launches_cl, names, &kernels->program);
+    TRY(program_compile(&text, &pairs_launches_cl, names, &kernels->program));
+    if (kernels->forces && track_of(pass) == TRACK_BULK)
+        device_kernel_yield(kernels->forces); // in a line too
+    return STATUS_OK;
 }
 
 // Partial sums have a row for each thread.
@@ -88,13 +99,11 @@ static Status size_sums(PairPass *pass, DeviceBuffer *sums, int columns) {
 static Status prepare(Module *module) {
     PairPass *pass = (PairPass *)module;
     const unsigned task = task_or_usual(pass);
-    if (pass->kernels[task].program)
-        return STATUS_OK;
     TRY(size_sums(pass, &pass->energies, 1));
     TRY(size_sums(pass, &pass->derivatives, derivative_count(pass)));
     if (task & PASS_ANALYSIS)
         TRY(size_sums(pass, &pass->tallies, TALLY_PARTS));
-    return compile(pass, task);
+    return pass->kernels[task].program ? STATUS_OK : compile(pass, task);
 }
 
 static Status refit(Module *module) {
@@ -102,6 +111,7 @@ static Status refit(Module *module) {
     if (pass->grid_version != module->runtime->grid_version)
         pass->fitted_words = 0;
     pass->grid_version = module->runtime->grid_version;
+    pair_list_divide(&pass->list, module->cutoff, pass->evaluators[EVALUATOR_GENERATED] ? 2 : 1);
     TRY(pass->wanted_words ? pair_list_resize(&pass->list, pass->wanted_words)
                            : pair_list_reserve(&pass->list, pair_list_estimate(&pass->list)));
     pass->wanted_words = 0;
@@ -162,14 +172,6 @@ static int outputs_of(const PairPass *pass) {
     return pass->module.task ? outputs | OUTPUT_DERIVATIVES : 0;
 }
 
-// Passes take the two tracks in turn, since one alone seldom fills the device.
-static Track track_of(const PairPass *pass) {
-    int earlier = 0;
-    for (const Module *other = pass->module.runtime->modules; other != &pass->module; other = other->next)
-        earlier += other->methods == pass->module.methods;
-    return earlier % 2 ? TRACK_SIDE : TRACK_BULK;
-}
-
 static Status add_stages(Module *module, Chain *trunk) {
     const PairPass *pass = (PairPass *)module;
     const Atoms *atoms = atoms_of(pass);
@@ -181,7 +183,7 @@ static Status add_stages(Module *module, Chain *trunk) {
             TRY(pass->evaluators[kind]->add_stages(pass->evaluators[kind], &chain));
 
     const bool has_task = module->task != 0;
-    const int pair_warps = atoms_cluster_bound(atoms) * pair_list_parts(&pass->list);
+    const int pair_warps = TASK_COUNT(pass->list.division, atoms_cluster_bound(atoms));
     const KernelSize search = kernels->sizes.search;
     const int most_warps =
         search.resident_blocks * search.block_warps * device_info(atoms->config->context)->compute_units;
@@ -196,6 +198,10 @@ static Status add_stages(Module *module, Chain *trunk) {
 
     DeviceKernel *with_energy = evaluation->forces ? kernels->both : kernels->energy;
     chain.kind = STAGE_PAIRS;
+    // Behind a spread, the first wave of pairs takes the room of the transform, which only a longer kernel
+    // hides.
+    if (chain.track == TRACK_BULK && chain.last == trunk->last)
+        chain_start_line(&chain, pair_list_waves(&pass->list) >= atoms->config->tuning.line_waves);
     return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces, pair_warps,
                   kernels->sizes.pairs, ARGUMENTS(PAIR_ARGUMENTS));
 }

@@ -30,13 +30,13 @@ typedef struct Search {
 
 // The cluster whose list is being built.
 typedef struct Owner {
-    int cluster, part;
+    int cluster, part, part_mask;
     real3 centre, reach;
 } Owner;
 
-FUNCTION Owner owner_of(int task, GLOBAL const real4 *bounds) {
-    const int cluster = task / LIST_PARTS;
-    const Owner owner = {cluster, task % LIST_PARTS, xyz(bounds[2 * cluster]), xyz(bounds[2 * cluster + 1])};
+FUNCTION Owner owner_of(Division division, int task, GLOBAL const real4 *bounds) {
+    const int cluster = CLUSTER_OF(division, task), mask = (1 << PART_BITS(division, task)) - 1;
+    const Owner owner = {cluster, task & mask, mask, xyz(bounds[2 * cluster]), xyz(bounds[2 * cluster + 1])};
     return owner;
 }
 
@@ -62,7 +62,7 @@ FUNCTION int test_clusters(LOCAL Search *search, Run *run, int count, const Owne
                                      saturated_multiply_add(own[1].y, -scale, room.y),
                                      saturated_multiply_add(own[1].z, -scale, room.z));
         is_near[k] = (dot3(gap, gap) < 1) & (other < run->end) & is_found_here(run, other, apart.x) &
-                     ((uint)other % LIST_PARTS == (uint)owner->part);
+                     ((other & owner->part_mask) == owner->part);
     }
     UNROLL for (int k = 0; k < 2; k++) {
         const uint entry = (uint)run->image << SLOT_BITS | (uint)((run->next + LANE) * CLUSTER_SIZE);
@@ -169,8 +169,8 @@ FUNCTION void bin_candidates(LOCAL Search *search, int atoms, const Probe *probe
 #define NO_ROOM 0xffffffffu
 
 // One lane takes room in the pool and describes the segment.
-FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, uint pool_units, GLOBAL uint *state,
-                           GLOBAL uint *counters, GLOBAL Segment *segments) {
+FUNCTION void open_segment(LOCAL Search *search, Division division, int task, bool is_first, uint pool_units,
+                           GLOBAL uint *state, GLOBAL uint *counters, GLOBAL Segment *segments) {
     LOCAL const int *ends = (LOCAL const int *)search->next_places + 1;
     const int words = ends[BIN_COUNT - 1] + divide_up(ends[BIN_MASKED] - ends[BIN_FULL], 4);
     const uint units = (uint)divide_up(max(words, is_first ? 0 : LEAST_LATER_SEGMENT), POOL_UNIT);
@@ -186,7 +186,8 @@ FUNCTION void open_segment(LOCAL Search *search, int task, bool is_first, uint p
         return;
     int index = task;
     if (!is_first) {
-        index = (int)(state[STATE_CLUSTERS] * LIST_PARTS + ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u));
+        index = TASK_COUNT(division, (int)state[STATE_CLUSTERS]) +
+                (int)ATOMIC_ADD(&counters[LIST_LATER_SEGMENTS], 1u);
         segments[search->last_segment].next = index;
     }
     search->last_segment = index;
@@ -271,8 +272,8 @@ FUNCTION Tally compute_unstored(LOCAL Search *search, int atoms, int cluster, Ow
 FUNCTION void build_list(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL Search *search, int task,
                          int outputs) {
     const ExclusionLookup lookup = {slots, slot_atoms, exclusion_starts, exclusions, domains};
-    const int cluster = task / LIST_PARTS;
-    const Owner first_owner = owner_of(task, bounds);
+    const int cluster = CLUSTER_OF(division, task);
+    const Owner first_owner = owner_of(division, task, bounds);
     load_images(&search->cluster, box, xyz(sorted[cluster * CLUSTER_SIZE]));
     const bool suits_halves = load_cluster(&search->cluster, &search->votes, cluster, LIST_RADIUS, sorted,
                                            evaluator, displacements);
@@ -284,7 +285,7 @@ FUNCTION void build_list(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL 
     keep_walk(search, start);
     int count = 0;
     for (bool is_first = true; is_first || count > 0 || !is_over(search->walk); is_first = false) {
-        const Owner owner = owner_of(common_value(task), bounds);
+        const Owner owner = owner_of(division, common_value(task), bounds);
         Walk walk = search->walk;
         count =
             collect_candidates(search, &walk, count, &owner, grid, box, bounds, cell_starts, column_starts);
@@ -294,7 +295,8 @@ FUNCTION void build_list(PARAMETERS(PAIR_ARGUMENTS), Evaluator evaluator, LOCAL 
         bin_candidates(search, atoms, &probe, ownership, lookup, sorted, evaluator);
         const bool is_needed = is_first || search->next_places[BIN_COUNT] > 0;
         if (is_needed && LANE == 0)
-            open_segment(search, task, is_first, pool_units, state, state + first_counter, segments);
+            open_segment(search, division, task, is_first, pool_units, state, state + first_counter,
+                         segments);
         SYNC_LANES();
         if (is_needed && search->start != NO_ROOM) {
             store_segment(search, atoms, cluster, ownership, lookup,

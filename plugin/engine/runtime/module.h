@@ -20,6 +20,8 @@ typedef struct ModuleMethods {
     Status (*follow_box)(Module *module, Chain *now);
     // Only for a new plan. The trunk ends with the sort; a module extends it, or branches off.
     Status (*add_stages)(Module *module, Chain *trunk);
+    // After that of all modules.
+    Status (*add_late_stages)(Module *module);
     // In the place of all others, for a module that needs no sorted atoms. It adds to OpenMM's buffers or to
     // runtime_unsorted_sums. In a step it runs beside the sort, and otherwise on OpenMM's stream.
     Status (*add_unsorted)(Module *module, Chain *chain);

@@ -260,6 +260,7 @@ Status runtime_add_stages(Runtime *runtime, Chain *trunk, bool imports) {
         return STATUS_OK;
     TRY(atoms_add_stages(&runtime->atoms, trunk, imports));
     FOR_MODULES(runtime, add_stages, module, trunk);
+    FOR_MODULES(runtime, add_late_stages, module);
     return STATUS_OK;
 }
 

@@ -31,6 +31,7 @@ Status schedule_initialize(Schedule *schedule, const KernelConfig *config) {
     TRY(device_stream_create(config->context, DEVICE_PRIORITY_HIGH, &schedule->own[TRACK_URGENT]));
     if (has_stream_for_each_track(config)) {
         TRY(device_stream_create(config->context, DEVICE_PRIORITY_NORMAL, &schedule->own[TRACK_BULK]));
+        TRY(device_stream_create(config->context, DEVICE_PRIORITY_HIGH, &schedule->own[TRACK_MESH]));
         TRY(device_stream_create(config->context, DEVICE_PRIORITY_HIGH, &schedule->own[TRACK_SIDE]));
         TRY(device_stream_create(config->context, DEVICE_PRIORITY_NORMAL, &schedule->own[TRACK_EARLY]));
     }
@@ -161,28 +162,37 @@ static Status place_stages(Plan *plan) {
     return STATUS_OK;
 }
 
-static Status join_tracks(const Plan *plan, Track first) {
-    for (Track track = first; track < TRACK_COUNT; track++)
-        if (plan->uses[track])
+// `loose_ends` has each track's last stage, unless the trunk follows that already. A needless edge can make
+// the driver move the trunk to another stream of a graph, where its kernel does not start early.
+static Status join_tracks(const Plan *plan, Track first, const Stage **loose_ends) {
+    for (Track track = first; track < TRACK_COUNT; loose_ends[track++] = NULL)
+        if (loose_ends[track])
             TRY(order(plan->streams[track], plan->schedule->branch_done, plan->streams[TRACK_TRUNK]));
     return STATUS_OK;
 }
 
 static Status replay(void *argument) {
     const Plan *plan = argument;
+    const Stage *loose_ends[TRACK_COUNT] = {0};
     if (plan->uses[TRACK_EARLY])
         TRY(order(plan->streams[TRACK_TRUNK], plan->schedule->started, plan->streams[TRACK_EARLY]));
     for (const Stage *stage = plan->stages.first; stage; stage = stage->next) {
+        const Stage *before = stage->after;
         DeviceStream *stream = plan->streams[stage->track];
+        if (stage->trails)
+            TRY(device_stream_trail(stream));
         if (stage->joins)
-            TRY(join_tracks(plan, TRACK_URGENT));
-        else if (stage->after && plan->streams[stage->after->track] != stream)
-            TRY(device_stream_wait(stream, stage->after->done));
+            TRY(join_tracks(plan, TRACK_URGENT, loose_ends));
+        else if (before && plan->streams[before->track] != stream)
+            TRY(device_stream_wait(stream, before->done));
+        if (stage->trails && before && loose_ends[before->track] == before)
+            loose_ends[before->track] = NULL;
         TRY(stage_run(stage, stream));
+        loose_ends[stage->track] = stage;
         if (stage->done)
             TRY(device_event_record(stage->done, stream));
     }
-    return plan->ends_joined ? STATUS_OK : join_tracks(plan, TRACK_BULK);
+    return join_tracks(plan, TRACK_BULK, loose_ends);
 }
 
 // Another thread spoils a capture if it waits for the whole device meanwhile. Without a graph the plan is
@@ -196,10 +206,13 @@ static Status capture(Plan *plan) {
 
 static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
     const Schedule *schedule = plan->schedule;
+    const Tuning *tuning = &schedule->config->tuning;
+    const bool is_graph = tuning->graphs && !schedule->is_timed;
+    plan->stages.has_line = is_graph && tuning->early_launch && tuning->overlap;
     Chain trunk = {.config = schedule->config, .list = &plan->stages, .track = TRACK_TRUNK};
     TRY(write(argument, &trunk));
     TRY(place_stages(plan));
-    return schedule->config->tuning.graphs && !schedule->is_timed ? capture(plan) : STATUS_OK;
+    return is_graph ? capture(plan) : STATUS_OK;
 }
 
 static bool are_equal(const char *kept, size_t kept_size, Bytes given) {

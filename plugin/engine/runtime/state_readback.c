@@ -22,18 +22,13 @@ static size_t state_bytes(const StateReadback *readback) {
 // The state grows only while no copy is pending.
 static Status send(StateReadback *readback) {
     const KernelConfig *config = readback->atoms->config;
-    const DeviceBuffer *state = &readback->atoms->state;
     if (readback->pinned.bytes < 2 * state_bytes(readback)) {
         device_pinned_free(&readback->pinned);
         TRY(device_pinned_allocate(config->context, 2 * state_bytes(readback), &readback->pinned));
     }
-    const DeviceCopy copy = {.stream = config->stream,
-                             .type = state->type,
-                             .count = state->size,
-                             .asynchronous = true,
-                             .finished = readback->arrived};
     readback->evaluations = 0;
-    TRY(device_copy_from(state, readback->pinned.data, copy));
+    TRY(atoms_send_state(readback->atoms, &readback->pinned));
+    TRY(device_event_record(readback->arrived, config->stream));
     readback->is_pending = true;
     return STATUS_OK;
 }

@@ -88,7 +88,8 @@
     X(VALUE, int, count, (int)partial_sums->size)                                                            \
     X(VALUE, int, scalar, scalar)                                                                            \
     X(READ, mixed, partial_sums, *partial_sums)                                                              \
-    X(WRITE, precise, scalars, stepper->scalars)
+    X(WRITE, precise, scalars, stepper->scalars)                                                             \
+    X(WRITE, precise, mirror, stepper->mirror)
 
 #define SET_VALUES_ARGUMENTS(X)                                                                              \
     X(VALUE, int, count, (int)buffer->size)                                                                  \
@@ -106,10 +107,12 @@
     X(WRITE, mixed, partial_sums, scan->sums)
 
 #define SCALE_ARGUMENTS(X)                                                                                   \
-    X(VALUE, int, large_count, scaling->large_count)                                                         \
+    X(VALUE, int, piece_count, (int)scaling->pieces.size)                                                    \
     X(VALUE, int, count, (int)scaling->starts.size - 1)                                                      \
     X(BYTES, Strain, strain, strain)                                                                         \
     X(READ, int, starts, scaling->starts)                                                                    \
+    X(READ, int2, pieces, scaling->pieces)                                                                   \
+    X(SHARE, mixed4, piece_sums, scaling->piece_sums)                                                        \
     X(READ, int, atoms, scaling->atoms)                                                                      \
     X(SHARE, real4, positions, openmm->positions)                                                            \
     X(SHARE, float4, corrections, openmm->corrections)

@@ -19,14 +19,15 @@ FUNCTION real allowed_gap(const CoupledThread *thread, mixed3 solution, bool of_
 
 SIZED_KERNEL(COUPLED_BLOCK, 1)
 void solve_coupled(PARAMETERS(UPDATE_ARGUMENTS), PARAMETERS(COUPLED_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    READ_AHEAD_IF(flags & READS_AHEAD);
+    RELEASE_NEXT_LAUNCH();
     SHARED SolverScratch scratch;
     Coupling coupling;
     const Update update = {NAMES(UPDATE_ARGUMENTS) 0, &coupling};
     const CoupledThread thread = threads[GLOBAL_ID];
     const mixed length = lengths[GLOBAL_ID];
     const real tolerance = (real)values[CONSTRAINT_TOLERANCE];
-    const Momentum drift = load_momentum(momentum, momentum_turns[0]);
+    const int turn = momentum_turns[0];
     Atom loaded = load_atom(update, thread.atom);
     const int slot = slot_of(update, thread.atom);
     coupling.owner = thread.atom >= 0 ? coupled_places[thread.atom].x : GLOBAL_ID;
@@ -34,10 +35,12 @@ void solve_coupled(PARAMETERS(UPDATE_ARGUMENTS), PARAMETERS(COUPLED_ARGUMENTS)) 
     coupling.variable_copies = variable_copies;
     coupling.latest = coupling.start = coupling.vector = make_mixed3(0, 0, 0);
     coupling.of_shifts = false;
-    if (READS_FORCES)
-        loaded.force = force_on(update, &loaded, slot);
     load_noise_state(update, &loaded);
     draw_noise(update, &loaded);
+    AWAIT_INPUTS();
+    const Momentum drift = load_momentum(momentum, turn);
+    if (READS_FORCES)
+        loaded.force = force_on(update, &loaded, slot);
     if (flags & REMOVES_CM_MOTION)
         loaded.velocity = without_cm_motion(loaded.velocity, drift);
 

@@ -4,6 +4,7 @@
 #define UPDATE_BLOCK 128
 #define TOTAL_BLOCK 128 // of the kernels that sum over atoms
 #define TOTAL_ITEMS 4   // for each of their threads
+#define SCALED_ATOMS 5  // the most that a thread moves for a barostat, which is any model of water
 
 // The atoms of a constraint group have neighbouring threads, within one span of this many.
 #define GROUP_SPAN 32
@@ -101,6 +102,9 @@ enum {
     // It has the evaluation in its own plan. So it takes the unsorted sums too, passes the sites' forces on,
     // and clears all that it has read.
     TAKES_FORCES = 8,
+
+    // A kernel of that evaluation lies between it and whatever has last moved or sorted the atoms.
+    READS_AHEAD = 2048,
 
     KEEPS_FORCES = 16,
     REMOVES_CM_MOTION = 32, // before anything else

@@ -5,8 +5,7 @@
 // A state is the tag, the key, and the low and the high half of the count. Each block has a copy, so that
 // none waits for another; the one in OpenMM's buffer is for checkpoints.
 // One thread of a block does this, once all have read it.
-FUNCTION void advance_noise(Update update) {
-    uint4 state = update.noise_states[BLOCK_ID];
+FUNCTION void advance_noise(Update update, uint4 state) {
     state.z++;
     state.w += state.z == 0;
     update.noise_states[BLOCK_ID] = state;

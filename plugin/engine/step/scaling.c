@@ -11,37 +11,48 @@
 
 extern const KernelFile step_scaling_cl;
 
-enum { LARGEST_FOR_A_THREAD = 8 };
+enum { PIECE_ATOMS = TOTAL_BLOCK * SCALED_ATOMS };
 
 struct Scaling {
     KernelConfig config;
     OpenMMState openmm, saved;
     Owner owner;
-    int large_count;
-    DeviceBuffer starts, atoms;
+    DeviceBuffer starts, atoms, pieces, piece_sums;
     DeviceProgram *program;
-    DeviceKernel *scale_molecules, *copy_state;
+    DeviceKernel *sum_pieces, *scale_molecules, *copy_state;
 };
 
-// Lists the large molecules first.
-static Status send_molecules(Scaling *scaling, const Molecules *molecules, int *starts, int *atoms) {
-    int listed = 0;
+// Lists the pieces of the large molecules first. Each has the range of its molecule's pieces.
+static Status send_molecules(Scaling *scaling, Owner *scratch, const Molecules *molecules) {
+    const int atom_count = molecules->starts[molecules->count];
+    const size_t most = (size_t)molecules->count + (size_t)atom_count / PIECE_ATOMS;
+    int *starts = NULL, *atoms = NULL, (*pieces)[2] = NULL, listed = 0, piece_count = 0;
+    TRY(OWN_ARRAY(scratch, starts, most + 1));
+    TRY(OWN_ARRAY(scratch, atoms, atom_count));
+    TRY(OWN_ARRAY(scratch, pieces, most));
     for (int takes_large = 1; takes_large >= 0; takes_large--) {
-        scaling->large_count = listed;
+        piece_count = listed;
         for (int i = 0; i < molecules->count; i++) {
-            const int size = molecules->starts[i + 1] - molecules->starts[i];
-            if ((size > LARGEST_FOR_A_THREAD) != takes_large)
+            const int size = molecules->starts[i + 1] - molecules->starts[i], first = listed;
+            if ((size > SCALED_ATOMS) != takes_large)
                 continue;
-            memcpy(atoms + starts[listed], molecules->atoms + molecules->starts[i],
+            memcpy(atoms + starts[first], molecules->atoms + molecules->starts[i],
                    (size_t)size * sizeof *atoms);
-            starts[listed + 1] = starts[listed] + size;
-            listed++;
+            for (int left = size; left > 0; left -= PIECE_ATOMS, listed++) {
+                starts[listed + 1] = starts[listed] + (left < PIECE_ATOMS ? left : PIECE_ATOMS);
+                pieces[listed][0] = first;
+                pieces[listed][1] = first + (int)blocks_for((size_t)size, PIECE_ATOMS);
+            }
         }
     }
+    Owner *owner = &scaling->owner;
+    const KernelConfig *config = &scaling->config;
     const DeviceType word = {DEVICE_INT32, 1};
-    TRY(own_upload(&scaling->owner, &scaling->config, word, (size_t)listed + 1, starts, &scaling->starts));
-    return own_upload(&scaling->owner, &scaling->config, word, (size_t)starts[listed], atoms,
-                      &scaling->atoms);
+    TRY(own_upload(owner, config, (DeviceType){DEVICE_INT32, 2}, (size_t)piece_count, pieces,
+                   &scaling->pieces));
+    TRY(own_buffer(owner, config, config_mixed4(config), (size_t)piece_count, &scaling->piece_sums));
+    TRY(own_upload(owner, config, word, (size_t)listed + 1, starts, &scaling->starts));
+    return own_upload(owner, config, word, (size_t)atom_count, atoms, &scaling->atoms);
 }
 
 static Status allocate_like(Scaling *scaling, const DeviceBuffer *model, DeviceBuffer *buffer) {
@@ -51,20 +62,19 @@ static Status allocate_like(Scaling *scaling, const DeviceBuffer *model, DeviceB
 
 static Status initialize(Scaling *scaling, const Molecules *molecules) {
     const KernelConfig *config = &scaling->config;
-    const size_t start_count = (size_t)molecules->count + 1,
-                 atom_count = (size_t)molecules->starts[molecules->count];
     TRY(allocate_like(scaling, &scaling->openmm.positions, &scaling->saved.positions));
     TRY(allocate_like(scaling, &scaling->openmm.corrections, &scaling->saved.corrections));
     TRY(allocate_like(scaling, &scaling->openmm.forces, &scaling->saved.forces));
-    int *lists = NULL;
-    TRY(ALLOCATE(lists, start_count + atom_count));
-    const Status status = send_molecules(scaling, molecules, lists, lists + start_count);
-    free(lists);
+    Owner scratch = {0};
+    const Status status = send_molecules(scaling, &scratch, molecules);
+    owner_release(&scratch);
     TRY(status);
     ProgramText text;
     TRY(program_start(&text, config));
-    const KernelName kernels[] = {
-        {"scale_molecules", &scaling->scale_molecules}, {"copy_state", &scaling->copy_state}, {0}};
+    const KernelName kernels[] = {{"sum_pieces", &scaling->sum_pieces},
+                                  {"scale_molecules", &scaling->scale_molecules},
+                                  {"copy_state", &scaling->copy_state},
+                                  {0}};
     return own_program(&scaling->owner, &text, &step_scaling_cl, kernels, &scaling->program);
 }
 
@@ -107,8 +117,9 @@ Status scaling_apply(Scaling *scaling, const double given[6]) {
     double values[6];
     memcpy(values, given, sizeof values);
     const DeviceArgument strain = as_mixed(&scaling->config, values, 6);
-    const size_t large = (size_t)scaling->large_count, small = scaling->starts.size - 1 - large;
+    const size_t pieces = scaling->pieces.size, small = scaling->starts.size - 1 - pieces;
     Chain now = chain_now(&scaling->config, scaling->config.stream);
-    return LAUNCH(&now, scaling->scale_molecules, large + blocks_for(small, TOTAL_BLOCK), TOTAL_BLOCK,
+    TRY(LAUNCH(&now, scaling->sum_pieces, pieces, TOTAL_BLOCK, SCALE_ARGUMENTS));
+    return LAUNCH(&now, scaling->scale_molecules, pieces + blocks_for(small, TOTAL_BLOCK), TOTAL_BLOCK,
                   SCALE_ARGUMENTS);
 }

@@ -90,9 +90,13 @@ static Status clear_energy(const void *argument, DeviceStream *stream) {
 }
 
 // The work that needs no sort is listed last, so that it holds nothing up where it has no stream of its own.
-static Status add_evaluation(Stepper *stepper, Chain *trunk, Chain *beside, bool imports) {
+static Status add_evaluation(Writing *writing, Chain *trunk, Chain *beside) {
+    Stepper *stepper = writing->stepper;
+    const Stage *before = trunk->list->last;
     *beside = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
-    TRY(runtime_add_stages(stepper->runtime, trunk, imports));
+    TRY(runtime_add_stages(stepper->runtime, trunk, !(writing->done_ahead & IMPORTS_ATOMS)));
+    if (trunk->list->last != (runtime_is_launched(stepper->runtime) ? trunk->last : before))
+        writing->sources |= writing->sources & TAKES_FORCES ? READS_AHEAD : 0;
     if (stepper->runtime->evaluation.energy)
         TRY(chain_call(beside, clear_energy, &stepper->openmm.energy));
     TRY(runtime_add_unsorted(stepper->runtime, beside));
@@ -110,7 +114,7 @@ static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, 
     case STEP_EVALUATE:
         writing->sources = sources_of_forces(stepper->runtime, writing->step);
         writing->has_evaluated = true;
-        return add_evaluation(stepper, trunk, beside, !(writing->done_ahead & IMPORTS_ATOMS));
+        return add_evaluation(writing, trunk, beside);
     case STEP_CALL:
         return chain_call_with(chain, call_openmm, stage, sizeof *stage);
     case STEP_SUM_MOMENTUM:

@@ -15,7 +15,9 @@ static Status initialize(Stepper *stepper) {
     TRY(own_buffer(owner, config, config_precise(config), SCALAR_COUNT, &stepper->scalars));
     TRY(own_buffer(owner, config, config_mixed(config), blocks_to_sum(stepper->openmm.energy.size),
                    &stepper->partial_energies));
-    return own_pinned(owner, config, SCALAR_COUNT * sizeof(double), &stepper->arrived);
+    TRY(own_pinned(owner, config, SCALAR_COUNT * sizeof(double), &stepper->arrived));
+    stepper->mirror = device_pinned_map(&stepper->arrived, stepper->scalars.type);
+    return STATUS_OK;
 }
 
 Status stepper_create(Runtime *runtime, const OpenMMState *openmm, Stepper **stepper) {
@@ -86,7 +88,7 @@ static Status send(const void *argument, DeviceStream *stream) {
 }
 
 Status stepper_add_send(Stepper *stepper, Chain *chain) {
-    return chain_call(chain, send, stepper);
+    return stepper->mirror.size > 0 ? STATUS_OK : chain_call(chain, send, stepper);
 }
 
 Status stepper_receive(const Stepper *stepper, int scalar, double *value) {

@@ -16,6 +16,7 @@ typedef struct Stepper {
     Owner owner;
     DeviceBuffer scalars, partial_energies;
     DevicePinned arrived; // the scalars, on the host
+    DeviceBuffer mirror;  // the same memory, if a sum can go there at once. A copy would take 5 us longer
     DeviceProgram *program;
     DeviceKernel *sum_blocks, *sum_to_scalar, *sum_momentum, *turn_scan, *set_values;
 } Stepper;
@@ -37,7 +38,7 @@ Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain);
 // Fills a buffer of `precise` numbers, in order on OpenMM's stream. It waits for the device only if they are
 // many.
 Status stepper_set_values(Stepper *stepper, const DeviceBuffer *buffer, const double *values);
-// Copies all scalars to the host, without waiting.
+// Has all scalars reach the host, without waiting.
 Status stepper_add_send(Stepper *stepper, Chain *chain);
 
 // As it was last sent. Waits for OpenMM's stream, and for nothing else.

@@ -42,6 +42,8 @@ void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
         total += scratch[i];
     if (LOCAL_ID == 0)
         scalars[scalar] = total;
+    if (LOCAL_ID == 0 && mirror)
+        mirror[scalar] = total;
 }
 
 typedef struct CarriedValues {

@@ -7,11 +7,26 @@
 #include "step/momentum.cl"
 #include "step/noise.cl"
 
-// Asks for a kilobyte or so that the block will need later, a sector to a thread.
-FUNCTION void prefetch_near(GLOBAL const void *start, int bytes) {
-#if HAS_PREFETCH
-    if (32 * LOCAL_ID < bytes)
-        PREFETCH_NEAR((GLOBAL const char *)start + 32 * LOCAL_ID);
+// What a block reads late in its work, when a wait for memory would hold up the whole step. The launch of the
+// next kernel would take it out of the cache.
+typedef struct Copies {
+    DeviceBox box;
+    precise values[CARRIED_VALUES];
+    uint4 noise_state;
+} Copies;
+
+// Only CUDA's pointers can lead to either kind of memory. A barrier must follow.
+FUNCTION void copy_near(Update *update, LOCAL Copies *copies) {
+#if EARLY_LAUNCH
+    UNROLL for (int word = LOCAL_ID; word < (int)(sizeof(DeviceBox) / sizeof(int)); word += UPDATE_BLOCK) {
+        if (update->flags & IMPORTS_ATOMS)
+            ((int *)&copies->box)[word] = ((const int *)update->box)[word];
+    }
+    if (LOCAL_ID < min(update->value_count, CARRIED_VALUES))
+        copies->values[LOCAL_ID] = update->values[LOCAL_ID];
+    update->box = &copies->box;
+    if (!IS_GENERATED || update->value_count <= CARRIED_VALUES)
+        update->values = copies->values;
 #endif
 }
 
@@ -36,7 +51,7 @@ FUNCTION Totals store_atom(Update update, const Atom *atom, Slot slot) {
 }
 
 // What the first threads do once all have read the block's counts. Each has the total of one column.
-FUNCTION void finish_block(Update update, int turn, int64 total) {
+FUNCTION void finish_block(Update update, LOCAL const Copies *copies, int turn, int64 total) {
     const int flags = update.flags;
     if (flags & REMOVES_CM_MOTION)
         turn = next_turn(turn);
@@ -49,43 +64,44 @@ FUNCTION void finish_block(Update update, int turn, int64 total) {
     if (LOCAL_ID == 0 && (flags & REMOVES_CM_MOTION))
         update.momentum_turns[BLOCK_ID] = turn;
     if (DRAWS && LOCAL_ID == 0 && !(flags & STOCK_NOISE))
-        advance_noise(update);
-    if (GLOBAL_ID == 0 && (flags & FROM_SORTED))
-        end_evaluation(update.state);
-    else if (GLOBAL_ID == 0 && (flags & IMPORTS_ATOMS))
-        forget_blow_up(update.state);
+        advance_noise(update, copies->noise_state);
 }
 
 // A block mostly waits, for memory or for its own last result, so as many as possible are to be resident. For
-// the same reason all loads come first.
+// the same reason all loads come first, and all but the force's while the evaluation still runs.
 SIZED_KERNEL(UPDATE_BLOCK, DOUBLE_PRECISION ? 2 : IS_GENERATED ? 4 : HAS_COUPLED ? 5 : 6)
 void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    READ_AHEAD_IF(flags & READS_AHEAD);
     SHARED Exchange exchange;
     SHARED Slot slots_of_block[UPDATE_BLOCK]; // which wait here, and not in registers
     Coupling coupling;
-    const Update update = {NAMES(UPDATE_ARGUMENTS) & exchange, &coupling};
-    prefetch_near(values, value_count * sizeof *values);
-    prefetch_near(box, flags & IMPORTS_ATOMS ? sizeof *box : 0);
+    SHARED Copies copies;
+    Update update = {NAMES(UPDATE_ARGUMENTS) & exchange, &coupling};
     const int turn = momentum_turns[BLOCK_ID];
     Atom atom = load_lane(update);
-    // Here these also keep the compiler from putting off the atom's loads until its force has come.
-    prefetch_near(squares + BLOCK_ID * UPDATE_BLOCK, UPDATE_BLOCK * sizeof *squares);
-    prefetch_near(noise_states + BLOCK_ID, DRAWS ? sizeof *noise_states : 0);
-    prefetch_near(momentum, flags & REMOVES_CM_MOTION ? 3 * MOMENTUM_TURNS * sizeof *momentum : 0);
     if (HAS_COUPLED)
         coupling = load_coupling(update, atom.index);
     const Slot slot = load_slot(update, atom.index, slot_of(update, atom.index));
+    load_noise_state(update, &atom);
+    copy_near(&update, &copies);
+    slots_of_block[LOCAL_ID] = slot;
+    if (DRAWS && LOCAL_ID == 0)
+        copies.noise_state = atom.noise_state;
+    draw_noise(update, &atom);
+    if (EARLY_LAUNCH)
+        SYNC_BLOCK();
+    AWAIT_INPUTS();
     const Momentum drift = load_momentum(momentum, turn);
     const ForceParts parts = load_force_parts(update, READS_FORCES ? atom.index : NO_ATOM, slot.index);
-    load_noise_state(update, &atom);
-    slots_of_block[LOCAL_ID] = slot;
+    if (GLOBAL_ID == 0 && (flags & FROM_SORTED))
+        end_evaluation(state);
+    else if (GLOBAL_ID == 0 && (flags & IMPORTS_ATOMS))
+        forget_blow_up(state);
     // From massless particles too, as OpenMM does on a GPU.
     if (flags & REMOVES_CM_MOTION)
         atom.velocity = without_cm_motion(atom.velocity, drift);
     if (READS_FORCES)
         take_force_parts(update, &atom, slot.index, parts);
-    draw_noise(update, &atom);
 
     const mixed sum = UPDATE(update, &atom);
 
@@ -99,5 +115,5 @@ void run_update(PARAMETERS(UPDATE_ARGUMENTS)) {
     const int64 total = column_total(exchange.posts, exchange.partial_totals, UPDATE_BLOCK, totals,
                                      flags & (SUMS_MOMENTUM | IMPORTS_ATOMS));
     if (LOCAL_ID < TOTAL_COLUMNS)
-        finish_block(update, turn, total);
+        finish_block(update, &copies, turn, total);
 }

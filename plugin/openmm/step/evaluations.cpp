@@ -123,9 +123,9 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
     }
     const int scalar = isOrigin ? SCALAR_ORIGIN_OF_ENERGY : postponedTo.value_or(SCALAR_POTENTIAL_ENERGY);
     step_add(&step, {STEP_SUM_ENERGY, STEP_IN_TURN, scalar, 0, {}, {}});
-    if (isOrigin || postponedTo)
+    if (isComparing() || postponedTo)
         runtime_keep_energy(device.coreRuntime());
-    else
+    if (!isOrigin && !postponedTo)
         step_add(&step, stageOf(STEP_SEND));
     check(step_run(stepper, &step));
 

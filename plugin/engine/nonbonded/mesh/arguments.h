@@ -19,6 +19,7 @@
     STENCIL_ARGUMENTS(X)                                                                                     \
     X(VALUE, int, slot_count, (int)payload->sorted.size)                                                     \
     X(READ, int4, superclusters, atoms->superclusters)                                                       \
+    X(VALUE, int, trails, chain->trails)                                                                     \
     X(READ, real, potential, mesh->solver.potential)                                                         \
     X(SHARE, ForceSum, sums, atoms->sums)
 

@@ -158,21 +158,33 @@ static float source_range(const Mesh *mesh) {
     return mesh->atoms->config->precision == PRECISION_DOUBLE ? 0x1p37F : 0x1p32F / SUPERCLUSTER_SIZE;
 }
 
-Status mesh_evaluate(const Mesh *mesh, Chain *chain, double bound, bool forces, bool energy) {
+// Without tiles, an atom has this many threads.
+static size_t stencil_blocks(const Mesh *mesh, int threads) {
+    return is_untiled(mesh)
+               ? blocks_for(mesh->particles->payload.sorted.size * (size_t)threads, SUPERCLUSTER_SIZE)
+               : (size_t)atoms_supercluster_bound(mesh->atoms);
+}
+
+Status mesh_spread(const Mesh *mesh, Chain *chain, double bound) {
     const Atoms *atoms = mesh->atoms;
     const Payload *payload = &mesh->particles->payload;
-    const size_t order = (size_t)mesh->plan.order, slots = payload->sorted.size;
-    const size_t superclusters = (size_t)atoms_supercluster_bound(atoms);
-    const size_t spreaders =
-        is_untiled(mesh) ? blocks_for(slots * order * order, SUPERCLUSTER_SIZE) : superclusters;
-    const size_t gatherers = is_untiled(mesh) ? blocks_for(slots * order, SUPERCLUSTER_SIZE) : superclusters;
     const float scale = (float)(source_range(mesh) / bound);
     chain->kind = STAGE_SPREAD;
-    TRY(LAUNCH(chain, mesh->spread, spreaders, SUPERCLUSTER_SIZE, SPREAD_ARGUMENTS));
+    return LAUNCH(chain, mesh->spread, stencil_blocks(mesh, mesh->plan.order * mesh->plan.order),
+                  SUPERCLUSTER_SIZE, SPREAD_ARGUMENTS);
+}
+
+Status mesh_solve(const Mesh *mesh, Chain *chain, double bound, bool energy) {
     chain->kind = STAGE_TRANSFORM;
-    TRY(solver_run(&mesh->solver, chain, 1 / scale, energy));
+    return solver_run(&mesh->solver, chain, 1 / (float)(source_range(mesh) / bound), energy);
+}
+
+Status mesh_gather(const Mesh *mesh, Chain *chain) {
+    const Atoms *atoms = mesh->atoms;
+    const Payload *payload = &mesh->particles->payload;
     chain->kind = STAGE_GATHER;
-    return forces ? LAUNCH(chain, mesh->gather, gatherers, SUPERCLUSTER_SIZE, GATHER_ARGUMENTS) : STATUS_OK;
+    return LAUNCH(chain, mesh->gather, stencil_blocks(mesh, mesh->plan.order), SUPERCLUSTER_SIZE,
+                  GATHER_ARGUMENTS);
 }
 
 const DeviceBuffer *mesh_energies(const Mesh *mesh) {

@@ -7,7 +7,7 @@
 
 typedef struct Mesh Mesh;
 
-// Its sums belong on the urgent track. On failure `*mesh` may be partly made, and is still to be destroyed.
+// On failure `*mesh` may be partly made, and is still to be destroyed.
 Status mesh_create(const Particles *particles, const MeshPlan *plan, Mesh **mesh);
 void mesh_destroy(Mesh *mesh);
 
@@ -17,8 +17,10 @@ Status mesh_fit_tiles(Mesh *mesh, const Box *box);
 // Recomputes the influence function, once the device has this box.
 Status mesh_set_box(Mesh *mesh, Chain *now, const Box *box, Strain strain);
 
-// No source may exceed `bound`.
-Status mesh_evaluate(const Mesh *mesh, Chain *chain, double bound, bool forces, bool energy);
+// The three parts of an evaluation. No source may exceed `bound`. The gather can trail.
+Status mesh_spread(const Mesh *mesh, Chain *chain, double bound);
+Status mesh_solve(const Mesh *mesh, Chain *chain, double bound, bool energy);
+Status mesh_gather(const Mesh *mesh, Chain *chain);
 const DeviceBuffer *mesh_energies(const Mesh *mesh);
 
 // Solves for sources at the probe atoms alone, which are at most 1 in size.

@@ -59,27 +59,48 @@ static Status follow_box(Module *module, Chain *now) {
     return STATUS_OK;
 }
 
-static Status add_sum(const Reciprocal *reciprocal, SourceKind kind, Chain *chain, bool forces, bool energy,
-                      Strain strain) {
-    if (reciprocal->ewald)
-        return ewald_evaluate(reciprocal->ewald, chain, forces, energy, strain);
-    return mesh_evaluate(reciprocal->meshes[kind], chain, ldexp(1, bound_exponent(reciprocal, kind)), forces,
-                         energy);
+static double source_bound(const Reciprocal *reciprocal, SourceKind kind) {
+    return ldexp(1, bound_exponent(reciprocal, kind));
 }
 
+// The spread comes before the pairs, and the rest after them. Where a branch is cheap, the meshes go side by
+// side.
 static Status add_stages(Module *module, Chain *trunk) {
-    const Reciprocal *reciprocal = (Reciprocal *)module;
+    Reciprocal *reciprocal = (Reciprocal *)module;
+    for (int kind = 0; module->task && kind < kind_count(reciprocal); kind++) {
+        Chain *chain = &reciprocal->chains[kind];
+        *chain = chain_branch(trunk, kind > 0 && trunk->config->tuning.graphs ? TRACK_SIDE : TRACK_URGENT,
+                              STAGE_TRANSFORM);
+        if (!reciprocal->ewald)
+            TRY(mesh_spread(reciprocal->meshes[kind], chain, source_bound(reciprocal, (SourceKind)kind)));
+    }
+    return STATUS_OK;
+}
+
+// All but the spread.
+static Status add_sum(const Reciprocal *reciprocal, SourceKind kind, Chain *chain, bool forces, bool energy,
+                      Strain strain) {
+    if (chain->track == TRACK_URGENT && chain_finds_line(chain))
+        chain->track = TRACK_MESH;
+    if (reciprocal->ewald)
+        return ewald_evaluate(reciprocal->ewald, chain, forces, energy, strain);
+    TRY(mesh_solve(reciprocal->meshes[kind], chain, source_bound(reciprocal, kind), energy));
+    Chain gather = *chain;
+    chain_join_line(&gather);
+    return forces ? mesh_gather(reciprocal->meshes[kind], &gather) : STATUS_OK;
+}
+
+static Status add_late_stages(Module *module) {
+    Reciprocal *reciprocal = (Reciprocal *)module;
     const Evaluation *evaluation = &module->runtime->evaluation;
-    Chain chain = chain_branch(trunk, TRACK_URGENT, STAGE_TRANSFORM);
     ProbeAtoms watched = reciprocal->watched;
     for (int kind = 0; module->task && kind < kind_count(reciprocal); kind++) {
-        if (kind > 0 && trunk->config->tuning.graphs) // where a branch is cheap, the meshes go side by side
-            chain = chain_branch(trunk, TRACK_SIDE, STAGE_TRANSFORM);
-        TRY(add_sum(reciprocal, (SourceKind)kind, &chain, evaluation->forces, evaluation->energy,
+        Chain *chain = &reciprocal->chains[kind];
+        TRY(add_sum(reciprocal, (SourceKind)kind, chain, evaluation->forces, evaluation->energy,
                     (Strain){0}));
         if (!watched.atoms)
             continue;
-        TRY(reciprocal_probe(reciprocal, (SourceKind)kind, &chain, watched));
+        TRY(reciprocal_probe(reciprocal, (SourceKind)kind, chain, watched));
         watched.first += (int)watched.atoms->size;
     }
     return STATUS_OK;
@@ -107,6 +128,7 @@ static Status clear_sums(Module *module) {
 static const ModuleMethods METHODS = {.refit = refit,
                                       .follow_box = follow_box,
                                       .add_stages = add_stages,
+                                      .add_late_stages = add_late_stages,
                                       .export_sums = export_sums,
                                       .clear_sums = clear_sums};
 
@@ -126,8 +148,10 @@ void reciprocal_release(Reciprocal *reciprocal) {
 
 Status reciprocal_analyze(Reciprocal *reciprocal, SourceKind kind, Chain *now, Strain strain) {
     reciprocal->box_version = -1;
-    if (!reciprocal->ewald)
+    if (!reciprocal->ewald) {
         TRY(mesh_set_box(reciprocal->meshes[kind], now, &reciprocal->module.runtime->evaluation.box, strain));
+        TRY(mesh_spread(reciprocal->meshes[kind], now, source_bound(reciprocal, kind)));
+    }
     return add_sum(reciprocal, kind, now, !strain.is_set, true, strain);
 }
 

@@ -14,6 +14,7 @@ typedef struct Reciprocal {
     long long box_version; // that the influence functions are for
     // If set, each evaluation gives these atoms' potentials, in a row for each kind of source.
     ProbeAtoms watched;
+    Chain chains[SOURCE_KINDS]; // while a plan is written
 } Reciprocal;
 
 // `reciprocal` starts zeroed, and is released whether or not this succeeds.

@@ -109,19 +109,23 @@ void spread(PARAMETERS(SPREAD_ARGUMENTS)) {
                     scale, sources);
 }
 
+// All that needs no potential is done while the transform still runs.
 SIZED_KERNEL(SUPERCLUSTER_SIZE, TILED_RESIDENT)
 void gather(PARAMETERS(GATHER_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    START_TRAILING_IF(trails);
     SHARED real values[TILE_CAPACITY];
     SHARED Limits limits;
     SHARED Deal deal;
     const Scene scene = {NAMES(STENCIL_ARGUMENTS)};
     const int4 supercluster = superclusters[BLOCK_ID];
-    if (state[STATE_NOT_FINITE] | (BLOCK_ID >= (int)state[STATE_SUPERCLUSTERS]))
+    if (state[STATE_NOT_FINITE] | (BLOCK_ID >= (int)state[STATE_SUPERCLUSTERS])) {
+        END_TRAILING();
         return;
+    }
     const Stencil own = stencil_in(scene, supercluster, LOCAL_ID);
     start_deal(&deal);
     const Tile tile = place_tile(&limits, size, own, supercluster.y);
+    READ_AHEAD_IF(trails);
     load_tile(values, tile, size, potential);
     const int hand =
         deal_atoms(&deal, LOCAL_ID < supercluster.y && own.source != 0, corner_in_tile(tile, own));
@@ -132,4 +136,5 @@ void gather(PARAMETERS(GATHER_ARGUMENTS)) {
     }
     NO_UNROLL for (int i = LOCAL_ID; i < deal.stray_count * ORDER; i += SUPERCLUSTER_SIZE) gather_plane(
         scene, stencil_in(scene, supercluster, deal.strays[i / ORDER]), i % ORDER, potential, sums);
+    END_TRAILING();
 }

@@ -23,9 +23,11 @@ void spread_untiled(PARAMETERS(SPREAD_ARGUMENTS)) {
 // A thread takes a plane of a stencil.
 SIZED_KERNEL(SUPERCLUSTER_SIZE, 1)
 void gather_untiled(PARAMETERS(GATHER_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    START_TRAILING_IF(trails);
     const Scene scene = {NAMES(STENCIL_ARGUMENTS)};
     const Stencil stencil = stencil_if_any(scene, GLOBAL_ID / ORDER, slot_count);
+    READ_AHEAD_IF(trails);
     if (stencil.source != 0)
         gather_plane(scene, stencil, GLOBAL_ID % ORDER, potential, sums);
+    END_TRAILING();
 }
