@@ -9,6 +9,8 @@
 #include "rig_bias.h"
 #include "rig_step.h"
 #include "step/chains.h"
+#include "step/globals.h"
+#include "step/state_weights.h"
 #include "support/check.h"
 
 enum { ATOMS = 20000 };
@@ -169,7 +171,21 @@ static void compile_updates_of_rare_shapes(Precision precision) {
     CHECK_OK(update_create(steps.updater,
                            precision == PRECISION_MIXED ? &NOSE_HOOVER_KICK_CODE : &NOSE_HOOVER_MOVE_CODE,
                            &thermostated));
-    CHECK(programs - before == 8);
+    Globals *globals = NULL;
+    StateWeights *weights = NULL;
+    CHECK_OK(globals_create(3, &globals));
+    CHECK_OK(globals_attach(globals, steps.stepper,
+                            "FUNCTION void run_routine(int n, LOCAL precise *all, GLOBAL precise *values) {"
+                            "    values[n] = exp(all[2]);"
+                            "}"));
+    CHECK_OK(state_weights_create(&steps.stepper->config,
+                                  "FUNCTION void find_weights(const precise *values, precise *weights) {"
+                                  "    weights[0] = weights[1] = exp(values[2]);"
+                                  "}",
+                                  &weights));
+    CHECK(programs - before == 10);
+    state_weights_destroy(weights);
+    globals_destroy(globals);
     update_destroy(thermostated);
     chains_destroy(chains);
     update_destroy(again);

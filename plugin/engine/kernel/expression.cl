@@ -9,3 +9,13 @@ FUNCTION precise quotient(precise a, precise b, precise inverse) {
     const precise guess = a * inverse, better = fma(fma(-guess, b, a), inverse, guess);
     return guess != 0 && isfinite(better) ? better : guess;
 }
+
+// By squaring, with the roundings of the host's.
+FUNCTION precise integer_power(precise base, int exponent) {
+    precise result = 1;
+    if (exponent < 0)
+        base = 1 / base;
+    for (int rest = exponent < 0 ? -exponent : exponent; rest > 0; rest /= 2, base *= base)
+        result *= rest % 2 == 1 ? base : 1;
+    return result;
+}

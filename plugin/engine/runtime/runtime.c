@@ -403,6 +403,18 @@ void runtime_keep_energy(Runtime *runtime) {
     runtime->awaits_energy = false;
 }
 
+void runtime_go_aside(Runtime *runtime) {
+    runtime->schedule.is_aside = runtime->config.tuning.graphs;
+}
+
+Status runtime_come_back(Runtime *runtime) {
+    if (!runtime->schedule.is_aside)
+        return STATUS_OK;
+    runtime->schedule.is_aside = false;
+    TRY(runtime->schedule.unjoined ? schedule_join(&runtime->schedule) : STATUS_OK);
+    return runtime_poll(runtime);
+}
+
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     *repeat = false;
     if (!runtime->is_launched)
@@ -412,7 +424,8 @@ Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat) {
     runtime->readback.evaluations++;
     const Repeatability repeatability = runtime->setup.repeatability;
     if (!inspect && !runtime->awaits_energy && repeatability != REPEATS_ALWAYS)
-        return runtime_poll(runtime);
+        return runtime->schedule.is_aside ? STATUS_OK : runtime_poll(runtime);
+    TRY(runtime->schedule.is_aside ? schedule_join(&runtime->schedule) : STATUS_OK);
     TRY(runtime_inspect(runtime));
     // Which clusters found room in a full list is a matter of timing, and it shows in the last bits.
     const uint32_t *state = runtime->readback.state;

@@ -78,6 +78,10 @@ Status runtime_join(Runtime *runtime);
 Status runtime_finish(Runtime *runtime, bool inspect, bool *repeat);
 // Says that the open evaluation's energy stays on the device, and so is no reason to wait.
 void runtime_keep_energy(Runtime *runtime);
+// Between these two, such an evaluation may run beside what else is put on OpenMM's stream, if it is one
+// plan.
+void runtime_go_aside(Runtime *runtime);
+Status runtime_come_back(Runtime *runtime);
 // The first part of that, which never waits. Work that OpenMM then puts on its stream shares the wait.
 Status runtime_export(Runtime *runtime);
 

@@ -103,7 +103,8 @@ static Status order(DeviceStream *earlier, DeviceEvent *event, DeviceStream *lat
 // OpenMM's stream needs no events, and a whole step has none of OpenMM's work to run beside.
 static DeviceStream *first_stream(const Schedule *schedule, bool is_step) {
     const Tuning *tuning = &schedule->config->tuning;
-    const bool is_beside_openmm = tuning->overlap && tuning->streams == 2 && !(is_step && tuning->graphs);
+    const bool is_beside_openmm =
+        tuning->overlap && tuning->streams == 2 && !(is_step && tuning->graphs && !schedule->is_aside);
     return schedule->is_timed || is_beside_openmm ? schedule->own[TRACK_URGENT] : schedule->config->stream;
 }
 
@@ -307,7 +308,7 @@ Status schedule_play_steps(Schedule *schedule, Plan *plan) {
     DeviceStream *first = first_stream(schedule, true);
     TRY(order(schedule->config->stream, schedule->openmm_ready, first));
     TRY(play(schedule, plan, first));
-    return schedule_join(schedule);
+    return schedule->is_aside ? STATUS_OK : schedule_join(schedule);
 }
 
 Status schedule_join(Schedule *schedule) {

@@ -21,6 +21,7 @@ typedef struct Schedule {
     DeviceEvent *marks[2]; // before the stages or the export, and after the export
     long long timed_evaluations;
     double total_microseconds[STAGE_COUNT];
+    bool is_aside; // OpenMM's stream follows a step's plan only after schedule_join
 } Schedule;
 
 // `schedule` starts zeroed, and is released whether or not this succeeds.

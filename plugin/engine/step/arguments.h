@@ -125,3 +125,19 @@
     X(WRITE, real4, new_positions, to->positions)                                                            \
     X(WRITE, float4, new_corrections, to->corrections)                                                       \
     X(WRITE, int64, new_forces, to->forces)
+
+#define WEIGH_ARGUMENTS(X)                                                                                   \
+    X(BYTES, CarriedValues, carried, carried)                                                                \
+    X(VALUE, int, count, (int)first->openmm.forces.size)                                                     \
+    X(READ, precise, first_scalars, first->scalars)                                                          \
+    X(READ, precise, second_scalars, second->scalars)                                                        \
+    X(WRITE, int64, first_forces, first->openmm.forces)                                                      \
+    X(WRITE, int64, second_forces, second->openmm.forces)
+
+#define ORDERS_ARGUMENTS(X)                                                                                  \
+    X(BYTES, Orders, orders, orders)                                                                         \
+    X(VALUE, int, order_count, globals->order_count)                                                         \
+    X(READ, precise, scalars, stepper->scalars)                                                              \
+    X(WRITE, precise, stored, globals->on_device)                                                            \
+    X(WRITE, precise, values, *values)                                                                       \
+    X(WRITE, precise, mirror, *mirror)

@@ -66,6 +66,11 @@ enum {
 // A launch carries up to this many of an update's values.
 #define CARRIED_VALUES 32
 
+// What follow_orders can do to a global variable: set it, run a routine, or add the first scalar or a later
+// one.
+enum { ORDER_SET, ORDER_RUN, FIRST_ORDER_TO_ADD };
+#define MOST_ORDERS 56 // in a launch, whose arguments may take a kilobyte
+
 // What a built-in integrator's update finds in `update.values`. A generated one has only the first.
 enum {
     CONSTRAINT_TOLERANCE,

@@ -1,5 +1,6 @@
 // Sums over all atoms, or all of OpenMM's partial energies.
 #include "step/arguments.h"
+#include "step/carried.cl"
 #include "step/momentum.cl"
 
 #define FOR_ITEMS(index)                                                                                     \
@@ -45,10 +46,6 @@ void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
     if (LOCAL_ID == 0 && mirror)
         mirror[scalar] = total;
 }
-
-typedef struct CarriedValues {
-    precise items[CARRIED_VALUES];
-} CarriedValues;
 
 // A thread stores one of the values that the launch carries.
 SIZED_KERNEL(CARRIED_VALUES, 1)

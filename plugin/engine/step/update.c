@@ -199,6 +199,10 @@ Status update_set_values(Update *update, const double *values) {
     return STATUS_OK;
 }
 
+const DeviceBuffer *update_values(const Update *update) {
+    return &update->values;
+}
+
 Updater *update_updater(const Update *update) {
     return update->updater;
 }

@@ -48,6 +48,8 @@ Status update_set_extras(Update *update, const UpdateExtras *extras);
 
 // For the launches that follow.
 Status update_set_values(Update *update, const double *values);
+// For a kernel that sets some of them instead.
+const DeviceBuffer *update_values(const Update *update);
 
 // It is part of a plan's key, so it has no padding.
 typedef struct UpdateRequest {

@@ -53,7 +53,9 @@ std::optional<Verdict> ofPairForces(ContextImpl &context, const RecordedForce &f
     if (contexts.empty())
         return ofPairForce(context, force);
     const ContextEngine *const engine = ContextEngine::find(context);
-    if (engine != nullptr && engine->assignmentOf(force.address).value_or(Assignment()).route != Route::Stock)
+    const Assignment own =
+        engine != nullptr ? engine->assignmentOf(force.address).value_or(Assignment()) : Assignment();
+    if (own.route != Route::Stock)
         return std::nullopt; // its inner Context has no part in an evaluation
     // An ATMForce's second Context is like its first.
     const auto record = recordOf(*contexts[0]);
@@ -66,7 +68,10 @@ std::optional<Verdict> ofPairForces(ContextImpl &context, const RecordedForce &f
                                    verdict->reason + ")");
             append(all.advice, verdict->advice);
         }
-    return all.reason.empty() ? std::nullopt : std::optional(all);
+    if (all.reason.empty())
+        return std::nullopt;
+    append(all.reason, own.reason);
+    return all;
 }
 
 Verdict toVerdict(const Assignment &assignment, bool needsList) {

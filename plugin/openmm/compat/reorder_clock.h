@@ -14,6 +14,9 @@ public:
     // and not the step count.
     bool positionsWereSet() const { return difference() != latestDifference; }
 
+    // Call before a reorderAtoms that comes with neither a step nor setPositions.
+    void excuseCount() { latestDifference--; }
+
     // Whether OpenMM's next reorderAtoms will do more than count.
     static bool isDue(OpenMM::ComputeContext &compute) {
         struct Key : OpenMM::ComputeContext {

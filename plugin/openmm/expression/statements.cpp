@@ -11,9 +11,18 @@ namespace {
 constexpr int SHORT_ROUTINE = 5, LONG_ROUTINE = 15;
 
 struct Pattern {
-    const char *text; // a digit after $ stands for that argument
+    const char *text; // a digit after $ stands for that argument, and # for the node's index
     int size = 1;
 };
+
+// As hostChoice in arithmetic.cpp.
+#if defined(__x86_64__)
+#define HOST_CHOICE(better) "$0 " better " $1 ? $0 : $1"
+#elif defined(__aarch64__)
+#define HOST_CHOICE(better) "$0 " better " $1 || isnan($0) ? $0 : $1"
+#else
+#define HOST_CHOICE(better) "$1 " better " $0 ? $1 : $0"
+#endif
 
 const std::map<Op, Pattern> PATTERNS = {{Op::Add, {"$0 + $1"}},
                                         {Op::Subtract, {"$0 - $1"}},
@@ -48,7 +57,10 @@ const std::map<Op, Pattern> PATTERNS = {{Op::Add, {"$0 + $1"}},
                                         {Op::Abs, {"fabs($0)"}},
                                         {Op::Floor, {"floor($0)"}},
                                         {Op::Ceil, {"ceil($0)"}},
-
+                                        {Op::HostMin, {HOST_CHOICE("<")}},
+                                        {Op::HostMax, {HOST_CHOICE(">")}},
+                                        {Op::IntegerPower, {"integer_power($0, #)", SHORT_ROUTINE}},
+                                        {Op::ToFloat, {"(float)$0"}},
                                         {Op::Select, {"$0 != 0 ? $1 : $2"}}};
 
 // Compilers refuse a literal outside a float's range.
@@ -56,13 +68,6 @@ bool isLiteral(const Node &node) {
     const double size = std::fabs(node.value);
     return node.op == Op::Constant && (size == 0 || (size >= std::numeric_limits<float>::min() &&
                                                      size <= std::numeric_limits<float>::max()));
-}
-
-// Whatever the locale is.
-std::string literal(double value) {
-    char digits[32];
-    const auto written = std::to_chars(digits, digits + sizeof digits, value, std::chars_format::scientific);
-    return "(" + std::string(digits, written.ptr) + ")";
 }
 
 // A spline's coefficients are named in fours, so that the compiler may load them at once.
@@ -74,6 +79,12 @@ std::string loadPattern(int start, int cellSize) {
 }
 
 } // namespace
+
+std::string literal(double value) {
+    char digits[32];
+    const auto written = std::to_chars(digits, digits + sizeof digits, value, std::chars_format::scientific);
+    return "(" + std::string(digits, written.ptr) + ")";
+}
 
 std::string Statements::nameOf(NodeId id) {
     const Node node = graph[id];
@@ -94,6 +105,8 @@ std::string Statements::nameOf(NodeId id) {
 std::string Statements::expressionOf(const Node &node) {
     std::string text =
         node.op == Op::Load ? loadPattern(node.index, int(node.value)) : PATTERNS.at(node.op).text;
+    if (const size_t at = text.find('#'); at != std::string::npos)
+        text.replace(at, 1, std::to_string(node.index));
     for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$'))
         text.replace(at, 2, nameOf(node.arguments[text[at + 1] - '0']));
     return text;

@@ -14,6 +14,9 @@ struct NumberType {
     const char *name = "real", *literal = "REAL";
 };
 
+// A finite number, whatever the locale is.
+std::string literal(double value);
+
 class Statements {
 public:
     // `input` is asked once for each node but the literals. It gives the text of one that comes from

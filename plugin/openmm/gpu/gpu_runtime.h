@@ -57,6 +57,8 @@ public:
     // Whether an update may take the next evaluation's forces. After a jump of the positions, the host first
     // looks at what the sort makes of them.
     bool isReadyToStep() const;
+    // The atoms are about to move as in a step, though the Context takes none.
+    void expectMove() { reorderClock.excuseCount(); }
     // Just before a step launches the held evaluation. With `endsIt`, no finish follows.
     void handOver(bool endsIt);
 

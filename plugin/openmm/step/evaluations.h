@@ -27,7 +27,8 @@ public:
     // Runs the update on the forces of the latest evaluation.
     void runOnLatest(UpdateRequest request);
 
-    // The forces and the energy for a minimizer. Where it can, this does not wait for the device.
+    // The forces and the energy for a minimizer or an ATMForce. Where it can, this does not wait for the
+    // device.
     TrialEnergy evaluateTrial(int groups);
 
     long long count() const { return evaluations; }
@@ -57,6 +58,22 @@ public:
 
     private:
         Evaluations &self;
+    };
+    // While it lives, such an evaluation may run beside that of another Context on the same stream.
+    class Aside {
+    public:
+        explicit Aside(Evaluations &evaluations) : device(evaluations.device) {
+            runtime_go_aside(device.coreRuntime());
+        }
+        Aside(const Aside &) = delete;
+        Aside &operator=(const Aside &) = delete;
+        ~Aside() {
+            const OpenMM::ContextSelector selector(device.compute());
+            (void)runtime_come_back(device.coreRuntime()); // a failure shows at the next call
+        }
+
+    private:
+        StepDevice &device;
     };
     void sendScalars();
     // As it was last sent. Waits for the device.

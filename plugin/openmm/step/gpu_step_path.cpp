@@ -1,7 +1,10 @@
 #include "openmm/step/gpu_step_path.h"
 
 #include "openmm/compat/barostat_trials.h"
+#include "openmm/compat/context_impl.h"
+#include "openmm/compat/inner_contexts.h"
 #include "openmm/compat/kernel_habits.h"
+#include "openmm/compat/transfer_impl.h"
 #include "openmm/dispatch/context_engine.h"
 #include "openmm/step/all_pairs_terms.h"
 #include "openmm/step/andersen.h"
@@ -17,6 +20,7 @@
 #include "openmm/step/ordered_kernels.h"
 #include "openmm/step/restraint_kernels.h"
 #include "openmm/step/state_kernel.h"
+#include "openmm/step/transfer.h"
 
 #include <openmm/DrudeKernels.h>
 #include <openmm/internal/ThreadPool.h>
@@ -69,6 +73,9 @@ public:
         device.survey();
         box.shareWithStock();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
+            if (const OpenMM::ATMForceImpl *const transfer = TransferImpl<addTransferForces>::adopt(*impl))
+                prepareTransfer(*transfer);
+        for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
             if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr ||
                 dynamic_cast<const OpenMM::AndersenThermostat *>(&impl->getOwner()) != nullptr)
                 velocityChangers.push_back(&impl->getOwner());
@@ -100,6 +107,11 @@ public:
             return device.fusion().owns_velocities
                        ? Assignment{Route::Own, "it is part of the integrator's kernel", ""}
                        : Assignment{Route::Stock, "OpenMM or another plugin changes the velocities too", ""};
+        if (const auto transfer = transfers.find(force); transfer != transfers.end())
+            return Assignment{Route::Stock,
+                              transfer->second.isPossible() ? "its two states run side by side"
+                                                            : "its two states run in turn",
+                              ""};
         const auto found = device.assignments.find(force);
         return found == device.assignments.end() ? std::nullopt : std::optional(found->second);
     }
@@ -120,9 +132,27 @@ public:
 
 private:
     struct Trial : Evaluations::Comparison {
-        explicit Trial(OpenMM::ContextImpl &context)
-            : Comparison(static_cast<GpuStepPath *>(stepPathOf(context))->evaluations) {}
+        explicit Trial(OpenMM::ContextImpl &context) : Comparison(of(context)->evaluations) {}
     };
+
+    static GpuStepPath *of(const OpenMM::ContextImpl &context) {
+        return static_cast<GpuStepPath *>(stepPathOf(context));
+    }
+
+    void prepareTransfer(const OpenMM::ATMForceImpl &impl) {
+        const std::array<OpenMM::Context *, 2> inner = innerContextsIn(impl);
+        GpuStepPath *const first = of(implOf(*inner[0])), *const second = of(implOf(*inner[1]));
+        if (first != nullptr && second != nullptr)
+            transfers.try_emplace(&impl.getOwner(), device, impl.getOwner(),
+                                  std::array<Transfer::State, 2>{{{first->trials, first->evaluations},
+                                                                  {second->trials, second->evaluations}}});
+    }
+
+    static bool addTransferForces(OpenMM::ContextImpl &context, OpenMM::ATMForceImpl &impl) {
+        auto &transfers = of(context)->transfers;
+        const auto found = transfers.find(&impl.getOwner());
+        return found != transfers.end() && found->second.addForces(impl);
+    }
 
     template <class Part> std::shared_ptr<Part> share(Part &part) { return {shared_from_this(), &part}; }
 
@@ -151,6 +181,7 @@ private:
     Integration integration{device, evaluations};
     Trials trials{device};
     BondedScan bondedScan{device};
+    std::map<const OpenMM::Force *, Transfer> transfers;
     std::vector<const OpenMM::Force *> velocityChangers;
     std::string refusal;
 };

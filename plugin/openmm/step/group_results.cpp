@@ -62,6 +62,7 @@ void GroupResults::forget() {
         stale.energy.reset();
     }
     openSequel = nullptr;
+    nextScalar = FIRST_SCALAR_OF_PARTS;
 }
 
 bool GroupResults::has(const GroupRequest &request) {
@@ -70,10 +71,10 @@ bool GroupResults::has(const GroupRequest &request) {
 }
 
 // A sum is rounded in another way than one evaluation is, which DeterministicForces would not allow.
-bool GroupResults::mayCombine(const Requests &expected) const {
+bool GroupResults::mayPostpone(size_t count) const {
     const Fusion fusion = integration.device.fusion();
-    return expected.size() > 1 && 2 * expected.size() <= SCALAR_COUNT - FIRST_SCALAR_OF_PARTS &&
-           !wantsDerivatives && fusion.fuses_energy && fusion.fuses_forces;
+    return nextScalar + count <= SCALAR_COUNT && !wantsDerivatives && fusion.fuses_energy &&
+           fusion.fuses_forces;
 }
 
 double GroupResults::evaluate(const GroupRequest &request) {
@@ -88,28 +89,43 @@ double GroupResults::evaluate(const GroupRequest &request) {
     return energy;
 }
 
+GroupResults::Energy GroupResults::evaluatePostponed(const GroupRequest &request) {
+    const Evaluations::Postponement postponement(integration.evaluations, nextScalar);
+    const double onHost = evaluate(request);
+    if (leavesEnergies) // a blow-up leaves its mark in the forces, and the host would not learn of it
+        integration.device.openmmForcesWillChange();
+    return {onHost, {nextScalar++}};
+}
+
+void GroupResults::receive(std::vector<Energy> &energies) {
+    integration.evaluations.sendScalars();
+    for (Energy &energy : energies)
+        for (const int scalar : std::exchange(energy.scalars, {}))
+            energy.onHost += integration.evaluations.receiveEnergy(scalar);
+    nextScalar = FIRST_SCALAR_OF_PARTS;
+}
+
 void GroupResults::evaluateInParts(const Requests &expected) {
     const Division division = divide(expected, integration.device.presentGroups());
-    std::vector<double> energies(division.parts.size());
+    std::vector<Energy> energies(division.parts.size());
     // The last to be used is mostly the largest, and the host launches the others while that one runs.
     for (size_t i = energies.size(); i-- > 0;) {
         const GroupRequest &part = division.parts[i];
         if (!part.energy)
             continue;
-        const Evaluations::Postponement postponement(integration.evaluations, FIRST_SCALAR_OF_PARTS + int(i));
-        energies[i] = evaluate(part);
+        energies[i] = evaluatePostponed(part);
         if (part.forces)
             saveForces(&results[part.groups].forces->buffer);
     }
-    integration.evaluations.sendScalars();
-    for (size_t i = 0; i < energies.size(); i++)
-        if (division.parts[i].energy)
-            energies[i] += integration.evaluations.receiveEnergy(FIRST_SCALAR_OF_PARTS + int(i));
+    if (!leavesEnergies)
+        receive(energies);
     for (const auto &[groups, terms] : division.terms) {
-        double sum = 0;
-        for (const size_t term : terms)
-            sum += energies[term];
-        results[groups].energy = sum;
+        Energy &sum = results[groups].energy.emplace();
+        for (const size_t term : terms) {
+            sum.onHost += energies[term].onHost;
+            sum.scalars.insert(sum.scalars.end(), energies[term].scalars.begin(),
+                               energies[term].scalars.end());
+        }
     }
 }
 
@@ -119,7 +135,7 @@ bool GroupResults::supply(size_t place, const GroupRequest &request, bool both) 
         Requests expected = std::exchange(*openSequel, {});
         for (GroupRequest &each : expected)
             each.forces = each.forces && !results[each.groups].hasForces;
-        if (mayCombine(expected))
+        if (expected.size() > 1 && mayPostpone(2 * expected.size()))
             evaluateInParts(expected);
     }
     if (openSequel != nullptr)
@@ -129,9 +145,11 @@ bool GroupResults::supply(size_t place, const GroupRequest &request, bool both) 
     Result &result = results[request.groups];
     const GroupRequest wanted = {request.groups, request.forces || both,
                                  (request.energy || both) && !result.energy};
-    const double energy = evaluate(wanted);
-    if (wanted.energy)
-        result.energy = energy;
+    if (!wanted.energy)
+        evaluate(wanted);
+    else
+        result.energy =
+            leavesEnergies && mayPostpone(1) ? evaluatePostponed(wanted) : Energy{evaluate(wanted), {}};
     if (wanted.energy && wantsDerivatives)
         integration.device.context.getEnergyParameterDerivatives(result.derivatives);
     if (wanted.forces && !request.forces)

@@ -3,7 +3,7 @@
 //
 // A boosted integrator asks for the energy of all groups and of some, and then for the forces of each. So the
 // requests that followed an instruction the last time are expected again. Each group is then evaluated once,
-// energies are sums of those parts, and the host waits once for them all.
+// energies are sums of those parts, and the host waits once for them all, or not at all.
 #pragma once
 
 #include "openmm/step/integration.h"
@@ -17,10 +17,15 @@ struct GroupRequest {
 
 class GroupResults {
 public:
+    struct Energy {
+        double onHost = 0;
+        std::vector<int> scalars; // which are to be added
+    };
+
     struct Result {
         std::optional<DeviceVectors> forces;
         bool hasForces = false;
-        std::optional<double> energy;
+        std::optional<Energy> energy;
         std::map<std::string, double> derivatives; // that came with the energy, if they are wanted
     };
 
@@ -28,6 +33,9 @@ public:
     GroupResults(Integration &integration, bool wantsDerivatives,
                  std::function<void(const DeviceBuffer *)> saveForces)
         : integration(integration), wantsDerivatives(wantsDerivatives), saveForces(std::move(saveForces)) {}
+
+    // Whether the caller can take energies that are on the device.
+    bool leavesEnergies = false;
 
     void forget();
     bool has(const GroupRequest &request);
@@ -42,7 +50,9 @@ public:
 private:
     using Requests = std::vector<GroupRequest>;
 
-    bool mayCombine(const Requests &expected) const;
+    bool mayPostpone(size_t count) const;
+    Energy evaluatePostponed(const GroupRequest &request);
+    void receive(std::vector<Energy> &energies);
     void evaluateInParts(const Requests &expected);
     double evaluate(const GroupRequest &request);
 
@@ -52,6 +62,7 @@ private:
     std::map<unsigned, Result> results;
     std::map<size_t, Requests> sequels; // by the place of the first request for an energy
     Requests *openSequel = nullptr;
+    int nextScalar = FIRST_SCALAR_OF_PARTS;
 };
 
 } // namespace fastnb

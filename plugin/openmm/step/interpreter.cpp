@@ -1,7 +1,11 @@
 #include "openmm/step/interpreter.h"
 
 #include "openmm/step/group_results.h"
-#include "openmm/step/script/script.h"
+#include "openmm/step/script/device_routines.h"
+
+extern "C" {
+#include "step/globals.h"
+}
 
 #include <openmm/common/IntegrationUtilities.h>
 #include <openmm/reference/SimTKOpenMMUtilities.h>
@@ -38,7 +42,7 @@ struct LoadedUpdate {
                  bool placesSites = false)
         : written(std::move(given)),
           program(integration,
-                  {WrittenUpdate::FUNCTION, written.text.c_str(), 1 + int(written.values.results.size()),
+                  {WrittenUpdate::FUNCTION, written.text.c_str(), 1 + int(written.values.size()),
                    written.draws, written.readsForces, written.changesVelocities, written.sums,
                    written.solves, variableCount},
                   placesSites) {}
@@ -59,11 +63,15 @@ public:
         : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()),
           integration(std::move(given)), device(integration->device),
           script(device.context, integrator, integration->hasLooseSites(), device.config()->precision),
-          globals(script.vocabulary.firstDerivative + script.vocabulary.parameterNames.size()),
+          globals(device),
           results(*integration, script.vocabulary.usesDerivatives,
-                  [this](const DeviceBuffer *kept) { run(forceSaver, Forces::Latest, kept); }),
+                  [this](const DeviceBuffer *kept) { run(forceSaver, {}, Forces::Latest, kept); }),
           forceSaver(*integration, emptyUpdate(script.vocabulary.graph, true)),
           cmMotionRemover(*integration, emptyUpdate(script.vocabulary.graph, false)) {
+        globals.create(globals_create, script.vocabulary.slotCount());
+        if (device_info(device.config()->context)->has_fp64)
+            deviceRoutines = writeDeviceRoutines(script);
+        results.leavesEnergies = !deviceRoutines.empty();
         for (size_t i = 0; i < script.instructions.size(); i++)
             if (script.instructions[i].kind == Instruction::Kind::Update)
                 updates.try_emplace(i, *integration, std::move(script.instructions[i].update),
@@ -71,7 +79,10 @@ public:
         loadKineticEnergy(integrator); // to refuse it while OpenMM's kernel can still take over
     }
 
-    size_t updateCount() const { return updates.size(); }
+    std::string describe() const {
+        return std::string(deviceRoutines.empty() ? "" : "its energies and sums stay on the device, and ") +
+               "generated kernels, " + std::to_string(updates.size()) + " in all, move the atoms";
+    }
 
     void initialize(const OpenMM::System &system, const CustomIntegrator &integrator) override {
         integration->initialize(integrator.getRandomNumberSeed());
@@ -86,8 +97,9 @@ public:
         forcesAreValid = forcesAreValid && progressAfterStep == progress();
         for (size_t next = 0; next < script.instructions.size();)
             next = perform(next, context, integrator, forcesAreValid);
+        takeScalars();
         if (integration->isCMMotionDue())
-            run(cmMotionRemover, Forces::None);
+            run(cmMotionRemover, {}, Forces::None);
         writeParameters(context);
         integration->endStep(integrator.getStepSize());
         forcesAreValid = forcesAreValid && !device.compute().getAtomsWereReordered();
@@ -102,17 +114,19 @@ public:
         if (integration->evaluations.isComparing())
             return 0;
         readSettings(context, integrator);
-        run(*kinetic, kinetic->written.readsForces ? Forces::InOpenMMBuffer : Forces::None);
+        run(*kinetic, valuesOf(kineticValues),
+            kinetic->written.readsForces ? Forces::InOpenMMBuffer : Forces::None);
         return kinetic->program.sum();
     }
 
     void getGlobalVariables(ContextImpl & /*context*/, std::vector<double> &values) const override {
-        values.assign(globals.begin() + FIRST_GLOBAL_VARIABLE,
-                      globals.begin() + script.vocabulary.firstParameter);
+        device.call(globals_fetch, globals.get(), nullptr);
+        values.assign(onHost() + FIRST_GLOBAL_VARIABLE, onHost() + script.vocabulary.firstParameter);
     }
 
     void setGlobalVariables(ContextImpl & /*context*/, const std::vector<double> &values) override {
-        std::copy(values.begin(), values.end(), globals.begin() + FIRST_GLOBAL_VARIABLE);
+        for (size_t i = 0; i < values.size(); i++)
+            globals_set(globals.get(), FIRST_GLOBAL_VARIABLE + int(i), values[i]);
     }
 
     void getPerDofVariable(ContextImpl & /*context*/, int variable,
@@ -135,10 +149,22 @@ private:
 
     void loadKineticEnergy(const CustomIntegrator &integrator) {
         kinetic.emplace(*integration, script.writeKineticEnergy(integrator.getKineticEnergyExpression()));
+        kineticValues.setExpressions(script.vocabulary.graph, kinetic->written.values);
+    }
+
+    const double *onHost() const { return globals_on_host(globals.get()); }
+
+    void takeScalars() {
+        if (results.leavesEnergies)
+            device.call(globals_take_scalars, globals.get());
+    }
+
+    static GlobalRoutine routineOf(const Instruction &instruction, size_t place) {
+        return {int(place), int(instruction.inputs.size()), instruction.inputs.data()};
     }
 
     void setGlobal(int slot, double value, CustomIntegrator &integrator) {
-        globals[slot] = value;
+        globals_set(globals.get(), slot, value);
         if (slot != STEP_SIZE)
             return;
         integrator.setStepSize(value);
@@ -150,33 +176,68 @@ private:
         if (!integratedGroups) { // OpenMM reads these at the first use, and never again
             script.vocabulary.rereadTables(integrator);
             loadKineticEnergy(integrator);
+            if (!deviceRoutines.empty())
+                device.call(globals_attach, globals.get(), device.stepper(), deviceRoutines.c_str());
             integratedGroups = integrator.getIntegrationForceGroups();
         }
         setGlobal(STEP_SIZE, integrator.getStepSize(), integrator);
         tolerance = integrator.getConstraintTolerance();
-        double *value = globals.data() + script.vocabulary.firstParameter;
+        int slot = script.vocabulary.firstParameter;
         for (const std::string &name : script.vocabulary.parameterNames)
-            *value++ = context.getParameter(name);
+            globals_set(globals.get(), slot++, context.getParameter(name));
     }
 
     void writeParameters(ContextImpl &context) const {
         if (!script.setsParameters)
             return;
-        const double *value = globals.data() + script.vocabulary.firstParameter;
+        const double *value = onHost() + script.vocabulary.firstParameter;
         for (const std::string &name : script.vocabulary.parameterNames)
             if (const double wanted = *value++; wanted != context.getParameter(name))
                 context.setParameter(name, wanted);
     }
 
-    std::vector<double> valuesOf(const Routine &routine) const {
-        return routine.evaluate({globals.data(), nullptr, nullptr, nullptr},
-                                script.vocabulary.tables.entries().data());
+    // On the host.
+    std::vector<double> valuesOf(const Instruction &instruction) const {
+        if (const GlobalRoutine reader = routineOf(instruction, 0); results.leavesEnergies)
+            device.call(globals_fetch, globals.get(), &reader);
+        return instruction.expressions.evaluate({onHost(), nullptr, nullptr, nullptr},
+                                                script.vocabulary.tables.entries().data());
     }
 
-    void run(LoadedUpdate &update, Forces forces, const DeviceBuffer *kept = nullptr) {
-        std::vector<double> values = valuesOf(update.written.values);
+    void run(LoadedUpdate &update, std::vector<double> values, Forces forces,
+             const DeviceBuffer *kept = nullptr) {
         values.insert(values.begin(), tolerance);
         update.program.run(values.data(), forces, kept, &variables->buffer);
+    }
+
+    // Gives the host's stand-ins for them, which never change and so are not sent again.
+    std::vector<double> fillValuesOnDevice(size_t place) {
+        const Instruction &instruction = script.instructions[place];
+        const GlobalRoutine routine = routineOf(instruction, place);
+        std::vector<double> values(1 + instruction.roots.size());
+        values[0] = tolerance;
+        device.call(globals_fill, globals.get(), &routine,
+                    update_values(updates.at(place).program.prepare(values.data())));
+        return std::vector<double>(instruction.roots.size());
+    }
+
+    void runUpdate(size_t place, Forces forces, const DeviceBuffer *kept, CustomIntegrator &integrator) {
+        const Instruction &instruction = script.instructions[place];
+        std::vector<double> values =
+            instruction.isOnDevice ? fillValuesOnDevice(place) : valuesOf(instruction);
+        if (instruction.target >= 0)
+            takeScalars();
+        run(updates.at(place), std::move(values), forces, kept);
+        if (results.leavesEnergies && script.vocabulary.isVariable(instruction.target))
+            setToSum(instruction.target, {0, {SCALAR_OF_UPDATE}});
+        else if (instruction.target >= 0)
+            setGlobal(instruction.target, updates.at(place).program.sum(), integrator);
+    }
+
+    void setToSum(int slot, const GroupResults::Energy &sum) {
+        globals_set(globals.get(), slot, sum.onHost);
+        for (const int scalar : sum.scalars)
+            device.call(globals_add_scalar, globals.get(), slot, scalar);
     }
 
     // Evaluates what is not known, and says where an update finds the forces.
@@ -188,18 +249,21 @@ private:
             results.forget();
         const GroupRequest request = {needs.group < 0 ? unsigned(*integratedGroups) : 1U << needs.group,
                                       needs.forces, needs.energy};
-        if (!results.has(request))
+        if (!results.has(request)) {
             writeParameters(context);
+            takeScalars();
+        }
         areValid = false; // in case it throws
         const bool areLatest = results.supply(place, request, needs.both);
         areValid = true;
         const GroupResults::Result &result = results.of(request.groups);
-        globals[ENERGY] = result.energy.value_or(0);
+        if (needs.energy)
+            setToSum(ENERGY, *result.energy);
         const std::vector<std::string> &names = script.vocabulary.parameterNames;
         for (size_t i = 0; script.vocabulary.usesDerivatives && i < names.size(); i++) {
             const auto found = result.derivatives.find(names[i]);
-            globals[script.vocabulary.firstDerivative + i] =
-                found == result.derivatives.end() ? 0 : found->second;
+            globals_set(globals.get(), script.vocabulary.firstDerivative + int(i),
+                        found == result.derivatives.end() ? 0 : found->second);
         }
         if (!needs.forces)
             return {Forces::None, nullptr};
@@ -208,11 +272,12 @@ private:
 
     // Every global expression draws both numbers, as in OpenMM, so that a barostat gets the same ones after
     // them.
-    std::vector<double> evaluate(const Instruction &instruction) {
+    void drawGlobals() {
         integration->device.holdGenerator(true);
-        globals[GLOBAL_UNIFORM] = SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber();
-        globals[GLOBAL_GAUSSIAN] = SimTKOpenMMUtilities::getNormallyDistributedRandomNumber();
-        return valuesOf(instruction.expressions);
+        globals_set(globals.get(), GLOBAL_UNIFORM,
+                    SimTKOpenMMUtilities::getUniformlyDistributedRandomNumber());
+        globals_set(globals.get(), GLOBAL_GAUSSIAN,
+                    SimTKOpenMMUtilities::getNormallyDistributedRandomNumber());
     }
 
     // A barostat's energy queries clear the flag, though a rejected trial leaves the kept forces right. A
@@ -234,19 +299,23 @@ private:
         forcesAreValid = forcesAreValid && !instruction.invalidatesForces;
         switch (instruction.kind) {
         case Instruction::Kind::Update:
-            run(updates.at(place), forces, kept);
-            if (instruction.target >= 0)
-                setGlobal(instruction.target, updates.at(place).program.sum(), integrator);
+            runUpdate(place, forces, kept, integrator);
             break;
         case Instruction::Kind::Global:
-            setGlobal(instruction.target, evaluate(instruction)[0], integrator);
+            drawGlobals();
+            if (const GlobalRoutine routine = routineOf(instruction, place); instruction.isOnDevice)
+                device.call(globals_compute, globals.get(), &routine, instruction.target);
+            else
+                setGlobal(instruction.target, valuesOf(instruction)[0], integrator);
             break;
         case Instruction::Kind::UpdateState:
             writeParameters(context);
+            takeScalars();
             updateState(context, forcesAreValid);
             break;
         case Instruction::Kind::Condition:
-            if (const std::vector<double> sides = evaluate(instruction);
+            drawGlobals();
+            if (const std::vector<double> sides = valuesOf(instruction);
                 holds(instruction.comparison, sides[0], sides[1]))
                 break;
             [[fallthrough]];
@@ -259,7 +328,8 @@ private:
     const std::shared_ptr<Integration> integration;
     StepDevice &device;
     Script script;
-    std::vector<double> globals;
+    OnDevice<Globals, globals_destroy> globals;
+    std::string deviceRoutines; // empty if the host computes all
     GroupResults results;
     size_t atomCount = 0;
     double tolerance = 0;
@@ -267,6 +337,7 @@ private:
     std::map<size_t, LoadedUpdate> updates;   // by the place of their instruction
     LoadedUpdate forceSaver, cmMotionRemover; // which do nothing else
     std::optional<LoadedUpdate> kinetic;
+    Instruction kineticValues{Instruction::Kind::Update};
     std::optional<int> integratedGroups;
     std::pair<long long, long long> progressAfterStep = {-1, -1};
 };
@@ -308,11 +379,11 @@ private:
     // What is wrong with an integrator, OpenMM's kernel reports in its own time.
     Assignment choose(const CustomIntegrator &integrator) try {
         auto own = std::make_unique<Interpreter>(integration, integrator);
-        const std::string count = std::to_string(own->updateCount());
+        const std::string description = own->describe();
         chosen = std::move(own);
         if (typeid(integrator) == typeid(CustomIntegrator)) // a subclass in C++ could do anything in a step
             integration->device.countOwnIntegrator();
-        return {Route::Own, "generated kernels, " + count + " in all, move the atoms", ""};
+        return {Route::Own, description, ""};
     } catch (const Error &error) {
         return {Route::Stock, error.cause(), ""};
     } catch (const std::exception &error) {

@@ -330,3 +330,63 @@ def test_tabulated_functions_of_globals_follow_stock(gpu):
         context.getIntegrator().getTabulatedFunction(0).setFunctionParameters([0, 2, 3, 5], 0, 3.5)
     twins.assert_follows(6)
     assert_same_variables(twins)
+
+
+ON_DEVICE = "its energies and sums stay on the device"
+
+
+def rescaling():
+    """A thermostat of one sum, with a long chain of globals that follow from it."""
+    return custom(
+        *("addUpdateContextState", *KICK, *DRIFT, "twice += m*v*v", "scale = sqrt(target/twice)"),
+        *(f"mean = 0.9*mean + scale/{count}" for count in range(1, 70)),
+        *("v = v*(1 + (scale - 1)/5 + mean/1e4)", "work = work + energy/1e3 + min(scale, 1)^3"),
+        twice=0,
+        scale=1,
+        mean=0,
+        target=4000,
+        work=0,
+    )
+
+
+def test_globals_that_follow_from_sums_and_energies_stay_on_the_device(gpu):
+    twins = Twins(gpu, molecules.solution(), rescaling)
+    twins.assert_follows(5, ON_DEVICE)
+    assert_same_variables(twins, 1e-4)
+    for context in twins:
+        context.getIntegrator().step(1)
+        context.getIntegrator().setGlobalVariableByName("mean", 90)
+        context.getIntegrator().setGlobalVariableByName("target", 2000)
+    twins.assert_follows(3)
+    twins.stock.loadCheckpoint(twins.own.createCheckpoint())
+    assert_same_variables(twins, 1e-12)
+
+
+def test_reading_a_global_changes_nothing(gpu):
+    ends = []
+    for reads in (False, True):
+        context = start(gpu, molecules.solution(), rescaling())
+        integrator = context.getIntegrator()
+        for _ in range(4):
+            integrator.step(2)
+            if reads:
+                integrator.getGlobalVariableByName("work")
+        ends.append([integrator.getGlobalVariableByName(name) for name in ("work", "mean", "twice")])
+    assert ends[0] == pytest.approx(ends[1], rel=1e-5)
+
+
+def test_a_condition_sees_what_the_device_computed(gpu):
+    def metropolis():
+        return custom(
+            *("before = energy", "saved = x", *KICK, *DRIFT, "rise = energy - before"),
+            *("if rise > limit", "x = saved", "v = -v", "rejected = rejected + 1", "limit = 1e9", "endBlock"),
+            per_dof=("x1", "saved"),
+            before=0,
+            rise=0,
+            limit=-1e9,
+            rejected=0,
+        )
+
+    twins = Twins(gpu, molecules.solution(), metropolis)
+    twins.assert_follows(4, ON_DEVICE)
+    assert [each.getIntegrator().getGlobalVariableByName("rejected") for each in twins] == [1, 1]

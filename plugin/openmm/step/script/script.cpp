@@ -101,6 +101,7 @@ public:
             return;
         Instruction &open = instructions.back();
         open.update = writer->finish();
+        open.setExpressions(vocabulary.graph, open.update.values);
         writer.reset();
         // It keeps the forces for later updates, even if its own use of them has folded away.
         open.update.readsForces = open.needs.forces;
@@ -118,7 +119,7 @@ private:
         for (const Lepton::ParsedExpression &expression : computation.expressions)
             roots.push_back(vocabulary.readGlobal(expression.getRootNode()));
         Instruction &instruction = instructions.emplace_back(kind, computation.needs);
-        instruction.expressions = Routine(vocabulary.graph, roots);
+        instruction.setExpressions(vocabulary.graph, std::move(roots));
         instruction.comparison = computation.comparison;
         instruction.invalidatesForces = computation.invalidatesForces;
         return instruction;

@@ -2,6 +2,7 @@
 // update.
 #pragma once
 
+#include "openmm/expression/routine.h"
 #include "openmm/step/script/update_writer.h"
 
 #include <openmm/internal/CustomIntegratorUtilities.h>
@@ -20,11 +21,20 @@ struct Instruction {
 
     explicit Instruction(Kind kind, Needs needs = {}) : kind(kind), needs(needs) {}
 
+    void setExpressions(const Graph &graph, std::vector<NodeId> given) {
+        roots = std::move(given);
+        expressions = Routine(graph, roots);
+        inputs = expressions.indicesOf(GLOBALS);
+    }
+
     Kind kind;
     Needs needs;
     bool invalidatesForces = false, placesSites = false;
     WrittenUpdate update;
-    Routine expressions; // a global's value, or the two sides of a condition
+    std::vector<NodeId> roots; // a global's value, the two sides of a condition, or an update's values
+    Routine expressions;       // of those
+    std::vector<int> inputs;   // the globals that they read
+    bool isOnDevice = false;   // where they are computed
     OpenMM::CustomIntegratorUtilities::Comparison comparison = OpenMM::CustomIntegratorUtilities::EQUAL;
     int target = -1; // the global that it sets, or sums to
     size_t jump = 0; // where it goes on, unless it is a condition that holds

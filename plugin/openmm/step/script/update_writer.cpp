@@ -170,7 +170,7 @@ WrittenUpdate UpdateWriter::finish() {
     update.text = std::string("FUNCTION mixed ") + WrittenUpdate::FUNCTION +
                   "(Update update, Atom *atom) {\nmixed sum = 0;\n" + loads + body + stores +
                   (movesAtoms ? "commit_shift(atom);\n" : "") + "return sum;\n}\n";
-    update.values = Routine(graph, hoisted);
+    update.values = hoisted;
     return std::move(update);
 }
 

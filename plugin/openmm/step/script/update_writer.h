@@ -1,7 +1,6 @@
 // Writes a run of a CustomIntegrator's per-atom computations and constraints as the code of one update.
 #pragma once
 
-#include "openmm/expression/routine.h"
 #include "openmm/expression/statements.h"
 #include "openmm/step/script/vocabulary.h"
 
@@ -14,7 +13,7 @@ struct WrittenUpdate {
     static constexpr const char *FUNCTION = "generated_update";
 
     std::string text;
-    Routine values; // from the globals. They follow the constraints' tolerance in `update.values`
+    std::vector<NodeId> values; // from the globals. They follow the constraints' tolerance in `update.values`
     int draws = 0, solves = 0;
     int size = 0; // the work that it gives a compiler, as Statements counts it
     bool readsForces = false, changesVelocities = false, sums = false;

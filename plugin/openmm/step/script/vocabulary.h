@@ -36,6 +36,10 @@ public:
     int globalTarget(const std::string &name) const { return globalTargets[name]; }
     int perDofTarget(const std::string &name) const { return perDofTargets[name]; }
 
+    // One of the integrator's own.
+    bool isVariable(int slot) const { return slot >= FIRST_GLOBAL_VARIABLE && slot < firstParameter; }
+    int slotCount() const { return firstDerivative + int(parameterNames.size()); }
+
     // Takes the tabulated functions' present values. Throws if their shapes have changed.
     void rereadTables(const OpenMM::CustomIntegrator &integrator);
 
