@@ -1,78 +1,61 @@
-"""Energy drift without a thermostat, for stock and each mesh method. The System must have no barostat."""
+"""Energy drift without a thermostat, for stock and for fastnb, in kT a nanosecond and degree of freedom."""
 
 import argparse
-import lzma
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import openmm
-from samples import ENGINES, Sample
+from jobs import JOBS
+from samples import Sample, mean_and_error, minimized, parser_with_device
 
-SAMPLES, BLOCKS, SETTLING_STEPS = 500, 10, 500
+SAMPLES, SETTLING_STEPS, STEPS_BETWEEN_STARTS = 100, 200, 3000
 KT = 2.494  # kJ/mol at 300 K
 
 
-def read_xml(path: Path) -> Any:
-    """The file may be compressed with xz."""
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rt") as file:
-        return openmm.XmlSerializer.deserialize(file.read())
+def starts(sample: Sample, options: argparse.Namespace) -> list[openmm.State]:
+    integrator = openmm.LangevinMiddleIntegrator(300, 5, options.step_size)
+    context = sample.start(options.engines[-1], integrator, options)
+    states = []
+    for _ in range(1 + options.runs):
+        integrator.step(STEPS_BETWEEN_STARTS)
+        states.append(context.getState(positions=True, velocities=True))
+    return states[1:]
 
 
-def load(arguments: argparse.Namespace) -> Sample:
-    system, state = read_xml(arguments.system), read_xml(arguments.state)
-    system.setDefaultPeriodicBoxVectors(*state.getPeriodicBoxVectors())
-    return Sample(system, state.getPositions(asNumpy=True)._value)
-
-
-def equilibrated(sample: Sample, arguments: argparse.Namespace) -> openmm.State:
-    integrator = openmm.LangevinMiddleIntegrator(300, 1, arguments.step_size)
-    context = sample.start("Auto", integrator, arguments.platform)
-    integrator.step(5000)
-    return context.getState(positions=True, velocities=True)
-
-
-def start_run(
-    sample: Sample, start: openmm.State, engine: str, arguments: argparse.Namespace
-) -> openmm.Context:
-    integrator = openmm.VerletIntegrator(arguments.step_size)
-    integrator.setConstraintTolerance(arguments.tolerance)
-    context = sample.start(engine, integrator, arguments.platform)
+def drift(context: openmm.Context, start: openmm.State, steps: int) -> float:
+    """The slope of a straight line through the total energy, in kJ/mol/ns."""
     context.setState(start)
-    return context
-
-
-def drift(context: openmm.Context, steps: int) -> str:
-    """The error treats the energy as a random walk."""
-    system, integrator = context.getSystem(), context.getIntegrator()
-    integrator.step(SETTLING_STEPS)
-    energies = []
+    context.getIntegrator().step(SETTLING_STEPS)
+    times, energies = [], []
     for _ in range(SAMPLES):
-        integrator.step(steps // SAMPLES)
+        context.getIntegrator().step(steps // SAMPLES)
         state = context.getState(energy=True)
+        times.append(state.getTime()._value / 1000)
         energies.append((state.getPotentialEnergy() + state.getKineticEnergy())._value)
+    return float(np.polyfit(times, energies, 1)[0])
+
+
+def compare(sample: Sample, options: argparse.Namespace) -> None:
+    system, states = sample.system, starts(sample, options)
     atoms = sum(system.getParticleMass(atom)._value > 0 for atom in range(system.getNumParticles()))
     freedoms = 3 * atoms - system.getNumConstraints() - 3
-    blocks = np.reshape(energies, (BLOCKS, -1)).mean(axis=1) / (KT * freedoms)
-    nanoseconds = steps // SAMPLES * SAMPLES * integrator.getStepSize()._value / 1000
-    rates = np.diff(blocks) * BLOCKS / nanoseconds
-    return f"{rates.mean():9.2e} +- {rates.std(ddof=1) / np.sqrt(len(rates)):.1e} kT/ns a degree of freedom"
+    for engine in options.engines:
+        integrator = openmm.VerletIntegrator(options.step_size)
+        integrator.setConstraintTolerance(options.tolerance)
+        context = sample.start(engine, integrator, options)
+        rates = [drift(context, state, options.steps) / (KT * freedoms) for state in states]
+        print("{:6} {:9.2e} +- {:.1e}".format(engine, *mean_and_error(rates)), flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("system", type=Path, help="a System's XML, with stock forces")
-    parser.add_argument("state", type=Path, help="a State's XML, with positions")
-    parser.add_argument("--platform", default="CUDA")
-    parser.add_argument("--steps", type=int, default=250000)
+    parser = parser_with_device(__doc__)
+    parser.add_argument("job", choices=("plain", "large", "all_bonds", "gbn2", "obc"))
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--steps", type=int, default=50000, help="of each run")
     parser.add_argument("--step-size", type=float, default=0.002, help="in ps")
     parser.add_argument("--tolerance", type=float, default=1e-7, help="of the constraints")
-    parser.add_argument("--engines", nargs="+", default=ENGINES, choices=[*ENGINES, "Auto"])
-    arguments = parser.parse_args()
-    sample = load(arguments)
-    start = equilibrated(sample, arguments)
-    for engine in arguments.engines:
-        print(f"{engine:8} {drift(start_run(sample, start, engine, arguments), arguments.steps)}")
+    options = parser.parse_args()
+    job = JOBS[options.job]()
+    compare(minimized(Sample(job.system, job.positions), options), options)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import openmm
 from openmm import app
-from samples import Array, Sample, minimized, water
+from samples import Array, Sample, minimized, parser_with_device, water
 
-ENGINES = {"stock": "stock", "fastnb": "Auto"}
 # Kelvin and bar. The first is the base, and each other is about as far from it as the distributions are wide.
 CONDITIONS = {"base": (300, 1), "warmer": (308, 1), "denser": (300, 401)}
 WATERS, FRICTION, STEPS_BETWEEN = 600, 5, 100
@@ -31,7 +30,7 @@ def villin() -> tuple[Sample, int]:
 def equilibrated(
     sample: Sample, engine: str, kelvin: float, step: float, options: argparse.Namespace
 ) -> openmm.Context:
-    context = sample.start(engine, openmm.LangevinMiddleIntegrator(kelvin, FRICTION, step), options.platform)
+    context = sample.start(engine, openmm.LangevinMiddleIntegrator(kelvin, FRICTION, step), options)
     context.getIntegrator().step(options.samples * STEPS_BETWEEN // 20)
     return context
 
@@ -72,9 +71,9 @@ def sample_protein(protein: Sample, solute: int, engine: str, options: argparse.
 
 
 def sample(options: argparse.Namespace) -> None:
-    box = minimized(water(WATERS), options.platform)
+    box = minimized(water(WATERS), options)
     protein, solute = villin()
-    protein = minimized(protein, options.platform)
+    protein = minimized(protein, options)
     system = protein.system
     bonds = sum(system.getConstraintParameters(i)[0] < solute for i in range(system.getNumConstraints()))
     results = {
@@ -82,10 +81,10 @@ def sample(options: argparse.Namespace) -> None:
             [[solute, bonds, 0], [system.getNumParticles() - solute, system.getNumConstraints() - bonds, 3]]
         )
     }
-    for name, engine in ENGINES.items():
-        results[f"{name} protein"] = sample_protein(protein, solute, engine, options)
+    for engine in options.engines:
+        results[f"{engine} protein"] = sample_protein(protein, solute, engine, options)
         for label, condition in CONDITIONS.items():
-            results[f"{name} {label}"] = sample_water(box, engine, condition, options)
+            results[f"{engine} {label}"] = sample_water(box, engine, condition, options)
     np.savez(options.file, **results)
 
 
@@ -122,7 +121,7 @@ def check(options: argparse.Namespace) -> None:
     from physical_validation import ensemble, kinetic_energy
 
     results = np.load(options.file)
-    for name in ENGINES:
+    for name in options.engines:
         waters = {}
         for label, condition in CONDITIONS.items():
             observed = dict(
@@ -152,10 +151,9 @@ def check(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_device(__doc__)
     parser.add_argument("command", choices=("sample", "check"))
     parser.add_argument("file", type=Path, help="an .npz file")
-    parser.add_argument("--platform", default="CUDA")
     parser.add_argument("--samples", type=int, default=2000, help=f"of water, {STEPS_BETWEEN} steps apart")
     options = parser.parse_args()
     (sample if options.command == "sample" else check)(options)

@@ -1,5 +1,7 @@
 """Systems for the benchmarks, and Contexts that run them with stock OpenMM or with fastnb."""
 
+import argparse
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +13,7 @@ import fastnb
 
 Array = NDArray[np.float64]
 
-ENGINES = ("stock", "BSpline", "Prolate")
+ENGINES = ("stock", "fastnb")
 
 
 @dataclass
@@ -19,21 +21,25 @@ class Sample:
     system: openmm.System
     positions: Array
 
-    def start(self, engine: str, integrator: openmm.Integrator, platform: str) -> openmm.Context:
-        """`engine` is "stock", or a mesh method of fastnb."""
-        system = openmm.XmlSerializer.clone(self.system)
-        if engine != "stock":
-            fastnb.accelerate(system)
-            for force in filter(fastnb.FastNonbondedForce.isinstance, system.getForces()):
-                fastnb.FastNonbondedForce.cast(force).setMeshMethod(
-                    getattr(fastnb.FastNonbondedForce, engine)
-                )
-        context = openmm.Context(
-            system, integrator, openmm.Platform.getPlatform(platform), {"Precision": "mixed"}
-        )
+    def start(
+        self, engine: str, integrator: openmm.Integrator, options: argparse.Namespace
+    ) -> openmm.Context:
+        if engine == "fastnb":
+            fastnb.enable(always=True)
+        platform = openmm.Platform.getPlatform(options.platform)
+        context = openmm.Context(self.system, integrator, platform, {"Precision": options.precision})
+        fastnb.disable()
         context.setPositions(self.positions)
         context.setVelocitiesToTemperature(300, 1)
         return context
+
+
+def parser_with_device(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--platform", default="CUDA")
+    parser.add_argument("--precision", default="mixed")
+    parser.add_argument("--engines", nargs="+", default=ENGINES, choices=ENGINES)
+    return parser
 
 
 def langevin() -> openmm.Integrator:
@@ -49,13 +55,12 @@ def water(molecules: int, shape: str = "cube") -> Sample:
     return Sample(system, np.array(modeller.positions._value))
 
 
-def minimized(sample: Sample, platform: str) -> Sample:
-    context = sample.start("stock", langevin(), platform)
-    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=50)
+def minimized(sample: Sample, options: argparse.Namespace) -> Sample:
+    context = sample.start(options.engines[-1], langevin(), options)
+    openmm.LocalEnergyMinimizer.minimize(context, maxIterations=200)
     return Sample(sample.system, context.getState(positions=True).getPositions(asNumpy=True)._value)
 
 
-def mean_and_error(values: Array, blocks: int = 10) -> tuple[float, float]:
-    """The standard error comes from block averages."""
-    means = [block.mean() for block in np.array_split(values, blocks)]
-    return float(np.mean(means)), float(np.std(means, ddof=1) / np.sqrt(blocks))
+def mean_and_error(runs: Sequence[float]) -> tuple[float, float]:
+    """The standard error comes from the scatter of independent runs."""
+    return float(np.mean(runs)), float(np.std(runs, ddof=1) / np.sqrt(len(runs)))

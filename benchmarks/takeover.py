@@ -14,14 +14,15 @@ from functools import partial
 
 import numpy as np
 import openmm as mm
-from rounds import Case
 from samples import Array, Sample, langevin
 
 import fastnb
+from fastnb._cli import samples as cli
+from fastnb._cli.timing import TimedRun
 
 SPACING = 0.3104  # of water's lattice, in nm
 SHAPE = np.array([[0, 0, 0], [0.0757, 0.0586, 0], [-0.0757, 0.0586, 0]])
-SECONDS = 0.08  # in each of two rounds
+SECONDS = 0.06  # in each of two rounds
 
 
 def lattice(side: int, spacing: float) -> tuple[mm.System, Array]:
@@ -130,17 +131,17 @@ class Job:
 
 
 JOBS = [
-    *(Job("PME", partial(water, side)) for side in (5, 6, 7, 8, 10)),
-    *(Job("plain cutoff", partial(water, side, "CutoffPeriodic")) for side in (5, 7, 9, 10, 11)),
-    Job("plain cutoff and Custom", partial(with_custom, 9)),
-    *(Job(method, partial(water, 10, method)) for method in ("NoCutoff", "Ewald")),
-    Job("PME and a group", partial(with_group, 8)),
+    *(Job("PME", partial(water, side)) for side in (3, 5, 7)),
+    *(Job("plain cutoff", partial(water, side, "CutoffPeriodic")) for side in (3, 7, 9, 11)),
+    *(Job("plain cutoff and Custom", partial(with_custom, side)) for side in (6, 9)),
+    *(Job("NoCutoff", partial(water, side, "NoCutoff")) for side in (1, 10)),
+    *(Job("Ewald", partial(water, side, "Ewald")) for side in (5, 10)),
+    Job("PME and a group", partial(with_group, 6)),
     Job("a group alone", partial(group_alone, 20)),
-    *(Job("dilute beads", partial(beads, side, 1.7)) for side in (13, 20)),
-    *(Job("dense beads", partial(beads, side, 0.75)) for side in (13, 20)),
-    Job("table on OpenMM's list", partial(with_table, 20), absorb=False),
-    Job("hydrogen bonds", partial(with_hydrogen_bonds, 14)),
-    Job("table", partial(with_table, 31)),
+    *(Job("dilute beads", partial(beads, side, 1.7)) for side in (6, 13, 19)),
+    Job("dense beads", partial(beads, 13, 0.75)),
+    Job("table on OpenMM's list", partial(with_table, 14), absorb=False),
+    Job("hydrogen bonds", partial(with_hydrogen_bonds, 9)),
 ]
 
 
@@ -182,19 +183,19 @@ def prepare(job: Job, engine: str, platform: str) -> tuple[Array, bool]:
 
 def measure(job: Job, positions: Array, platform: str) -> str:
     sample = Sample(job.build().system, positions)
-    cases, starts = [], []
+    runs, starts = [], []
     for engine in ("stock", "always"):
         choose(job, engine)
         context, seconds = start(sample, platform)
         if is_taken(context) != (engine == "always"):
             raise RuntimeError(f"{job.name} is on the wrong engine:\n{fastnb.explain(context)}")
-        context.setVelocitiesToTemperature(300, 1)
-        cases.append(Case(context, partial(context.getIntegrator().step, 250), units=250))
-        cases[-1].fit_to(SECONDS)
+        state = context.getState(positions=True, parameters=True)
+        timed = cli.Sample(job.name, sample.system, cli.configuration_of(state))
+        runs.append(TimedRun(timed, [context], context.getIntegrator().step, SECONDS))
         starts.append(seconds)
-    for case in cases * 2:
-        case.time_round()
-    stock, fast = (case.microseconds for case in cases)
+    for run in runs * 2:
+        run.time_round()
+    stock, fast = (np.mean(run.us_per_step) for run in runs)
     return (
         f"{job.name:24} {len(positions):6} {stock:7.1f} {fast:7.1f} {stock / fast:6.2f}"
         f" {starts[0]:9.2f} {starts[1]:7.2f} {starts[1] / starts[0]:6.2f}"
