@@ -141,7 +141,7 @@ JOBS = [
     *(Job("dilute beads", partial(beads, side, 1.7)) for side in (6, 13, 19)),
     Job("dense beads", partial(beads, 13, 0.75)),
     Job("table on OpenMM's list", partial(with_table, 14), absorb=False),
-    Job("hydrogen bonds", partial(with_hydrogen_bonds, 9)),
+    *(Job("hydrogen bonds", partial(with_hydrogen_bonds, side)) for side in (4, 9)),
 ]
 
 

@@ -46,7 +46,7 @@ typedef struct KernelConfig {
 typedef struct Chain Chain; // see stages.h
 
 // The tuning follows from the device. FASTNB_TUNING="name=value,..." overrides it, for tests and benchmarks.
-Status config_choose_tuning(KernelConfig *config, Repeatability repeatability);
+Status config_choose_tuning(KernelConfig *config, int atom_count, Repeatability repeatability);
 
 // As many of these blocks as a compute unit can hold. A compiler ignores a bound that asks for more.
 int config_possible_blocks(const KernelConfig *config, int blocks);

@@ -66,7 +66,7 @@ static Status turn_knobs(const Knob *knobs, const char *settings) {
     return STATUS_OK;
 }
 
-Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
+Status config_choose_tuning(KernelConfig *config, int atom_count, Repeatability repeatability) {
     const DeviceInfo *device = device_info(config->context);
     const SumKind most_sums =
         repeatability == REPEATS_ALWAYS ? SUMS_INTEGER : fastest_sums(device, config->precision);
@@ -100,6 +100,10 @@ Status config_choose_tuning(KernelConfig *config, Repeatability repeatability) {
         {"streams", &tuning->streams, 1, 2},
         {0},
     };
+    // Without graphs the host sets the pace of a small System, and the events between streams add to its
+    // work.
+    if (!device->has_graphs && !device->is_cpu && atom_count < 256 * device->compute_units)
+        tuning->overlap = 0;
     const char *settings = getenv("FASTNB_TUNING");
     TRY(turn_knobs(knobs, settings ? settings : ""));
     if (tuning->lanes != 1 && tuning->lanes != 32 && tuning->lanes != 64)

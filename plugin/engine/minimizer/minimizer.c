@@ -13,11 +13,14 @@ _Static_assert(SEARCH_SIZE <= MINIMIZER_BLOCK, "one block copies the search's st
 
 // Evaluations between two looks at the search. Those after its end are wasted.
 enum { LARGEST_BATCH = 16 };
+// Larger Systems give back their vectors, which are a third of their memory. For these that would cost time.
+enum { MOST_ATOMS_TO_KEEP_VECTORS = 10000 };
 
 struct Minimizer {
     Stepper *stepper;
-    Owner owner;
+    Owner owner, vectors;
     int atom_count, constraint_count, blocks;
+    bool has_vectors;
     Constraint *constraints;
     double *host_positions, *host_gradient; // with room for four numbers an atom
 
@@ -73,13 +76,6 @@ static Status initialize(Minimizer *minimizer, const Constraint *constraints) {
     TRY(OWN_ARRAY(owner, minimizer->host_positions, 4 * count));
     TRY(OWN_ARRAY(owner, minimizer->host_gradient, 4 * count));
     TRY(initialize_springs(minimizer));
-    DeviceBuffer *const points[] = {&minimizer->initial, &minimizer->base, &minimizer->trial};
-    DeviceBuffer *const vectors[] = {&minimizer->direction, &minimizer->gradient, &minimizer->base_gradient};
-    for (int i = 0; i < 3; i++) {
-        TRY(own_buffer(owner, config, config_mixed4(config), count, points[i]));
-        TRY(own_buffer(owner, config, config_real(config, 4), count, vectors[i]));
-    }
-    TRY(own_buffer(owner, config, config_real(config, 4), count * 2 * HISTORY, &minimizer->history));
     TRY(own_buffer(owner, config, config_precise(config), (size_t)minimizer->blocks * SUM_COUNT,
                    &minimizer->partial_sums));
     TRY(own_buffer(owner, config, config_precise(config), SEARCH_SIZE, &minimizer->search));
@@ -111,6 +107,7 @@ void minimizer_destroy(Minimizer *minimizer) {
     if (!minimizer)
         return;
     runtime_retire_plans(minimizer->stepper->runtime); // for its wait
+    owner_release(&minimizer->vectors);
     owner_release(&minimizer->owner);
     free(minimizer);
 }
@@ -210,7 +207,20 @@ static Status descend(Minimizer *minimizer, const MinimizerJob *job, double stif
 
 // As OpenMM does, it makes the springs ten times as stiff until the constraints are met. It starts afresh
 // where they were far off, and goes back to the start if two rounds have brought no gain.
-Status minimizer_run(Minimizer *minimizer, const MinimizerJob *job, bool *is_stuck) {
+static Status allocate_vectors(Minimizer *minimizer) {
+    const KernelConfig *config = &minimizer->stepper->config;
+    Owner *owner = &minimizer->vectors;
+    const size_t count = (size_t)minimizer->atom_count;
+    DeviceBuffer *const points[] = {&minimizer->initial, &minimizer->base, &minimizer->trial};
+    DeviceBuffer *const vectors[] = {&minimizer->direction, &minimizer->gradient, &minimizer->base_gradient};
+    for (int i = 0; i < 3; i++) {
+        TRY(own_buffer(owner, config, config_mixed4(config), count, points[i]));
+        TRY(own_buffer(owner, config, config_real(config, 4), count, vectors[i]));
+    }
+    return own_buffer(owner, config, config_real(config, 4), count * 2 * HISTORY, &minimizer->history);
+}
+
+static Status stiffen_springs(Minimizer *minimizer, const MinimizerJob *job, bool *is_stuck) {
     TRY(copy_positions(minimizer, &minimizer->initial));
     TRY(copy_positions(minimizer, &minimizer->base));
     double stiffness = 100 / job->constraint_tolerance, earlier_errors[2] = {INFINITY, INFINITY};
@@ -232,4 +242,17 @@ Status minimizer_run(Minimizer *minimizer, const MinimizerJob *job, bool *is_stu
             TRY(copy_positions(minimizer, &minimizer->base));
         }
     }
+}
+
+Status minimizer_run(Minimizer *minimizer, const MinimizerJob *job, bool *is_stuck) {
+    if (!minimizer->has_vectors)
+        TRY(allocate_vectors(minimizer));
+    minimizer->has_vectors = true;
+    TRY(stiffen_springs(minimizer, job, is_stuck));
+    if (minimizer->atom_count > MOST_ATOMS_TO_KEEP_VECTORS) {
+        TRY(device_stream_synchronize(minimizer->stepper->config.stream));
+        owner_release(&minimizer->vectors);
+        minimizer->has_vectors = false;
+    }
+    return STATUS_OK;
 }

@@ -199,9 +199,10 @@ static Status add_stages(Module *module, Chain *trunk) {
     DeviceKernel *with_energy = evaluation->forces ? kernels->both : kernels->energy;
     chain.kind = STAGE_PAIRS;
     // Behind a spread, the first wave of pairs takes the room of the transform, which only a longer kernel
-    // hides.
+    // hides. Few atoms leave room for both.
     if (chain.track == TRACK_BULK && chain.last == trunk->last)
-        chain_start_line(&chain, pair_list_waves(&pass->list) >= atoms->config->tuning.line_waves);
+        chain_start_line(&chain, atoms_are_few(atoms) ||
+                                     pair_list_waves(&pass->list) >= atoms->config->tuning.line_waves);
     return launch(pass, &chain, evaluation->energy ? with_energy : kernels->forces, pair_warps,
                   kernels->sizes.pairs, ARGUMENTS(PAIR_ARGUMENTS));
 }

@@ -35,7 +35,7 @@ static Status reserve_tasks(Runtime *runtime, int module_count) {
 static Status initialize(Runtime *runtime) {
     const RuntimeSetup *setup = &runtime->setup;
     TRY(runtime_check_device(setup->context, setup->precision));
-    TRY(config_choose_tuning(&runtime->config, setup->repeatability));
+    TRY(config_choose_tuning(&runtime->config, setup->atom_count, setup->repeatability));
     TRY(schedule_initialize(&runtime->schedule, &runtime->config));
     TRY(reserve_tasks(runtime, 0));
     if (setup->has_no_pairs)

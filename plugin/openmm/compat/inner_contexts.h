@@ -15,11 +15,16 @@ inline std::uintptr_t bytesBetween(const void *first, const void *second) {
     return reinterpret_cast<std::uintptr_t>(second) - reinterpret_cast<std::uintptr_t>(first);
 }
 
+// As both kinds of inner Context have it. No molecule could take such a step.
+inline bool hasIdleIntegrator(OpenMM::ContextImpl &context) {
+    const OpenMM::Integrator &integrator = context.getIntegrator();
+    return typeid(integrator) == typeid(OpenMM::VerletIntegrator) && integrator.getStepSize() == 1;
+}
+
 // Both are members of its Impl, where the integrator follows the System.
 inline bool isInsideCustomCVForce(OpenMM::ContextImpl &context) {
-    const OpenMM::Integrator &integrator = context.getIntegrator();
-    return bytesBetween(&context.getSystem(), &integrator) == sizeof(OpenMM::System) &&
-           typeid(integrator) == typeid(OpenMM::VerletIntegrator) && integrator.getStepSize() == 1;
+    return bytesBetween(&context.getSystem(), &context.getIntegrator()) == sizeof(OpenMM::System) &&
+           hasIdleIntegrator(context);
 }
 
 // An explicit instantiation may name private members.

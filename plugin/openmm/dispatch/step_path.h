@@ -34,6 +34,8 @@ public:
     virtual OpenMM::KernelImpl *createKernel(const std::string &name) = 0;
     // For a kernel of OpenMM's Drude plugin, which only that can make. It gives that one or another.
     virtual OpenMM::KernelImpl *replaceKernel(std::unique_ptr<OpenMM::KernelImpl> stock) = 0;
+    // Before the integrator has asked for its kernel.
+    virtual bool expectsToTakeSteps() = 0;
     virtual void forcesAreInitialized() = 0;
     // After every force has had its turn at the start of a step.
     virtual void stateWasUpdated() = 0;

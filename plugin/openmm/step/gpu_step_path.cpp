@@ -28,6 +28,8 @@
 namespace fastnb {
 namespace {
 
+std::vector<std::string> kernelNames();
+
 class GpuStepPath : public StepPath, public std::enable_shared_from_this<GpuStepPath> {
 public:
     GpuStepPath(std::shared_ptr<GpuEngine> engine, const StepRequest &request, bool overlaps)
@@ -66,6 +68,17 @@ public:
         if (name == OpenMM::IntegrateDrudeLangevinStepKernel::Name() && canUpdate(drudeLangevinRefusal))
             return createDrudeLangevinKernel(share(integration));
         return orderKernel(name, stock.release(), share(device));
+    }
+
+    bool expectsToTakeSteps() override {
+        std::vector<std::string> own = kernelNames();
+        own.push_back(OpenMM::IntegrateDrudeLangevinStepKernel::Name());
+        const auto isOwn = [&](const std::string &name) {
+            return std::count(own.begin(), own.end(), name) > 0;
+        };
+        const std::vector<std::string> wanted = kernelNamesOfIntegrator(device.context);
+        return !hasIdleIntegrator(device.context) && std::all_of(wanted.begin(), wanted.end(), isOwn) &&
+               integration.refusal().empty();
     }
 
     void forcesAreInitialized() override {

@@ -178,8 +178,11 @@ void Choice::standAsideIfSlower(bool anySize) {
         if (assignment.route == Route::General)
             least = std::min(least, MIN_PARTICLES_WITH_CUSTOM_PAIRS);
     }
+    StepPath *const path = stepPathOf(context);
     if (!hasNonbonded && context.getPlatform().getName() == "OpenCL")
         least = MIN_PARTICLES_WITH_CUSTOM_ALONE_ON_OPENCL;
+    else if (path != nullptr && path->expectsToTakeSteps())
+        least = 0;
     if (context.getSystem().getNumParticles() < least)
         return standAside("fastnb may be no faster below " + std::to_string(least) + " particles",
                           ADVICE_ALWAYS);

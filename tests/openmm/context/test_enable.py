@@ -39,7 +39,7 @@ def test_enable_and_disable(gpu: Target) -> None:
 
 @pytest.mark.parametrize(("method", "words"), [("PME", "below 1500 particles"), ("Ewald", "Ewald")])
 def test_slower_case_is_left_to_stock(gpu: Target, method: str, words: str) -> None:
-    fastnb.enable()
+    fastnb.enable(whole_step=method == "Ewald")
     engine, reason = engine_and_reason(gpu.context(water(METHODS[method]).system))
     assert engine == "openmm"
     assert words in reason

@@ -42,8 +42,16 @@ def test_all_pair_forces_are_taken(gpu: Target) -> None:
     assert not fastnb.explain(context).builds_host_list
 
 
-def test_small_system_is_left_whole(gpu: Target) -> None:
+def test_small_system_is_taken_with_its_steps(gpu: Target) -> None:
     fastnb.enable()
+    assert engines(checked_context(gpu, with_custom()[0])) == ["fastnb", "fastnb"]
+
+
+def test_small_system_is_left_whole_where_openmm_takes_the_steps(gpu: Target) -> None:
+    fastnb.enable()
+    variable = gpu.context(with_custom()[0].system, mm.VariableVerletIntegrator(1e-3))
+    assert engines(variable) == ["openmm", "openmm"]
+    fastnb.enable(whole_step=False)
     explanation = fastnb.explain(checked_context(gpu, with_custom()[0]))
     assert [force.engine for force in explanation.forces] == ["openmm", "openmm"]
     assert all("no faster below" in force.reason for force in explanation.forces)
@@ -68,16 +76,16 @@ def test_custom_forces_can_be_left(gpu: Target, by_variable: bool, monkeypatch: 
 
 @pytest.mark.parametrize(("side", "engine"), [(10, "openmm"), (11, "fastnb")])
 def test_plain_cutoff_is_taken_where_stock_keeps_a_list(gpu: Target, side: int, engine: str) -> None:
-    fastnb.enable()
+    fastnb.enable(whole_step=False)
     assert engines(gpu.context(water(NonbondedForce.CutoffPeriodic, side=side).system)) == [engine]
 
 
-@pytest.mark.parametrize("side", [9, 13])
+@pytest.mark.parametrize("side", [6, 9])
 def test_custom_force_alone(gpu: Target, side: int) -> None:
     sample = with_custom(side)[0]
     sample.system.removeForce(0)
     fastnb.enable()
-    is_left = gpu.platform == "OpenCL" and side == 9
+    is_left = gpu.platform == "OpenCL" and side == 6
     assert engines(gpu.context(sample.system)) == ["openmm" if is_left else "fastnb"]
 
 

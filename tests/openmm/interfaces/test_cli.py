@@ -80,14 +80,15 @@ def errors_in(output: str, platform: str = "Reference") -> list[float]:
     return [float(word) for word in row.split()[1:4]]
 
 
-def test_check_passes(command: Command, mixed: Target) -> None:
+def test_check_passes(command: Command, mixed: Target, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("FASTNB_WHOLE_STEP", "0")  # the box is then too small for enable()
     status, output, _ = command("check", *FILES, "--platform", mixed.platform, "--verbose")
     assert status == 0, output
     assert output.startswith(f"Passed on {mixed.platform}, but fastnb expects no gain")
     difference, stock_error, error = errors_in(output, mixed.platform)
     assert difference < stock_error / 10
     assert 0 < error < 1.05 * stock_error + 0.02
-    assert "ok, with always=True" in output  # the box is too small for enable()
+    assert "ok, with always=True" in output
     usual, forced = output.split("So the figures are of enable(always=True)")
     assert "NonbondedForce runs on openmm: fastnb " in usual
     assert "NonbondedForce runs on fastnb" in forced
@@ -387,10 +388,10 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert ("pairs" in force["stage_times"]) == mixed.is_gpu
     assert (row["device"] in force["toolchain"]) == mixed.is_gpu
     assert f"{row['ratio']:.2f}" in output
-    usual, forced = (row["explanation"][key]["forces"][0] for key in ("enable", "always"))
-    assert (usual["engine"], forced["engine"]) == ("openmm", "fastnb")  # the box is too small for enable()
+    usual, forced = row["explanation"]["enable"]["forces"][0], row["explanation"]["always"]
+    assert usual["engine"] == ("fastnb" if mixed.is_gpu else "openmm")
     assert usual["reason"] in output
-    assert "with always=True" in output
+    assert ("with always=True" in output) == (forced is not None) == (not mixed.is_gpu)
 
 
 def custom_integrator() -> mm.Integrator:

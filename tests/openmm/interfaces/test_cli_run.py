@@ -158,7 +158,10 @@ for name in 2 * ["NonbondedForce", "Other"]:
 
 @pytest.mark.parametrize(
     ("options", "start_of_message"),
-    [([], "left NonbondedForce to OpenMM on {}: fastnb "), (["--always", "--no-absorb"], "accelerated N")],
+    [
+        (["--no-whole-step"], "left NonbondedForce to OpenMM on {}: fastnb "),
+        (["--always", "--no-absorb"], "accelerated N"),
+    ],
     ids=["no gain", "turned off"],
 )
 def test_leaves_the_custom_force(

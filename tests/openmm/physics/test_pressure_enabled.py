@@ -49,7 +49,7 @@ def assert_as_accelerated(target, context):
 
 def test_where_enable_stands_aside(mixed):
     sample = with_offsets(mixture())
-    fastnb.enable()
+    fastnb.enable(whole_step=False)
     context = start(mixed, sample.system, sample.positions)
     assert fastnb.describe(context)[0].engine == "openmm"
     assert_as_accelerated(mixed, context)

@@ -8,7 +8,7 @@ import pytest
 from computations import DRIFT, KICK, custom
 from harness import REFERENCE, Target, rms
 from solvated import solvated
-from systems import Sample
+from systems import Sample, water
 from twins import assert_same_state, start, verlet
 
 import fastnb
@@ -167,3 +167,17 @@ def test_steps_go_on_as_from_those_positions(gpu: Target, make) -> None:
     for each in (context, fresh):
         each.getIntegrator().step(5)
     assert_same_state(gpu, context, fresh)
+
+
+def test_a_large_system_gives_the_minimizers_memory_back(gpu: Target) -> None:
+    sample = water(CUTOFF, side=15)
+    context = start(gpu, sample, verlet())
+    before, ends = oracle.evaluate(context).energy, []
+    size = fastnb.describe(context)[0].device_bytes
+    for _ in range(2):
+        context.setPositions(sample.positions)
+        minimize(context, maxIterations=1)
+        ends.append(oracle.evaluate(context).energy)
+    assert ends[0] == pytest.approx(ends[1], rel=1e-4)
+    assert ends[0] < before
+    assert fastnb.describe(context)[0].device_bytes - size < 100 * len(sample.positions)

@@ -26,9 +26,9 @@ def test_an_accelerated_system_gets_the_whole_step(gpu):
     assert FUSED in integrator.reason
 
 
-def test_a_system_too_small_for_the_pair_kernels_gets_the_rest(gpu):
+def test_a_system_whose_pairs_stay_with_openmm_gets_the_rest(gpu):
     fastnb.enable()
-    forces, integrator = engines(gpu.context(molecules.solution().system))
+    forces, integrator = engines(gpu.context(molecules.solution(mm.NonbondedForce.Ewald).system))
     assert forces == ["openmm", *4 * ["fastnb"]]
     assert integrator.engine == "fastnb"
     assert "after the forces" in integrator.reason

@@ -12,7 +12,7 @@ SINGLE_ROUNDING = 5e-5
 MISSED_PAIRS = 2e-4
 # In kJ/mol/nm: two unit charges 1 nm apart. Rounding remains where the forces cancel.
 _LEAST_FORCE_SCALE = 139.0
-# Of the force errors. In a liquid it is about a half; ordered charges can come near this.
+# Of the force errors. In a liquid it is about a third; ordered charges can come near this.
 _MOST_ERROR_RATIO = 1.2
 
 
