@@ -34,10 +34,13 @@ def drift(context: openmm.Context, start: openmm.State, steps: int) -> float:
     return float(np.polyfit(times, energies, 1)[0])
 
 
-def compare(sample: Sample, options: argparse.Namespace) -> None:
-    system, states = sample.system, starts(sample, options)
+def freedoms_of(system: openmm.System) -> int:
     atoms = sum(system.getParticleMass(atom)._value > 0 for atom in range(system.getNumParticles()))
-    freedoms = 3 * atoms - system.getNumConstraints() - 3
+    return int(3 * atoms - system.getNumConstraints() - 3)
+
+
+def compare(sample: Sample, options: argparse.Namespace) -> None:
+    states, freedoms = starts(sample, options), freedoms_of(sample.system)
     for engine in options.engines:
         integrator = openmm.VerletIntegrator(options.step_size)
         integrator.setConstraintTolerance(options.tolerance)

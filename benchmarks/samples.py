@@ -30,6 +30,7 @@ class Sample:
         context = openmm.Context(self.system, integrator, platform, {"Precision": options.precision})
         fastnb.disable()
         context.setPositions(self.positions)
+        context.computeVirtualSites()
         context.setVelocitiesToTemperature(300, 1)
         return context
 
@@ -56,7 +57,9 @@ def water(molecules: int, shape: str = "cube") -> Sample:
 
 
 def minimized(sample: Sample, options: argparse.Namespace) -> Sample:
-    context = sample.start(options.engines[-1], langevin(), options)
+    is_polarizable = any(isinstance(force, openmm.DrudeForce) for force in sample.system.getForces())
+    integrator = openmm.DrudeLangevinIntegrator(300, 1, 1, 20, 0.001) if is_polarizable else langevin()
+    context = sample.start(options.engines[-1], integrator, options)
     openmm.LocalEnergyMinimizer.minimize(context, maxIterations=200)
     return Sample(sample.system, context.getState(positions=True).getPositions(asNumpy=True)._value)
 
