@@ -87,7 +87,7 @@ static Begun begin(const char *text, const char *kernel) {
 }
 
 static Status launch(Begun begun) {
-    return device_launch(begun.kernel, NULL, 1, 1, NULL, 0);
+    return device_launch(begun.kernel, &(DeviceStream){.context = context}, 1, 1, NULL, 0);
 }
 
 static Status try_capture(void) {
