@@ -24,6 +24,8 @@ namespace fastnb {
 namespace {
 
 constexpr int LEAST_STEPS_FOR_THREADS = 10;
+// These fill any device. With 500 members at work at once, each step took CUDA over ten times as long.
+constexpr size_t MOST_AT_WORK = 64;
 
 // OpenMM looks only now and then, and on some platforms never.
 void checkPositions(Context &context) {
@@ -146,10 +148,15 @@ void stepTogether(const Members &members, int steps) {
     const bool needsLock = threads > 1 && std::any_of(all.begin(), all.end(),
                                                       [](Context *each) { return mayDrawOnHost(*each); });
     const auto step = threads == 1 ? takeStep : needsLock ? takeStepLocked : takeStepUnlocked;
-    runOnThreads(threads, [&](size_t first) {
-        for (int done = 1; done < steps; done++)
-            for (size_t index = first; index < all.size(); index += threads)
-                round.attempt(index, step);
+    // Equal groups, so that no last few are left to run alone.
+    const size_t groups = (all.size() + MOST_AT_WORK - 1) / MOST_AT_WORK;
+    runOnThreads(threads, [&](size_t thread) {
+        for (size_t group = 0; group < groups; group++) {
+            const size_t begin = all.size() * group / groups, end = all.size() * (group + 1) / groups;
+            for (int done = 1; done < steps; done++)
+                for (size_t index = begin + thread; index < end; index += threads)
+                    round.attempt(index, step);
+        }
     });
     round.finish();
 }

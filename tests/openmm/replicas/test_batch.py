@@ -272,3 +272,16 @@ def test_too_many_for_the_memory() -> None:
         [sys.executable, "-c", SHORT_OF_MEMORY], env=environment, text=True
     ).splitlines()
     assert output[0].startswith(f"fastnb: there is room for only {int(output[1]) + 1} of the 100 members")
+
+
+def test_every_member_of_a_large_batch_takes_every_step(mixed: Target) -> None:
+    """They work in groups."""
+    samples = [dimer(0.3 + 0.001 * (index % 2)) for index in range(67)]
+    batch = started(mixed, samples, len(samples) * [mm.VerletIntegrator(0.002)])
+    batch.step(12)
+    assert {context.getStepCount() for context in batch} == {12}
+    pair = started(mixed, samples[:2], 2 * [mm.VerletIntegrator(0.002)])
+    pair.step(12)
+    for index, context in enumerate(batch):
+        assert separation(context) == pytest.approx(separation(pair[index % 2]), rel=1e-6)
+    assert separation(batch[66]) != pytest.approx(1.3 * 0.3, rel=1e-4)
