@@ -75,7 +75,6 @@ def sample(options: argparse.Namespace) -> None:
 def draw(means: dict[str, Array], path: Path) -> None:
     from matplotlib import pyplot
 
-    pyplot.rcParams["svg.fonttype"] = "none"
     figure, panels = pyplot.subplots(1, 2, figsize=(7, 3.2), sharey=True, layout="constrained")
     angles, ticks = np.linspace(-180, 180, GRID), range(-180, 181, 90)
     for panel, (engine, mean) in zip(panels, means.items(), strict=True):
@@ -84,7 +83,7 @@ def draw(means: dict[str, Array], path: Path) -> None:
         panel.set(title=engine, xlabel="φ, degrees", xticks=ticks, yticks=ticks, aspect=1)
     panels[0].set_ylabel("ψ, degrees")
     figure.colorbar(shades, label="free energy, kJ/mol")
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+    figure.savefig(path, dpi=130)
 
 
 def show(options: argparse.Namespace) -> None:

@@ -20,7 +20,7 @@ def villin_box() -> jobs.Job:
 CASES: dict[str, tuple[Callable[[], jobs.Job], Callable[[], mm.Integrator]]] = {
     "Nosé-Hoover": (villin_box, lambda: mm.NoseHooverIntegrator(300, 10, 0.002)),
     "Drude Langevin": (jobs.drude, lambda: mm.DrudeLangevinIntegrator(300, 10, 1, 20, 0.001)),
-    "Drude Nosé-Hoover": (jobs.drude, lambda: mm.DrudeNoseHooverIntegrator(300, 10, 1, 200, 0.001)),
+    "Drude Nosé-Hoover": (jobs.drude, lambda: mm.DrudeNoseHooverIntegrator(300, 10, 1, 50, 0.001)),
 }
 
 
