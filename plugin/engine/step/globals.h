@@ -17,10 +17,10 @@ typedef struct GlobalRoutine {
 Status globals_create(int count, Globals **globals);
 void globals_destroy(Globals *globals);
 
-// Before any call that leaves a value on the device, which must have doubles. `text` defines
+// Before any call that leaves a value on the device, which must have doubles. `code` defines
 //
 //     void run_routine(int number, LOCAL precise *globals, GLOBAL precise *values)
-Status globals_attach(Globals *globals, Stepper *stepper, const char *text);
+Status globals_attach(Globals *globals, Stepper *stepper, const char *code);
 
 void globals_set(Globals *globals, int variable, double value);
 // The host's copy. It is up to date in what has been set or fetched since the device last changed it.
