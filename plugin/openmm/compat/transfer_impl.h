@@ -29,6 +29,11 @@ class TransferImpl : public OpenMM::ATMForceImpl {
 public:
     using ATMForceImpl::ATMForceImpl;
 
+    // Without a size, since OpenMM allocated the object, and ours would be too small.
+    static void operator delete(void *object) {
+        ::operator delete(object);
+    } // NOLINT(*-new-delete-overloads,cert-dcl54-cpp)
+
     // Null unless it is OpenMM's own.
     static OpenMM::ATMForceImpl *adopt(OpenMM::ForceImpl &impl) {
         if (typeid(impl) != typeid(OpenMM::ATMForceImpl))
@@ -36,7 +41,7 @@ public:
         auto &transfer = static_cast<OpenMM::ATMForceImpl &>(impl);
         // OpenMM's own build gives its expressions a compiler, so the class is larger than its header says.
         std::vector<std::max_align_t> room(malloc_usable_size(&transfer) / sizeof(std::max_align_t) + 1);
-        const auto *const example = new (room.data()) TransferImpl(transfer.getOwner());
+        const auto *const example = ::new (room.data()) TransferImpl(transfer.getOwner());
         changeClass(transfer, *example);
         example->~TransferImpl();
         return &transfer;
