@@ -30,9 +30,8 @@ public:
     using ATMForceImpl::ATMForceImpl;
 
     // Without a size, since OpenMM allocated the object, and ours would be too small.
-    static void operator delete(void *object) {
-        ::operator delete(object);
-    } // NOLINT(*-new-delete-overloads,cert-dcl54-cpp)
+    // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp)
+    static void operator delete(void *object) { ::operator delete(object); }
 
     // Null unless it is OpenMM's own.
     static OpenMM::ATMForceImpl *adopt(OpenMM::ForceImpl &impl) {
