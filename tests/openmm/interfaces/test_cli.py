@@ -392,6 +392,7 @@ def test_bench(command: Command, mixed: Target) -> None:
     assert usual["engine"] == ("fastnb" if mixed.is_gpu else "openmm")
     assert usual["reason"] in output
     assert ("with always=True" in output) == (forced is not None) == (not mixed.is_gpu)
+    assert (forced["forces"][0] if forced else usual)["engine"] == "fastnb"
 
 
 def custom_integrator() -> mm.Integrator:
