@@ -69,6 +69,10 @@ def solvated_villin(force_field: tuple[str, ...] = AMBER, water: str = "tip3p") 
     return model
 
 
+def villin_box() -> Job:
+    return job_of(shipped("test.pdb"), AMBER, **PME)
+
+
 def plain() -> Job:
     """Plain MD: villin in TIP3P water, Amber14"""
     return job_of(solvated_villin(), AMBER, **PME)
@@ -161,7 +165,7 @@ def drude() -> Job:
 
 def replicas() -> Job:
     """8 replicas: OpenMM's box of villin in water, Amber14, at once on fastnb and in turn on stock"""
-    job = job_of(shipped("test.pdb"), AMBER, **PME)
+    job = villin_box()
     job.replicas = 8
     return job
 

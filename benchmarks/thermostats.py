@@ -13,12 +13,8 @@ SAMPLES = 50
 GAS_CONSTANT = 0.00831446  # kJ/mol/K
 
 
-def villin_box() -> jobs.Job:
-    return jobs.job_of(jobs.shipped("test.pdb"), jobs.AMBER, **jobs.PME)
-
-
 CASES: dict[str, tuple[Callable[[], jobs.Job], Callable[[], mm.Integrator]]] = {
-    "Nosé-Hoover": (villin_box, lambda: mm.NoseHooverIntegrator(300, 10, 0.002)),
+    "Nosé-Hoover": (jobs.villin_box, lambda: mm.NoseHooverIntegrator(300, 10, 0.002)),
     "Drude Langevin": (jobs.drude, lambda: mm.DrudeLangevinIntegrator(300, 10, 1, 20, 0.001)),
     "Drude Nosé-Hoover": (jobs.drude, lambda: mm.DrudeNoseHooverIntegrator(300, 10, 1, 50, 0.001)),
 }
@@ -52,6 +48,7 @@ def compare(name: str, options: argparse.Namespace) -> None:
     build, make_integrator = CASES[name]
     job = build()
     sample = minimized(Sample(job.system, job.positions), options)
+    freedoms = freedoms_of(job.system)
     for engine in options.engines:
         integrator = make_integrator()
         integrator.setConstraintTolerance(1e-7)
@@ -59,7 +56,7 @@ def compare(name: str, options: argparse.Namespace) -> None:
             integrator.setMaxDrudeDistance(0.02)
         context = sample.start(engine, integrator, options)
         integrator.step(options.steps)
-        runs = [run(context, options.steps, freedoms_of(job.system)) for _ in range(options.runs)]
+        runs = [run(context, options.steps, freedoms) for _ in range(options.runs)]
         columns = {key: mean_and_error([each[key] for each in runs]) for key in runs[0]}
         print(
             f"{name:18} {engine:6}",

@@ -20,7 +20,6 @@ struct Minimizer {
     Stepper *stepper;
     Owner owner, vectors;
     int atom_count, constraint_count, blocks;
-    bool has_vectors;
     Constraint *constraints;
     double *host_positions, *host_gradient; // with room for four numbers an atom
 
@@ -205,8 +204,6 @@ static Status descend(Minimizer *minimizer, const MinimizerJob *job, double stif
     return STATUS_OK;
 }
 
-// As OpenMM does, it makes the springs ten times as stiff until the constraints are met. It starts afresh
-// where they were far off, and goes back to the start if two rounds have brought no gain.
 static Status allocate_vectors(Minimizer *minimizer) {
     const KernelConfig *config = &minimizer->stepper->config;
     Owner *owner = &minimizer->vectors;
@@ -220,6 +217,8 @@ static Status allocate_vectors(Minimizer *minimizer) {
     return own_buffer(owner, config, config_real(config, 4), count * 2 * HISTORY, &minimizer->history);
 }
 
+// As OpenMM does, it makes the springs ten times as stiff until the constraints are met. It starts afresh
+// where they were far off, and goes back to the start if two rounds have brought no gain.
 static Status stiffen_springs(Minimizer *minimizer, const MinimizerJob *job, bool *is_stuck) {
     TRY(copy_positions(minimizer, &minimizer->initial));
     TRY(copy_positions(minimizer, &minimizer->base));
@@ -245,14 +244,12 @@ static Status stiffen_springs(Minimizer *minimizer, const MinimizerJob *job, boo
 }
 
 Status minimizer_run(Minimizer *minimizer, const MinimizerJob *job, bool *is_stuck) {
-    if (!minimizer->has_vectors)
+    if (minimizer->history.size == 0) // which is allocated last
         TRY(allocate_vectors(minimizer));
-    minimizer->has_vectors = true;
     TRY(stiffen_springs(minimizer, job, is_stuck));
     if (minimizer->atom_count > MOST_ATOMS_TO_KEEP_VECTORS) {
         TRY(device_stream_synchronize(minimizer->stepper->config.stream));
         owner_release(&minimizer->vectors);
-        minimizer->has_vectors = false;
     }
     return STATUS_OK;
 }

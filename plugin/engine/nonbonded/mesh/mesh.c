@@ -158,6 +158,10 @@ static float source_range(const Mesh *mesh) {
     return mesh->atoms->config->precision == PRECISION_DOUBLE ? 0x1p37F : 0x1p32F / SUPERCLUSTER_SIZE;
 }
 
+static float source_scale(const Mesh *mesh, double bound) {
+    return (float)(source_range(mesh) / bound);
+}
+
 // Without tiles, an atom has this many threads.
 static size_t stencil_blocks(const Mesh *mesh, int threads) {
     return is_untiled(mesh)
@@ -168,7 +172,7 @@ static size_t stencil_blocks(const Mesh *mesh, int threads) {
 Status mesh_spread(const Mesh *mesh, Chain *chain, double bound) {
     const Atoms *atoms = mesh->atoms;
     const Payload *payload = &mesh->particles->payload;
-    const float scale = (float)(source_range(mesh) / bound);
+    const float scale = source_scale(mesh, bound);
     chain->kind = STAGE_SPREAD;
     return LAUNCH(chain, mesh->spread, stencil_blocks(mesh, mesh->plan.order * mesh->plan.order),
                   SUPERCLUSTER_SIZE, SPREAD_ARGUMENTS);
@@ -176,7 +180,7 @@ Status mesh_spread(const Mesh *mesh, Chain *chain, double bound) {
 
 Status mesh_solve(const Mesh *mesh, Chain *chain, double bound, bool energy) {
     chain->kind = STAGE_TRANSFORM;
-    return solver_run(&mesh->solver, chain, 1 / (float)(source_range(mesh) / bound), energy);
+    return solver_run(&mesh->solver, chain, 1 / source_scale(mesh, bound), energy);
 }
 
 Status mesh_gather(const Mesh *mesh, Chain *chain) {
