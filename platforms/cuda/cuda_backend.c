@@ -79,7 +79,8 @@ static Status context_describe(DeviceContext *context) {
     TRY(CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
     TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
     info->local_bytes = (size_t)local_bytes;
-    info->has_fp64 = info->has_int64_atomics = info->has_graphs = info->maps_pinned = true;
+    info->has_fp64 = info->has_int64_atomics = info->has_graphs = info->has_joint_launches = true;
+    info->maps_pinned = true;
     describe_nvidia_features(10 * major + minor, info);
     info->has_vector_atomics = info->has_vector_atomics && cuda_compiler_has_vector_atomics();
 

@@ -16,8 +16,8 @@
 #define LOCAL_ID ((int)threadIdx.x)
 #define BLOCK_ID ((int)blockIdx.x)
 #define BLOCK_COUNT ((int)gridDim.x)
-#define GLOBAL_ID ((int)(blockIdx.x * blockDim.x + threadIdx.x))
-#define GLOBAL_SIZE ((int)(gridDim.x * blockDim.x))
+#define GLOBAL_ID ((int)(BLOCK_ID * blockDim.x + threadIdx.x))
+#define GLOBAL_SIZE ((int)(BLOCK_COUNT * blockDim.x))
 #define SYNC_BLOCK() __syncthreads()
 #define SYNC_BLOCK_GLOBAL() __syncthreads()
 

@@ -17,14 +17,14 @@ if(FASTNB_SANITIZE)
     return()
 endif()
 
-add_library(fastnb_test_mock STATIC mock_device.c hot_kernels.c)
+add_library(fastnb_test_mock STATIC mock_device.c hot_kernels.c mock_simulation.c)
 target_include_directories(fastnb_test_mock PUBLIC ${PROJECT_SOURCE_DIR}/platforms)
 target_link_libraries(fastnb_test_mock PUBLIC fastnb_test_rig fastnb_test_support)
 target_compile_options(fastnb_test_mock PUBLIC -Wno-unused-parameter)
 
 fastnb_add_test(engine_queue test_queue.c LIBRARIES fastnb_test_mock)
 
-foreach(suite nvrtc spills_nvidia)
+foreach(suite convoy nvrtc spills_nvidia)
     if(FASTNB_HAVE_CUDA)
         fastnb_add_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_mock fastnb_cuda_compiler)
     else()

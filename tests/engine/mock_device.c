@@ -1,5 +1,6 @@
 #include "mock_device.h"
 
+#include "device/joint.h"
 #include "nvidia/features.h"
 #include "support/check.h"
 
@@ -21,6 +22,7 @@ static Status use_stream(DeviceStream *stream) {
     return STATUS_OK;
 }
 static Status order_stream(DeviceStream *stream, DeviceEvent *event) {
+    mock_log.waits_for_others += stream->context != event->context;
     return STATUS_OK;
 }
 static Status use_event(DeviceEvent *event) {
@@ -30,6 +32,8 @@ static Status record_event(DeviceEvent *event, DeviceStream *stream) {
     return STATUS_OK;
 }
 static Status find_kernel(DeviceKernel *kernel, DeviceProgram *program) {
+    for (const char *letter = kernel->name; *letter; letter++)
+        kernel->native = 31 * kernel->native + (DeviceHandle)*letter;
     return STATUS_OK;
 }
 static void drop_stream(DeviceStream *stream) {}
@@ -68,7 +72,13 @@ static Status read_buffer(DeviceStream *stream, DeviceHandle buffer, size_t offs
 static Status launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, int block_size,
                      const DeviceArgument *arguments, size_t argument_count) {
     mock_log.latest = kernel;
-    mock_log.runs += kernel == mock_log.watched;
+    const DeviceKernel *watched = mock_log.watched;
+    mock_log.runs += watched && kernel->native == watched->native;
+    if (watched && watched->joint && kernel->program == watched->joint) {
+        const JointLayout *layout = arguments[1].value;
+        for (int i = 0; i < MOST_JOINT_LAUNCHES; i++)
+            mock_log.runs += layout->starts[i + 1] > layout->starts[i];
+    }
     return STATUS_OK;
 }
 
@@ -139,6 +149,7 @@ DeviceInfo mock_gpu(int nvidia_capability) {
                        .has_fp64 = true,
                        .has_int64_atomics = true,
                        .has_graphs = is_nvidia,
+                       .has_joint_launches = is_nvidia,
                        .has_early_launch = nvidia_capability >= 90};
     describe_nvidia_features(nvidia_capability, &info);
     return info;

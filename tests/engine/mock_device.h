@@ -9,7 +9,8 @@ typedef Status MockCompiler(DeviceProgram *program, const char *text, DeviceBina
 
 typedef struct MockLog {
     const DeviceKernel *latest, *watched;
-    int runs, graphs; // of the watched kernel, in graphs too; and of graphs
+    int runs, graphs;     // of the watched kernel, in graphs too; and of graphs
+    int waits_for_others; // of a stream, for an event of another context
     int captures_to_spoil;
 } MockLog;
 

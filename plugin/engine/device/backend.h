@@ -30,6 +30,9 @@ void run_deferred_unreported(DeviceContext *context);
 
 // Waits for those of device_program_begin, and loads them.
 Status finish_programs(DeviceContext *context);
+// As device_program_begin, for sources that have the dialect in them.
+Status begin_program_without_dialect(DeviceContext *context, const char *defines, const char *const *sources,
+                                     size_t source_count, DeviceProgram **program);
 
 struct DeviceStream {
     DeviceContext *context;
@@ -62,7 +65,8 @@ struct DeviceProgram {
 struct DeviceKernel {
     DeviceContext *context;
     DeviceKernel *next;
-    DeviceProgram *awaited; // its program, until the backend has created the kernel
+    DeviceProgram *program, *joint; // the second has its joint form, once that is asked for
+    bool is_awaited;                // until the backend has created it
     DeviceHandle native;
     bool starts_early, yields;
     char name[64];

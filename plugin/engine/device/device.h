@@ -38,7 +38,7 @@ typedef struct DeviceInfo {
     bool has_warp_primitives, has_device_fence, has_prefetch, has_approximate_math;
     bool has_predication, has_half_pairs, has_async_copies;
     bool has_float_atomics, has_vector_atomics; // the latter adds four floats at once
-    bool has_graphs, has_early_launch;
+    bool has_graphs, has_early_launch, has_joint_launches;
     bool maps_pinned; // kernels can write to pinned memory
 } DeviceInfo;
 

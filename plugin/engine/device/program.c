@@ -61,7 +61,7 @@ static Status create_kernel(DeviceKernel *kernel, DeviceProgram *program) {
     const Status status = program->context->backend->kernel_create(kernel, program);
     if (status != STATUS_OK)
         return status_fail(status, "can't get kernel %s: %s", kernel->name, status_message());
-    kernel->awaited = NULL;
+    kernel->is_awaited = false;
     return STATUS_OK;
 }
 
@@ -75,7 +75,7 @@ static Status finish(DeviceProgram *program) {
         TRY(shared_code_offer(program, text));
     }
     for (DeviceKernel *kernel = program->kernels; kernel; kernel = kernel->next)
-        if (kernel->awaited)
+        if (kernel->is_awaited)
             TRY(create_kernel(kernel, program));
     leave_build(program);
     return STATUS_OK;
@@ -87,14 +87,15 @@ Status finish_programs(DeviceContext *context) {
     return STATUS_OK;
 }
 
-static Status create(DeviceContext *context, const char *defines, const char *const *sources,
-                     size_t source_count, bool may_put_off, DeviceProgram **program) {
+static Status create(DeviceContext *context, const char *defines, const char *dialect,
+                     const char *const *sources, size_t source_count, bool may_put_off,
+                     DeviceProgram **program) {
     *program = NULL;
     DeviceProgram *made = NULL;
     TRY(ALLOCATE(made, 1));
     made->context = context;
     char *text = NULL;
-    Status status = program_text(defines, context->backend->dialect, sources, source_count, &text);
+    Status status = program_text(defines, dialect, sources, source_count, &text);
     if (status == STATUS_OK)
         status = get_code(made, text, may_put_off);
     free(text);
@@ -107,14 +108,20 @@ static Status create(DeviceContext *context, const char *defines, const char *co
 
 Status device_program_create(DeviceContext *context, const char *defines, const char *const *sources,
                              size_t source_count, DeviceProgram **program) {
-    return create(context, defines, sources, source_count, false, program);
+    return create(context, defines, context->backend->dialect, sources, source_count, false, program);
 }
 
 Status device_program_begin(DeviceContext *context, const char *defines, const char *const *sources,
                             size_t source_count, DeviceProgram **program) {
-    return create(context, defines, sources, source_count, true, program);
+    return create(context, defines, context->backend->dialect, sources, source_count, true, program);
 }
 
+Status begin_program_without_dialect(DeviceContext *context, const char *defines, const char *const *sources,
+                                     size_t source_count, DeviceProgram **program) {
+    return create(context, defines, "", sources, source_count, true, program);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a joint form has none of its own
 void device_program_destroy(DeviceProgram *program) {
     if (!program)
         return;
@@ -123,7 +130,8 @@ void device_program_destroy(DeviceProgram *program) {
     while (program->kernels) {
         DeviceKernel *kernel = program->kernels;
         program->kernels = kernel->next;
-        if (!kernel->awaited)
+        device_program_destroy(kernel->joint);
+        if (!kernel->is_awaited)
             backend->kernel_destroy(kernel);
         free(kernel);
     }
@@ -153,7 +161,8 @@ Status device_program_kernel(DeviceProgram *program, const char *name, DeviceKer
     TRY(ALLOCATE(made, 1));
     *made = (DeviceKernel){.context = program->context,
                            .next = program->kernels,
-                           .awaited = program,
+                           .program = program,
+                           .is_awaited = true,
                            .starts_early = program->starts_early};
     memcpy(made->name, name, name_bytes);
     const Status status = program->build ? STATUS_OK : create_kernel(made, program);
@@ -181,8 +190,8 @@ Status device_launch(DeviceKernel *kernel, DeviceStream *stream, size_t blocks, 
         return status_fail(STATUS_LIMIT, "can't launch %s with %zu arguments: at most %d", kernel->name,
                            argument_count, DEVICE_MAX_ARGUMENTS);
     TRY(device_run_deferred(kernel->context));
-    if (kernel->awaited)
-        TRY(finish(kernel->awaited));
+    if (kernel->is_awaited)
+        TRY(finish(kernel->program));
     const Status status =
         context->backend->launch(kernel, stream, blocks, block_size, arguments, argument_count);
     stream->trails = false;

@@ -62,6 +62,10 @@ Status shared_code_offer(DeviceProgram *program, const char *text) {
     return status;
 }
 
+const char *shared_code_text(const DeviceProgram *program) {
+    return program->code->text;
+}
+
 void shared_code_release(DeviceProgram *program) {
     SharedCode *code = program->code;
     (void)pthread_mutex_lock(&lock);

@@ -11,5 +11,7 @@ bool shared_code_find(DeviceProgram *program, const char *text);
 // instead. It frees the code if it fails.
 Status shared_code_offer(DeviceProgram *program, const char *text);
 
-// After either of those. The last program frees the code.
+// After either of those.
+const char *shared_code_text(const DeviceProgram *program);
+// The last program frees the code.
 void shared_code_release(DeviceProgram *program);

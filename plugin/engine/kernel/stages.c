@@ -19,6 +19,7 @@ void stage_list_release(StageList *list) {
         free(stage);
     }
     list->last = NULL;
+    device_buffer_free(&list->rows);
 }
 
 // With `bytes` to spare at its end.
@@ -32,6 +33,7 @@ static Status add_stage(Chain *chain, size_t bytes, Stage **stage) {
     (*stage)->is_in_line = chain->is_in_line;
     chain->joins = chain->trails = chain->is_in_line = false;
     StageList *list = chain->list;
+    (*stage)->number = list->last ? list->last->number + 1 : 1;
     if (chain->track <= TRACK_URGENT)
         list->trunk_end = *stage;
     *(list->last ? &list->last->next : &list->first) = *stage;

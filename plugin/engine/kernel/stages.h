@@ -27,6 +27,7 @@ typedef Status StageCall(const void *argument, DeviceStream *stream);
 // A launch with the values that its arguments had when it was added, as in a CUDA graph; or a call.
 typedef struct Stage {
     struct Stage *next, *after;
+    size_t number; // in its list, from 1
     Track track;
     StageKind kind;
     bool joins; // follows every stage before it
@@ -45,7 +46,8 @@ typedef struct Stage {
 typedef struct StageList {
     Stage *first, *last;
     bool has_line;
-    Stage *trunk_end; // the last on the trunk's stream, which the urgent track shares
+    Stage *trunk_end;  // the last on the trunk's stream, which the urgent track shares
+    DeviceBuffer rows; // of arguments, if its launches are joint ones
 } StageList;
 
 Status stage_run(const Stage *stage, DeviceStream *stream);

@@ -1,6 +1,7 @@
 #include "runtime/schedule.h"
 
 #include "base/memory.h"
+#include "kernel/joint_stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +13,13 @@ enum { CAPTURE_TRIES = 3 };
 struct Plan {
     Plan *next;
     Schedule *schedule;
-    long long generation;
+    long long generation, serial;
+    uint64_t shape;
     StageList stages;
     DeviceStream *streams[TRACK_COUNT];
     bool uses[TRACK_COUNT];
     bool ends_joined; // its last stages are on the trunk, and follow all others
+    bool wants_graph; // until it has tried to get one
     DeviceGraph *graph;
     size_t task_bytes, step_bytes;
     char key[];
@@ -200,6 +203,7 @@ static Status replay(void *argument) {
 // replayed, which reports a fault that lasts.
 static Status capture(Plan *plan) {
     Status status = STATUS_DEVICE;
+    plan->wants_graph = false;
     for (int tries = 0; tries < CAPTURE_TRIES && status == STATUS_DEVICE; tries++)
         status = device_graph_capture(plan->streams[TRACK_TRUNK], replay, plan, &plan->graph);
     return status == STATUS_DEVICE ? STATUS_OK : status;
@@ -213,7 +217,13 @@ static Status fill_plan(Plan *plan, StageWriter *write, void *argument) {
     Chain trunk = {.config = schedule->config, .list = &plan->stages, .track = TRACK_TRUNK};
     TRY(write(argument, &trunk));
     TRY(place_stages(plan));
-    return is_graph ? capture(plan) : STATUS_OK;
+    plan->wants_graph = is_graph;
+    const KernelConfig *config = schedule->config;
+    if (is_graph && config->sharers > 0 && device_info(config->context)->has_joint_launches &&
+        plan->stages.rows.size == 0)
+        TRY(stage_list_shape(&plan->stages, &plan->shape));
+    // One that has a shape may never run by itself. A call must be recorded while its owner is as it is now.
+    return is_graph && plan->shape == 0 ? capture(plan) : STATUS_OK;
 }
 
 static bool are_equal(const char *kept, size_t kept_size, Bytes given) {
@@ -221,9 +231,11 @@ static bool are_equal(const char *kept, size_t kept_size, Bytes given) {
 }
 
 static Status make_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **made) {
+    static _Atomic long long serials;
     Plan *plan = NULL;
     TRY(memory_allocate(&plan, 1, sizeof *plan + key.tasks.size + key.step.size));
     plan->schedule = schedule;
+    plan->serial = serials++;
     plan->generation = schedule->generation;
     if ((plan->task_bytes = key.tasks.size) > 0)
         memcpy(plan->key, key.tasks.data, key.tasks.size);
@@ -248,23 +260,51 @@ static Plan *take_plan(Schedule *schedule, PlanKey key) {
     return NULL;
 }
 
-static Status make_room(Schedule *schedule) {
-    TRY(device_run_deferred(schedule->config->context)); // which may be of the plans that go
+static Plan **first_to_go(Schedule *schedule, bool keeps_stale) {
     Plan **link = &schedule->plans;
-    for (int count = 1; *link && (*link)->generation == schedule->generation && count < MOST_PLANS; count++)
+    for (int count = 1;
+         *link && (keeps_stale || (*link)->generation == schedule->generation) && count < MOST_PLANS; count++)
         link = &(*link)->next;
-    destroy_plans(link);
+    return link;
+}
+
+// The deferred work may be of the plans that go, and may make others.
+static Status make_room(Schedule *schedule, bool keeps_stale) {
+    if (*first_to_go(schedule, keeps_stale))
+        TRY(device_run_deferred(schedule->config->context));
+    destroy_plans(first_to_go(schedule, keeps_stale));
     return STATUS_OK;
 }
 
-Status schedule_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan) {
+static Status find_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, bool keeps_stale,
+                        Plan **plan) {
     if (!(*plan = take_plan(schedule, key))) {
-        TRY(make_room(schedule));
+        TRY(make_room(schedule, keeps_stale));
         TRY(make_plan(schedule, key, write, argument, plan));
     }
     (*plan)->next = schedule->plans;
     schedule->plans = *plan;
     return STATUS_OK;
+}
+
+Status schedule_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan) {
+    return find_plan(schedule, key, write, argument, false, plan);
+}
+
+Status schedule_add_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan) {
+    return find_plan(schedule, key, write, argument, true, plan);
+}
+
+const StageList *plan_stages(const Plan *plan) {
+    return &plan->stages;
+}
+
+long long plan_serial(const Plan *plan) {
+    return plan->serial;
+}
+
+uint64_t plan_shape(const Plan *plan) {
+    return plan->shape;
 }
 
 static Status add_time(Schedule *schedule, StageKind kind, DeviceEvent *start, DeviceEvent *end) {
@@ -288,6 +328,8 @@ static Status replay_timed(Schedule *schedule, Plan *plan) {
 
 static Status play(Schedule *schedule, Plan *plan, DeviceStream *first) {
     TRY(device_run_deferred(schedule->config->context));
+    if (plan->wants_graph)
+        TRY(capture(plan));
     schedule->unjoined = first;
     if (plan->graph)
         return device_graph_launch(plan->graph, first);

@@ -54,6 +54,15 @@ typedef Status StageWriter(void *argument, Chain *chain);
 // Calls `write` unless there is a plan for this key. A later call may drop the plan, but it first runs the
 // device's deferred work.
 Status schedule_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan);
+// The same, but it drops none of the latest plans, stale or not. So `write` may read those.
+Status schedule_add_plan(Schedule *schedule, PlanKey key, StageWriter *write, void *argument, Plan **plan);
+
+const StageList *plan_stages(const Plan *plan);
+// No other plan in the process has had it.
+long long plan_serial(const Plan *plan);
+// As stage_list_shape gives it, but zero unless the device is shared and has joint launches.
+uint64_t plan_shape(const Plan *plan);
+
 // Finds the plan, and starts it on the open stream. While it is timed, this waits for the device.
 Status schedule_run(Schedule *schedule, PlanKey key, StageWriter *write, void *argument);
 // Runs a plan of whole steps in order with OpenMM's stream. It calls nothing of the modules'.

@@ -1,6 +1,6 @@
 add_library(fastnb_step STATIC
-    chains.c constraint_groups.c coupled.c fusion.c globals.c loose_sites.c queue.c scaling.c site_table.c
-    state_weights.c step.c stepper.c term_scan.c update.c updater.c)
+    chains.c constraint_groups.c convoy.c coupled.c fusion.c globals.c loose_sites.c queue.c scaling.c
+    site_table.c state_weights.c step.c stepper.c term_scan.c update.c updater.c)
 target_link_libraries(fastnb_step PUBLIC fastnb_coupling fastnb_runtime)
 fastnb_embed_kernel_files(fastnb_step
     arguments.h atom.cl constraints.cl exchange.cl forces.cl import.cl integrators.cl large_star.cl layout.h

@@ -7,22 +7,22 @@
 
 // After any other work the device may be idle. So the first step goes at once, and the batches then grow as
 // fast as each can be gathered while the one before it runs.
-enum { PLAN_SIZES = 5, LARGEST_BATCH = 1 << (PLAN_SIZES - 1), BATCH_GROWTH = 4 };
+enum { BATCH_GROWTH = 4 };
 
 // CUDA has eight queues for all streams, and a plan that waits in one holds up all behind it. So simulations
 // that share a device launch short plans, and each only when the one before has ended.
 enum { LARGEST_SHARED_BATCH = 4 };
 
-struct StepQueue {
-    Stepper *stepper;
-    Plan *plans[PLAN_SIZES]; // of 1, 2, 4... steps, as far as the count has come
-    int count, batch;
-    Step opening; // what follows those steps: lists without an evaluation, which will join the next with one
-};
+Status step_queue_catch_up(StepQueue *queue) {
+    const StepQueue *leader = queue->leader;
+    queue->leader = NULL;
+    return leader ? device_stream_wait(queue->stepper->config.stream, leader->progress) : STATUS_OK;
+}
 
 static Status launch_steps(StepQueue *queue) {
     const int count = queue->count;
     queue->count = 0;
+    TRY(step_queue_catch_up(queue));
     for (int size = PLAN_SIZES - 1; size >= 0; size--)
         if (count & 1 << size)
             TRY(schedule_play_steps(&queue->stepper->runtime->schedule, queue->plans[size]));
@@ -38,15 +38,26 @@ static Status give_way(void *argument) {
     return opening.count > 0 ? step_run(queue->stepper, &opening) : STATUS_OK;
 }
 
+void step_queue_defer(StepQueue *queue) {
+    device_defer(queue->stepper->config.context, give_way, queue);
+}
+
 Status step_queue_create(Stepper *stepper, StepQueue **queue) {
     TRY(ALLOCATE(*queue, 1));
     **queue = (StepQueue){.stepper = stepper, .batch = 1};
-    return STATUS_OK;
+    const Status status = device_event_create(stepper->config.context, false, &(*queue)->progress);
+    if (status != STATUS_OK) {
+        free(*queue);
+        *queue = NULL;
+    }
+    return status;
 }
 
 void step_queue_destroy(StepQueue *queue) {
-    if (queue)
-        (void)device_run_deferred(queue->stepper->config.context); // nothing can read the result
+    if (!queue)
+        return;
+    (void)device_run_deferred(queue->stepper->config.context); // nothing can read the result
+    device_event_destroy(queue->progress);
     free(queue);
 }
 
@@ -77,6 +88,7 @@ static Status count_step(StepQueue *queue, Step *step) {
     if (queue->count > 0 && single != queue->plans[0])
         TRY(device_run_deferred(queue->stepper->config.context));
     queue->plans[0] = single;
+    queue->shape = plan_shape(single);
     for (int size = 1; size < PLAN_SIZES; size++)
         if ((step->repeats = 1 << size) == queue->count + 1)
             TRY(step_plan(queue->stepper, step, &queue->plans[size]));
@@ -84,7 +96,7 @@ static Status count_step(StepQueue *queue, Step *step) {
     return STATUS_OK;
 }
 
-static Status launch_batch(StepQueue *queue) {
+Status step_queue_launch(StepQueue *queue) {
     const KernelConfig *config = &queue->stepper->config;
     device_defer(config->context, NULL, NULL);
     const int largest = config->sharers > 0 ? LARGEST_SHARED_BATCH : LARGEST_BATCH;
@@ -92,17 +104,18 @@ static Status launch_batch(StepQueue *queue) {
     if (config->sharers > 0)
         TRY(device_stream_synchronize(config->stream));
     TRY(launch_steps(queue));
-    return runtime_poll(queue->stepper->runtime);
+    TRY(runtime_poll(queue->stepper->runtime));
+    step_queue_defer(queue);
+    return STATUS_OK;
 }
 
 Status step_queue_add(StepQueue *queue, const Step *step) {
     Stepper *stepper = queue->stepper;
-    DeviceContext *context = stepper->config.context;
     if (!can_wait(queue, step))
         return step_run(stepper, step);
     if (!step_has(step, STEP_EVALUATE)) {
         append(&queue->opening, step);
-        device_defer(context, give_way, queue);
+        step_queue_defer(queue);
         return STATUS_OK;
     }
     TRY(step_open(stepper, step));
@@ -110,10 +123,10 @@ Status step_queue_add(StepQueue *queue, const Step *step) {
     queue->opening.count = 0;
     append(&whole, step);
     TRY(count_step(queue, &whole));
-    device_defer(context, give_way, queue);
+    step_queue_defer(queue);
     TRY(step_close(stepper, &whole));
-    if (queue->count >= queue->batch)
-        TRY(launch_batch(queue));
-    device_defer(context, give_way, queue);
+    if (queue->count >= (queue->is_in_convoy ? 2 * LARGEST_BATCH - 1 : queue->batch))
+        return step_queue_launch(queue);
+    step_queue_defer(queue);
     return STATUS_OK;
 }

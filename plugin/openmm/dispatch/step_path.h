@@ -7,6 +7,7 @@
 #include "openmm/dispatch/generator_lock.h"
 #include "openmm/dispatch/holder.h"
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 
@@ -23,6 +24,17 @@ struct StepRequest {
     ReplicaIdentity replica;
     std::function<int()> ownPairForces;      // how many of them OpenMM has no part in just now
     std::function<unsigned()> presentGroups; // a mask of the force groups that may have terms
+};
+
+// Contexts that one thread steps in turn, and whose steps are launched as one while this lives.
+class Convoy {
+public:
+    virtual ~Convoy() = default;
+
+    // After each round of steps.
+    virtual void advance() = 0;
+    // Starts the steps that are left.
+    virtual void finish() = 0;
 };
 
 // A GPU plugin's side of this, for one Context.
@@ -46,6 +58,10 @@ public:
     virtual void useLock(GeneratorLock *lock) = 0;
     // Steps may be put off until something needs their results. This starts them, and does not wait.
     virtual void launchQueuedSteps() = 0;
+    // The same for Contexts whose latest steps could have been launched as one; zero for those that can't.
+    virtual uint64_t shapeOfStep() const = 0;
+    // Of paths on this one's device, each of which has a shape.
+    virtual std::unique_ptr<Convoy> formConvoy(const std::vector<StepPath *> &paths) = 0;
     // While the result lives, it holds as much of the device's memory as the first step is likely to take.
     virtual std::shared_ptr<void> reserveFirstStep() = 0;
 

@@ -17,6 +17,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 using OpenMM::Context;
 
@@ -24,8 +25,6 @@ namespace fastnb {
 namespace {
 
 constexpr int LEAST_STEPS_FOR_THREADS = 10;
-// These fill any device. With 500 members at work at once, each step took CUDA over ten times as long.
-constexpr size_t MOST_AT_WORK = 64;
 
 // OpenMM looks only now and then, and on some platforms never.
 void checkPositions(Context &context) {
@@ -57,10 +56,15 @@ public:
             if (members.stopped[index] == 0)
                 action(*members.contexts[index]);
         } catch (const std::exception &error) {
-            members.stopped[index] = 1;
-            const std::lock_guard guard(mutex);
-            failures[error.what()].insert(index);
+            stop(index, error);
         }
+    }
+
+    void stop(size_t index, const std::exception &error) {
+        if (std::exchange(members.stopped[index], 1) != 0)
+            return;
+        const std::lock_guard guard(mutex);
+        failures[error.what()].insert(index);
     }
 
     template <class Action> void inTurn(const Action &action) {
@@ -129,6 +133,46 @@ void takeStepLocked(Context &context) {
     context.getIntegrator().step(1);
 }
 
+// The others' steps are often cut short, so that no two would have gathered the same.
+std::vector<uint64_t> shapesOfSteps(const Members &members) {
+    std::vector<uint64_t> shapes(members.contexts.size());
+    for (size_t index = 0; index < shapes.size(); index++) {
+        Context &context = *members.contexts[index];
+        const StepPath *const path = stepPathOf(implOf(context));
+        if (path != nullptr && members.stopped[index] == 0 && !mayDrawOnHost(context))
+            shapes[index] = path->shapeOfStep();
+    }
+    return shapes;
+}
+
+std::unique_ptr<Convoy> formConvoy(const Members &members, const std::vector<size_t> &indices) {
+    std::vector<StepPath *> paths(indices.size());
+    std::transform(indices.begin(), indices.end(), paths.begin(),
+                   [&](size_t index) { return stepPathOf(implOf(*members.contexts[index])); });
+    return paths.empty() ? nullptr : paths[0]->formConvoy(paths);
+}
+
+// If the convoy fails, the members outside it go on.
+void stepShare(const Members &members, const Share &share, int steps, void (*step)(Context &), Round &round) {
+    std::unique_ptr<Convoy> convoy = formConvoy(members, share.convoy);
+    const auto tell = [&](void (Convoy::*method)()) {
+        try {
+            if (convoy)
+                (*convoy.*method)();
+        } catch (const std::exception &error) {
+            convoy.reset();
+            for (const size_t index : share.convoy)
+                round.stop(index, error);
+        }
+    };
+    for (int done = 0; done < steps; done++) {
+        for (const size_t index : share.members)
+            round.attempt(index, step);
+        tell(&Convoy::advance);
+    }
+    tell(&Convoy::finish);
+}
+
 // The evaluation also settles who computes each force.
 void prepareToMinimize(Context &context) {
     checkHasPositions(implOf(context));
@@ -148,16 +192,9 @@ void stepTogether(const Members &members, int steps) {
     const bool needsLock = threads > 1 && std::any_of(all.begin(), all.end(),
                                                       [](Context *each) { return mayDrawOnHost(*each); });
     const auto step = threads == 1 ? takeStep : needsLock ? takeStepLocked : takeStepUnlocked;
-    // Equal groups, so that no last few are left to run alone.
-    const size_t groups = (all.size() + MOST_AT_WORK - 1) / MOST_AT_WORK;
-    runOnThreads(threads, [&](size_t thread) {
-        for (size_t group = 0; group < groups; group++) {
-            const size_t begin = all.size() * group / groups, end = all.size() * (group + 1) / groups;
-            for (int done = 1; done < steps; done++)
-                for (size_t index = begin + thread; index < end; index += threads)
-                    round.attempt(index, step);
-        }
-    });
+    const std::vector<Share> shares = divideAmongThreads(shapesOfSteps(members), threads);
+    runOnThreads(shares.size(),
+                 [&](size_t thread) { stepShare(members, shares[thread], steps - 1, step, round); });
     round.finish();
 }
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 using OpenMM::Context;
 
@@ -31,6 +32,29 @@ size_t threadsFor(const std::vector<Context *> &contexts) {
         threads = std::min(threads, path == nullptr ? 1 : path->mostThreads());
     }
     return size_t(threads);
+}
+
+std::vector<Share> divideAmongThreads(const std::vector<uint64_t> &shapes, size_t threads) {
+    const size_t SMALLEST_CONVOY = getenv("FASTNB_X") && *getenv("FASTNB_X") ? atoi(getenv("FASTNB_X")) : 8;
+    std::map<uint64_t, std::vector<size_t>> alike;
+    for (size_t index = 0; index < shapes.size(); index++)
+        alike[shapes[index]].push_back(index);
+    std::vector<Share> shares(threads);
+    size_t next = 0;
+    for (const auto &[shape, members] : alike) {
+        const bool formConvoys = shape != 0 && members.size() > 1 && SMALLEST_CONVOY > 1;
+        const size_t parts =
+            std::clamp<size_t>(members.size() / (formConvoys ? SMALLEST_CONVOY : 1), 1, threads);
+        for (size_t i = 0; i < members.size(); i++) {
+            Share &share = shares[(next + i % parts) % threads];
+            share.members.push_back(members[i]);
+            if (formConvoys)
+                share.convoy.push_back(members[i]);
+        }
+        next += parts;
+    }
+    shares.resize(std::clamp<size_t>(next, 1, threads));
+    return shares;
 }
 
 } // namespace fastnb

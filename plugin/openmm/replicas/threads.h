@@ -3,6 +3,7 @@
 
 #include <openmm/Context.h>
 
+#include <cstdint>
 #include <vector>
 
 namespace fastnb {
@@ -14,5 +15,14 @@ int mostContexts();
 
 // As many as are safe, and have a core and a Context each.
 size_t threadsFor(const std::vector<OpenMM::Context *> &contexts);
+
+// One thread's members, by their indices.
+struct Share {
+    std::vector<size_t> members;
+    std::vector<size_t> convoy; // those of them that are launched together
+};
+
+// Gives at most so many shares, for members with these values of StepPath::shapeOfStep.
+std::vector<Share> divideAmongThreads(const std::vector<uint64_t> &shapes, size_t threads);
 
 } // namespace fastnb

@@ -11,6 +11,7 @@
 #include "openmm/step/barostat.h"
 #include "openmm/step/bonded_scan.h"
 #include "openmm/step/checkpoint_kernel.h"
+#include "openmm/step/convoy.h"
 #include "openmm/step/drude_langevin.h"
 #include "openmm/step/first_step.h"
 #include "openmm/step/integrators.h"
@@ -104,6 +105,17 @@ public:
     }
 
     void launchQueuedSteps() override { device.launchQueuedSteps(); }
+
+    uint64_t shapeOfStep() const override {
+        return device.stepQueue() != nullptr ? device.stepQueue()->shape : 0;
+    }
+
+    std::unique_ptr<Convoy> formConvoy(const std::vector<StepPath *> &paths) override {
+        std::vector<StepQueue *> queues(paths.size());
+        std::transform(paths.begin(), paths.end(), queues.begin(),
+                       [](StepPath *each) { return static_cast<GpuStepPath *>(each)->device.stepQueue(); });
+        return createConvoy(device, std::move(queues));
+    }
 
     std::shared_ptr<void> reserveFirstStep() override { return reserveForFirstStep(share(device)); }
 

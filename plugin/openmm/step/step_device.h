@@ -37,6 +37,8 @@ public:
     void run(Step step, const UpdateRequest &request);
     // Call before any of OpenMM's code touches the device. The core's functions need no such call.
     void launchQueuedSteps() const;
+    // Null until a step has been queued.
+    StepQueue *stepQueue() const { return queue.get(); }
     // For whoever lets OpenMM's kernels add to its forces.
     void openmmForcesWillChange();
 

@@ -89,6 +89,31 @@ def test_threads_keep_the_members_apart(cuda: Target) -> None:
         assert_matches(member, oracle.evaluate(member), oracle.stock(member), cuda.tolerance)
 
 
+@pytest.mark.parametrize("kind", ["implicit", "explicit"])
+def test_members_that_share_launches_follow_lone_contexts_bit_for_bit(
+    cuda: Target, kind: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """With sums in integers, and with tiles that don't depend on how many share the device."""
+    monkeypatch.setenv("FASTNB_TUNING", "sums=0,small_atoms=1000,early_launch=0,split_bits=0")
+    alike = [fragment(residues) for residues in 9 * (12, 13)] if kind == "implicit" else 4 * [water()]
+    samples = [*alike, mixture()]
+    batch = started(cuda, samples, len(samples) * [seeded_langevin(300, 5, 0.0005, 7)])
+    batch.step(53)
+    batch[1].setVelocitiesToTemperature(200, 3)
+    batch.step(70)
+    fastnb.enable(always=True)
+    for index in (0, 1, -2, -1):
+        seed = batch[index].getIntegrator().getRandomNumberSeed()
+        lone = cuda.context(samples[index].system, seeded_langevin(300, 5, 0.0005, seed))
+        lone.setPositions(samples[index].positions)
+        lone.getIntegrator().step(53)
+        if index == 1:
+            lone.setVelocitiesToTemperature(200, 3)
+        lone.getIntegrator().step(70)
+        assert_runs_on_fastnb(batch[index])
+        assert np.array_equal(oracle.positions_of(batch[index]), oracle.positions_of(lone))
+
+
 def test_a_new_system_of_the_same_kind_compiles_nothing(
     gpu: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
