@@ -63,6 +63,12 @@ void becomeReplica(OpenMM::ComputeContext &compute) {
 
 } // namespace
 
+bool isCurrent(OpenMM::ComputeContext &compute) {
+    CUcontext current = nullptr;
+    return cuCtxGetCurrent(&current) == CUDA_SUCCESS &&
+           current == static_cast<CudaContext &>(compute).getContext();
+}
+
 std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
     auto &data = *static_cast<OpenMM::CudaPlatform::PlatformData *>(context.getPlatformData());
     std::vector<GpuPlatform> devices;

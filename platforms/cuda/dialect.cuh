@@ -55,6 +55,7 @@ typedef unsigned long long uint64;
 #define GLOBAL_ADDRESS(pointer) __cvta_generic_to_global(pointer)
 #define LOCAL_ADDRESS(pointer) ((uint)__cvta_generic_to_shared(pointer))
 #define ROUND_TO_INT(value) __float2int_rn(value)
+#define ROUNDED_PRODUCT(a, b) __dmul_rn(a, b) // of doubles; OpenCL has none
 #define FLOAT_BITS(value) __float_as_uint(value)
 #define BITS_FLOAT(bits) __uint_as_float(bits)
 #define COUNT_BITS(bits) (sizeof(bits) == 8 ? __popcll(bits) : __popc((uint)(bits)))

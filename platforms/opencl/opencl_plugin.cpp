@@ -39,6 +39,10 @@ OpenMM::ComputeQueue wrapStream(DeviceHandle stream) {
 
 } // namespace
 
+bool isCurrent(OpenMM::ComputeContext & /*compute*/) {
+    return true; // OpenCL has no such thing
+}
+
 std::vector<GpuPlatform> gpuPlatformsOf(OpenMM::ContextImpl &context) {
     auto &data = *static_cast<OpenMM::OpenCLPlatform::PlatformData *>(context.getPlatformData());
     std::vector<GpuPlatform> devices;

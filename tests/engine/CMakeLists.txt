@@ -1,5 +1,6 @@
 add_library(fastnb_test_rig STATIC rig.c rig_alchemy.c rig_all_pairs.c rig_step.c)
-target_link_libraries(fastnb_test_rig PUBLIC fastnb_all_pairs fastnb_bias fastnb_formula fastnb_step fastnb_test_systems)
+target_link_libraries(fastnb_test_rig PUBLIC fastnb_all_pairs fastnb_bias fastnb_formula fastnb_minimizer
+    fastnb_test_systems)
 
 foreach(suite alchemy all_pairs random list recovery force_fields domains step)
     fastnb_add_device_test(engine_${suite} test_${suite}.c LIBRARIES fastnb_test_rig)

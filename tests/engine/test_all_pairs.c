@@ -7,7 +7,7 @@
 #include <math.h>
 
 // The first culls wherever there is a cutoff. The others cut the tiles of these systems in several ways.
-static const char *const TUNINGS[] = {"small_atoms=0", "small_atoms=30", "small_atoms=1000"};
+static const char *const TUNINGS[] = {"small_atoms=0", "small_atoms=32", "small_atoms=1000"};
 enum { TUNING_COUNT = sizeof TUNINGS / sizeof *TUNINGS };
 
 // Long enough that some tiles are culled.
@@ -138,11 +138,11 @@ static void test_allocation_failures(DeviceContext *context) {
 
 int main(int argc, char **argv) {
     (void)argv;
-    static const int COUNTS[] = {1, 32, 33, 70, 128, 150};
+    static const int COUNTS[] = {1, 32, 33, 70, 128, 200};
     DeviceContext *context = test_context();
     for (int i = 0; i < TUNING_COUNT; i++) {
         CHECK(setenv("FASTNB_TUNING", TUNINGS[i], 1) == 0);
-        test_solvent(context, argc > 1 ? 70 : 150);
+        test_solvent(context, argc > 1 ? 70 : 200);
         test_direct_terms(context, METHOD_CUTOFF_NON_PERIODIC, argc > 1 ? 70 : 150);
         for (size_t k = 0; argc == 1 && k < sizeof COUNTS / sizeof *COUNTS; k++)
             test_direct_terms(context, METHOD_NO_CUTOFF, COUNTS[k]);

@@ -3,6 +3,7 @@
 // it limits the cases.
 #include "cuda/cuda_compiler.h"
 #include "formula/custom_pairs.h"
+#include "minimizer/minimizer.h"
 #include "mock_device.h"
 #include "rig_alchemy.h"
 #include "rig_all_pairs.h"
@@ -10,6 +11,7 @@
 #include "rig_step.h"
 #include "step/chains.h"
 #include "step/globals.h"
+#include "step/groups_apart.h"
 #include "step/state_weights.h"
 #include "support/check.h"
 
@@ -175,15 +177,23 @@ static void compile_updates_of_rare_shapes(Precision precision) {
     StateWeights *weights = NULL;
     CHECK_OK(globals_create(3, &globals));
     CHECK_OK(globals_attach(globals, steps.stepper,
-                            "FUNCTION void run_routine(int n, LOCAL precise *all, GLOBAL precise *values) {"
-                            "    values[n] = exp(all[2]);"
-                            "}"));
-    CHECK_OK(state_weights_create(&steps.stepper->config,
+                            "FUNCTION void run_routine(int n, LOCAL precise *all, GLOBAL precise *values,"
+                            "                          TABLE(precise) tables) {"
+                            "    values[n] = rounded_product(exp(all[2]), tables[0]);"
+                            "}",
+                            &(DeviceBuffer){0}));
+    CHECK_OK(state_weights_create(steps.stepper, (Stepper *[]){steps.stepper, steps.stepper},
                                   "FUNCTION void find_weights(const precise *values, precise *weights) {"
                                   "    weights[0] = weights[1] = exp(values[2]);"
                                   "}",
                                   &weights));
-    CHECK(programs - before == 10);
+    GroupsApart *apart = NULL;
+    Minimizer *minimizer = NULL;
+    CHECK_OK(groups_apart_create(steps.stepper, NULL, &apart));
+    CHECK_OK(minimizer_create(steps.stepper, constraints, topology.constraint_count, &minimizer));
+    CHECK(programs - before == 12);
+    minimizer_destroy(minimizer);
+    groups_apart_destroy(apart);
     state_weights_destroy(weights);
     globals_destroy(globals);
     update_destroy(thermostated);
@@ -259,6 +269,9 @@ int main(int argc, char **argv) {
         if (CASES[i].additions.mixing == MIXING_TABLE)
             CHECK_OK(nonbonded_analyze(rig.force, &rig.buffers, &request, rig.forces, &(Analysis){0}));
         CHECK(programs - before == CASES[i].programs);
+        if (CASES[i].is_alchemical)
+            CHECK_OK(nonbonded_set_displaced(rig.force, (int[]){3, 4}, 2));
+        CHECK(programs - before == CASES[i].programs + CASES[i].is_alchemical);
         rig_close(&rig);
         test_alchemy_free(&alchemy);
         test_system_free(&system);

@@ -46,7 +46,7 @@ static Status compile(AllPairs *pairs, const KernelFile *file, const char *name,
     const Solvent *solvent = &pairs->tables.solvent;
     const bool is_integral = file == &all_pairs_born_integrals_cl, has_solvent = variant & ALL_PAIRS_SOLVENT;
     ProgramText text;
-    TRY(tiling_start_program(tiling, RESIDENT_WARPS, &text));
+    TRY(tiling_start_program(tiling, &text));
     define_int(&text, "SHARES_ARE_SCALARS", is_integral && !(variant & FOR_FORCES));
     if (is_integral) {
         define_int(&text, "FINDS_FORCES", (variant & FOR_FORCES) != 0);
@@ -122,7 +122,7 @@ static Status add_unsorted(Module *module, Chain *chain) {
         TRY(compile_hand_over(pairs));
 
     chain->kind = STAGE_PAIRS;
-    TRY(tiling_add_bounds(&pairs->tiling, chain));
+    TRY(tiling_add_culling(&pairs->tiling, chain));
     if (has_solvent)
         TRY(add_pass(pairs, chain, &pairs->integrals_kernel, sums, 0));
     TRY(add_pass(pairs, chain, &pairs->pair_kernels[variant], sums, spare_blocks));
@@ -137,8 +137,9 @@ static const ModuleMethods METHODS = {.add_unsorted = add_unsorted, .is_long = t
 static Status initialize(AllPairs *pairs, Runtime *runtime, const AllPairsSetup *setup) {
     const KernelConfig *config = &runtime->config;
     const int count = runtime->setup.atom_count;
-    TRY(tiling_initialize(&pairs->tiling, runtime,
-                          &(TilingSetup){setup->cutoff, setup->is_periodic, .may_cull = true}));
+    TRY(tiling_initialize(
+        &pairs->tiling, runtime,
+        &(TilingSetup){setup->cutoff, setup->is_periodic, .may_cull = true, RESIDENT_WARPS}));
     if (setup->model)
         TRY(tiling_exclude(&pairs->tiling, setup->model->exclusion_starts, setup->model->exclusions));
     TRY(runtime_add(runtime, &pairs->module));

@@ -9,16 +9,30 @@
     X(READ, real4, positions, tiling->runtime->buffers.positions)                                            \
     X(WRITE, real4, bounds, tiling->bounds)
 
+#define CULL_ARGUMENTS(X)                                                                                    \
+    X(BYTES, Geometry, geometry, tiling_geometry(tiling))                                                    \
+    X(VALUE, int, group_count, tiling->group_count)                                                          \
+    X(VALUE, int, tile_count, tiling->tile_count)                                                            \
+    X(VALUE, int, words_each, (int)(tiling->marks.size / tiling->counts.size / CULL_BLOCK))                  \
+    X(READ, real4, bounds, tiling->bounds)                                                                   \
+    X(WRITE, uint, marks, tiling->marks)                                                                     \
+    X(WRITE, int, starts, tiling->starts)                                                                    \
+    X(WRITE, int, counts, tiling->counts)                                                                    \
+    X(WRITE, int, near_count, tiling->near_count)                                                            \
+    X(WRITE, int, near_tiles, tiling->near_tiles)
+
 // Of every kernel that walks the tiles. Its first `spare_blocks` get none.
 #define TILE_ARGUMENTS(X)                                                                                    \
     X(BYTES, Geometry, geometry, tiling_geometry(tiling))                                                    \
     X(VALUE, int, atom_count, tiling->atom_count)                                                            \
     X(VALUE, int, group_count, tiling->group_count)                                                          \
     X(VALUE, int, tile_count, tiling->tile_count)                                                            \
+    X(VALUE, int, whole_count, tiling->whole_count)                                                          \
     X(VALUE, int, part_bits, tiling->part_bits)                                                              \
     X(VALUE, int, spare_blocks, (int)spare_blocks)                                                           \
     X(READ, real4, positions, tiling->runtime->buffers.positions)                                            \
-    X(READ, real4, bounds, tiling->bounds)                                                                   \
+    X(READ, int, near_count, tiling->near_count)                                                             \
+    X(READ, int, near_tiles, tiling->near_tiles)                                                             \
     X(READ, int, mask_places, tiling->mask_places)                                                           \
     X(READ, uint, masks, tiling->masks)
 

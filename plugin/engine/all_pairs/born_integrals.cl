@@ -194,11 +194,10 @@ SIZED_KERNEL(TILE_BLOCK, RESIDENT_BLOCKS)
 void born_integrals(PARAMETERS(BORN_INTEGRALS_ARGUMENTS)) {
     READ_AHEAD_IF(FINDS_FORCES || !CULLS_TILES); // of the positions and the slopes
     SHARED Staged staged[TILE_WARPS];
-    SHARED Agenda agenda;
     const Born born = {{NAMES(TILE_ARGUMENTS)}, NAMES(INTEGRAL_ARGUMENTS)};
-    const int rounds = count_rounds(born.tiles, &agenda);
+    const int rounds = count_rounds(born.tiles);
     NO_UNROLL for (int round = 0; round < rounds; round++) {
-        take_part(born, find_part(born.tiles, &agenda, round), staged + WARP_IN_BLOCK);
+        take_part(born, find_part(born.tiles, round), staged + WARP_IN_BLOCK);
     }
     AWAIT_INPUTS();
 }

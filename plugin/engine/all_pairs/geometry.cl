@@ -6,6 +6,16 @@ typedef struct Geometry {
     real TILE_GEOMETRY;
 } Geometry;
 
+enum { ROWS, COLUMNS };
+
+// The tiles are numbered by their distance from the diagonal, which wraps around. Those near it have the
+// close pairs, which take longest, so they start first.
+FUNCTION int group_of(int group_count, int tile, int side) {
+    const int distance = (int)((uint)tile / (uint)group_count);
+    const int group = tile - distance * group_count + (side == COLUMNS ? distance : 0);
+    return group < group_count ? group : group - group_count;
+}
+
 // The atoms that fill up the last group are further than this from all others along z, box or no box.
 #define FILLER_DISTANCE REAL(1e9)
 

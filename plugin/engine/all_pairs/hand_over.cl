@@ -3,7 +3,6 @@
 #include "all_pairs/arguments.h"
 #include "all_pairs/solvent.cl"
 
-// The forces saturate short of OpenMM's range, so that its minimizer sees a clash.
 SIZED_KERNEL(HAND_OVER_BLOCK, 1)
 void hand_over(PARAMETERS(HAND_OVER_ARGUMENTS)) {
     AWAIT_INPUTS();
@@ -11,8 +10,8 @@ void hand_over(PARAMETERS(HAND_OVER_ARGUMENTS)) {
     if (atom < atom_count && wants_forces) {
         const real3 force = take_force(sums, atom);
         UNROLL for (int axis = 0; axis < 3; axis++) {
-            const real saturated_force = clamped(component(force, axis), REAL(-2e9), REAL(2e9));
-            ATOMIC_ADD_64(forces + atom + axis * plane, (int64)(saturated_force * FIXED_POINT_SCALE));
+            const real saturated = saturated_force(component(force, axis));
+            ATOMIC_ADD_64(forces + atom + axis * plane, (int64)(saturated * FIXED_POINT_SCALE));
         }
     } else if (atom < atom_count) {
         integrals[atom] = 0; // as the kernel for their forces would have done

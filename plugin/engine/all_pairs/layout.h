@@ -13,6 +13,9 @@
 #define ALL_PAIRS_MAX_ATOMS_WITH_CUTOFF 3000
 
 #define BOUNDS_BLOCK 64
+#define CULL_BLOCK 128
+#define MOST_CULL_BLOCKS 1024
+#define TILES_IN_WORD 4
 #define HAND_OVER_BLOCK 128
 
 // Past this many of its radii, a sphere's integral comes from a series.

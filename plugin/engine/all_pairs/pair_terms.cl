@@ -186,15 +186,14 @@ SIZED_KERNEL(TILE_BLOCK, RESIDENT_BLOCKS)
 void pair_terms(PARAMETERS(PAIR_TERMS_ARGUMENTS)) {
     READ_AHEAD_IF(HAS_SOLVENT); // of the integrals
     SHARED Staged staged[TILE_WARPS];
-    SHARED Agenda agenda;
     const Terms terms = {{NAMES(TILE_ARGUMENTS)}, NAMES(TERM_ARGUMENTS)};
     mixed energy = 0;
     NO_UNROLL for (int index = GLOBAL_ID; HAS_DIRECT && index < exception_count; index += GLOBAL_SIZE) {
         energy += add_exception(terms, index);
     }
-    const int rounds = count_rounds(terms.tiles, &agenda);
+    const int rounds = count_rounds(terms.tiles);
     NO_UNROLL for (int round = 0; round < rounds; round++) {
-        energy += take_part(terms, find_part(terms.tiles, &agenda, round), staged + WARP_IN_BLOCK);
+        energy += take_part(terms, find_part(terms.tiles, round), staged + WARP_IN_BLOCK);
     }
     AWAIT_INPUTS();
 #if HAS_ENERGY

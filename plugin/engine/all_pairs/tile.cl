@@ -12,8 +12,6 @@
 #define FOR_ROWS(k) UNROLL for (int k = 0; k < TURN_SIZE; k++)
 #define FOR_SIDES(side) UNROLL for (int side = ROWS; side <= COLUMNS; side++)
 
-enum { ROWS, COLUMNS };
-
 typedef struct Tiles {
     MEMBERS(TILE_ARGUMENTS)
 } Tiles;
@@ -40,60 +38,26 @@ typedef struct Part {
     bool is_diagonal;      // it meets each pair from both sides, and adds to its rows alone
 } Part;
 
-// The tiles are numbered by their distance from the diagonal, which wraps around. Those near it have the
-// close pairs, which take longest, so they start first.
-FUNCTION int group_of(Tiles tiles, int tile, int side) {
-    const int distance = (int)((uint)tile / (uint)tiles.group_count);
-    const int group = tile - distance * tiles.group_count + (side == COLUMNS ? distance : 0);
-    return group < tiles.group_count ? group : group - tiles.group_count;
+// Where tiles are culled, the blocks take those of the list in turn.
+FUNCTION int count_rounds(Tiles tiles) {
+    return CULLS_TILES
+               ? divide_up(max(*tiles.near_count - BLOCK_ID * TILE_WARPS, 0), BLOCK_COUNT * TILE_WARPS)
+               : BLOCK_ID >= tiles.spare_blocks;
 }
 
-// The tiles that a block has found to be within the cutoff, where they are culled.
-typedef struct Agenda {
-    uint is_near[TILE_WARPS]; // a bit for each thread
-    int count, tiles[CULLS_TILES ? TILE_BLOCK : 1];
-} Agenda;
-
-// All threads of a block call this. Where tiles are culled, each thread looks at one. They keep their order,
-// so that sums can be repeated.
-FUNCTION int count_rounds(Tiles tiles, LOCAL Agenda *agenda) {
-#if CULLS_TILES
-    const int tile = LOCAL_ID * BLOCK_COUNT + BLOCK_ID, warp = WARP_IN_BLOCK;
-    const uint bit = 1u << LOCAL_ID % TILE_SIZE;
-    const bool is_near =
-        tile < tiles.tile_count && are_near(tiles.geometry, tiles.bounds + 2 * group_of(tiles, tile, ROWS),
-                                            tiles.bounds + 2 * group_of(tiles, tile, COLUMNS));
-    if (LOCAL_ID < TILE_WARPS)
-        agenda->is_near[LOCAL_ID] = 0;
-    SYNC_BLOCK();
-    if (is_near)
-        ATOMIC_OR(agenda->is_near + warp, bit);
-    SYNC_BLOCK();
-    int place = COUNT_BITS(agenda->is_near[warp] & (bit - 1));
-    for (int other = 0; other < warp; other++)
-        place += COUNT_BITS(agenda->is_near[other]);
-    if (is_near)
-        agenda->tiles[place] = tile;
-    if (LOCAL_ID == TILE_BLOCK - 1)
-        agenda->count = place + is_near;
-    SYNC_BLOCK();
-    return divide_up(agenda->count, TILE_WARPS);
-#else
-    return BLOCK_ID >= tiles.spare_blocks;
-#endif
-}
-
-FUNCTION Part find_part(Tiles tiles, LOCAL const Agenda *agenda, int round) {
-    const int number = (CULLS_TILES ? round : BLOCK_ID - tiles.spare_blocks) * TILE_WARPS + WARP_IN_BLOCK;
-    const int part_bits = CULLS_TILES ? 0 : tiles.part_bits;
-    const bool exists = CULLS_TILES ? number < agenda->count : number >> part_bits < tiles.tile_count;
+FUNCTION Part find_part(Tiles tiles, int round) {
+    const int block = CULLS_TILES ? round * BLOCK_COUNT + BLOCK_ID : BLOCK_ID - tiles.spare_blocks;
+    const int number = block * TILE_WARPS + WARP_IN_BLOCK, past_whole = number - tiles.whole_count;
+    const int part_bits = CULLS_TILES || past_whole < 0 ? 0 : tiles.part_bits;
+    const int tile = tiles.whole_count + (past_whole >> part_bits);
+    const bool exists = CULLS_TILES ? number < *tiles.near_count : tile < tiles.tile_count;
     Part part;
-    part.tile = !exists ? 0 : CULLS_TILES ? agenda->tiles[number] : number >> part_bits;
+    part.tile = !exists ? 0 : CULLS_TILES ? tiles.near_tiles[number] : tile;
     part.lane = LOCAL_ID & (TILE_SIZE - 1);
     part.turns = exists ? TILE_TURNS >> part_bits : 0;
-    part.first_turn = (number & ((1 << part_bits) - 1)) * part.turns;
-    part.first_atoms[ROWS] = group_of(tiles, part.tile, ROWS) * TILE_SIZE;
-    part.first_atoms[COLUMNS] = group_of(tiles, part.tile, COLUMNS) * TILE_SIZE;
+    part.first_turn = (past_whole & ((1 << part_bits) - 1)) * part.turns;
+    part.first_atoms[ROWS] = group_of(tiles.group_count, part.tile, ROWS) * TILE_SIZE;
+    part.first_atoms[COLUMNS] = group_of(tiles.group_count, part.tile, COLUMNS) * TILE_SIZE;
     part.is_diagonal = part.tile < tiles.group_count;
     return part;
 }

@@ -7,8 +7,8 @@
 
 extern const KernelFile all_pairs_bounds_cl;
 
-// Where tiles are culled, a block looks at no fewer than this many.
-enum { LEAST_CANDIDATES = 8 };
+enum { RESIDENT_WARPS_IN_DOUBLE = 8 };
+enum { CULLED_WAVES = 6, LEAST_BLOCKS = 8 };
 
 static bool is_double(const Tiling *tiling) {
     return tiling->config.precision == PRECISION_DOUBLE;
@@ -24,13 +24,20 @@ static int device_warps(const Tiling *tiling) {
     return tiling->config.tuning.small_atoms * 3 / 4;
 }
 
-// Each part stages its atoms anew. Still, a tile with close pairs takes several times as long as the others,
-// so halves pay until there are a few waves of them. Smaller parts pay until the device is half full.
-static int choose_part_bits(const Tiling *tiling) {
-    int bits = tiling->tile_count < 2 * device_warps(tiling);
-    while (TILE_TURNS >> bits > 1 && tiling->tile_count << bits < device_warps(tiling) / 2)
-        bits++;
-    return bits;
+// Each part stages its atoms anew, so the tiles that fill whole waves of warps stay whole. Halves shorten the
+// last wave, and smaller parts pay until the device is half full.
+static void divide_tiles(Tiling *tiling) {
+    const int wave = tiling->config.tuning.small_atoms / TILE_SIZE * tiling->resident_warps;
+    tiling->whole_count = wave == 0 || tiling->culls ? tiling->tile_count : tiling->tile_count / wave * wave;
+    tiling->part_bits = 1;
+    while (TILE_TURNS >> tiling->part_bits > 1 &&
+           tiling->tile_count < device_warps(tiling) / 2 >> tiling->part_bits)
+        tiling->part_bits++;
+}
+
+static size_t part_count(const Tiling *tiling) {
+    return (size_t)tiling->whole_count +
+           ((size_t)(tiling->tile_count - tiling->whole_count) << tiling->part_bits);
 }
 
 static void set_box(Tiling *tiling, const Box *box) {
@@ -40,6 +47,29 @@ static void set_box(Tiling *tiling, const Box *box) {
         tiling->cutoff * tiling->cutoff, a[0], b[0], b[1], c[0], c[1], c[2], 1 / a[0], 1 / b[1], 1 / c[2]};
     if (!is_double(tiling))
         narrow_in_place(&tiling->geometry, sizeof(Geometry) / sizeof(double));
+}
+
+static Status initialize_culling(Tiling *tiling) {
+    const KernelConfig *config = &tiling->config;
+    const DeviceType integer = {DEVICE_INT32, 1};
+    Owner *owner = &tiling->owner;
+    const size_t tiles = (size_t)tiling->tile_count, turns = blocks_for(tiles, CULL_BLOCK * TILES_IN_WORD);
+    const size_t words_each = blocks_for(turns, MOST_CULL_BLOCKS);
+    const size_t blocks = blocks_for(turns, (int)words_each);
+    TRY(own_buffer(owner, config, config_real(config, 4), 2 * (size_t)tiling->group_count, &tiling->bounds));
+    TRY(own_buffer(owner, config, (DeviceType){DEVICE_UINT32, 1}, blocks * words_each * CULL_BLOCK,
+                   &tiling->marks));
+    TRY(own_buffer(owner, config, integer, blocks * CULL_BLOCK, &tiling->starts));
+    TRY(own_buffer(owner, config, integer, blocks, &tiling->counts));
+    TRY(own_buffer(owner, config, integer, 1, &tiling->near_count));
+    TRY(own_buffer(owner, config, integer, tiles, &tiling->near_tiles));
+    ProgramText text;
+    TRY(program_start(&text, config));
+    const KernelName kernels[] = {{"bound_groups", &tiling->bound_groups},
+                                  {"mark_tiles", &tiling->mark_tiles},
+                                  {"list_tiles", &tiling->list_tiles},
+                                  {0}};
+    return own_program(owner, &text, &all_pairs_bounds_cl, kernels, &tiling->program);
 }
 
 Status tiling_initialize(Tiling *tiling, Runtime *runtime, const TilingSetup *setup) {
@@ -54,16 +84,10 @@ Status tiling_initialize(Tiling *tiling, Runtime *runtime, const TilingSetup *se
                        .cutoff = setup->cutoff};
     tiling->config.is_periodic = setup->is_periodic;
     tiling->culls = setup->may_cull && setup->cutoff > 0 && tiling->tile_count > 2 * device_warps(tiling);
-    tiling->part_bits = tiling->culls ? 0 : choose_part_bits(tiling);
+    tiling->resident_warps = is_double(tiling) ? RESIDENT_WARPS_IN_DOUBLE : setup->resident_warps;
+    divide_tiles(tiling);
     set_box(tiling, &UNIT_BOX);
-    if (!tiling->culls)
-        return STATUS_OK;
-    TRY(own_buffer(&tiling->owner, &tiling->config, config_real(&tiling->config, 4), 2 * (size_t)groups,
-                   &tiling->bounds));
-    ProgramText text;
-    TRY(program_start(&text, &tiling->config));
-    const KernelName kernels[] = {{"bound_groups", &tiling->bound_groups}, {0}};
-    return own_program(&tiling->owner, &text, &all_pairs_bounds_cl, kernels, &tiling->program);
+    return tiling->culls ? initialize_culling(tiling) : STATUS_OK;
 }
 
 // Of the pairs of these groups' atoms, in this order; negative if the tile has them the other way round.
@@ -134,17 +158,20 @@ Status tiling_follow_box(Tiling *tiling) {
     return STATUS_OK;
 }
 
-Status tiling_add_bounds(Tiling *tiling, Chain *chain) {
+Status tiling_add_culling(Tiling *tiling, Chain *chain) {
+    if (!tiling->culls)
+        return STATUS_OK;
     const size_t blocks = blocks_for((size_t)tiling->group_count, BOUNDS_BLOCK);
-    return tiling->culls ? LAUNCH(chain, tiling->bound_groups, blocks, BOUNDS_BLOCK, BOUNDS_ARGUMENTS)
-                         : STATUS_OK;
+    TRY(LAUNCH(chain, tiling->bound_groups, blocks, BOUNDS_BLOCK, BOUNDS_ARGUMENTS));
+    TRY(LAUNCH(chain, tiling->mark_tiles, tiling->counts.size, CULL_BLOCK, CULL_ARGUMENTS));
+    return LAUNCH(chain, tiling->list_tiles, tiling->counts.size, CULL_BLOCK, CULL_ARGUMENTS);
 }
 
-Status tiling_start_program(const Tiling *tiling, int resident_warps, ProgramText *text) {
-    enum { LOCAL_BYTES = 30 << 10, RESIDENT_WARPS_IN_DOUBLE = 8 };
+Status tiling_start_program(const Tiling *tiling, ProgramText *text) {
+    enum { LOCAL_BYTES = 30 << 10 };
     const KernelConfig *config = &tiling->config;
     const int warps = warps_in_block(tiling);
-    const int blocks = (is_double(tiling) ? RESIDENT_WARPS_IN_DOUBLE : resident_warps) / warps;
+    const int blocks = tiling->resident_warps / warps;
     TRY(program_start(text, config));
     define_int(text, "TILE_WARPS", warps);
     define_int(text, "RESIDENT_BLOCKS", config_fitting_blocks(config, blocks, LOCAL_BYTES));
@@ -158,19 +185,16 @@ int tiling_block_size(const Tiling *tiling) {
     return warps_in_block(tiling) * TILE_SIZE;
 }
 
-// With culling, a few waves of blocks even out their different numbers of tiles.
+// With culling, a few waves of blocks even out the tiles' different lengths.
 size_t tiling_blocks(const Tiling *tiling) {
-    const size_t tiles = (size_t)tiling->tile_count;
-    if (!tiling->culls)
-        return blocks_for(tiles << tiling->part_bits, warps_in_block(tiling));
-    const size_t least = blocks_for(tiles, tiling_block_size(tiling)),
-                 most = blocks_for(tiles, LEAST_CANDIDATES),
-                 wanted = (size_t)(3 * device_warps(tiling) / warps_in_block(tiling));
-    return wanted < least ? least : wanted > most ? most : wanted;
+    const int warps = warps_in_block(tiling);
+    const size_t all = blocks_for(part_count(tiling), warps);
+    const size_t waves = (size_t)(CULLED_WAVES * device_warps(tiling) / warps + LEAST_BLOCKS);
+    return tiling->culls && waves < all ? waves : all;
 }
 
 bool tiling_leaves_room(const Tiling *tiling) {
-    return !tiling->culls && tiling->tile_count << tiling->part_bits < device_warps(tiling) * 3 / 4;
+    return !tiling->culls && part_count(tiling) < (size_t)device_warps(tiling) * 3 / 4;
 }
 
 DeviceArgument tiling_geometry(const Tiling *tiling) {

@@ -96,9 +96,8 @@ void lend_weights(PARAMETERS(LEND_WEIGHTS_ARGUMENTS)) {
         store_last(positions + GLOBAL_ID, rows[GLOBAL_ID].x);
 }
 
-// Saturates short of OpenMM's range, which leaves room for its other forces.
 FUNCTION int64 to_openmm_force(real force) {
-    return (int64)(clamped(force, REAL(-2e9), REAL(2e9)) * FIXED_POINT_SCALE);
+    return (int64)(saturated_force(force) * FIXED_POINT_SCALE);
 }
 
 FUNCTION mixed take_sum(GLOBAL mixed *RESTRICT partial, int64 first, int64 end, int64 stride) {

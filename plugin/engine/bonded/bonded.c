@@ -26,24 +26,29 @@ static Status compile(Bonded *bonded) {
 }
 
 // Most Contexts with listed pairs never get here, so the table and the kernel wait until then.
-static Status add_unsorted(Module *module, Chain *chain) {
-    Bonded *bonded = (Bonded *)module;
-    const Runtime *runtime = module->runtime;
-    if (module->task == 0)
-        return STATUS_OK;
+Status bonded_add_terms(Bonded *bonded, unsigned force_groups, const DeviceBuffer *sums,
+                        const DeviceBuffer *energies, Chain *chain) {
+    const Runtime *runtime = bonded->alone.runtime;
     TRY(quads_make(&bonded->quads, runtime, bonded_interactions(bonded), (Interactions){0}));
     if (!bonded->program)
         TRY(compile(bonded));
     const QuadJob job = {.kernel = bonded->kernel,
-                         .force_groups = module->task,
+                         .force_groups = force_groups,
                          .terms = bonded->terms,
                          .box_rows = bonded->box_rows,
-                         .sums = runtime_unsorted_sums(runtime),
-                         .energies = runtime->buffers.energy,
+                         .sums = *sums,
+                         .energies = *energies,
                          .energy_columns = 1};
     if (job.sums.size > 0 && job.sums.size < (size_t)bonded->atom_end)
         return status_fail(STATUS_LIMIT, "the unsorted sums lack atoms that have bonded terms");
     return quads_launch(&bonded->quads, runtime, &job, chain);
+}
+
+static Status add_unsorted(Module *module, Chain *chain) {
+    const DeviceBuffer sums = runtime_unsorted_sums(module->runtime);
+    return module->task ? bonded_add_terms((Bonded *)module, module->task, &sums,
+                                           &module->runtime->buffers.energy, chain)
+                        : STATUS_OK;
 }
 
 static const ModuleMethods METHODS = {.add_unsorted = add_unsorted}, NO_METHODS = {0};

@@ -30,6 +30,11 @@ void bonded_destroy(Bonded *bonded);
 // Waits for the device.
 Status bonded_set_terms(Bonded *bonded, size_t first, size_t count, const BondedTerm *terms);
 
+// Launches this mask of force groups, in an evaluation, into these sums by atom and partial energies. Without
+// sums the forces go to OpenMM's.
+Status bonded_add_terms(Bonded *bonded, unsigned force_groups, const DeviceBuffer *sums,
+                        const DeviceBuffer *energies, Chain *chain);
+
 // Selects the terms of this mask of force groups for the open evaluation. That comes after the other modules
 // without a sort, and before the pair forces.
 Status bonded_select(Bonded *bonded, unsigned force_groups);

@@ -59,14 +59,15 @@ Status tile_walk_initialize(TileWalk *walk, Formula *formula, const int *exclusi
     walk->module.methods = &METHODS;
     walk->formula = formula;
     const double cutoff = formula->cutoff == NO_CUTOFF ? 0 : formula->cutoff;
-    TRY(tiling_initialize(tiling, runtime, &(TilingSetup){cutoff, config->is_periodic, .may_cull = false}));
+    TRY(tiling_initialize(tiling, runtime,
+                          &(TilingSetup){cutoff, config->is_periodic, .may_cull = false, RESIDENT_WARPS}));
     TRY(tiling_exclude(tiling, exclusion_starts, exclusions));
     const size_t blocks = tiling_blocks(tiling);
     TRY(own_buffer(&tiling->owner, config, config_mixed(config), blocks, &walk->energies));
     TRY(own_buffer(&tiling->owner, config, config_mixed(config), blocks * (size_t)formula->derivative_count,
                    &walk->derivatives));
     ProgramText text;
-    TRY(tiling_start_program(tiling, RESIDENT_WARPS, &text));
+    TRY(tiling_start_program(tiling, &text));
     define_cutoff(&text, formula->cutoff);
     formula_write(formula, &text);
     const KernelName kernels[] = {{"walk_tiles", &walk->kernel}, {0}};

@@ -85,12 +85,11 @@ SIZED_KERNEL(TILE_BLOCK, RESIDENT_BLOCKS)
 void walk_tiles(PARAMETERS(TILE_WALK_ARGUMENTS)) {
     AWAIT_INPUTS();
     SHARED Staged staged[TILE_WARPS];
-    SHARED Agenda agenda;
     SHARED mixed partial[TILE_BLOCK];
     Walk walk = {{NAMES(TILE_ARGUMENTS)}, NAMES(WALKED_FORMULA_ARGUMENTS)};
     if (PERIODIC)
         walk.tiles.geometry = in_box(geometry, box);
-    Part part = find_part(walk.tiles, &agenda, 0);
+    Part part = find_part(walk.tiles, 0);
     if (state[STATE_NOT_FINITE])
         part.turns = 0;
     const CustomTerm total = take_part(walk, part, staged + WARP_IN_BLOCK);

@@ -10,12 +10,22 @@ FUNCTION precise quotient(precise a, precise b, precise inverse) {
     return guess != 0 && isfinite(better) ? better : guess;
 }
 
+// Never fused with a sum, as it is not on the host. That would change where a step or a delta falls.
+FUNCTION precise rounded_product(precise a, precise b) {
+#if HAS_DOUBLES && defined(ROUNDED_PRODUCT)
+    return ROUNDED_PRODUCT(a, b);
+#else
+    const volatile precise product = a * b;
+    return product;
+#endif
+}
+
 // By squaring, with the roundings of the host's.
 FUNCTION precise integer_power(precise base, int exponent) {
     precise result = 1;
     if (exponent < 0)
         base = 1 / base;
     for (int rest = exponent < 0 ? -exponent : exponent; rest > 0; rest /= 2, base *= base)
-        result *= rest % 2 == 1 ? base : 1;
+        result = rounded_product(result, rest % 2 == 1 ? base : 1);
     return result;
 }

@@ -3,6 +3,11 @@
 
 #define FIXED_POINT_SCALE REAL(4294967296.0)
 
+// Short of OpenMM's range, which leaves room for its other forces, and lets a minimizer see a clash.
+FUNCTION real saturated_force(real force) {
+    return clamped(force, REAL(-2e9), REAL(2e9));
+}
+
 #if FLOAT_SUMS
 
 typedef float4 ForceSum;

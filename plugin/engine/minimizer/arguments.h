@@ -11,7 +11,9 @@
     X(WRITE, mixed4, copy, *copy)
 
 #define MEASURE_ARGUMENTS(X)                                                                                 \
-    X(BYTES, mixed, stiffness, as_mixed(config, &stiffness, 1))                                              \
+    X(VALUE, int, reads_ahead, reads_ahead)                                                                  \
+    X(VALUE, int, rows, minimizer->blocks)                                                                   \
+    X(VALUE, int, energy_count, (int)energy_count)                                                           \
     X(VALUE, int, atom_count, minimizer->atom_count)                                                         \
     X(VALUE, int, plane, (int)(openmm->forces.size / 3))                                                     \
     X(READ, int, particles, openmm->particles)                                                               \
@@ -27,22 +29,25 @@
     X(READ, real4, history, minimizer->history)                                                              \
     X(WRITE, real4, gradient, minimizer->gradient)                                                           \
     X(WRITE, int64, forces, openmm->forces)                                                                  \
+    X(WRITE, mixed, energies, openmm->energy)                                                                \
+    X(WRITE, precise, partial_energies, minimizer->partial_energies)                                         \
     X(WRITE, precise, partial_sums, minimizer->partial_sums)
 
 #define DECIDE_ARGUMENTS(X)                                                                                  \
-    X(BYTES, Given, given, given)                                                                            \
-    X(VALUE, int, adds_scalar, energy.is_partly_on_device)                                                   \
-    X(VALUE, int, most_iterations, job->most_iterations)                                                     \
+    X(BYTES, precise, host_energy, host_energy)                                                              \
+    X(VALUE, int, energy_rows, (int)energy_blocks)                                                           \
     X(VALUE, int, rows, minimizer->blocks)                                                                   \
-    X(READ, precise, scalars, minimizer->stepper->scalars)                                                   \
+    X(READ, precise, partial_energies, minimizer->partial_energies)                                          \
     X(READ, precise, partial_sums, minimizer->partial_sums)                                                  \
+    X(WRITE, precise, scalars, minimizer->stepper->scalars)                                                  \
+    X(WRITE, precise, mirror, minimizer->stepper->mirror)                                                    \
     X(SHARE, precise, search, minimizer->search)
 
 #define MOVE_ARGUMENTS(X)                                                                                    \
     X(VALUE, int, flags, flags)                                                                              \
     X(VALUE, int, atom_count, minimizer->atom_count)                                                         \
     X(READ, int, particles, openmm->particles)                                                               \
-    X(READ, precise, search, minimizer->search)                                                              \
+    X(SHARE, precise, search, minimizer->search)                                                             \
     X(READ, real4, gradient, minimizer->gradient)                                                            \
     X(WRITE, mixed4, base, *base)                                                                            \
     X(WRITE, mixed4, trial, minimizer->trial)                                                                \

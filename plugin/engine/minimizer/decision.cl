@@ -11,11 +11,6 @@
 // How far, in nm, a clashing atom first moves along an axis.
 #define CLASH_STEP PRECISE(0.02)
 
-typedef struct Given {
-    precise energy;            // the part that the host has
-    precise tolerance_squared; // for the gradient's length
-} Given;
-
 #define AT(matrix, row, column) search[(matrix) + (row)*HISTORY + (column)]
 
 // A saturated gradient has only the right signs, so in a clash any decrease will do. Returns the factor for
@@ -109,8 +104,8 @@ FUNCTION void accept(LOCAL precise *search, LOCAL const precise *sums, precise e
     search[SEARCH_IS_ACCEPTED] = 1;
 }
 
-FUNCTION void advance(LOCAL precise *search, LOCAL const precise *sums, precise energy,
-                      precise tolerance_squared, int most_iterations) {
+FUNCTION void advance(LOCAL precise *search, LOCAL const precise *sums, precise energy) {
+    const precise most_iterations = search[SEARCH_MOST_ITERATIONS];
     const bool is_start = search[SEARCH_PHASE] == PHASE_STARTING;
     search[SEARCH_IS_ACCEPTED] = 0;
     if (search[SEARCH_PHASE] > PHASE_SEARCHING)
@@ -128,8 +123,7 @@ FUNCTION void advance(LOCAL precise *search, LOCAL const precise *sums, precise 
     }
     accept(search, sums, energy);
     search[SEARCH_ITERATIONS] += !is_start;
-    const bool is_last =
-        !is_start && most_iterations != 0 && search[SEARCH_ITERATIONS] >= (precise)most_iterations;
-    const bool is_flat = sums[SUM_G_G] <= tolerance_squared || sums[SUM_G_G] == 0;
+    const bool is_last = !is_start && most_iterations != 0 && search[SEARCH_ITERATIONS] >= most_iterations;
+    const bool is_flat = sums[SUM_G_G] <= search[SEARCH_TOLERANCE_SQUARED] || sums[SUM_G_G] == 0;
     search[SEARCH_PHASE] = is_last || is_flat ? PHASE_DONE : PHASE_SEARCHING;
 }

@@ -1,7 +1,9 @@
 // What the host and the minimizer's kernels both know. Compiled as C and as kernel source.
 #pragma once
 
-#define MINIMIZER_BLOCK 128
+#include "step/layout.h"
+
+#define MINIMIZER_BLOCK TOTAL_BLOCK
 // So many of the latest steps s, and changes y of the gradient, stand for the curvature.
 #define HISTORY 6
 
@@ -29,6 +31,10 @@ enum {
 
 // The search's state is a row of `precise` numbers. A search along a line leaves from the base.
 enum {
+    // These three are given.
+    SEARCH_STIFFNESS,
+    SEARCH_TOLERANCE_SQUARED, // for the gradient's length
+    SEARCH_MOST_ITERATIONS,
     SEARCH_PHASE,
     SEARCH_ITERATIONS,
     SEARCH_ENERGY, // at the base, with the springs'

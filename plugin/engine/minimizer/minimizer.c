@@ -11,8 +11,8 @@ extern const KernelFile minimizer_vectors_cl;
 
 _Static_assert(SEARCH_SIZE <= MINIMIZER_BLOCK, "one block copies the search's state");
 
-// Evaluations between two looks at the search. Those after its end are wasted.
-enum { LARGEST_BATCH = 16 };
+// Evaluations in one plan. Those after the end of a search are wasted.
+enum { REPEATS = 4 };
 // Larger Systems give back their vectors, which are a third of their memory. For these that would cost time.
 enum { MOST_ATOMS_TO_KEEP_VECTORS = 10000 };
 
@@ -25,7 +25,8 @@ struct Minimizer {
 
     DeviceBuffer spring_starts, spring_partners, spring_lengths; // each constraint at both of its particles
     DeviceBuffer initial, base, trial, direction, gradient, base_gradient, history;
-    DeviceBuffer partial_sums, search;
+    DeviceBuffer partial_sums, partial_energies, search;
+    DeviceEvent *plan_ends[2];
     DeviceProgram *program;
     DeviceKernel *copy, *measure, *decide, *move;
 };
@@ -75,8 +76,12 @@ static Status initialize(Minimizer *minimizer, const Constraint *constraints) {
     TRY(OWN_ARRAY(owner, minimizer->host_positions, 4 * count));
     TRY(OWN_ARRAY(owner, minimizer->host_gradient, 4 * count));
     TRY(initialize_springs(minimizer));
+    for (int i = 0; i < 2; i++)
+        TRY(device_event_create(config->context, false, &minimizer->plan_ends[i]));
     TRY(own_buffer(owner, config, config_precise(config), (size_t)minimizer->blocks * SUM_COUNT,
                    &minimizer->partial_sums));
+    TRY(own_buffer(owner, config, config_precise(config),
+                   blocks_to_sum(minimizer->stepper->openmm.energy.size), &minimizer->partial_energies));
     TRY(own_buffer(owner, config, config_precise(config), SEARCH_SIZE, &minimizer->search));
     ProgramText text;
     TRY(program_start(&text, config));
@@ -106,6 +111,8 @@ void minimizer_destroy(Minimizer *minimizer) {
     if (!minimizer)
         return;
     runtime_retire_plans(minimizer->stepper->runtime); // for its wait
+    for (int i = 0; i < 2; i++)
+        device_event_destroy(minimizer->plan_ends[i]);
     owner_release(&minimizer->vectors);
     owner_release(&minimizer->owner);
     free(minimizer);
@@ -122,25 +129,69 @@ static Status copy_positions(const Minimizer *minimizer, const DeviceBuffer *cop
                   MINIMIZER_BLOCK, COPY_ARGUMENTS);
 }
 
-static Status move_atoms(const Minimizer *minimizer, const DeviceBuffer *base, int flags) {
+static Status add_move(const Minimizer *minimizer, Chain *chain, const DeviceBuffer *base, int flags) {
     const OpenMMState *openmm = &minimizer->stepper->openmm;
-    Chain now = chain_of(minimizer);
-    return LAUNCH(&now, minimizer->move, blocks_for((size_t)minimizer->atom_count, MINIMIZER_BLOCK),
+    return LAUNCH(chain, minimizer->move, blocks_for((size_t)minimizer->atom_count, MINIMIZER_BLOCK),
                   MINIMIZER_BLOCK, MOVE_ARGUMENTS);
 }
 
-static Status judge_trial(Minimizer *minimizer, const MinimizerJob *job, double stiffness,
-                          TrialEnergy energy) {
-    const KernelConfig *config = &minimizer->stepper->config;
-    const OpenMMState *openmm = &minimizer->stepper->openmm;
-    double values[] = {energy.on_host, job->tolerance * fabs(job->tolerance) * minimizer->atom_count};
-    if (minimizer->search.type.scalar == DEVICE_FLOAT)
-        narrow_in_place(values, 2);
-    const DeviceArgument given = {.value = values, .bytes = 2 * device_type_bytes(minimizer->search.type)};
+static Status move_atoms(const Minimizer *minimizer, const DeviceBuffer *base, int flags) {
     Chain now = chain_of(minimizer);
-    TRY(LAUNCH(&now, minimizer->measure, (size_t)minimizer->blocks, MINIMIZER_BLOCK, MEASURE_ARGUMENTS));
-    minimizer->stepper->forces_are_clear = true;
-    return LAUNCH(&now, minimizer->decide, 1, MINIMIZER_BLOCK, DECIDE_ARGUMENTS);
+    return add_move(minimizer, &now, base, flags);
+}
+
+// All that follows an evaluation.
+static Status add_judgement(const Minimizer *minimizer, Chain *chain, TrialEnergy energy, int move_flags) {
+    const OpenMMState *openmm = &minimizer->stepper->openmm;
+    if (minimizer->search.type.scalar == DEVICE_FLOAT)
+        narrow_in_place(&energy.on_host, 1);
+    const DeviceArgument host_energy = {.value = &energy.on_host,
+                                        .bytes = device_type_bytes(minimizer->search.type)};
+    const size_t energy_count = energy.is_partly_on_device ? openmm->energy.size : 0,
+                 energy_blocks = blocks_to_sum(energy_count);
+    const bool reads_ahead = chain->last && chain->last->kernel != minimizer->move && !chain->last->trails;
+    TRY(LAUNCH(chain, minimizer->measure, (size_t)minimizer->blocks + energy_blocks, MINIMIZER_BLOCK,
+               MEASURE_ARGUMENTS));
+    TRY(LAUNCH(chain, minimizer->decide, 1, MINIMIZER_BLOCK, DECIDE_ARGUMENTS));
+    return add_move(minimizer, chain, &minimizer->base, TAKES_TRIAL | move_flags);
+}
+
+static Status add_sequel(void *minimizer, Chain *chain) {
+    return add_judgement(minimizer, chain, (TrialEnergy){.is_partly_on_device = true}, 0);
+}
+
+// Takes so many trial points. Where the device has its own part of the energy, the host's is a constant,
+// which only a report needs.
+static Status take_trials(Minimizer *minimizer, const MinimizerJob *job, int count, bool *waits) {
+    const Sequel sequel = {add_sequel, minimizer};
+    while (count > 0) {
+        TrialEnergy energy = {0};
+        TRY(job->evaluate(job->host, count >= REPEATS ? &sequel : NULL, REPEATS, &energy));
+        *waits = !energy.is_partly_on_device;
+        if (!*waits && !job->report && isfinite(energy.on_host))
+            energy.on_host = 0;
+        Chain now = chain_of(minimizer);
+        if (!energy.has_run_sequel)
+            TRY(add_judgement(minimizer, &now, energy, job->report ? STAYS_AT_BASE : 0));
+        minimizer->stepper->forces_are_clear = true;
+        count -= energy.has_run_sequel ? REPEATS : 1;
+    }
+    return STATUS_OK;
+}
+
+// Until the search ends, or nearly so many trials are taken. The host keeps one plan ahead of the device.
+static Status run_ahead(Minimizer *minimizer, const MinimizerJob *job, double most_trials, bool *waits) {
+    Stepper *stepper = minimizer->stepper;
+    Chain now = chain_of(minimizer);
+    for (long long plan = 0; (double)(plan + 1) * REPEATS <= most_trials; plan++) {
+        TRY(take_trials(minimizer, job, REPEATS, waits));
+        TRY(stepper_add_send(stepper, &now));
+        TRY(device_event_record(minimizer->plan_ends[plan % 2], now.stream));
+        TRY(device_event_synchronize(minimizer->plan_ends[(plan + 1) % 2]));
+        if (plan > 0 && stepper_peek(stepper, SCALAR_PHASE_OF_SEARCH) > PHASE_SEARCHING)
+            break;
+    }
+    return STATUS_OK;
 }
 
 // Leaves three numbers an atom.
@@ -181,23 +232,24 @@ static Status report_iteration(Minimizer *minimizer, const MinimizerJob *job, do
 static Status descend(Minimizer *minimizer, const MinimizerJob *job, double stiffness, bool *is_stuck) {
     DeviceStream *stream = minimizer->stepper->config.stream;
     const DeviceBuffer *base = &minimizer->base;
-    double search[SEARCH_SIZE] = {0};
-    TRY(device_buffer_clear(&minimizer->search, 0, SEARCH_SIZE, stream));
+    double search[SEARCH_SIZE] = {[SEARCH_STIFFNESS] = stiffness,
+                                  [SEARCH_TOLERANCE_SQUARED] =
+                                      job->tolerance * fabs(job->tolerance) * minimizer->atom_count,
+                                  [SEARCH_MOST_ITERATIONS] = job->most_iterations};
+    TRY(upload_reals(&minimizer->search, stream, 0, SEARCH_SIZE, search));
     TRY(move_atoms(minimizer, base, STAYS_AT_BASE));
-    bool stops = false;
+    bool stops = false, waits = false;
     for (int batch = 1; search[SEARCH_PHASE] <= PHASE_SEARCHING && !stops;) {
-        TrialEnergy energy = {0};
-        for (int i = 0; i < batch; i++) {
-            TRY(job->evaluate(job->host, &energy));
-            TRY(judge_trial(minimizer, job, stiffness, energy));
-            TRY(move_atoms(minimizer, base, TAKES_TRIAL | (job->report ? STAYS_AT_BASE : 0)));
-        }
+        const double left =
+            job->most_iterations > 0 ? job->most_iterations - search[SEARCH_ITERATIONS] : INFINITY;
+        TRY(fmin(batch, left) < REPEATS ? take_trials(minimizer, job, (int)fmin(batch, left), &waits)
+                                        : run_ahead(minimizer, job, left, &waits));
         TRY(download_reals(&minimizer->search, stream, search));
         if (job->report && search[SEARCH_IS_ACCEPTED] != 0 && search[SEARCH_ITERATIONS] > 0)
             TRY(report_iteration(minimizer, job, stiffness, search, &stops));
         if (job->report)
             TRY(move_atoms(minimizer, base, stops ? STAYS_AT_BASE : 0));
-        else if (energy.is_partly_on_device && batch < LARGEST_BATCH)
+        else if (!waits && batch < REPEATS)
             batch *= 2;
     }
     *is_stuck = search[SEARCH_PHASE] == PHASE_STUCK;
@@ -248,7 +300,7 @@ Status minimizer_run(Minimizer *minimizer, const MinimizerJob *job, bool *is_stu
         TRY(allocate_vectors(minimizer));
     TRY(stiffen_springs(minimizer, job, is_stuck));
     if (minimizer->atom_count > MOST_ATOMS_TO_KEEP_VECTORS) {
-        TRY(device_stream_synchronize(minimizer->stepper->config.stream));
+        runtime_retire_plans(minimizer->stepper->runtime);
         owner_release(&minimizer->vectors);
     }
     return STATUS_OK;

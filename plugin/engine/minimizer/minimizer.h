@@ -3,11 +3,12 @@
 #pragma once
 
 #include "step/constraint_groups.h"
-#include "step/stepper.h"
+#include "step/step.h"
 
 typedef struct TrialEnergy {
     double on_host;
-    bool is_partly_on_device; // in SCALAR_POTENTIAL_ENERGY, where nobody has waited for it
+    bool is_partly_on_device; // in OpenMM's buffer, where nobody has waited for it
+    bool has_run_sequel;
 } TrialEnergy;
 
 // After an iteration. The arrays have three numbers for each particle.
@@ -22,8 +23,9 @@ typedef struct MinimizerJob {
     double constraint_tolerance; // which the positions meet at the start
     int most_iterations;         // for one stiffness of the springs; zero for no limit
     void *host;                  // for these functions
-    // Evaluates at OpenMM's positions, into its forces. It must place the virtual sites first.
-    Status (*evaluate)(void *host, TrialEnergy *energy);
+    // Evaluates at OpenMM's positions, into its forces. It must place the virtual sites first. Given a
+    // sequel, it may run both so many times instead, as one step.
+    Status (*evaluate)(void *host, const Sequel *sequel, int repeats, TrialEnergy *energy);
     Status (*report)(void *host, const MinimizerReport *report, bool *stops); // may be NULL
 } MinimizerJob;
 

@@ -17,6 +17,7 @@ struct Nonbonded {
     StateScan states;
     Box box; // that the model has
     long long evaluations;
+    SharingRole role;
     Owner owner;
 };
 
@@ -33,6 +34,7 @@ static Status initialize(Nonbonded *force, bool swaps_may_differ) {
     if (is_first_domain(force) && method_is_ewald_sum(model->spec.method))
         TRY(reciprocal_initialize(&parts->reciprocal, &parts->particles));
     TRY(perturbed_initialize(&parts->perturbed, force->runtime, &parts->direct));
+    TRY(displaced_initialize(&parts->displaced, force->runtime, &parts->direct));
     TRY(direct_initialize(&parts->direct, &parts->particles));
     if (is_first_domain(force))
         TRY(exceptions_initialize(&parts->exceptions, &parts->direct.potential, &parts->particles));
@@ -62,6 +64,7 @@ void nonbonded_destroy(Nonbonded *force) {
     runtime_remove(&force->upload.module);
     reciprocal_release(&force->parts.reciprocal);
     runtime_remove(&force->parts.perturbed.module);
+    displaced_release(&force->parts.displaced);
     exceptions_release(&force->parts.exceptions);
     pair_pass_release(&force->parts.direct.pass);
     payload_release(&force->parts.particles.payload);
@@ -113,7 +116,10 @@ static Status select_terms(Nonbonded *force, const Request *request, bool is_ana
     force->upload.request = *request;
     force->upload.module.task = 1; // the atoms are to be sorted, whatever else has work
     if (request->direct) {
-        pair_pass_select(&force->parts.direct.evaluator, is_analysis);
+        if (force->role == SHARING_NONE)
+            pair_pass_select(&force->parts.direct.evaluator, is_analysis);
+        else
+            displaced_select(&force->parts.displaced, force->role);
         listed_pairs_select(&force->parts.exceptions.listed, is_analysis);
     }
     perturbed_select(&force->parts.perturbed, request, is_analysis);
@@ -131,6 +137,26 @@ Status nonbonded_select(Nonbonded *force, const Request *request, double *energy
     if (is_first_domain(force) && request->energy)
         *energy = model_constant_energy(force->model, request);
     return STATUS_OK;
+}
+
+bool nonbonded_can_share(const Nonbonded *force) {
+    return !force->parts.direct.pass.evaluators[EVALUATOR_GENERATED] &&
+           force->runtime->config.domain_count == 1;
+}
+
+Status nonbonded_set_displaced(Nonbonded *force, const int *particles, int count) {
+    Displaced *displaced = &force->parts.displaced;
+    const bool are_same = displaced->program && displaced->count == count &&
+                          memcmp(displaced->particles, particles, (size_t)count * sizeof *particles) == 0;
+    return are_same ? STATUS_OK : displaced_set_particles(displaced, particles, count);
+}
+
+void nonbonded_set_role(Nonbonded *force, SharingRole role) {
+    force->role = role;
+}
+
+SortedSums nonbonded_take_shared(Nonbonded *force) {
+    return displaced_take_results(&force->parts.displaced);
 }
 
 Status nonbonded_analyze(Nonbonded *force, const OpenMMBuffers *buffers, const Request *request,

@@ -32,6 +32,19 @@ Status nonbonded_store_all_charges(Nonbonded *force, const OpenMMBuffers *buffer
 // get all but model_constant_derivatives.
 Status nonbonded_select(Nonbonded *force, const Request *request, double *energy);
 
+// Two forces can share the pairs that none of a few displaced particles is in. See displaced/displaced.h.
+typedef enum SharingRole { SHARING_NONE, SHARING_LENDS, SHARING_BORROWS } SharingRole;
+
+// Not if another evaluator is in its pass, or with several devices.
+bool nonbonded_can_share(const Nonbonded *force);
+// Waits for the device if they are not the same as before.
+Status nonbonded_set_displaced(Nonbonded *force, const int *particles, int count);
+// For the evaluations that follow, which must be of the forces and the energy. Both roles leave the shared
+// pairs out of OpenMM's buffers.
+void nonbonded_set_role(Nonbonded *force, SharingRole role);
+// Those pairs, after an evaluation of a force that lends them.
+SortedSums nonbonded_take_shared(Nonbonded *force);
+
 // A whole evaluation of this force apart from OpenMM's, which waits for the device and leaves OpenMM's
 // sums alone. Sets `analysis` and `forces` (three doubles an atom, in OpenMM's order), for the request's
 // box and spaces.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nonbonded/direct/exceptions.h"
+#include "nonbonded/displaced/displaced.h"
 #include "nonbonded/mesh/reciprocal.h"
 #include "nonbonded/perturbed/perturbed.h"
 
@@ -10,6 +11,7 @@ typedef struct Parts {
     Direct direct;
     // On the first device alone.
     Exceptions exceptions;
+    Displaced displaced;
     Reciprocal reciprocal; // under an Ewald sum
     Perturbed perturbed;   // ready once a coupling, a derivative or the energies of many states need it
 } Parts;

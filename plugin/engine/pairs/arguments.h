@@ -26,6 +26,6 @@
     X(SHARE, uint, state, atoms->state)                                                                      \
     X(SHARE, Segment, segments, pass->list.segments)                                                         \
     X(SHARE, uint, pool, pass->list.pool)                                                                    \
-    X(SHARE, ForceSum, sums, atoms->sums)                                                                    \
+    X(SHARE, ForceSum, sums, *sums_of(pass))                                                                 \
     X(WRITE, mixed, energies, *energies_of(pass))                                                            \
     X(WRITE, mixed, derivatives, pass->derivatives)

@@ -28,7 +28,7 @@ double pair_list_waves(const PairListStorage *list) {
 }
 
 // Parts are more work in all. They pay while the device has room for them, and in a short last wave.
-void pair_list_divide(PairListStorage *list, double cutoff, double cost) {
+void pair_list_divide(PairListStorage *list, double cutoff, double cost, int lists) {
     const Atoms *atoms = list->atoms;
     const KernelConfig *config = atoms->config;
     const double waves = pair_list_waves(list), work = cost * entries_within(atoms, cutoff);
@@ -42,8 +42,8 @@ void pair_list_divide(PairListStorage *list, double cutoff, double cost) {
     else if (waves > 1 && waves < 1.5)
         division = (Division){device_warps(config) * 19 / 20, 1};
     else
-        while (waves <= 1 && division.bits < 2 && work >= LEAST_PART * (2 << division.bits) &&
-               waves * (2 << division.bits) <= 2.5)
+        while (waves * lists <= 1 && division.bits < 2 && work >= LEAST_PART * (2 << division.bits) &&
+               waves * lists * (2 << division.bits) <= 2.5)
             division.bits++;
     list->division = division;
 }

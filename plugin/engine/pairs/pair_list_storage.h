@@ -18,7 +18,8 @@ Status pair_list_initialize(PairListStorage *list, Owner *owner, const Atoms *at
 // How often the clusters would fill the device, with a warp each.
 double pair_list_waves(const PairListStorage *list);
 // For the atoms' density, and pairs that cost this many times a plain one. pair_list_reserve must follow.
-void pair_list_divide(PairListStorage *list, double cutoff, double cost);
+// So many lists share the device.
+void pair_list_divide(PairListStorage *list, double cutoff, double cost, int lists);
 // The most that there can be: one for each part of each cluster.
 size_t pair_list_first_segments(const PairListStorage *list);
 

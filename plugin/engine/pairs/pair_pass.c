@@ -27,15 +27,20 @@ static unsigned task_or_usual(const PairPass *pass) {
     unsigned usual = 0;
     for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
         usual |= (unsigned)(pass->evaluators[kind] != NULL) << kind;
-    return pass->module.task ? pass->module.task : usual;
+    return pass->module.task ? pass->module.task % PASS_TASKS : usual;
+}
+
+// Of all the runtime's if `end` is NULL.
+static int passes_before(const PairPass *pass, const Module *end) {
+    int count = 0;
+    for (const Module *other = pass->module.runtime->modules; other != end; other = other->next)
+        count += other->methods == pass->module.methods;
+    return count;
 }
 
 // Passes take the two tracks in turn, since one alone seldom fills the device.
 static Track track_of(const PairPass *pass) {
-    int earlier = 0;
-    for (const Module *other = pass->module.runtime->modules; other != &pass->module; other = other->next)
-        earlier += other->methods == pass->module.methods;
-    return earlier % 2 ? TRACK_SIDE : TRACK_BULK;
+    return passes_before(pass, &pass->module) % 2 ? TRACK_SIDE : TRACK_BULK;
 }
 
 void define_cutoff(ProgramText *text, double cutoff) {
@@ -111,7 +116,8 @@ static Status refit(Module *module) {
     if (pass->grid_version != module->runtime->grid_version)
         pass->fitted_words = 0;
     pass->grid_version = module->runtime->grid_version;
-    pair_list_divide(&pass->list, module->cutoff, pass->evaluators[EVALUATOR_GENERATED] ? 2 : 1);
+    pair_list_divide(&pass->list, module->cutoff, pass->evaluators[EVALUATOR_GENERATED] ? 2 : 1,
+                     passes_before(pass, NULL));
     TRY(pass->wanted_words ? pair_list_resize(&pass->list, pass->wanted_words)
                            : pair_list_reserve(&pass->list, pair_list_estimate(&pass->list)));
     pass->wanted_words = 0;
@@ -157,8 +163,18 @@ static Status launch(const PairPass *pass, Chain *chain, DeviceKernel *kernel, i
     return launch_with_arguments(&(PendingLaunch){pass, chain, own, 0});
 }
 
+const StandIn *pair_pass_stand_in(const PairPass *pass) {
+    return pass->module.task & PASS_STAND_IN ? &pass->stand_in : NULL;
+}
+
+static const DeviceBuffer *sums_of(const PairPass *pass) {
+    return pair_pass_stand_in(pass) ? pass->stand_in.sums : &atoms_of(pass)->sums;
+}
+
 static const DeviceBuffer *sorted_of(const PairPass *pass) {
     const Evaluator *built_in = pass->evaluators[EVALUATOR_BUILT_IN];
+    if (pair_pass_stand_in(pass))
+        return pass->stand_in.sorted;
     return built_in && built_in->sorted ? built_in->sorted : &atoms_of(pass)->sorted;
 }
 
@@ -181,6 +197,8 @@ static Status add_stages(Module *module, Chain *trunk) {
     for (EvaluatorKind kind = 0; kind < EVALUATOR_KINDS; kind++)
         if (pass->evaluators[kind] && pass->evaluators[kind]->add_stages)
             TRY(pass->evaluators[kind]->add_stages(pass->evaluators[kind], &chain));
+    if (pair_pass_stand_in(pass))
+        TRY(pass->stand_in.add_stages(pass->stand_in.owner, &chain));
 
     const bool has_task = module->task != 0;
     const int pair_warps = TASK_COUNT(pass->list.division, atoms_cluster_bound(atoms));
@@ -212,7 +230,9 @@ static Status export_sums(Module *module, Chain *openmm) {
     if (evaluates(module->task, EVALUATOR_GENERATED))
         TRY(runtime_export_derivatives(module->runtime, openmm, &pass->derivatives, derivative_count(pass),
                                        pass->evaluators[EVALUATOR_GENERATED]->derivative_columns));
-    return module->task ? runtime_export_energy(module->runtime, openmm, &pass->energies) : STATUS_OK;
+    return module->task && !pair_pass_stand_in(pass)
+               ? runtime_export_energy(module->runtime, openmm, &pass->energies)
+               : STATUS_OK;
 }
 
 static Status clear_sums(Module *module) {
@@ -278,6 +298,12 @@ void pair_pass_remove(Evaluator *evaluator) {
 
 void pair_pass_select(const Evaluator *evaluator, bool is_analysis) {
     evaluator->pass->module.task |= 1U << evaluator->kind | (is_analysis ? PASS_ANALYSIS : 0);
+}
+
+void pair_pass_select_stand_in(const Evaluator *evaluator, StandIn stand_in) {
+    pair_pass_select(evaluator, false);
+    evaluator->pass->module.task |= PASS_STAND_IN;
+    evaluator->pass->stand_in = stand_in;
 }
 
 void pair_pass_report(const PairPass *pass, EngineReport *report) {

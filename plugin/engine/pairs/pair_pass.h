@@ -9,6 +9,8 @@
 
 // A task has a bit for each kind of evaluator, and this one for an analysis.
 enum { PASS_ANALYSIS = 1 << EVALUATOR_KINDS, PASS_TASKS = 2 * PASS_ANALYSIS };
+// A further bit, which changes no kernel.
+enum { PASS_STAND_IN = PASS_TASKS };
 
 typedef struct PairKernels {
     DeviceProgram *program;
@@ -16,10 +18,19 @@ typedef struct PairKernels {
     PairSizes sizes;
 } PairKernels;
 
+// Other atoms for the built-in evaluator, at the same places. Their forces go to other sums, and their energy
+// stays in the pass.
+typedef struct StandIn {
+    const void *owner;
+    Status (*add_stages)(const void *owner, Chain *chain); // that make them
+    const DeviceBuffer *sorted, *carried, *sums;
+} StandIn;
+
 typedef struct PairPass {
     Module module;
     const Exclusions *exclusions;
     PairListStorage list;
+    StandIn stand_in; // counts only with PASS_STAND_IN
     Evaluator *evaluators[EVALUATOR_KINDS];
     PairKernels kernels[PASS_TASKS]; // compiled at first use
     DeviceBuffer energies, derivatives;
@@ -43,6 +54,11 @@ void pair_pass_forget_kernels(PairPass *pass);
 
 // Makes it part of the open evaluation.
 void pair_pass_select(const Evaluator *evaluator, bool is_analysis);
+
+// The same with a stand-in, which must not change while there are plans.
+void pair_pass_select_stand_in(const Evaluator *evaluator, StandIn stand_in);
+// Of the open evaluation; NULL if it has none.
+const StandIn *pair_pass_stand_in(const PairPass *pass);
 
 // CUTOFF and what follows from it, for any kernel that looks for neighbours.
 void define_cutoff(ProgramText *text, double cutoff);

@@ -37,6 +37,12 @@ typedef struct OpenMMBuffers {
     int derivative_columns;
 } OpenMMBuffers;
 
+// Results that an evaluation has kept out of those. Whoever takes them leaves zero. All may be empty.
+typedef struct SortedSums {
+    DeviceBuffer slots, forces; // each atom's slot, and each slot's sum
+    DeviceBuffer energies;
+} SortedSums;
+
 // STATUS_UNSUPPORTED, with the reason, for a device that the kernels can't run on.
 Status runtime_check_device(const DeviceContext *context, Precision precision);
 

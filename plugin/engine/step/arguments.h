@@ -35,6 +35,8 @@
     X(WRITE, ForceSum, unsorted_sums, unsorted_sums)                                                         \
     X(SHARE, uint, state, atoms->state)                                                                      \
     X(WRITE, mixed4, kept, *(request->kept ? request->kept : &none))                                         \
+    X(READ, mixed4, other_kept, *(request->other_kept ? request->other_kept : &none))                        \
+    X(READ, precise, tables, *(request->tables ? request->tables : &none))                                   \
     X(WRITE, mixed4, variables, *(request->variables ? request->variables : &none))                          \
     X(VALUE, int, coupled_threads, (int)updater->coupled.lengths.size)                                       \
     X(READ, int2, coupled_places, updater->coupled.places)                                                   \
@@ -64,6 +66,7 @@
     X(WRITE, mixed4, passed, sites->passed)
 
 #define MOMENTUM_ARGUMENTS(X)                                                                                \
+    X(VALUE, int, trails, trails)                                                                            \
     X(VALUE, int, atom_count, stepper->runtime->setup.atom_count)                                            \
     X(BYTES, mixed, momentum_scale, as_mixed(&stepper->config, &momentum_scale, 1))                          \
     X(READ, mixed4, velocities, stepper->openmm.velocities)                                                  \
@@ -80,8 +83,10 @@
     X(WRITE, mixed, growths, chains->growths)
 
 #define BLOCK_SUM_ARGUMENTS(X)                                                                               \
-    X(VALUE, int, count, (int)stepper->openmm.energy.size)                                                   \
-    X(READ, mixed, values, stepper->openmm.energy)                                                           \
+    X(VALUE, int, count, (int)(values->size / (size_t)columns))                                              \
+    X(VALUE, int, columns, columns)                                                                          \
+    X(VALUE, int, column, column)                                                                            \
+    X(READ, mixed, values, *values)                                                                          \
     X(WRITE, mixed, partial_sums, stepper->partial_energies)
 
 #define SCALAR_SUM_ARGUMENTS(X)                                                                              \
@@ -126,17 +131,44 @@
     X(WRITE, float4, new_corrections, to->corrections)                                                       \
     X(WRITE, int64, new_forces, to->forces)
 
+#define KEEP_ARGUMENTS(X)                                                                                    \
+    X(VALUE, int, atom_count, (int)apart->sums.size)                                                         \
+    X(VALUE, int, energy_count, (int)apart->energies.size)                                                   \
+    X(WRITE, ForceSum, sums, apart->sums)                                                                    \
+    X(WRITE, mixed, energies, apart->energies)                                                               \
+    X(WRITE, mixed4, kept, *apart->kept)                                                                     \
+    X(WRITE, mixed, partial_sums, apart->partial_sums)
+
+#define SUM_STATES_ARGUMENTS(X)                                                                              \
+    X(VALUE, int, first_blocks, (int)first_blocks)                                                           \
+    X(VALUE, int, second_blocks, (int)second_blocks)                                                         \
+    X(VALUE, int, first_count, (int)first->energy.size)                                                      \
+    X(VALUE, int, second_count, (int)second->energy.size)                                                    \
+    X(VALUE, int, shared_count, (int)shared->energies.size)                                                  \
+    X(WRITE, mixed, first_energies, first->energy)                                                           \
+    X(WRITE, mixed, second_energies, second->energy)                                                         \
+    X(WRITE, mixed, shared_energies, shared->energies)                                                       \
+    X(WRITE, precise, partial_sums, weights->partial_sums)
+
 #define WEIGH_ARGUMENTS(X)                                                                                   \
     X(BYTES, CarriedValues, carried, carried)                                                                \
-    X(VALUE, int, count, (int)first->openmm.forces.size)                                                     \
-    X(READ, precise, first_scalars, first->scalars)                                                          \
-    X(READ, precise, second_scalars, second->scalars)                                                        \
-    X(WRITE, int64, first_forces, first->openmm.forces)                                                      \
-    X(WRITE, int64, second_forces, second->openmm.forces)
+    X(VALUE, int, atom_count, (int)atom_count(weights))                                                      \
+    X(VALUE, int, plane, (int)(outer->forces.size / 3))                                                      \
+    X(VALUE, int, first_blocks, (int)first_blocks)                                                           \
+    X(VALUE, int, second_blocks, (int)second_blocks)                                                         \
+    X(VALUE, int, blocks, (int)blocks)                                                                       \
+    X(SHARE, precise, partial_sums, weights->partial_sums)                                                   \
+    X(READ, int4, counterparts, weights->counterparts)                                                       \
+    X(READ, int, slots, shared->slots)                                                                       \
+    X(WRITE, ForceSum, shared_forces, shared->forces)                                                        \
+    X(WRITE, int64, first_forces, first->forces)                                                             \
+    X(WRITE, int64, second_forces, second->forces)                                                           \
+    X(SHARE, int64, forces, outer->forces)
 
 #define ORDERS_ARGUMENTS(X)                                                                                  \
     X(BYTES, Orders, orders, orders)                                                                         \
     X(VALUE, int, order_count, globals->order_count)                                                         \
+    X(READ, precise, tables, *globals->tables)                                                               \
     X(READ, precise, scalars, stepper->scalars)                                                              \
     X(WRITE, precise, stored, globals->on_device)                                                            \
     X(WRITE, precise, values, *values)                                                                       \

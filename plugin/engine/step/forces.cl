@@ -1,8 +1,6 @@
 // Gathers the force on an atom from wherever the evaluation has left it.
 #include "step/sites.cl"
 
-#define MAX_FORCE REAL(2e9) // as when the runtime hands its forces to OpenMM
-
 // What the memory has of the force on an atom. Loading is apart from using, so that the loads overlap.
 typedef struct ForceParts {
     real3 sorted, unsorted;
@@ -34,8 +32,7 @@ FUNCTION mixed3 force_from(Update update, const Atom *atom, ForceParts parts) {
     if (IS_GENERATED && atom->index >= 0 && (update.flags & FROM_KEPT))
         return mixed3_of(update.kept[atom->index]);
     real3 sum = plus(parts.sorted, parts.unsorted);
-    sum = make_real3(clamped(sum.x, -MAX_FORCE, MAX_FORCE), clamped(sum.y, -MAX_FORCE, MAX_FORCE),
-                     clamped(sum.z, -MAX_FORCE, MAX_FORCE));
+    sum = make_real3(saturated_force(sum.x), saturated_force(sum.y), saturated_force(sum.z));
     // The pair forces are missing after a coordinate that is not finite, so no atom may go on as if all were
     // well.
     if (parts.blow_up && atom->inverse_mass != 0)

@@ -10,6 +10,8 @@
 
 extern const KernelFile kernel_expression_cl, step_globals_cl;
 
+_Static_assert(SCALAR_COUNT <= 32, "a mask has a bit for each");
+
 // Which copy is up to date, once all orders are carried out.
 typedef enum Place { ON_HOST, ON_BOTH, ON_DEVICE } Place;
 
@@ -29,9 +31,10 @@ struct Globals {
     Place *places;
     Order orders[MOST_ORDERS];
     int order_count;
-    bool reads_scalars; // one of the orders
+    uint32_t read_scalars; // a bit for each that an order reads
 
     Stepper *stepper;
+    const DeviceBuffer *tables;
     DeviceBuffer on_device;
     DevicePinned arrived;
     DeviceProgram *program;
@@ -63,10 +66,11 @@ void globals_destroy(Globals *globals) {
     free(globals);
 }
 
-Status globals_attach(Globals *globals, Stepper *stepper, const char *code) {
+Status globals_attach(Globals *globals, Stepper *stepper, const char *code, const DeviceBuffer *tables) {
     const KernelConfig *config = &stepper->config;
     const size_t count = (size_t)globals->count;
     globals->stepper = stepper;
+    globals->tables = tables;
     TRY(own_buffer(&globals->owner, config, config_precise(config), count, &globals->on_device));
     TRY(own_pinned(&globals->owner, config, count * sizeof(double), &globals->arrived));
     ProgramText text;
@@ -84,7 +88,7 @@ static Status launch(Globals *globals, const DeviceBuffer *values, const DeviceB
     Chain now = chain_now(&stepper->config, stepper->config.stream);
     TRY(LAUNCH(&now, globals->kernel, 1, TOTAL_BLOCK, ORDERS_ARGUMENTS));
     globals->order_count = 0;
-    globals->reads_scalars = false;
+    globals->read_scalars = 0;
     return STATUS_OK;
 }
 
@@ -143,12 +147,12 @@ Status globals_add_scalar(Globals *globals, int variable, int scalar) {
     TRY(send(globals, variable));
     TRY(add_order(globals, FIRST_ORDER_TO_ADD + scalar, variable, 0));
     globals->places[variable] = ON_DEVICE;
-    globals->reads_scalars = true;
+    globals->read_scalars |= 1U << scalar;
     return STATUS_OK;
 }
 
-Status globals_take_scalars(Globals *globals) {
-    return globals->reads_scalars ? launch(globals, &NONE, &NONE) : STATUS_OK;
+Status globals_take_scalars(Globals *globals, uint32_t scalars) {
+    return globals->read_scalars & scalars ? launch(globals, &NONE, &NONE) : STATUS_OK;
 }
 
 static Status add_routine(Globals *globals, const GlobalRoutine *routine) {

@@ -24,7 +24,7 @@ void follow_orders(PARAMETERS(ORDERS_ARGUMENTS)) {
         if (action == ORDER_SET)
             globals[index] = orders.items[i].value;
         else if (action == ORDER_RUN)
-            run_routine(index, globals, values);
+            run_routine(index, globals, values, tables);
         else
             globals[index] += sums[action - FIRST_ORDER_TO_ADD];
     }

@@ -19,8 +19,10 @@ void globals_destroy(Globals *globals);
 
 // Before any call that leaves a value on the device, which must have doubles. `code` defines
 //
-//     void run_routine(int number, LOCAL precise *globals, GLOBAL precise *values)
-Status globals_attach(Globals *globals, Stepper *stepper, const char *code);
+//     void run_routine(int number, LOCAL precise *globals, GLOBAL precise *values, TABLE(precise) tables)
+//
+// The tables must outlive the variables.
+Status globals_attach(Globals *globals, Stepper *stepper, const char *code, const DeviceBuffer *tables);
 
 void globals_set(Globals *globals, int variable, double value);
 // The host's copy. It is up to date in what has been set or fetched since the device last changed it.
@@ -30,8 +32,8 @@ Status globals_fetch(Globals *globals, const GlobalRoutine *reader);
 
 // Adds one of the stepper's scalars to a variable.
 Status globals_add_scalar(Globals *globals, int variable, int scalar);
-// Call it before anything changes a scalar that was added.
-Status globals_take_scalars(Globals *globals);
+// Call it before anything changes these scalars, which have a bit each.
+Status globals_take_scalars(Globals *globals, uint32_t scalars);
 
 // With a routine that sets this variable.
 Status globals_compute(Globals *globals, const GlobalRoutine *routine, int variable);

@@ -59,8 +59,10 @@ enum {
     SCALAR_POTENTIAL_ENERGY,
     SCALAR_OF_UPDATE,
     SCALAR_ORIGIN_OF_ENERGY,
+    SCALAR_OF_GROUPS_APART,
+    SCALAR_PHASE_OF_SEARCH, // of a minimizer
     FIRST_SCALAR_OF_PARTS = 6,
-    SCALAR_COUNT = 16
+    SCALAR_COUNT = 32
 };
 
 // A launch carries up to this many of an update's values.
@@ -110,6 +112,9 @@ enum {
 
     // A kernel of that evaluation lies between it and whatever has last moved or sorted the atoms.
     READS_AHEAD = 2048,
+
+    // Launched by itself, it comes straight after a kernel that only computes global variables.
+    FOLLOWS_ORDERS = 4096,
 
     KEEPS_FORCES = 16,
     REMOVES_CM_MOTION = 32, // before anything else

@@ -2,7 +2,7 @@
 
 #include "runtime/module.h"
 
-_Static_assert(sizeof(StepStage) == 6 * sizeof(int) + 5 * sizeof(void *),
+_Static_assert(sizeof(StepStage) == 6 * sizeof(int) + 9 * sizeof(void *),
                "a plan's key must have no padding");
 
 void step_add(Step *step, StepStage stage) {
@@ -16,7 +16,9 @@ void step_add_update(Step *step, UpdateRequest request, StepPlace place, int sca
     const bool follows_update = step_has(step, STEP_UPDATE);
     if (request.flags & REMOVES_CM_MOTION)
         step_add(step,
-                 (StepStage){STEP_SUM_MOMENTUM, follows_update ? place : STEP_BESIDE, .request = named});
+                 (StepStage){STEP_SUM_MOMENTUM, follows_update ? place : STEP_BESIDE,
+                             .request = {.update = request.update,
+                                         .flags = step->count == 0 ? request.flags & FOLLOWS_ORDERS : 0}});
     step_add(step, (StepStage){STEP_UPDATE, place, .request = request});
     if (update_sums(request.update))
         step_add(step, (StepStage){STEP_SUM_UPDATE, place, scalar, .request = named});
@@ -39,8 +41,8 @@ static bool has_loose_sites(const Step *step) {
 static unsigned sources_of_forces(const Runtime *runtime, const Step *step) {
     if (!runtime->evaluation.forces)
         return 0;
-    if (runtime->evaluation.energy) // then they are exported, and no update takes them
-        return FROM_OPENMM;
+    if (runtime->evaluation.energy) // then they are exported
+        return FROM_OPENMM | TAKES_FORCES;
     // The unsorted sums may end before the parents of a site.
     const bool fills_openmm = (has_loose_sites(step) && !runtime_has_task(runtime, true)) ||
                               step_has(step, STEP_CALL) ||
@@ -97,10 +99,17 @@ static Status add_evaluation(Writing *writing, Chain *trunk, Chain *beside) {
     TRY(runtime_add_stages(stepper->runtime, trunk, !(writing->done_ahead & IMPORTS_ATOMS)));
     if (trunk->list->last != (runtime_is_launched(stepper->runtime) ? trunk->last : before))
         writing->sources |= writing->sources & TAKES_FORCES ? READS_AHEAD : 0;
-    if (stepper->runtime->evaluation.energy)
-        TRY(chain_call(beside, clear_energy, &stepper->openmm.energy));
-    TRY(runtime_add_unsorted(stepper->runtime, beside));
-    trunk->joins = true;
+    // A graph whose first node is the clearing of the energy starts its sort late.
+    if (stepper->runtime->evaluation.energy && !writing->has_evaluated)
+        *beside = chain_branch(trunk, TRACK_EARLY, STAGE_COPIES);
+    // A sequel starts sooner after kernels on its own stream.
+    if (step_has(writing->step, STEP_SEQUEL) && !runtime_is_launched(stepper->runtime))
+        beside->list = NULL;
+    Chain *unsorted = beside->list ? beside : trunk;
+    if (stepper->runtime->evaluation.energy && !writing->has_evaluated)
+        TRY(chain_call(unsorted, clear_energy, &stepper->openmm.energy));
+    TRY(runtime_add_unsorted(stepper->runtime, unsorted));
+    trunk->joins = writing->has_evaluated = true;
     return STATUS_OK;
 }
 
@@ -113,14 +122,14 @@ static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, 
     switch (stage->action) {
     case STEP_EVALUATE:
         writing->sources = sources_of_forces(stepper->runtime, writing->step);
-        writing->has_evaluated = true;
         return add_evaluation(writing, trunk, beside);
     case STEP_CALL:
         return chain_call_with(chain, call_openmm, stage, sizeof *stage);
     case STEP_SUM_MOMENTUM:
         return writing->done_ahead & SUMS_MOMENTUM
                    ? STATUS_OK
-                   : updater_add_momentum(update_updater(stage->request.update), chain);
+                   : updater_add_momentum(update_updater(stage->request.update),
+                                          stage->request.flags & FOLLOWS_ORDERS, chain);
     case STEP_UPDATE: {
         const unsigned sources = writing->sources;
         writing->sources = 0;
@@ -133,7 +142,14 @@ static Status add_stage(Writing *writing, const StepStage *stage, Chain *trunk, 
     case STEP_SUM_ENERGY:
         if (step_has(writing->step, STEP_EVALUATE))
             TRY(runtime_add_export(stepper->runtime, chain));
+        if (runtime_is_launched(stepper->runtime)) // so that the export has joined all others
+            *beside = chain_branch(chain, TRACK_SIDE, STAGE_UPDATE);
+        else
+            beside->list = NULL;
         return stepper_add_energy_sum(stepper, stage->scalar, chain);
+    case STEP_SEQUEL:
+        TRY(runtime_add_export(stepper->runtime, chain));
+        return stage->sequel.add ? stage->sequel.add(stage->sequel.argument, chain) : STATUS_OK;
     default:
         return stepper_add_send(stepper, chain);
     }
@@ -175,7 +191,7 @@ Status step_plan(Stepper *stepper, const Step *step, Plan **plan) {
 }
 
 Status step_close(Stepper *stepper, const Step *step) {
-    if (!stepper->runtime->evaluation.energy)
+    if (step_has(step, STEP_UPDATE))
         stepper->forces_are_clear |= (sources_of_forces(stepper->runtime, step) & FROM_OPENMM) != 0;
     return runtime_close_step(stepper->runtime);
 }
@@ -194,5 +210,7 @@ Status step_run(Stepper *stepper, const Step *step) {
     TRY(step_plan(stepper, step, &plan));
     TRY(schedule_play_steps(&runtime->schedule, plan));
     TRY(step_close(stepper, step));
+    if (runtime_is_launched(runtime) && step->repeats > 1)
+        runtime->readback.evaluations += step->repeats - 1;
     return runtime->evaluation.energy ? STATUS_OK : runtime_poll(runtime);
 }

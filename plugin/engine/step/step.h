@@ -2,6 +2,8 @@
 //
 //     { evaluate | OpenMM's terms, momentum } -> update
 //     { evaluate | OpenMM's terms, kinetic energy } -> sum the energy -> send
+//     { evaluate | OpenMM's terms } -> { sum the energy | update }
+//     { evaluate | OpenMM's terms } -> sequel
 //
 // Any other list runs stage by stage on OpenMM's stream. An update also does the import and sums the momentum
 // for the stages that follow it in the plan, so that repeats of the first list need no launches for those.
@@ -16,6 +18,7 @@ typedef enum StepAction {
     STEP_UPDATE,       // the first after an evaluation of the forces takes them
     STEP_SUM_UPDATE,   // what the latest update gave, to a scalar
     STEP_SUM_ENERGY,   // all terms of an evaluation of the energy, to a scalar
+    STEP_SEQUEL,       // to an evaluation of the energy, in the place of its sum
     STEP_SEND,         // the scalars, for stepper_receive
 } StepAction;
 
@@ -30,6 +33,12 @@ typedef struct StockTerms {
     void *argument;
 } StockTerms;
 
+// Stages that find the results in OpenMM's buffers. In a list that is repeated, they leave those zero.
+typedef struct Sequel {
+    Status (*add)(void *argument, Chain *chain); // may be NULL
+    void *argument;
+} Sequel;
+
 // What an action does not need is zero.
 typedef struct StepStage {
     StepAction action;
@@ -38,6 +47,7 @@ typedef struct StepStage {
     unsigned force_groups;
     StockTerms terms;
     UpdateRequest request;
+    Sequel sequel;
 } StepStage;
 
 enum { MOST_STEP_STAGES = 12 };

@@ -4,6 +4,7 @@
 #include "runtime/module.h"
 #include "step/arguments.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,10 +60,23 @@ Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int s
     return LAUNCH(chain, stepper->sum_to_scalar, 1, TOTAL_BLOCK, SCALAR_SUM_ARGUMENTS);
 }
 
-Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain) {
+static Status add_column_sum(Stepper *stepper, const DeviceBuffer *values, int columns, int column,
+                             int scalar, Chain *chain) {
     TRY(stepper_compile(stepper));
     TRY(LAUNCH(chain, stepper->sum_blocks, stepper->partial_energies.size, TOTAL_BLOCK, BLOCK_SUM_ARGUMENTS));
     return stepper_add_sum(stepper, &stepper->partial_energies, scalar, chain);
+}
+
+Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain) {
+    return add_column_sum(stepper, &stepper->openmm.energy, 1, 0, scalar, chain);
+}
+
+Status stepper_sum_derivative(Stepper *stepper, int column, int scalar) {
+    const OpenMMBuffers *buffers = &stepper->runtime->buffers;
+    if (buffers->derivatives.size > buffers->energy.size * (size_t)buffers->derivative_columns)
+        return status_fail(STATUS_LIMIT, "OpenMM has more rows of derivatives than of energies");
+    Chain now = chain_now(&stepper->config, stepper->config.stream);
+    return add_column_sum(stepper, &buffers->derivatives, buffers->derivative_columns, column, scalar, &now);
 }
 
 Status stepper_set_values(Stepper *stepper, const DeviceBuffer *buffer, const double *values) {
@@ -91,10 +105,26 @@ Status stepper_add_send(Stepper *stepper, Chain *chain) {
     return stepper->mirror.size > 0 ? STATUS_OK : chain_call(chain, send, stepper);
 }
 
+Status stepper_check_positions(const Stepper *stepper, bool *are_finite) {
+    const DeviceBuffer *positions = &stepper->openmm.positions;
+    double(*rows)[4] = NULL;
+    TRY(ALLOCATE(rows, positions->size));
+    const Status status = download_reals(positions, stepper->config.stream, *rows);
+    *are_finite = true;
+    for (int atom = 0; atom < stepper->runtime->setup.atom_count; atom++)
+        *are_finite &= isfinite(rows[atom][0] + rows[atom][1] + rows[atom][2]) != 0;
+    free(rows);
+    return status;
+}
+
+double stepper_peek(const Stepper *stepper, int scalar) {
+    const volatile float *floats = stepper->arrived.data;
+    const volatile double *doubles = stepper->arrived.data;
+    return stepper->scalars.type.scalar == DEVICE_FLOAT ? floats[scalar] : doubles[scalar];
+}
+
 Status stepper_receive(const Stepper *stepper, int scalar, double *value) {
     TRY(device_stream_synchronize(stepper->config.stream));
-    const float *floats = stepper->arrived.data;
-    const double *doubles = stepper->arrived.data;
-    *value = stepper->scalars.type.scalar == DEVICE_FLOAT ? floats[scalar] : doubles[scalar];
+    *value = stepper_peek(stepper, scalar);
     return STATUS_OK;
 }

@@ -35,11 +35,18 @@ Status stepper_compile(Stepper *stepper);
 Status stepper_add_sum(Stepper *stepper, const DeviceBuffer *partial_sums, int scalar, Chain *chain);
 // Of OpenMM's partial energies.
 Status stepper_add_energy_sum(Stepper *stepper, int scalar, Chain *chain);
+// The same for one of its derivatives, after an evaluation and in order on its stream.
+Status stepper_sum_derivative(Stepper *stepper, int column, int scalar);
 // Fills a buffer of `precise` numbers, in order on OpenMM's stream. It waits for the device only if they are
 // many.
 Status stepper_set_values(Stepper *stepper, const DeviceBuffer *buffer, const double *values);
 // Has all scalars reach the host, without waiting.
 Status stepper_add_send(Stepper *stepper, Chain *chain);
 
+// Waits for OpenMM's stream.
+Status stepper_check_positions(const Stepper *stepper, bool *are_finite);
+
+// As it has arrived so far.
+double stepper_peek(const Stepper *stepper, int scalar);
 // As it was last sent. Waits for OpenMM's stream, and for nothing else.
 Status stepper_receive(const Stepper *stepper, int scalar, double *value);

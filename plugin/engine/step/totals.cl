@@ -1,23 +1,24 @@
 // Sums over all atoms, or all of OpenMM's partial energies.
 #include "step/arguments.h"
+#include "step/block_sums.cl"
 #include "step/carried.cl"
 #include "step/momentum.cl"
 
 #define FOR_ITEMS(index)                                                                                     \
     UNROLL for (int item = 0, index = GLOBAL_ID; item < TOTAL_ITEMS; item++, index += GLOBAL_SIZE)
 
-FUNCTION mixed block_part(GLOBAL const mixed *values, int count, LOCAL mixed3 *scratch) {
+FUNCTION mixed block_part(GLOBAL const mixed *values, int count, int stride, LOCAL mixed3 *scratch) {
     mixed sum = 0;
-    FOR_ITEMS(index) sum += index < count ? values[index] : 0;
+    FOR_ITEMS(index) sum += index < count ? values[(size_t)index * stride] : 0;
     return block_total(scratch, TOTAL_BLOCK, make_mixed3(sum, 0, 0)).x;
 }
 
-// A thread adds a few values, and a block gives their sum.
+// A thread adds a few values of one column, and a block gives their sum.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void sum_blocks(PARAMETERS(BLOCK_SUM_ARGUMENTS)) {
     AWAIT_INPUTS();
     SHARED mixed3 scratch[TOTAL_BLOCK];
-    const mixed sum = block_part(values, count, scratch);
+    const mixed sum = block_part(values + column, count, columns, scratch);
     if (LOCAL_ID == 0)
         partial_sums[BLOCK_ID] = sum;
 }
@@ -30,17 +31,7 @@ void sum_to_scalar(PARAMETERS(SCALAR_SUM_ARGUMENTS)) {
     precise sum = 0;
     for (int index = LOCAL_ID; index < count; index += TOTAL_BLOCK)
         sum += partial_sums[index];
-    scratch[LOCAL_ID] = sum;
-    SYNC_BLOCK();
-    if (LOCAL_ID < 8) {
-        for (int i = LOCAL_ID + 8; i < TOTAL_BLOCK; i += 8)
-            sum += scratch[i];
-        scratch[LOCAL_ID] = sum;
-    }
-    SYNC_BLOCK();
-    precise total = 0;
-    for (int i = 0; i < 8; i++)
-        total += scratch[i];
+    const precise total = add_up_block(scratch, sum);
     if (LOCAL_ID == 0)
         scalars[scalar] = total;
     if (LOCAL_ID == 0 && mirror)
@@ -65,7 +56,7 @@ SIZED_KERNEL(TOTAL_BLOCK, 1)
 void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
     AWAIT_INPUTS();
     SHARED mixed3 scratch[TOTAL_BLOCK];
-    const mixed sum = block_part(values, count, scratch);
+    const mixed sum = block_part(values, count, 1, scratch);
     if (LOCAL_ID == 0 && row > 0)
         partial_sums[(row - 1) * BLOCK_COUNT + BLOCK_ID] = sum;
     FOR_ITEMS(index) if (index < count) values[index] = 0;
@@ -77,7 +68,8 @@ void turn_scan(PARAMETERS(SCAN_ARGUMENTS)) {
 // adds its part.
 SIZED_KERNEL(TOTAL_BLOCK, 1)
 void sum_momentum(PARAMETERS(MOMENTUM_ARGUMENTS)) {
-    AWAIT_INPUTS();
+    START_TRAILING_IF(trails);
+    READ_AHEAD_IF(trails);
     SHARED Post posts[TOTAL_BLOCK];
     SHARED int64 partial[GROUP_SPAN];
     const int turn = momentum_turns[0];
@@ -93,4 +85,5 @@ void sum_momentum(PARAMETERS(MOMENTUM_ARGUMENTS)) {
     const int64 total = column_total(posts, partial, TOTAL_BLOCK, totals, true);
     if (LOCAL_ID < DISPLACEMENT_COLUMN)
         ATOMIC_ADD_64(momentum_at(momentum, turn) + LOCAL_ID, total);
+    END_TRAILING();
 }

@@ -59,6 +59,8 @@ typedef struct UpdateRequest {
     const DeviceBuffer *kept, *variables;
     unsigned flags;   // see layout.h
     int noise_offset; // with STOCK_NOISE
+    // Likewise: the forces of a second group, which it only reads, and its tabulated functions.
+    const DeviceBuffer *other_kept, *tables;
 } UpdateRequest;
 
 Updater *update_updater(const Update *update);

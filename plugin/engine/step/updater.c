@@ -56,7 +56,8 @@ void updater_destroy(Updater *updater) {
     free(updater);
 }
 
-Status updater_add_momentum(const Updater *updater, Chain *chain) {
+Status updater_add_momentum(const Updater *updater, bool follows_orders, Chain *chain) {
+    const bool trails = follows_orders && !chain->list;
     Stepper *stepper = updater->stepper;
     double momentum_scale = updater->momentum_scale;
     TRY(stepper_compile(stepper));

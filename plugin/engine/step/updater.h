@@ -29,7 +29,7 @@ void updater_destroy(Updater *updater);
 
 // Must come before each update with REMOVES_CM_MOTION, and nowhere else. An update with SUMS_MOMENTUM takes
 // its place.
-Status updater_add_momentum(const Updater *updater, Chain *chain);
+Status updater_add_momentum(const Updater *updater, bool follows_orders, Chain *chain);
 
 // Before an update, if ConstraintGroups says that a site needs it. Waits for the device if it has changed.
 Status updater_set_box(Updater *updater, const Box *box);

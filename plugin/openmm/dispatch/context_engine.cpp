@@ -1,6 +1,7 @@
 #include "openmm/dispatch/context_engine.h"
 
 #include "openmm/dispatch/context_record.h"
+#include "openmm/dispatch/pair_forces.h"
 
 using OpenMM::ContextImpl;
 
@@ -40,6 +41,12 @@ std::shared_ptr<DeviceEngine> &deviceEngineOf(ContextImpl &context) {
 StepPath *stepPathOf(const ContextImpl &context) {
     const ContextEngine *const engine = ContextEngine::find(context);
     return engine != nullptr ? engine->step.get() : nullptr;
+}
+
+FastKernel *firstOwnKernelOf(const ContextImpl &context) {
+    const PairForces *const pairForces = PairForces::find(context);
+    return pairForces == nullptr || pairForces->nonbonded.empty() ? nullptr
+                                                                  : pairForces->nonbonded[0]->ownKernel();
 }
 
 bool isOnStepPath(const ContextImpl &context, const OpenMM::Force *force) {

@@ -38,6 +38,9 @@ public:
 // Null if the Context has none.
 StepPath *stepPathOf(const OpenMM::ContextImpl &context);
 
+// Of its first NonbondedForce; null unless that is ours.
+FastKernel *firstOwnKernelOf(const OpenMM::ContextImpl &context);
+
 // Whether the step path computes this force. A NonbondedForce is there if all its pairs are met without a
 // list.
 bool isOnStepPath(const OpenMM::ContextImpl &context, const OpenMM::Force *force);

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 
 namespace fastnb {
 
@@ -18,12 +19,15 @@ struct ReplicaIdentity {
     int index = 0, seed = 0;
 };
 
+using ForceSet = std::set<const OpenMM::Force *>;
+
 struct StepRequest {
     OpenMM::ContextImpl &context;
     bool usesStockNoise;
     ReplicaIdentity replica;
-    std::function<int()> ownPairForces;      // how many of them OpenMM has no part in just now
-    std::function<unsigned()> presentGroups; // a mask of the force groups that may have terms
+    std::function<int()> ownPairForces; // how many of them OpenMM has no part in just now
+    // A mask of the force groups that may have terms, apart from those of these forces.
+    std::function<unsigned(const ForceSet &)> presentGroups;
 };
 
 // Contexts that one thread steps in turn, and whose steps are launched as one while this lives.
@@ -31,8 +35,8 @@ class Convoy {
 public:
     virtual ~Convoy() = default;
 
-    // After each round of steps.
-    virtual void advance() = 0;
+    // `stepEach` takes one step of each.
+    virtual void advance(const std::function<void()> &stepEach) = 0;
     // Starts the steps that are left.
     virtual void finish() = 0;
 };
@@ -58,6 +62,8 @@ public:
     virtual void useLock(GeneratorLock *lock) = 0;
     // Steps may be put off until something needs their results. This starts them, and does not wait.
     virtual void launchQueuedSteps() = 0;
+    // Waits for its steps, and for no other Context's.
+    virtual bool hasFinitePositions() = 0;
     // The same for Contexts whose latest steps could have been launched as one; zero for those that can't.
     virtual uint64_t shapeOfStep() const = 0;
     // Of paths on this one's device, each of which has a shape.

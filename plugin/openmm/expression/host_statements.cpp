@@ -4,7 +4,6 @@
 
 namespace fastnb {
 
-// A volatile result can't be fused with the next operation, which would change where a step or a delta falls.
 Statements hostStatements(const Graph &graph, const std::string &array) {
     const auto textOf = [&graph, array](NodeId id) -> std::string {
         const Node node = graph[id];
@@ -18,7 +17,7 @@ Statements hostStatements(const Graph &graph, const std::string &array) {
                : node.value > 0       ? "BITS_FLOAT(0x7f800000u)"
                                       : "BITS_FLOAT(0xff800000u)";
     };
-    return {graph, textOf, {"volatile precise", "PRECISE"}};
+    return {graph, textOf, {"precise", "PRECISE", "tables", "rounded_product($0, $1)"}};
 }
 
 } // namespace fastnb

@@ -71,7 +71,9 @@ bool isLiteral(const Node &node) {
 }
 
 // A spline's coefficients are named in fours, so that the compiler may load them at once.
-std::string loadPattern(int start, int cellSize) {
+std::string loadPattern(const char *tables, int start, int cellSize) {
+    if (tables != nullptr)
+        return tables + ("[" + std::to_string(start)) + " + " + std::to_string(cellSize) + " * (int)$0]";
     if (cellSize == 1)
         return "tables[" + std::to_string(start) + " + (int)$0]";
     return "((GLOBAL const real4 *)tables)[" + std::to_string(start / 4) + " + " +
@@ -103,8 +105,9 @@ std::string Statements::nameOf(NodeId id) {
 }
 
 std::string Statements::expressionOf(const Node &node) {
-    std::string text =
-        node.op == Op::Load ? loadPattern(node.index, int(node.value)) : PATTERNS.at(node.op).text;
+    std::string text = node.op == Op::Load ? loadPattern(type.tables, node.index, int(node.value))
+                       : node.op == Op::Multiply && type.product != nullptr ? type.product
+                                                                            : PATTERNS.at(node.op).text;
     if (const size_t at = text.find('#'); at != std::string::npos)
         text.replace(at, 1, std::to_string(node.index));
     for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$'))

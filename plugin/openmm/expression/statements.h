@@ -12,6 +12,8 @@ namespace fastnb {
 // outside.
 struct NumberType {
     const char *name = "real", *literal = "REAL";
+    const char *tables = nullptr;  // an array of that type; without it, `tables` has reals
+    const char *product = nullptr; // a pattern in the place of the plain one
 };
 
 // A finite number, whatever the locale is.

@@ -8,7 +8,6 @@ extern "C" {
 }
 
 using OpenMM::ComputeContext;
-using OpenMM::ContextSelector;
 
 namespace fastnb {
 namespace {
@@ -23,7 +22,7 @@ struct AwaitCompilersAtExit {
 DeviceLink::DeviceLink(const GpuPlatform &platform) : platform(platform) {
     thread_local const AwaitCompilersAtExit guard;
     addCompileClock(compile_clock_seconds);
-    const ContextSelector selector(platform.compute);
+    const DeviceSelector selector(platform.compute);
     decltype(device) adopted; // which a failure destroys while the device is current
     create(adopted, device_context_adopt, &platform.backend, platform.nativeContext, platform.nativeDevice);
     create(openmmStream, device_stream_adopt, adopted.get(), platform.nativeStream);
@@ -31,7 +30,7 @@ DeviceLink::DeviceLink(const GpuPlatform &platform) : platform(platform) {
 }
 
 DeviceLink::~DeviceLink() {
-    const ContextSelector selector(platform.compute);
+    const DeviceSelector selector(platform.compute);
     openmmStream.reset();
     device.reset();
 }

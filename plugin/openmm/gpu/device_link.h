@@ -1,9 +1,8 @@
 // One device of an OpenMM Context, as the C core sees it. Everything on that device shares it.
 #pragma once
 
+#include "openmm/gpu/device_selector.h"
 #include "openmm/gpu/gpu_platform.h"
-
-#include <openmm/common/ContextSelector.h>
 
 namespace fastnb {
 

@@ -1,12 +1,10 @@
 #include "openmm/gpu/gpu_device.h"
 
-using OpenMM::ContextSelector;
-
 namespace fastnb {
 
 GpuDevice::GpuDevice(const DeviceLink &link, const RuntimeSetup &kind)
     : link(link), platform(link.platform), fft(platform) {
-    const ContextSelector selector(compute());
+    const DeviceSelector selector(compute());
     RuntimeSetup setup = kind;
     setup.context = link.context();
     setup.stream = link.stream();
@@ -20,7 +18,7 @@ GpuDevice::GpuDevice(const DeviceLink &link, const RuntimeSetup &kind)
 }
 
 GpuDevice::~GpuDevice() {
-    const ContextSelector selector(compute());
+    const DeviceSelector selector(compute());
     ownRuntime.reset();
 }
 
@@ -37,7 +35,7 @@ EngineReport GpuDevice::report() const {
 }
 
 Owned<float, std::free> GpuDevice::downloadPositions() {
-    const ContextSelector selector(compute());
+    const DeviceSelector selector(compute());
     Owned<float, std::free> positions;
     create(positions, runtime_download_positions, runtime(), openmmBuffers());
     return positions;

@@ -4,8 +4,6 @@
 #include "openmm/gpu/device_link.h"
 #include "openmm/gpu/stock_fft.h"
 
-#include <openmm/common/ContextSelector.h>
-
 #include <cstdlib>
 
 namespace fastnb {
@@ -26,7 +24,7 @@ public:
 
     // Calls a function of the core, and throws if it fails.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
-        const OpenMM::ContextSelector selector(compute());
+        const DeviceSelector selector(compute());
         check(function(arguments...));
     }
 
@@ -53,7 +51,7 @@ public:
 
     ~OnEachDevice() {
         for (size_t i = 0; i < objects.size(); i++) {
-            const OpenMM::ContextSelector selector(devices[i]->compute());
+            const DeviceSelector selector(devices[i]->compute());
             destroy(objects[i]);
         }
     }

@@ -221,14 +221,15 @@ std::unique_ptr<FastKernel> createGpuKernel(const KernelRequest &request) {
 }
 
 Nonbonded *nonbondedOf(FastKernel &kernel, size_t device) {
-    return static_cast<GpuKernel &>(kernel).forceOn(device);
+    const auto *const own = dynamic_cast<GpuKernel *>(&kernel);
+    return own == nullptr ? nullptr : own->forceOn(device);
 }
 
 void storeChargesInOpenMM(ComputeContext &compute, const Model &model) {
     std::vector<double> charges(compute.getNumAtoms());
     for (size_t i = 0; i < charges.size(); i++)
         charges[i] = model.particles[i].charge;
-    const OpenMM::ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     compute.setCharges(charges);
 }
 

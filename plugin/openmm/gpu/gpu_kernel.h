@@ -9,7 +9,7 @@ namespace fastnb {
 // One that is made after the Context's initialization takes the place of an earlier one for the same force.
 std::unique_ptr<FastKernel> createGpuKernel(const KernelRequest &request);
 
-// The force of a kernel that was made here, on the device of that number.
+// Its force on the device of that number; null unless the kernel was made here.
 Nonbonded *nonbondedOf(FastKernel &kernel, size_t device);
 
 // In the fourth component of its positions, where a stock Context that loads a checkpoint looks for them.

@@ -7,7 +7,6 @@
 #include <utility>
 
 using OpenMM::ComputeContext;
-using OpenMM::ContextSelector;
 
 namespace fastnb {
 
@@ -99,7 +98,7 @@ void GpuRuntime::select(Client &client, bool forces, bool energy, bool selectsPa
         domains->prepare(isPeriodic ? &present : nullptr);
     }
     for (size_t i = 0; i < ownDevices.size(); i++) {
-        const ContextSelector selector(ownDevices[i]->compute());
+        const DeviceSelector selector(ownDevices[i]->compute());
         onDevice(i);
     }
     client.hasSelected = true;

@@ -25,14 +25,23 @@ namespace fastnb {
 namespace {
 
 constexpr int LEAST_STEPS_FOR_THREADS = 10;
+// Larger Systems take longer to run than to launch, and a joint kernel is a little slower.
+constexpr int MOST_ATOMS_IN_CONVOY = 1500;
+
+// OpenMM's own copy wakes the Context's threads, which takes long in a process that has thousands.
+bool hasFinitePositions(Context &context) {
+    if (StepPath *const path = stepPathOf(implOf(context)))
+        return path->hasFinitePositions();
+    std::vector<OpenMM::Vec3> positions;
+    implOf(context).getPositions(positions);
+    return std::all_of(positions.begin(), positions.end(),
+                       [](const OpenMM::Vec3 &each) { return std::isfinite(each[0] + each[1] + each[2]); });
+}
 
 // OpenMM looks only now and then, and on some platforms never.
 void checkPositions(Context &context) {
-    std::vector<OpenMM::Vec3> positions;
-    implOf(context).getPositions(positions);
-    for (const OpenMM::Vec3 &position : positions)
-        if (!std::isfinite(position[0] + position[1] + position[2]))
-            throw OpenMM::OpenMMException("Particle coordinate is NaN");
+    if (!hasFinitePositions(context))
+        throw OpenMM::OpenMMException("Particle coordinate is NaN");
 }
 
 void takeStep(Context &context) {
@@ -133,13 +142,15 @@ void takeStepLocked(Context &context) {
     context.getIntegrator().step(1);
 }
 
-// The others' steps are often cut short, so that no two would have gathered the same.
+// The steps of a member that draws on the host are often cut short, so that no two would have gathered the
+// same.
 std::vector<uint64_t> shapesOfSteps(const Members &members) {
     std::vector<uint64_t> shapes(members.contexts.size());
     for (size_t index = 0; index < shapes.size(); index++) {
         Context &context = *members.contexts[index];
         const StepPath *const path = stepPathOf(implOf(context));
-        if (path != nullptr && members.stopped[index] == 0 && !mayDrawOnHost(context))
+        if (path != nullptr && members.stopped[index] == 0 && !mayDrawOnHost(context) &&
+            context.getSystem().getNumParticles() <= MOST_ATOMS_IN_CONVOY)
             shapes[index] = path->shapeOfStep();
     }
     return shapes;
@@ -155,22 +166,22 @@ std::unique_ptr<Convoy> formConvoy(const Members &members, const std::vector<siz
 // If the convoy fails, the members outside it go on.
 void stepShare(const Members &members, const Share &share, int steps, void (*step)(Context &), Round &round) {
     std::unique_ptr<Convoy> convoy = formConvoy(members, share.convoy);
-    const auto tell = [&](void (Convoy::*method)()) {
+    const auto stepEach = [&](const std::vector<size_t> &indices) {
+        for (const size_t index : indices)
+            round.attempt(index, step);
+    };
+    for (int done = 0; done <= steps; done++) {
         try {
             if (convoy)
-                (*convoy.*method)();
+                done < steps ? convoy->advance([&] { stepEach(share.convoy); }) : convoy->finish();
         } catch (const std::exception &error) {
             convoy.reset();
             for (const size_t index : share.convoy)
                 round.stop(index, error);
         }
-    };
-    for (int done = 0; done < steps; done++) {
-        for (const size_t index : share.members)
-            round.attempt(index, step);
-        tell(&Convoy::advance);
+        if (done < steps)
+            stepEach(share.loners);
     }
-    tell(&Convoy::finish);
 }
 
 // The evaluation also settles who computes each force.

@@ -35,21 +35,20 @@ size_t threadsFor(const std::vector<Context *> &contexts) {
 }
 
 std::vector<Share> divideAmongThreads(const std::vector<uint64_t> &shapes, size_t threads) {
-    const size_t SMALLEST_CONVOY = getenv("FASTNB_X") && *getenv("FASTNB_X") ? atoi(getenv("FASTNB_X")) : 8;
+    // More threads save the host time, and more convoys cost the device launches.
+    constexpr size_t SMALLEST_CONVOY = 8;
     std::map<uint64_t, std::vector<size_t>> alike;
     for (size_t index = 0; index < shapes.size(); index++)
         alike[shapes[index]].push_back(index);
     std::vector<Share> shares(threads);
     size_t next = 0;
     for (const auto &[shape, members] : alike) {
-        const bool formConvoys = shape != 0 && members.size() > 1 && SMALLEST_CONVOY > 1;
+        const bool formConvoys = shape != 0 && members.size() > 1;
         const size_t parts =
             std::clamp<size_t>(members.size() / (formConvoys ? SMALLEST_CONVOY : 1), 1, threads);
         for (size_t i = 0; i < members.size(); i++) {
             Share &share = shares[(next + i % parts) % threads];
-            share.members.push_back(members[i]);
-            if (formConvoys)
-                share.convoy.push_back(members[i]);
+            (formConvoys ? share.convoy : share.loners).push_back(members[i]);
         }
         next += parts;
     }

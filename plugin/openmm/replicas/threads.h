@@ -18,8 +18,7 @@ size_t threadsFor(const std::vector<OpenMM::Context *> &contexts);
 
 // One thread's members, by their indices.
 struct Share {
-    std::vector<size_t> members;
-    std::vector<size_t> convoy; // those of them that are launched together
+    std::vector<size_t> convoy, loners; // which are launched together, and each by itself
 };
 
 // Gives at most so many shares, for members with these values of StepPath::shapeOfStep.

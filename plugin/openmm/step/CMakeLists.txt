@@ -2,7 +2,7 @@
 add_library(fastnb_step_path STATIC
     all_pairs_choice.cpp all_pairs_terms.cpp first_step.cpp
     andersen.cpp chain_states.cpp drude_langevin.cpp nose_hoover.cpp thermostat_pairs.cpp
-    barostat.cpp bonded_scan.cpp bonded_terms.cpp checkpoint_kernel.cpp convoy.cpp evaluations.cpp gpu_step_path.cpp
+    barostat.cpp bonded_scan.cpp bonded_terms.cpp checkpoint_kernel.cpp convoy.cpp displacements.cpp evaluations.cpp gpu_step_path.cpp
     integration.cpp integrators.cpp interpreter.cpp minimize_kernel.cpp
     ordered_kernels.cpp restraint_kernels.cpp restraints.cpp
     shared_box.cpp state_kernel.cpp step_device.cpp transfer.cpp

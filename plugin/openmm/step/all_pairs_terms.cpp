@@ -13,7 +13,6 @@ extern "C" {
 #include <openmm/common/NonbondedUtilities.h>
 
 using OpenMM::ContextImpl;
-using OpenMM::ContextSelector;
 using OpenMM::NonbondedForce;
 
 namespace fastnb {
@@ -66,7 +65,7 @@ public:
         model.update(force, firstParticle, lastParticle);
         if (all->onDevice.get() != nullptr)
             device.call(all_pairs_update_model, all->onDevice.get(), model.get());
-        const ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         device.compute().invalidateMolecules();
         storeCharges();
     }
@@ -127,7 +126,7 @@ public:
         const Solvent updated = solvent->solvent();
         if (all->onDevice.get() != nullptr)
             device.call(all_pairs_update_solvent, all->onDevice.get(), &updated);
-        const ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         device.compute().invalidateMolecules(info, true, false);
     }
 

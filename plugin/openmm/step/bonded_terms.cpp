@@ -139,7 +139,7 @@ public:
             all->terms[places[i]] = (*rows)[i].term = Kind::read(force, i).term;
         const auto [low, high] = std::minmax_element(&places[first], &places[last] + 1);
         all->send(*low, *high - *low + 1);
-        const OpenMM::ContextSelector selector(all->device.compute());
+        const DeviceSelector selector(all->device.compute());
         all->device.compute().invalidateMolecules(info, false, true);
     }
 
@@ -181,7 +181,11 @@ std::vector<int> BondedTerms::add(BondedKind kind, const std::vector<Atoms> &ato
         terms.emplace_back();
         previous = &own;
         usedGroups |= 1U << group;
+        for (const int atom : own)
+            if (atom >= 0 && device.context.getSystem().isVirtualSite(atom))
+                groupsOnSites |= 1U << group;
     }
+    forces.insert(&force);
     return places;
 }
 
@@ -190,16 +194,29 @@ void BondedTerms::send(size_t first, size_t count) const {
         device.call(bonded_set_terms, onDevice.get(), first, count, &terms[first]);
 }
 
-void BondedTerms::select(unsigned groups) {
-    if ((groups & usedGroups) == 0)
-        return;
+Bonded *BondedTerms::created() {
     if (onDevice.get() == nullptr) {
         const BondedTable table = {interactions.size(), terms.size(), interactions.data(), terms.data(),
                                    box.buffer()};
         onDevice.create(bonded_create, device.coreRuntime(), &table);
         interactions = {};
     }
-    device.call(bonded_select, onDevice.get(), groups & usedGroups);
+    return onDevice.get();
+}
+
+void BondedTerms::select(unsigned groups) {
+    if ((groups & usedGroups) != 0)
+        device.call(bonded_select, created(), groups & usedGroups);
+}
+
+bool BondedTerms::mayKeepApart(unsigned groups) const {
+    return (groups & usedGroups) != 0 && (groups & (groupsOnSites | device.presentGroups(forces))) == 0;
+}
+
+void BondedTerms::selectApart(unsigned groups, const DeviceBuffer *kept) {
+    if (apart.get() == nullptr)
+        apart.create(groups_apart_create, device.stepper(), created());
+    groups_apart_select(apart.get(), groups, kept);
 }
 
 } // namespace fastnb

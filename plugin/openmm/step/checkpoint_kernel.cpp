@@ -3,19 +3,17 @@
 #include "openmm/compat/host_generator.h"
 #include "openmm/compat/stock_generator.h"
 #include "openmm/dispatch/branch_seed.h"
+#include "openmm/gpu/device_selector.h"
 #include "openmm/gpu/gpu_engine.h"
 
 extern "C" {
 #include "step/layout.h"
 }
 
-#include <openmm/common/ContextSelector.h>
-
 #include <algorithm>
 #include <random>
 
 using OpenMM::ContextImpl;
-using OpenMM::ContextSelector;
 
 namespace fastnb {
 namespace {
@@ -82,7 +80,7 @@ void CheckpointKernel::branchOff(Words source) {
 // While ours draws, OpenMM's generator stands still. Whoever resumes on that must not find it where it was
 // in the run's other checkpoints.
 void CheckpointKernel::createCheckpoint(ContextImpl &context, std::ostream &stream) {
-    const ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     if (const Words element = firstElement(); isOwnState(element))
         seedStockGenerator(element);
     compute.getPosCellOffsets()[0].w = replica.count > 0 ? 1 + replica.index : 0;
@@ -91,7 +89,7 @@ void CheckpointKernel::createCheckpoint(ContextImpl &context, std::ostream &stre
 
 void CheckpointKernel::loadCheckpoint(ContextImpl &context, std::istream &stream) {
     CommonUpdateStateDataKernel::loadCheckpoint(context, stream);
-    const ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     const Words element = firstElement();
     const int writer = compute.getPosCellOffsets()[0].w - 1;
     // A checkpoint that names no replica is this one's own if its key is this one's seed.

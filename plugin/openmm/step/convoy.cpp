@@ -19,12 +19,14 @@ public:
     GpuConvoy &operator=(const GpuConvoy &) = delete;
 
     ~GpuConvoy() override {
-        const OpenMM::ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         for (StepQueue *const queue : queues)
             (void)convoy_leave(queue); // after a failure that has been reported
     }
 
-    void advance() override {
+    void advance(const std::function<void()> &stepEach) override {
+        const DeviceSelector selector(device.compute()); // once for all
+        stepEach();
         if (++rounds % LARGEST_BATCH == 0)
             launch();
     }

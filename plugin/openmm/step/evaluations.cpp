@@ -9,7 +9,6 @@
 #include <utility>
 
 using OpenMM::ContextImpl;
-using OpenMM::ContextSelector;
 
 namespace fastnb {
 namespace {
@@ -54,6 +53,9 @@ public:
         self->restraints.select(selected);
         self->bonded.select(selected);
         self->allPairs.select(selected);
+        if (const Postponement *const postponed = self->postponement;
+            postponed != nullptr && postponed->groupsApart != 0)
+            self->bonded.selectApart(postponed->groupsApart, postponed->forcesApart);
     }
 
     double finishComputation(ContextImpl &context, bool forces, bool energy, int groups,
@@ -99,34 +101,53 @@ Step Evaluations::startOfHeldStep() {
             device.launchQueuedSteps();
             device.compute().updateGlobalParamValues();
         }
-        step_add(&step, {STEP_CALL, STEP_BESIDE, 0, groups, device.stockTerms(), {}});
+        step_add(&step, {STEP_CALL, STEP_BESIDE, 0, groups, device.stockTerms(), {}, {}});
     }
     return step;
+}
+
+void Evaluations::addSum(Step &step, bool isHeld, bool isOrigin) {
+    StepStage sum = stageOf(STEP_SUM_ENERGY);
+    if (postponement == nullptr) {
+        sum.scalar = isOrigin ? SCALAR_ORIGIN_OF_ENERGY : SCALAR_POTENTIAL_ENERGY;
+        step_add(&step, sum);
+        if (!isOrigin)
+            step_add(&step, stageOf(STEP_SEND));
+    } else if (isHeld && postponement->sequel) {
+        StepStage sequel = stageOf(STEP_SEQUEL);
+        sequel.sequel = *std::exchange(postponement->sequel, std::nullopt);
+        step_add(&step, sequel);
+        step.repeats = postponement->repeats;
+    } else {
+        sum.scalar = postponement->scalar;
+        step_add(&step, sum);
+        if (isHeld && postponement->update)
+            step_add_update(&step, *std::exchange(postponement->update, std::nullopt), STEP_BESIDE,
+                            SCALAR_OF_UPDATE);
+    }
 }
 
 // OpenMM's finish, with one wait for the device in the place of three. Its own sum of the energy would also
 // wait for every other replica.
 double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
     OpenMM::ComputeContext &compute = device.compute();
-    const ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     Stepper *const stepper = device.stepper();
-    const bool isOrigin = heldGroups && origin == Origin::Wanted;
+    const bool isHeld = heldGroups.has_value(), isOrigin = isHeld && origin == Origin::Wanted;
     Step step = {};
     if (heldGroups) {
         step = startOfHeldStep();
-        if (besideEnergy && !forces && !isComparing() && !postponedTo)
-            step_add_update(&step, {besideEnergy(), nullptr, nullptr, 0, 0}, STEP_BESIDE, SCALAR_OF_UPDATE);
+        if (besideEnergy && !forces && !isComparing() && postponement == nullptr)
+            step_add_update(&step, {besideEnergy(), nullptr, nullptr, 0, 0, nullptr, nullptr}, STEP_BESIDE,
+                            SCALAR_OF_UPDATE);
         device.runtime().handOver(false);
     } else {
         compute.getBondedUtilities().computeInteractions(groups);
         device.runtime().exportResults();
     }
-    const int scalar = isOrigin ? SCALAR_ORIGIN_OF_ENERGY : postponedTo.value_or(SCALAR_POTENTIAL_ENERGY);
-    step_add(&step, {STEP_SUM_ENERGY, STEP_IN_TURN, scalar, 0, {}, {}});
-    if (isComparing() || postponedTo)
+    addSum(step, isHeld, isOrigin);
+    if (isComparing() || postponement != nullptr)
         runtime_keep_energy(device.coreRuntime());
-    if (!isOrigin && !postponedTo)
-        step_add(&step, stageOf(STEP_SEND));
     check(step_run(stepper, &step));
 
     double energy = 0;
@@ -139,7 +160,7 @@ double Evaluations::sumEnergy(bool forces, int groups, bool &valid) {
         origin = valid ? Origin::OnDevice : Origin::Zero; // OpenMM asks again if it is not valid
         return energy;
     }
-    if (postponedTo)
+    if (postponement != nullptr)
         return energy;
     return energy + (receiveEnergy(SCALAR_POTENTIAL_ENERGY) - receiveOrigin(true));
 }
@@ -166,12 +187,15 @@ double Evaluations::receiveOrigin(bool isSent) {
     return receiveEnergy(SCALAR_ORIGIN_OF_ENERGY);
 }
 
-TrialEnergy Evaluations::evaluateTrial(int groups) {
-    const bool isPostponed = device.fusion().knows_all_work;
-    std::optional<Postponement> postponement;
-    if (isPostponed)
-        postponement.emplace(*this, SCALAR_POTENTIAL_ENERGY);
-    return {device.context.calcForcesAndEnergy(true, true, groups), isPostponed};
+TrialEnergy Evaluations::evaluateTrial(int groups, const Sequel *sequel, int repeats) {
+    if (!device.fusion().knows_all_work)
+        return {device.context.calcForcesAndEnergy(true, true, groups), false, false};
+    Postponement trial(*this, SCALAR_POTENTIAL_ENERGY);
+    if (sequel != nullptr)
+        trial.sequel = *sequel;
+    trial.repeats = repeats;
+    const double onHost = device.context.calcForcesAndEnergy(true, true, groups);
+    return {onHost, true, sequel != nullptr && !trial.sequel};
 }
 
 void Evaluations::runOnLatest(UpdateRequest request) {
@@ -179,7 +203,7 @@ void Evaluations::runOnLatest(UpdateRequest request) {
         request.flags |= FROM_OPENMM;
         return device.run({}, request);
     }
-    const ContextSelector selector(device.compute());
+    const DeviceSelector selector(device.compute());
     const Step step = startOfHeldStep();
     device.runtime().handOver(true);
     device.run(step, request);

@@ -28,8 +28,8 @@ public:
     void runOnLatest(UpdateRequest request);
 
     // The forces and the energy for a minimizer or an ATMForce. Where it can, this does not wait for the
-    // device.
-    TrialEnergy evaluateTrial(int groups);
+    // device. Where it is one step too, that ends with the sequel if there is one, and is repeated.
+    TrialEnergy evaluateTrial(int groups, const Sequel *sequel, int repeats = 1);
 
     long long count() const { return evaluations; }
 
@@ -51,10 +51,22 @@ public:
     // scalar without waiting for it. It needs Fusion::knows_all_work.
     class Postponement {
     public:
-        Postponement(Evaluations &evaluations, int scalar) : self(evaluations) { self.postponedTo = scalar; }
+        Postponement(Evaluations &evaluations, int scalar) : scalar(scalar), self(evaluations) {
+            self.postponement = this;
+        }
         Postponement(const Postponement &) = delete;
         Postponement &operator=(const Postponement &) = delete;
-        ~Postponement() { self.postponedTo = std::nullopt; }
+        ~Postponement() { self.postponement = nullptr; }
+
+        const int scalar;
+        // An evaluation that is one step also takes one of these, and resets it. The sequel has the place of
+        // the sum, and is repeated with the evaluation. The update takes the forces.
+        std::optional<Sequel> sequel;
+        int repeats = 1;
+        std::optional<UpdateRequest> update;
+        // As for BondedTerms::selectApart.
+        unsigned groupsApart = 0;
+        const DeviceBuffer *forcesApart = nullptr;
 
     private:
         Evaluations &self;
@@ -68,13 +80,14 @@ public:
         Aside(const Aside &) = delete;
         Aside &operator=(const Aside &) = delete;
         ~Aside() {
-            const OpenMM::ContextSelector selector(device.compute());
+            const DeviceSelector selector(device.compute());
             (void)runtime_come_back(device.coreRuntime()); // a failure shows at the next call
         }
 
     private:
         StepDevice &device;
     };
+    bool mayKeepApart(unsigned groups) const { return bonded.mayKeepApart(groups); }
     void sendScalars();
     // As it was last sent. Waits for the device.
     double receiveEnergy(int scalar);
@@ -90,6 +103,7 @@ private:
 
     bool mayHold(const Fusion &fusion, bool forces, bool energy);
     Step startOfHeldStep();
+    void addSum(Step &step, bool isHeld, bool isOrigin);
     double sumEnergy(bool forces, int groups, bool &valid);
     double receiveOrigin(bool isSent);
 
@@ -102,7 +116,7 @@ private:
     long long evaluations = 0;
     std::optional<unsigned> heldGroups; // of the latest evaluation, while that is held
     std::optional<Origin> origin;       // during a Comparison
-    std::optional<int> postponedTo;
+    Postponement *postponement = nullptr;
 };
 
 } // namespace fastnb

@@ -30,7 +30,7 @@ std::shared_ptr<void> reserveForFirstStep(const std::shared_ptr<StepDevice> &dev
     Reserve *reserve = nullptr;
     device->call(reserve_create, device->coreRuntime(), a[0] * b[1] * c[2], meshesOf(system), &reserve);
     return {reserve, [device](Reserve *held) {
-                const OpenMM::ContextSelector selector(device->compute());
+                const DeviceSelector selector(device->compute());
                 reserve_destroy(held);
             }};
 }

@@ -87,7 +87,7 @@ public:
         device.survey();
         box.shareWithStock();
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
-            if (const OpenMM::ATMForceImpl *const transfer = TransferImpl<addTransferForces>::adopt(*impl))
+            if (OpenMM::ATMForceImpl *const transfer = TransferImpl<addTransferForces>::adopt(*impl))
                 prepareTransfer(*transfer);
         for (OpenMM::ForceImpl *const impl : device.context.getForceImpls())
             if (dynamic_cast<const OpenMM::CMMotionRemover *>(&impl->getOwner()) != nullptr ||
@@ -105,6 +105,12 @@ public:
     }
 
     void launchQueuedSteps() override { device.launchQueuedSteps(); }
+
+    bool hasFinitePositions() override {
+        bool areFinite = false;
+        device.call(stepper_check_positions, device.stepper(), &areFinite);
+        return areFinite;
+    }
 
     uint64_t shapeOfStep() const override {
         return device.stepQueue() != nullptr ? device.stepQueue()->shape : 0;
@@ -133,10 +139,7 @@ public:
                        ? Assignment{Route::Own, "it is part of the integrator's kernel", ""}
                        : Assignment{Route::Stock, "OpenMM or another plugin changes the velocities too", ""};
         if (const auto transfer = transfers.find(force); transfer != transfers.end())
-            return Assignment{Route::Stock,
-                              transfer->second.isPossible() ? "its two states run side by side"
-                                                            : "its two states run in turn",
-                              ""};
+            return Assignment{Route::Stock, transfer->second.describe(), ""};
         const auto found = device.assignments.find(force);
         return found == device.assignments.end() ? std::nullopt : std::optional(found->second);
     }
@@ -164,11 +167,11 @@ private:
         return static_cast<GpuStepPath *>(stepPathOf(context));
     }
 
-    void prepareTransfer(const OpenMM::ATMForceImpl &impl) {
+    void prepareTransfer(OpenMM::ATMForceImpl &impl) {
         const std::array<OpenMM::Context *, 2> inner = innerContextsIn(impl);
         GpuStepPath *const first = of(implOf(*inner[0])), *const second = of(implOf(*inner[1]));
         if (first != nullptr && second != nullptr)
-            transfers.try_emplace(&impl.getOwner(), device, impl.getOwner(),
+            transfers.try_emplace(&impl.getOwner(), device, impl,
                                   std::array<Transfer::State, 2>{{{first->trials, first->evaluations},
                                                                   {second->trials, second->evaluations}}});
     }

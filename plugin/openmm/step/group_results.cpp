@@ -7,6 +7,8 @@
 namespace fastnb {
 namespace {
 
+constexpr double SAVER_VALUES[] = {0}; // a tolerance for constraints, of which it has none
+
 void note(std::vector<GroupRequest> &requests, const GroupRequest &request) {
     const auto known = std::find_if(requests.begin(), requests.end(),
                                     [&](const GroupRequest &each) { return each.groups == request.groups; });
@@ -54,12 +56,24 @@ Division divide(std::vector<GroupRequest> requests, unsigned present) {
     return division;
 }
 
+// Which part another one's evaluation can compute, and that one. Past the last if there is no such pair.
+std::pair<size_t, size_t> choosePartApart(const std::vector<GroupRequest> &parts,
+                                          const Evaluations &evaluations) {
+    const auto isWhole = [&](size_t i) { return parts[i].forces && parts[i].energy; };
+    for (size_t apart = 0; apart < parts.size(); apart++)
+        for (size_t carrier = parts.size(); carrier-- > 0;)
+            if (carrier != apart && isWhole(apart) && isWhole(carrier) &&
+                evaluations.mayKeepApart(parts[apart].groups))
+                return {apart, carrier};
+    return {parts.size(), parts.size()};
+}
+
 } // namespace
 
 void GroupResults::forget() {
     for (auto &[groups, stale] : results) {
         stale.hasForces = false;
-        stale.energy.reset();
+        stale.totals.reset();
     }
     openSequel = nullptr;
     nextScalar = FIRST_SCALAR_OF_PARTS;
@@ -67,65 +81,103 @@ void GroupResults::forget() {
 
 bool GroupResults::has(const GroupRequest &request) {
     const Result &result = results[request.groups];
-    return (result.hasForces || !request.forces) && (result.energy || !request.energy);
+    return (result.hasForces || !request.forces) && (result.totals || !request.energy);
 }
 
 // A sum is rounded in another way than one evaluation is, which DeterministicForces would not allow.
 bool GroupResults::mayPostpone(size_t count) const {
-    const Fusion fusion = integration.device.fusion();
-    return nextScalar + count <= SCALAR_COUNT && !wantsDerivatives && fusion.fuses_energy &&
-           fusion.fuses_forces;
+    return nextScalar + count * (1 + derivativeNames.size()) <= SCALAR_COUNT &&
+           integration.device.fusion().fuses_forces;
+}
+
+const DeviceBuffer *GroupResults::bufferOf(unsigned groups) {
+    std::optional<DeviceVectors> &forces = results[groups].forces;
+    if (!forces)
+        forces.emplace(integration.device, integration.device.context.getSystem().getNumParticles());
+    return &forces->buffer;
+}
+
+void GroupResults::saveForces(unsigned groups) {
+    saver.run(SAVER_VALUES, Forces::Latest, {bufferOf(groups)});
 }
 
 double GroupResults::evaluate(const GroupRequest &request) {
-    StepDevice &device = integration.device;
-    Result &result = results[request.groups];
-    if (request.forces && !result.forces)
-        result.forces.emplace(device, device.context.getSystem().getNumParticles());
+    if (request.forces)
+        bufferOf(request.groups);
     integration.evaluations.expectUpdate(!request.energy);
     const double energy =
-        device.context.calcForcesAndEnergy(request.forces, request.energy, int(request.groups));
-    result.hasForces = result.hasForces || request.forces;
+        integration.device.context.calcForcesAndEnergy(request.forces, request.energy, int(request.groups));
+    results[request.groups].hasForces |= request.forces;
     return energy;
 }
 
-GroupResults::Energy GroupResults::evaluatePostponed(const GroupRequest &request) {
-    const Evaluations::Postponement postponement(integration.evaluations, nextScalar);
-    const double onHost = evaluate(request);
-    if (leavesEnergies) // a blow-up leaves its mark in the forces, and the host would not learn of it
-        integration.device.openmmForcesWillChange();
-    return {onHost, {nextScalar++}};
+GroupResults::Totals GroupResults::evaluateNow(const GroupRequest &request) {
+    Totals totals = {{evaluate(request), {}}};
+    std::map<std::string, double> derivatives;
+    if (!derivativeNames.empty())
+        integration.device.context.getEnergyParameterDerivatives(derivatives);
+    for (const std::string &name : derivativeNames)
+        totals.push_back({derivatives[name], {}});
+    return totals;
 }
 
-void GroupResults::receive(std::vector<Energy> &energies) {
+GroupResults::Totals GroupResults::evaluatePostponed(const GroupRequest &request, bool savesForces,
+                                                     unsigned groupsApart) {
+    StepDevice &device = integration.device;
+    Evaluations::Postponement postponement(integration.evaluations, nextScalar);
+    if (savesForces)
+        postponement.update = saver.request(SAVER_VALUES, Forces::Latest, {bufferOf(request.groups)});
+    postponement.groupsApart = groupsApart;
+    postponement.forcesApart = groupsApart != 0 ? bufferOf(groupsApart) : nullptr;
+    const double onHost = evaluate(request);
+    Totals totals = {{onHost, {nextScalar++}}};
+    const std::vector<std::string> &columns = device.compute().getEnergyParamDerivNames();
+    for (const std::string &name : derivativeNames) {
+        Sum &sum = totals.emplace_back();
+        if (const auto column = std::find(columns.begin(), columns.end(), name); column != columns.end()) {
+            device.call(stepper_sum_derivative, device.stepper(), int(column - columns.begin()), nextScalar);
+            sum = {device.compute().getEnergyParamDerivWorkspace()[name], {nextScalar++}};
+        }
+    }
+    if (postponement.update)
+        saveForces(request.groups);
+    if (leavesEnergies &&
+        !request.forces) // a blow-up leaves its mark there, and the host would not learn of it
+        device.openmmForcesWillChange();
+    return totals;
+}
+
+void GroupResults::receive(std::vector<Totals> &parts) {
     integration.evaluations.sendScalars();
-    for (Energy &energy : energies)
-        for (const int scalar : std::exchange(energy.scalars, {}))
-            energy.onHost += integration.evaluations.receiveEnergy(scalar);
+    for (Totals &totals : parts)
+        for (Sum &sum : totals)
+            for (const int scalar : std::exchange(sum.scalars, {}))
+                sum.onHost += integration.evaluations.receiveEnergy(scalar);
     nextScalar = FIRST_SCALAR_OF_PARTS;
 }
 
 void GroupResults::evaluateInParts(const Requests &expected) {
-    const Division division = divide(expected, integration.device.presentGroups());
-    std::vector<Energy> energies(division.parts.size());
+    const Division division = divide(expected, integration.device.presentGroups({}));
+    const auto [apart, carrier] = choosePartApart(division.parts, integration.evaluations);
+    std::vector<Totals> parts(division.parts.size());
     // The last to be used is mostly the largest, and the host launches the others while that one runs.
-    for (size_t i = energies.size(); i-- > 0;) {
-        const GroupRequest &part = division.parts[i];
-        if (!part.energy)
-            continue;
-        energies[i] = evaluatePostponed(part);
-        if (part.forces)
-            saveForces(&results[part.groups].forces->buffer);
+    for (size_t i = parts.size(); i-- > 0;)
+        if (const GroupRequest &part = division.parts[i]; part.energy && i != apart)
+            parts[i] = evaluatePostponed(part, part.forces, i == carrier ? division.parts[apart].groups : 0);
+    if (apart < parts.size()) {
+        results[division.parts[apart].groups].hasForces = true;
+        parts[apart] = {{0, {SCALAR_OF_GROUPS_APART}}};
     }
     if (!leavesEnergies)
-        receive(energies);
+        receive(parts);
     for (const auto &[groups, terms] : division.terms) {
-        Energy &sum = results[groups].energy.emplace();
-        for (const size_t term : terms) {
-            sum.onHost += energies[term].onHost;
-            sum.scalars.insert(sum.scalars.end(), energies[term].scalars.begin(),
-                               energies[term].scalars.end());
-        }
+        Totals &totals = results[groups].totals.emplace(1 + derivativeNames.size());
+        for (const size_t term : terms)
+            for (size_t i = 0; i < parts[term].size(); i++) {
+                const Sum &part = parts[term][i];
+                totals[i].onHost += part.onHost;
+                totals[i].scalars.insert(totals[i].scalars.end(), part.scalars.begin(), part.scalars.end());
+            }
     }
 }
 
@@ -144,16 +196,18 @@ bool GroupResults::supply(size_t place, const GroupRequest &request, bool both) 
         return false;
     Result &result = results[request.groups];
     const GroupRequest wanted = {request.groups, request.forces || both,
-                                 (request.energy || both) && !result.energy};
-    if (!wanted.energy)
-        evaluate(wanted);
+                                 (request.energy || both) && !result.totals};
+    const bool savesForces = wanted.forces && !request.forces;
+    if (wanted.energy && leavesEnergies && mayPostpone(1)) {
+        result.totals = evaluatePostponed(wanted, savesForces);
+        return request.forces;
+    }
+    if (wanted.energy)
+        result.totals = evaluateNow(wanted);
     else
-        result.energy =
-            leavesEnergies && mayPostpone(1) ? evaluatePostponed(wanted) : Energy{evaluate(wanted), {}};
-    if (wanted.energy && wantsDerivatives)
-        integration.device.context.getEnergyParameterDerivatives(result.derivatives);
-    if (wanted.forces && !request.forces)
-        saveForces(&result.forces->buffer);
+        evaluate(wanted);
+    if (savesForces)
+        saveForces(request.groups);
     return request.forces;
 }
 

@@ -8,8 +8,6 @@
 #include <random>
 #include <utility>
 
-using OpenMM::ContextSelector;
-
 namespace fastnb {
 namespace {
 
@@ -44,7 +42,7 @@ void Integration::initialize(std::optional<int> seed) {
     compute.initializeContexts();
     if (!seed)
         return;
-    const ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     compute.getIntegrationUtilities().initRandomNumberGenerator(unsigned(*seed));
     if (device.fusion().draws_own_noise)
         compute.getIntegrationUtilities().getRandom().uploadSubArray(firstNoiseState(*seed).data(), 0, 1);
@@ -69,7 +67,7 @@ void Integration::sendBox() {
 
 void Integration::endStep(double stepSize) {
     OpenMM::ComputeContext &compute = device.compute();
-    const ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     compute.setTime(compute.getTime() + stepSize);
     compute.setStepCount(compute.getStepCount() + 1);
     stepCount++;
@@ -83,7 +81,7 @@ void Integration::prepareNoise(int draws, UpdateRequest &request) {
         return;
     OpenMM::ComputeContext &compute = device.compute();
     OpenMM::IntegrationUtilities &utilities = compute.getIntegrationUtilities();
-    const ContextSelector selector(compute);
+    const DeviceSelector selector(compute);
     const bool drawsOwn = device.fusion().draws_own_noise;
     if (!drawsOwn) {
         request.flags |= STOCK_NOISE;
@@ -114,10 +112,24 @@ const Update *Integration::Program::prepare(const double *values) {
     return update.get();
 }
 
-void Integration::Program::run(const double *values, Forces forces, const DeviceBuffer *kept,
-                               const DeviceBuffer *variables) {
+UpdateRequest Integration::Program::request(const double *values, Forces forces,
+                                            const UpdateBuffers &buffers) {
+    UpdateRequest made = {prepare(values),   buffers.kept,  buffers.variables, 0, 0,
+                          buffers.otherKept, buffers.tables};
+    integration.sendBox();
+    made.flags |= followsOrders ? FOLLOWS_ORDERS : 0;
+    made.flags |= placesSites ? PLACES_SITES : 0;
+    if (forces == Forces::Kept)
+        made.flags |= FROM_KEPT;
+    else if (forces != Forces::None && buffers.kept != nullptr)
+        made.flags |= KEEPS_FORCES;
+    made.flags |= forces == Forces::InOpenMMBuffer ? FROM_OPENMM : 0;
+    return made;
+}
+
+void Integration::Program::run(const double *values, Forces forces, const UpdateBuffers &buffers) {
     StepDevice &device = integration.device;
-    UpdateRequest request = {prepare(values), kept, variables, 0, 0};
+    UpdateRequest request = this->request(values, forces, buffers);
     // As many numbers as stock takes, so that the same ones come.
     const OpenMM::ComputeContext &compute = device.compute();
     if (code.draws > 0)
@@ -128,13 +140,6 @@ void Integration::Program::run(const double *values, Forces forces, const Device
     // An energy query between the request and the step leaves the velocities alone.
     if ((code.changes_velocities || code.text != nullptr) && std::exchange(integration.cmMotionIsDue, false))
         request.flags |= REMOVES_CM_MOTION;
-    integration.sendBox();
-    request.flags |= placesSites ? PLACES_SITES : 0;
-    if (forces == Forces::Kept)
-        request.flags |= FROM_KEPT;
-    else if (forces != Forces::None && kept != nullptr)
-        request.flags |= KEEPS_FORCES;
-    request.flags |= forces == Forces::InOpenMMBuffer ? FROM_OPENMM : 0;
     if (forces == Forces::Latest)
         integration.evaluations.runOnLatest(request);
     else

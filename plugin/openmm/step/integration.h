@@ -52,6 +52,11 @@ private:
 
 enum class Forces { None, Latest, InOpenMMBuffer, Kept };
 
+// As in UpdateRequest.
+struct UpdateBuffers {
+    const DeviceBuffer *kept = nullptr, *otherKept = nullptr, *variables = nullptr, *tables = nullptr;
+};
+
 // An update, which is compiled when it first runs.
 class Integration::Program {
 public:
@@ -64,11 +69,13 @@ public:
     // Compiled, and with these values.
     const Update *prepare(const double *values);
     // With a `kept` buffer, forces from elsewhere are left there.
-    void run(const double *values, Forces forces, const DeviceBuffer *kept = nullptr,
-             const DeviceBuffer *variables = nullptr);
+    void run(const double *values, Forces forces, const UpdateBuffers &buffers = {});
+    // For a caller that puts it in a step of its own. It draws no noise, and leaves the centre of mass alone.
+    UpdateRequest request(const double *values, Forces forces, const UpdateBuffers &buffers);
     // Of the latest run. Waits for the device.
     double sum();
 
+    bool followsOrders = false;    // as FOLLOWS_ORDERS
     std::optional<int> stockDraws; // of OpenMM's random vectors in a run, where that is not the usual number
 
 private:

@@ -53,7 +53,7 @@ public:
     }
 
     void execute(ContextImpl & /*context*/, const Integrator &integrator) override {
-        const OpenMM::ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         // An Andersen thermostat reads that.
         device.compute().getIntegrationUtilities().setNextStepSize(integrator.getStepSize());
         step.run(valuesOf(integrator).data(), Forces::Latest);

@@ -63,19 +63,20 @@ public:
         : IntegrateCustomStepKernel(Name(), given->device.context.getPlatform()),
           integration(std::move(given)), device(integration->device),
           script(device.context, integrator, integration->hasLooseSites(), device.config()->precision),
-          globals(device),
-          results(*integration, script.vocabulary.usesDerivatives,
-                  [this](const DeviceBuffer *kept) { run(forceSaver, {}, Forces::Latest, kept); }),
-          forceSaver(*integration, emptyUpdate(script.vocabulary.graph, true)),
-          cmMotionRemover(*integration, emptyUpdate(script.vocabulary.graph, false)) {
+          tables(device, config_precise(device.config()), script.vocabulary.tables.entries().size()),
+          globals(device), forceSaver(*integration, emptyUpdate(script.vocabulary.graph, true)),
+          cmMotionRemover(*integration, emptyUpdate(script.vocabulary.graph, false)),
+          results(*integration, script.vocabulary.derivativeNames, forceSaver.program) {
         globals.create(globals_create, script.vocabulary.slotCount());
         if (device_info(device.config()->context)->has_fp64)
             deviceRoutines = writeDeviceRoutines(script);
         results.leavesEnergies = !deviceRoutines.empty();
         for (size_t i = 0; i < script.instructions.size(); i++)
-            if (script.instructions[i].kind == Instruction::Kind::Update)
+            if (script.instructions[i].kind == Instruction::Kind::Update) {
                 updates.try_emplace(i, *integration, std::move(script.instructions[i].update),
                                     integrator.getNumPerDofVariables(), script.instructions[i].placesSites);
+                updates.at(i).program.followsOrders = script.instructions[i].isOnDevice;
+            }
         loadKineticEnergy(integrator); // to refuse it while OpenMM's kernel can still take over
     }
 
@@ -154,9 +155,9 @@ private:
 
     const double *onHost() const { return globals_on_host(globals.get()); }
 
-    void takeScalars() {
+    void takeScalars(uint32_t scalars = ~0U) {
         if (results.leavesEnergies)
-            device.call(globals_take_scalars, globals.get());
+            device.call(globals_take_scalars, globals.get(), scalars);
     }
 
     static GlobalRoutine routineOf(const Instruction &instruction, size_t place) {
@@ -168,16 +169,20 @@ private:
         if (slot != STEP_SIZE)
             return;
         integrator.setStepSize(value);
-        const OpenMM::ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         device.compute().getIntegrationUtilities().setNextStepSize(value);
     }
 
     void readSettings(ContextImpl &context, CustomIntegrator &integrator) {
         if (!integratedGroups) { // OpenMM reads these at the first use, and never again
             script.vocabulary.rereadTables(integrator);
+            if (const std::vector<double> &entries = script.vocabulary.tables.entries(); !entries.empty())
+                device.call(upload_reals, &tables.buffer, device.config()->stream, 0, entries.size(),
+                            entries.data());
             loadKineticEnergy(integrator);
             if (!deviceRoutines.empty())
-                device.call(globals_attach, globals.get(), device.stepper(), deviceRoutines.c_str());
+                device.call(globals_attach, globals.get(), device.stepper(), deviceRoutines.c_str(),
+                            &tables.buffer);
             integratedGroups = integrator.getIntegrationForceGroups();
         }
         setGlobal(STEP_SIZE, integrator.getStepSize(), integrator);
@@ -205,9 +210,9 @@ private:
     }
 
     void run(LoadedUpdate &update, std::vector<double> values, Forces forces,
-             const DeviceBuffer *kept = nullptr) {
+             const DeviceBuffer *kept = nullptr, const DeviceBuffer *otherKept = nullptr) {
         values.insert(values.begin(), tolerance);
-        update.program.run(values.data(), forces, kept, &variables->buffer);
+        update.program.run(values.data(), forces, {kept, otherKept, &variables->buffer, &tables.buffer});
     }
 
     // Gives the host's stand-ins for them, which never change and so are not sent again.
@@ -226,29 +231,30 @@ private:
         std::vector<double> values =
             instruction.isOnDevice ? fillValuesOnDevice(place) : valuesOf(instruction);
         if (instruction.target >= 0)
-            takeScalars();
-        run(updates.at(place), std::move(values), forces, kept);
+            takeScalars(1U << SCALAR_OF_UPDATE);
+        run(updates.at(place), std::move(values), forces, kept,
+            instruction.otherNeeds ? &results.of(groupsOf(*instruction.otherNeeds)).forces->buffer : nullptr);
         if (results.leavesEnergies && script.vocabulary.isVariable(instruction.target))
             setToSum(instruction.target, {0, {SCALAR_OF_UPDATE}});
         else if (instruction.target >= 0)
             setGlobal(instruction.target, updates.at(place).program.sum(), integrator);
     }
 
-    void setToSum(int slot, const GroupResults::Energy &sum) {
+    void setToSum(int slot, const GroupResults::Sum &sum) {
         globals_set(globals.get(), slot, sum.onHost);
         for (const int scalar : sum.scalars)
             device.call(globals_add_scalar, globals.get(), slot, scalar);
     }
 
-    // Evaluates what is not known, and says where an update finds the forces.
-    std::pair<Forces, const DeviceBuffer *> supply(size_t place, ContextImpl &context, bool &areValid) {
-        const Needs &needs = script.instructions[place].needs;
-        if (!needs.forces && !needs.energy)
-            return {Forces::None, nullptr};
+    unsigned groupsOf(const Needs &needs) const {
+        return needs.group < 0 ? unsigned(*integratedGroups) : 1U << needs.group;
+    }
+
+    // As GroupResults::supply.
+    bool meet(size_t place, const Needs &needs, ContextImpl &context, bool &areValid) {
         if (!areValid)
             results.forget();
-        const GroupRequest request = {needs.group < 0 ? unsigned(*integratedGroups) : 1U << needs.group,
-                                      needs.forces, needs.energy};
+        const GroupRequest request = {groupsOf(needs), needs.forces, needs.energy};
         if (!results.has(request)) {
             writeParameters(context);
             takeScalars();
@@ -256,15 +262,21 @@ private:
         areValid = false; // in case it throws
         const bool areLatest = results.supply(place, request, needs.both);
         areValid = true;
-        const GroupResults::Result &result = results.of(request.groups);
-        if (needs.energy)
-            setToSum(ENERGY, *result.energy);
-        const std::vector<std::string> &names = script.vocabulary.parameterNames;
-        for (size_t i = 0; script.vocabulary.usesDerivatives && i < names.size(); i++) {
-            const auto found = result.derivatives.find(names[i]);
-            globals_set(globals.get(), script.vocabulary.firstDerivative + int(i),
-                        found == result.derivatives.end() ? 0 : found->second);
-        }
+        return areLatest;
+    }
+
+    // Evaluates what is not known, and says where an update finds the forces.
+    std::pair<Forces, const DeviceBuffer *> supply(size_t place, ContextImpl &context, bool &areValid) {
+        const Needs &needs = script.instructions[place].needs;
+        if (!needs.forces && !needs.energy)
+            return {Forces::None, nullptr};
+        if (const std::optional<Needs> &other = script.instructions[place].otherNeeds;
+            other && meet(place, *other, context, areValid))
+            results.saveForces(groupsOf(*other));
+        const bool areLatest = meet(place, needs, context, areValid);
+        const GroupResults::Result &result = results.of(groupsOf(needs));
+        for (size_t i = 0; needs.energy && i < result.totals->size(); i++)
+            setToSum(i == 0 ? ENERGY : script.vocabulary.firstDerivative + int(i) - 1, (*result.totals)[i]);
         if (!needs.forces)
             return {Forces::None, nullptr};
         return {areLatest ? Forces::Latest : Forces::Kept, &result.forces->buffer};
@@ -310,7 +322,7 @@ private:
             break;
         case Instruction::Kind::UpdateState:
             writeParameters(context);
-            takeScalars();
+            takeScalars((1U << SCALAR_OF_GROUPS_APART) - 1); // only our own evaluations change the others
             updateState(context, forcesAreValid);
             break;
         case Instruction::Kind::Condition:
@@ -328,14 +340,15 @@ private:
     const std::shared_ptr<Integration> integration;
     StepDevice &device;
     Script script;
+    DeviceArray tables;
     OnDevice<Globals, globals_destroy> globals;
     std::string deviceRoutines; // empty if the host computes all
-    GroupResults results;
     size_t atomCount = 0;
     double tolerance = 0;
     std::optional<DeviceVectors> variables;
     std::map<size_t, LoadedUpdate> updates;   // by the place of their instruction
     LoadedUpdate forceSaver, cmMotionRemover; // which do nothing else
+    GroupResults results;
     std::optional<LoadedUpdate> kinetic;
     Instruction kineticValues{Instruction::Kind::Update};
     std::optional<int> integratedGroups;

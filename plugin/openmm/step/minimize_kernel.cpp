@@ -33,8 +33,11 @@ struct Host {
         }
     }
 
-    static Status evaluate(void *argument, TrialEnergy *energy) {
-        return answer(argument, [&](Host &host) { *energy = host.evaluations.evaluateTrial(host.groups); });
+    static Status evaluate(void *argument, const Sequel *sequel, int repeats, TrialEnergy *energy) {
+        return answer(argument, [&](Host &host) {
+            // OpenMM's kernels place the sites, and pass their forces on.
+            *energy = host.evaluations.evaluateTrial(host.groups, host.hasSites ? nullptr : sequel, repeats);
+        });
     }
 
     static Status report(void *argument, const MinimizerReport *report, bool *stops) {

@@ -7,7 +7,7 @@ namespace fastnb {
 OpenMM::ComputeArray &SharedBox::array() {
     OpenMM::ComputeContext &compute = device.compute();
     if (!values.isInitialized()) {
-        const OpenMM::ContextSelector selector(compute);
+        const DeviceSelector selector(compute);
         const int realBytes = compute.getUseDoublePrecision() ? sizeof(double) : sizeof(float);
         values.initialize(compute, BOX_ROWS, 4 * realBytes, "boxRows");
     }

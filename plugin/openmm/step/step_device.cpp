@@ -33,7 +33,7 @@ StepDevice::StepDevice(std::shared_ptr<GpuEngine> given, const StepRequest &requ
 }
 
 StepDevice::~StepDevice() {
-    const OpenMM::ContextSelector selector(compute());
+    const DeviceSelector selector(compute());
     queue.reset();
     ownStepper.reset();
 }
@@ -81,7 +81,7 @@ Stepper *StepDevice::stepper() {
                                    link.borrow(compute().getVelm(), config_mixed4(config())),
                                    link.borrow(compute().getAtomIndexArray(), {DEVICE_INT32, 1}),
                                    buffers.energy};
-        const OpenMM::ContextSelector selector(compute());
+        const DeviceSelector selector(compute());
         create(ownStepper, stepper_create, coreRuntime(), &state);
     }
     return ownStepper.get();
@@ -90,9 +90,10 @@ Stepper *StepDevice::stepper() {
 void StepDevice::run(Step step, const UpdateRequest &request) {
     step_add_update(&step, request, STEP_IN_TURN, SCALAR_OF_UPDATE);
     if (update_sums(request.update))
-        step_add(&step, {STEP_SEND, STEP_IN_TURN, 0, 0, {}, {}});
+        step_add(&step, {STEP_SEND, STEP_IN_TURN, 0, 0, {}, {}, {}});
     if (!fusion().queues_steps)
         return call(step_run, stepper(), &step);
+    const DeviceSelector selector(compute());
     if (!queue)
         create(queue, step_queue_create, stepper());
     call(step_queue_add, queue.get(), &step);
@@ -118,7 +119,7 @@ DeviceBuffer StepDevice::stockNoise() const {
 
 DeviceBuffer StepDevice::openmmParameters() const {
     launchQueuedSteps();
-    const OpenMM::ContextSelector selector(compute());
+    const DeviceSelector selector(compute());
     compute().updateGlobalParamValues(); // which makes the array
     return engine->link(0).borrow(compute().getGlobalParamValues(), config_real(config(), 1));
 }

@@ -44,7 +44,7 @@ public:
 
     // Calls a function of the core with the device current, and throws if it fails.
     template <class Function, class... Arguments> void call(Function function, Arguments... arguments) const {
-        const OpenMM::ContextSelector selector(compute());
+        const DeviceSelector selector(compute());
         check(function(arguments...));
     }
 
@@ -72,7 +72,7 @@ public:
     GeneratorLock *generatorLock = nullptr; // while threads step several Contexts
     Holder holder;
     OpenMM::ContextImpl &context;
-    const std::function<unsigned()> presentGroups;
+    const std::function<unsigned(const ForceSet &)> presentGroups;
     // By the address of a Force or an Integrator.
     std::map<const void *, Assignment> assignments;
     // A mask of the groups with terms in OpenMM's bonded kernel, and whether any of those needs the box.
@@ -99,13 +99,13 @@ public:
     OnDevice &operator=(const OnDevice &) = delete;
 
     ~OnDevice() {
-        const OpenMM::ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         object.reset();
     }
 
     // The function takes the address of its result last.
     template <class Create, class... Arguments> void create(Create function, Arguments... arguments) {
-        const OpenMM::ContextSelector selector(device.compute());
+        const DeviceSelector selector(device.compute());
         fastnb::create(object, function, arguments...);
     }
 
@@ -116,27 +116,34 @@ private:
     Owned<T, destroy> object;
 };
 
-// Four `mixed` an element, which start as zero.
-class DeviceVectors {
+// Its elements start as zero.
+class DeviceArray {
 public:
-    DeviceVectors(StepDevice &device, size_t count) : device(device) {
-        device.call(config_allocate, device.config(), config_mixed4(device.config()), count, &buffer);
+    DeviceArray(StepDevice &device, DeviceType type, size_t count) : device(device) {
+        device.call(config_allocate, device.config(), type, count, &buffer);
     }
-    DeviceVectors(const DeviceVectors &) = delete;
-    DeviceVectors &operator=(const DeviceVectors &) = delete;
+    DeviceArray(const DeviceArray &) = delete;
+    DeviceArray &operator=(const DeviceArray &) = delete;
 
-    ~DeviceVectors() {
-        const OpenMM::ContextSelector selector(device.compute());
+    ~DeviceArray() {
+        const DeviceSelector selector(device.compute());
         device_buffer_free(&buffer);
     }
 
-    void upload(size_t first, const std::vector<OpenMM::Vec3> &vectors) const;
-    std::vector<OpenMM::Vec3> download(size_t first, size_t count) const;
-
     DeviceBuffer buffer = {};
 
-private:
+protected:
     StepDevice &device;
+};
+
+// Four `mixed` an element.
+class DeviceVectors : public DeviceArray {
+public:
+    DeviceVectors(StepDevice &device, size_t count)
+        : DeviceArray(device, config_mixed4(device.config()), count) {}
+
+    void upload(size_t first, const std::vector<OpenMM::Vec3> &vectors) const;
+    std::vector<OpenMM::Vec3> download(size_t first, size_t count) const;
 };
 
 } // namespace fastnb

@@ -31,10 +31,11 @@ void chooseStepPath(const Adapter &adapter, OpenMM::ContextImpl &context) {
     if (!engine.whyNoStep.empty())
         return;
     const auto ownPairForces = [&engine] { return engine.pairForces ? engine.pairForces->ownCount() : 0; };
-    const auto presentGroups = [&engine] {
+    const auto presentGroups = [&engine](const ForceSet &leftOut) {
         unsigned groups = 0;
         for (const RecordedForce &force : engine.record->forces)
-            groups |= force.readsOwner ? ~0U : force.groups;
+            if (leftOut.count(force.address) == 0)
+                groups |= force.readsOwner ? ~0U : force.groups;
         return groups;
     };
     const bool usesStockNoise = currentStepMode() == StepMode::OwnWithStockNoise;

@@ -6,7 +6,7 @@ import numpy as np
 import openmm as mm
 import oracle
 import pytest
-from harness import Run, Target, assert_close, rms
+from harness import REFERENCE, Run, Target, assert_close, rms
 from openmm import app
 from solvated import BOX, CUTOFF, MODELS, SKEWED_BOX, solvated, solvent_of
 from systems import Sample, seeded_barostat
@@ -100,6 +100,36 @@ def test_periodic(gpu: Target, small_atoms: int, monkeypatch: pytest.MonkeyPatch
     run.context.setPeriodicBoxVectors(*(1.9 * CUTOFF * np.eye(3)).tolist())
     with pytest.raises(mm.OpenMMException, match="less than twice the nonbonded cutoff"):
         run.evaluate()
+
+
+def test_copies_beyond_the_cutoff_fill_a_long_list_of_tiles(gpu: Target) -> None:
+    """Over half a million tiles, so that a thread looks at several words of them."""
+    one = solvated("builtin", app.CutoffNonPeriodic)
+    given = solvent_of(one.system)
+    rows = [given.getParticleParameters(index) for index in range(given.getNumParticles())]
+
+    def copies(target: Target, shifts: np.ndarray) -> mm.Context:
+        system, force = mm.System(), mm.GBSAOBCForce()
+        force.setNonbondedMethod(force.CutoffNonPeriodic)
+        force.setCutoffDistance(CUTOFF)
+        for row in rows * len(shifts):
+            system.addParticle(12)
+            force.addParticle(*row)
+        system.addForce(force)
+        context = target.context(system)
+        context.setPositions((shifts[:, None] + positions).reshape(-1, 3))
+        return context
+
+    positions = np.round(one.positions * 2**14) / 2**14  # which floats hold exactly after any shift
+    shifts = 8.0 * np.indices((8, 8, 8)).reshape(3, -1).T[: 34000 // len(rows)]
+    expected = oracle.evaluate(copies(REFERENCE, shifts[:1]))
+    fastnb.enable(always=True)
+    context = copies(gpu, shifts)
+    actual = oracle.evaluate(context)
+    assert verdicts(context) == {"GBSAOBCForce": OWN}
+    assert actual.energy == pytest.approx(len(shifts) * expected.energy, rel=1e-5)
+    errors = actual.forces.reshape(len(shifts), -1, 3) - expected.forces
+    assert np.abs(errors).max() <= 1e-4 * rms(expected.forces)
 
 
 def test_a_barostats_trials_follow_stock(gpu: Target, monkeypatch: pytest.MonkeyPatch) -> None:

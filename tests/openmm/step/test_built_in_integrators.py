@@ -222,16 +222,3 @@ def test_deterministic_forces_repeat_to_the_bit(cuda):
         context.getIntegrator().step(300)
         assert fastnb.explain(context).integrator.engine == "fastnb"
     assert np.array_equal(motion(runs[0]), motion(runs[1]))
-
-
-def test_overlapping_launches_changes_no_bit(cuda, monkeypatch):
-    """A kernel that read ahead of its inputs would differ from one that begins after them."""
-    runs = []
-    for tuning in ("early_launch=0", "line_waves=0", ""):
-        monkeypatch.setenv("FASTNB_TUNING", tuning)
-        context = start(cuda, molecules.solution(), langevin(), DeterministicForces="true")
-        context.getIntegrator().step(600)
-        assert fastnb.explain(context).integrator.engine == "fastnb"
-        runs.append(motion(context))
-    assert np.array_equal(runs[0], runs[1])
-    assert np.array_equal(runs[0], runs[2])

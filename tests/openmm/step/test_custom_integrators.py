@@ -13,6 +13,8 @@ from twins import FUSED, Twins, assert_same_state, kinetic_energy, motion, start
 
 import fastnb
 
+ON_DEVICE = "its energies and sums stay on the device"
+
 
 def splitting():
     """As openmmtools writes "V R O R V"."""
@@ -158,24 +160,13 @@ def test_the_groups_and_the_kinetic_energy_are_those_of_the_first_use(gpu):
     assert kinetic_energy(twins.own) == pytest.approx(doubled / 2)
 
 
-def with_table():
-    integrator = custom("v = table(v)")
-    integrator.addTabulatedFunction("table", mm.Continuous1DFunction([-9, 0, 9], -20, 20))
-    return integrator
-
-
-@pytest.mark.parametrize(
-    ("make", "reason"),
-    [
-        (with_table, "tabulated function"),
-        (
-            lambda: custom(DRIFT[0], "a = a + 1", "addConstrainPositions", a=0),
-            "positions and their constraints",
-        ),
-    ],
-)
-def test_what_it_cannot_express_is_left_to_openmm(gpu, make, reason):
-    Twins(gpu, molecules.with_restraints(molecules.solution()), make).assert_follows(1, reason, "openmm")
+def test_what_it_cannot_express_is_left_to_openmm(gpu):
+    twins = Twins(
+        gpu,
+        molecules.with_restraints(molecules.solution()),
+        lambda: custom(DRIFT[0], "a = a + 1", "addConstrainPositions", a=0),
+    )
+    twins.assert_follows(1, "positions and their constraints", "openmm")
 
 
 def test_a_faulty_expression_is_reported_as_in_stock(gpu):
@@ -332,7 +323,88 @@ def test_tabulated_functions_of_globals_follow_stock(gpu):
     assert_same_variables(twins)
 
 
-ON_DEVICE = "its energies and sums stay on the device"
+def test_tabulated_functions_of_atoms_and_of_energies_follow_stock(device):
+    """Some of the arguments lie outside the tables."""
+    values = np.random.default_rng(2).normal(size=60).tolist()
+
+    def tabulated():
+        integrator = custom(
+            "x1 = line(v) + wave(x) + plane(x, v) + space(x, v, m/8)",
+            "x2 = list(4*x - 1) + grid(floor(x + 3), step(v))",
+            "a = a + wave(energy/1000)",
+            "v = v*(1 + line(a)/100) + line(v)/10",
+            *DRIFT,
+            per_dof=("x1", "x2"),
+            a=0,
+        )
+        for name, function in {
+            "line": mm.Continuous1DFunction([0, *values[:5], 0], -1.5, 1.5),
+            "wave": mm.Continuous1DFunction([1, 5, -2, 1], 0, 2.3, True),
+            "plane": mm.Continuous2DFunction(4, 5, values[:20], -1, 3, -3, 3),
+            "space": mm.Continuous3DFunction(3, 4, 5, values, -1, 3, -4, 4, 0, 3),
+            "list": mm.Discrete1DFunction(values[:6]),
+            "grid": mm.Discrete2DFunction(10, 2, values[:20]),
+        }.items():
+            integrator.addTabulatedFunction(name, function)
+        integrator.addComputePerDof("x1", "plane(x, v) + space(x, v, m/8) + wave(x)")
+        return integrator
+
+    twins = Twins(device, molecules.solution(), tabulated)
+    twins.assert_follows(2, ON_DEVICE)
+    assert_same_variables(twins, 2e-3)
+
+
+def test_derivatives_stay_on_the_device(gpu):
+    """One has a part that the host computes, and one parameter has none at all."""
+    sample = molecules.with_restraints(molecules.solution())
+    molecules.force_of(sample.system, mm.PeriodicTorsionForce).setForceGroup(2)
+    bond = mm.CustomBondForce("a^2*r + b*r^2")
+    pairs = mm.CustomNonbondedForce("-b*1e-3/(r + 0.3)^6")
+    pairs.setNonbondedMethod(pairs.CutoffPeriodic)
+    pairs.setCutoffDistance(sample.force.getCutoffDistance())
+    pairs.setUseLongRangeCorrection(True)
+    for _ in sample.positions:
+        pairs.addParticle([])
+    for index in range(sample.force.getNumExceptions()):
+        pairs.addExclusion(*sample.force.getExceptionParameters(index)[:2])
+    bond.addBond(0, 30)
+    bond.setForceGroup(3)
+    for force, names in ((bond, "ab"), (pairs, "b")):
+        for name in names:
+            force.addGlobalParameter(name, 2)
+            force.addEnergyParameterDerivative(name)
+        sample.system.addForce(force)
+
+    def integrating():
+        return custom(
+            *("work = work + deriv(energy, b)", "part = deriv(energy3, a)", "none = deriv(energy2, b)"),
+            *("none = none + deriv(energy, spring)", "v = v + dt*f2/m*part/9", "v = v + dt*f0/m", *DRIFT),
+            work=0,
+            part=0,
+            none=1,
+        )
+
+    twins = Twins(gpu, sample, integrating)
+    twins.assert_follows(4, ON_DEVICE)
+    assert_same_variables(twins, 1e-4)
+    assert twins.own.getIntegrator().getGlobalVariableByName("none") == 0
+
+
+def test_a_boost_follows_stock_with_sites_and_a_barostat(gpu, monkeypatch):
+    """Global computations and barostats share one generator, so the two run in turn."""
+    monkeypatch.setenv("FASTNB_WHOLE_STEP", "stock-noise")
+    sample = molecules.with_sites(molecules.solution(), True)
+    molecules.force_of(sample.system, mm.PeriodicTorsionForce).setForceGroup(2)
+    sample.system.addForce(seeded_barostat(1, 3))
+    contexts = []
+    for whole_step in (True, False):
+        integrator = boosted()
+        integrator.setRandomNumberSeed(7)
+        contexts.append(start(gpu, sample, integrator, whole_step))
+        integrator.step(10)
+    assert ON_DEVICE in fastnb.explain(contexts[0]).integrator.reason
+    assert_same_state(gpu, *contexts)
+    assert_same_variables(contexts, 1e-3)
 
 
 def rescaling():

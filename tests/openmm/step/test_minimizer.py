@@ -6,7 +6,7 @@ import openmm as mm
 import oracle
 import pytest
 from computations import DRIFT, KICK, custom
-from harness import REFERENCE, Target, rms
+from harness import REFERENCE, Target, assert_matches, rms
 from solvated import solvated
 from systems import Sample, water
 from twins import assert_same_state, start, verlet
@@ -111,6 +111,22 @@ def test_constraints_sites_and_frozen_atoms(gpu: Target) -> None:
         assert np.linalg.norm(positions[first] - positions[second]) == pytest.approx(length._value, rel=1e-6)
     context.computeVirtualSites()
     np.testing.assert_allclose(oracle.positions_of(context), positions, atol=1e-9)
+
+
+@pytest.mark.parametrize("make", [flexible, lambda: molecules.solution(CUTOFF)], ids=["unsorted", "sorted"])
+def test_trials_in_one_plan_end_where_single_ones_do_and_steps_follow(gpu: Target, make) -> None:
+    """With a reporter, the host waits for each trial."""
+    ends = []
+    for reporter in (Recorder(), None):
+        context = start(gpu, make(), verlet())
+        before = oracle.evaluate(context).energy
+        minimize(context, 1e-3, 14, reporter)
+        ends.append(oracle.evaluate(context).energy - before)
+    assert ends[0] == pytest.approx(ends[1], rel=1e-2)
+    minimize(context, 1e-3, 60)
+    assert oracle.evaluate(context).energy < before + ends[1]
+    context.getIntegrator().step(3)
+    assert_matches(context, oracle.evaluate(context), stock(context), 10 * gpu.tolerance)
 
 
 def test_only_the_integrators_force_groups_count(gpu: Target) -> None:

@@ -13,7 +13,7 @@ from twins import Twins, langevin, motion, start, verlet
 
 import fastnb
 
-SIDE_BY_SIDE, IN_TURN = "states run side by side", "states run in turn"
+SIDE_BY_SIDE, SHARING, IN_TURN = "states run side by side", "share their pairs", "states run in turn"
 MOVED = range(450, 453)  # one water
 SHIFT = mm.Vec3(0.05, 0.03, 0)
 
@@ -23,15 +23,17 @@ def softplus():
     return mm.ATMForce(0.2, 0.7, 0.05, 10, 0, 200, 20, 0.0625, 1)
 
 
-def transferred(force, shift=SHIFT):
+def transferred(force, method=None):
     """The pair forces and the angles are in the ATMForce, and the other terms beside it."""
     sample = molecules.solution()
+    if method is not None:
+        sample.force.setNonbondedMethod(method)
     for index in reversed(range(sample.system.getNumForces())):
         if isinstance(inner := sample.system.getForce(index), mm.NonbondedForce | mm.HarmonicAngleForce):
             force.addForce(mm.XmlSerializer.clone(inner))
             sample.system.removeForce(index)
     for index in range(sample.system.getNumParticles()):
-        force.addParticle(shift if index in MOVED else mm.Vec3(0, 0, 0))
+        force.addParticle(SHIFT if index in MOVED else mm.Vec3(0, 0, 0))
     sample.system.addForce(force)
     return sample
 
@@ -48,8 +50,9 @@ def test_steps_follow_stock_through_changes(gpu):
     force = softplus()
     twins = Twins(gpu, transferred(force), langevin)
     twins.assert_follows(8, "")
-    assert SIDE_BY_SIDE in reason(twins.own)
+    assert SHARING in reason(twins.own)
     force.setParticleParameters(MOVED[0], SHIFT * 1.2, SHIFT * 0.1)
+    force.setParticleParameters(3, SHIFT * 0.2, SHIFT * 0)
     for context in twins:
         context.setParameter(force.Lambda1(), 0.5)
         context.setParameter(force.Direction(), -1)
@@ -87,12 +90,72 @@ def test_the_lists_stay_exact_under_a_barostat(gpu):
     assert_close(replace(expected, forces=forces_alone(context)), expected, 10 * gpu.tolerance)
 
 
-def test_an_unused_state_may_be_infinite(gpu):
+def assert_forces_match_reference(target, sample, after=lambda context: None):
+    own, reference = (start(each, sample, verlet()) for each in (target, REFERENCE))
+    for context in (own, reference):
+        after(context)
+    expected = oracle.evaluate(reference)
+    for _ in range(2):  # the first evaluation is not one step
+        assert_close(replace(expected, forces=forces_alone(own)), expected, 10 * target.tolerance)
+    return own
+
+
+@pytest.mark.parametrize(
+    "method", [mm.NonbondedForce.LJPME, mm.NonbondedForce.CutoffPeriodic, mm.NonbondedForce.CutoffNonPeriodic]
+)
+def test_displaced_atoms_that_meet_one_another_share_under_each_method(gpu, method):
+    """Some are bonded to atoms that stay. The weights do not add up to one."""
+    force = mm.ATMForce("0.3*u0 + 0.9*u1 + sin((u1 - u0)/50)")
+    sample = transferred(force, method=method)
+    for index in range(8):
+        force.setParticleParameters(index, SHIFT * 0.1, SHIFT * (-0.1 if index % 2 else 0))
+    own = assert_forces_match_reference(gpu, sample)
+    assert (SHARING if method != mm.NonbondedForce.CutoffNonPeriodic else SIDE_BY_SIDE) in reason(own)
+
+
+def test_a_displacement_between_two_particles_pulls_on_those(gpu):
+    force = softplus()
+    sample = transferred(force)
+    distances = np.linalg.norm(sample.positions - sample.positions[0], axis=1)
+    near, next_near = (int(index) for index in np.argsort(distances)[1:3])
+    for index in MOVED:
+        force.setParticleTransformation(index, mm.ParticleOffsetDisplacement(near, 0, next_near, 0))
+    assert SHARING in reason(assert_forces_match_reference(gpu, sample))
+
+
+def test_many_displaced_atoms_share_nothing(gpu):
+    force = softplus()
+    sample = transferred(force)
+
+    def displace_all(context):
+        forces_alone(context)
+        for index in range(force.getNumParticles()):
+            force.setParticleParameters(index, SHIFT * (1.5 if index in MOVED else 1), SHIFT * 0)
+        force.updateParametersInContext(context)
+
+    assert reason(assert_forces_match_reference(gpu, sample, displace_all)).endswith(SIDE_BY_SIDE)
+
+
+def test_a_change_counts_only_after_its_update(gpu):
+    force = softplus()
+    context = start(gpu, transferred(force), verlet())
+    expected = forces_alone(context)
+    for index in MOVED:
+        force.setParticleParameters(index, SHIFT * 0, SHIFT * 0)
+    np.testing.assert_allclose(forces_alone(context), expected, atol=0.05)
+
+
+@pytest.mark.parametrize("unused", [0, 1])
+def test_an_unused_state_may_be_infinite(gpu, unused):
     """At an end of the path a displaced molecule may lie on another."""
     positions = molecules.solution().positions
     force = mm.ATMForce("(1 - w)*u0 + w*u1")
-    force.addGlobalParameter("w", 0)
-    twins = Twins(gpu, transferred(force, mm.Vec3(*(positions[0] - positions[MOVED[0]]))), verlet)
+    force.addGlobalParameter("w", 1 - unused)
+    sample, shifts = transferred(force), [SHIFT * 0, SHIFT * 0]
+    shifts[1 - unused] = mm.Vec3(*(positions[0] - positions[MOVED[0]]))
+    for index in MOVED:
+        force.setParticleParameters(index, *shifts)
+    twins = Twins(gpu, sample, verlet)
     twins.assert_follows(3, "")
     assert SIDE_BY_SIDE in reason(twins.own)
     assert np.isfinite(motion(twins.own)[0]).all()

@@ -2,6 +2,6 @@
 #pragma once
 
 #define BUILT_IN_ARGUMENTS(X)                                                                                \
-    X(SHARE, real2, lj, payload->carried)                                                                    \
+    X(SHARE, real2, lj, *carried)                                                                            \
     X(TABLE, real2, lj_table, direct->potential.lj_table)                                                    \
     X(TABLE, real2, coulomb_table, direct->potential.coulomb_table)

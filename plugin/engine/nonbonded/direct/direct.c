@@ -16,7 +16,8 @@ static void write_evaluator(const Evaluator *evaluator, bool shares_pass, Progra
 static Status lend_arguments(const Evaluator *evaluator, const Argument **place, Status (*then)(void *),
                              void *job) {
     const Direct *direct = evaluator->owner;
-    const Payload *payload = &direct->particles->payload;
+    const StandIn *stand_in = pair_pass_stand_in(&direct->pass);
+    const DeviceBuffer *carried = stand_in ? stand_in->carried : &direct->particles->payload.carried;
     *place = ARGUMENTS(BUILT_IN_ARGUMENTS);
     return then(job);
 }

@@ -7,10 +7,10 @@
 
 enum { COULOMB_ENTRIES = 2048 };
 
-// The soft particles have one more type, without any pairs.
+// The soft and the displaced particles have one more type, without any pairs.
 static int type_count(const Model *model) {
     const int count = model->spec.additions.type_count;
-    return count + (count > 0 && model->perturbation.soft_count > 0);
+    return count + (count > 0);
 }
 
 // C12 and C6 of each pair of types, and then its C4.

@@ -12,17 +12,16 @@ using Kind = Instruction::Kind;
 // More would take long to compile, or not fit in local memory.
 constexpr int LARGEST_SIZE = 4000, MOST_GLOBALS = 2048;
 
-// OpenMM keeps the step size and the parameters on the host, and we keep the tables there.
+// OpenMM keeps the step size and the parameters on the host.
 bool mayRunOnDevice(const Instruction &instruction, const Vocabulary &vocabulary) {
-    const std::vector<Node> &steps = instruction.expressions.steps;
-    const bool readsTable =
-        std::any_of(steps.begin(), steps.end(), [](const Node &node) { return node.op == Op::Load; });
-    return !readsTable && (instruction.kind == Kind::Update ||
-                           (instruction.kind == Kind::Global && vocabulary.isVariable(instruction.target)));
+    return instruction.kind == Kind::Update ||
+           (instruction.kind == Kind::Global && vocabulary.isVariable(instruction.target));
 }
 
 void placeInstructions(Script &script) {
     std::set<int> dependent = {ENERGY};
+    for (int slot = script.vocabulary.firstDerivative; slot < script.vocabulary.slotCount(); slot++)
+        dependent.insert(slot);
     for (const Instruction &instruction : script.instructions)
         if (instruction.kind == Kind::Update && script.vocabulary.isVariable(instruction.target))
             dependent.insert(instruction.target);
@@ -64,7 +63,8 @@ std::string writeDeviceRoutines(Script &script) {
             size += body.size();
         }
     if (size > 0 && size <= LARGEST_SIZE && script.vocabulary.slotCount() <= MOST_GLOBALS)
-        return "FUNCTION void run_routine(int number, LOCAL precise *globals, GLOBAL precise *values) {\n"
+        return "FUNCTION void run_routine(int number, LOCAL precise *globals, GLOBAL precise *values, "
+               "TABLE(precise) tables) {\n"
                "switch (number) {\n" +
                cases + "}\n}\n";
     for (Instruction &instruction : script.instructions)

@@ -68,9 +68,9 @@ std::vector<Computation> analyze(const OpenMM::ContextImpl &context, const Custo
 
 class Compiler {
 public:
-    Compiler(Script &script, bool hasLooseSites, Plan plan)
+    Compiler(Script &script, bool hasLooseSites, bool usesEnergies, Plan plan)
         : script(script), vocabulary(script.vocabulary), instructions(script.instructions),
-          hasLooseSites(hasLooseSites), plan(plan) {}
+          hasLooseSites(hasLooseSites), usesEnergies(usesEnergies), plan(plan) {}
 
     void add(const Computation &computation, bool constraintsFollow) {
         switch (computation.type) {
@@ -139,15 +139,22 @@ private:
         instructions[start].jump = instructions.size();
     }
 
-    // An update has one evaluation, before it starts.
+    // Energies bring the forces of their groups along, so an update can read a second group's at no cost.
+    bool isOfSecondGroup(const Needs &needs) const {
+        const Instruction &open = instructions.back();
+        return usesEnergies && needs.forces && !needs.energy && open.needs.forces &&
+               needs.group != open.needs.group && (!open.otherNeeds || open.otherNeeds->group == needs.group);
+    }
+
+    // An update's evaluations come before it starts.
     bool canJoinUpdate(const Needs &needs) const {
         if (!writer || (writer->size() >= plan.fullUpdate && !awaitsConstraints))
             return false;
         if (!needs.forces && !needs.energy)
             return true;
         const Instruction &open = instructions.back();
-        return !open.invalidatesForces &&
-               (!(open.needs.forces || open.needs.energy) || open.needs.group == needs.group);
+        return !open.invalidatesForces && (!(open.needs.forces || open.needs.energy) ||
+                                           open.needs.group == needs.group || isOfSecondGroup(needs));
     }
 
     void addToUpdate(const Computation &computation, bool constraintsFollow) {
@@ -159,7 +166,10 @@ private:
             instructions.emplace_back(Kind::Update);
         }
         Instruction &open = instructions.back();
-        if (needs.forces || needs.energy)
+        writer->readsOtherForces = isOfSecondGroup(needs);
+        if (writer->readsOtherForces)
+            open.otherNeeds = needs;
+        else if (needs.forces || needs.energy)
             open.needs = {open.needs.forces || needs.forces, open.needs.energy || needs.energy,
                           open.needs.both || needs.both, needs.group};
         open.invalidatesForces = open.invalidatesForces || computation.invalidatesForces;
@@ -185,7 +195,7 @@ private:
     Script &script;
     Vocabulary &vocabulary;
     std::vector<Instruction> &instructions;
-    const bool hasLooseSites;
+    const bool hasLooseSites, usesEnergies;
     const Plan plan;
     std::unique_ptr<UpdateWriter> writer; // of the last instruction, while that is an open update
     bool awaitsConstraints = false;
@@ -204,9 +214,11 @@ Script::Script(const OpenMM::ContextImpl &context, const CustomIntegrator &integ
         return each.type == CustomIntegrator::ConstrainPositions;
     };
     const bool hasConstraints = context.getSystem().getNumConstraints() > 0;
+    const bool usesEnergies = std::any_of(computations.begin(), computations.end(),
+                                          [](const Computation &each) { return each.needs.energy; });
     for (const Plan &plan : PLANS) {
         instructions.clear();
-        Compiler compiler(*this, hasLooseSites, plan);
+        Compiler compiler(*this, hasLooseSites, usesEnergies, plan);
         for (auto next = computations.begin(); next != computations.end(); ++next)
             compiler.add(*next, hasConstraints && std::any_of(next, computations.end(), constrains));
         compiler.endUpdate();

@@ -29,6 +29,7 @@ struct Instruction {
 
     Kind kind;
     Needs needs;
+    std::optional<Needs> otherNeeds; // the forces of an update's second group
     bool invalidatesForces = false, placesSites = false;
     WrittenUpdate update;
     std::vector<NodeId> roots; // a global's value, the two sides of a condition, or an update's values

@@ -57,6 +57,8 @@ std::string UpdateWriter::textOfQuantity(int quantity, int axis) {
     case POSITION:
         return "(precise)atom->start" + member + " + atom->shift" + member;
     case FORCE:
+        if (readsOtherForces)
+            return "update.other_kept[atom->index]" + member;
         update.readsForces = true;
         return "atom->force" + member;
     case MASS:
@@ -93,7 +95,7 @@ UpdateWriter::Components UpdateWriter::compute(const Triple &value) {
     if (!run)
         run.emplace(
             graph, [this](NodeId id) { return textOfInput(id); },
-            NumberType{"precise", numbers != nullptr ? nullptr : "PRECISE"});
+            NumberType{"precise", numbers != nullptr ? nullptr : "PRECISE", "update.tables"});
     run->forgetNames();
     drawn.clear();
     return {run->nameOf(value[0]), run->nameOf(value[1]), run->nameOf(value[2])};

@@ -34,6 +34,9 @@ public:
     void constrainPositions();
     void constrainVelocities();
 
+    // While it is set, forces are those of the update's second group.
+    bool readsOtherForces = false;
+
     int size() const;
     WrittenUpdate finish();
 

@@ -16,6 +16,18 @@ Triple broadcast(NodeId id) {
     return {id, id, id};
 }
 
+template <class Function>
+Triple alongEachAxis(const std::vector<Triple> &arguments, const Function &function) {
+    Triple result = {};
+    for (int axis = 0; axis < 3; axis++) {
+        std::vector<NodeId> along(arguments.size());
+        std::transform(arguments.begin(), arguments.end(), along.begin(),
+                       [&](const Triple &each) { return each[axis]; });
+        result[axis] = function(along);
+    }
+    return result;
+}
+
 bool isDerivative(const Operation &operation) {
     return operation.getId() == Operation::CUSTOM && operation.getName() == "deriv";
 }
@@ -96,8 +108,12 @@ NodeId Vocabulary::derivativeBy(NodeId parameter) {
     const Node node = graph[parameter];
     if (node.op != Op::Input || node.index < firstParameter || node.index >= firstDerivative)
         throw Error(FASTNB_UNSUPPORTED, "it takes a derivative by what is no parameter of the Context");
-    usesDerivatives = true;
-    return graph.input(GLOBALS, node.index - firstParameter + firstDerivative);
+    const std::string &name = parameterNames[node.index - firstParameter];
+    const auto place =
+        std::find(derivativeNames.begin(), derivativeNames.end(), name) - derivativeNames.begin();
+    if (size_t(place) == derivativeNames.size())
+        derivativeNames.push_back(name);
+    return graph.input(GLOBALS, firstDerivative + int(place));
 }
 
 NodeId Vocabulary::readGlobal(const ExpressionTreeNode &tree) {
@@ -157,13 +173,9 @@ Triple Vocabulary::callFunction(const std::string &name, const std::vector<Tripl
         return {arguments[0][0], arguments[1][1], arguments[2][2]};
     if (name == "_x" || name == "_y" || name == "_z")
         return broadcast(arguments[0][name[1] - 'x']);
-    std::vector<NodeId> along;
-    for (const Triple &argument : arguments) {
-        if (argument != broadcast(argument[0]) || graph.dependsOn(argument[0], ON_ATOMS))
-            throw Error(FASTNB_UNSUPPORTED, "it calls the tabulated function '" + name + "' for each atom");
-        along.push_back(argument[0]);
-    }
-    return broadcast(tables.lookUp(graph, tableNames[name], along, Semantics::Kernel));
+    return alongEachAxis(arguments, [&](const std::vector<NodeId> &along) {
+        return tables.lookUp(graph, tableNames[name], along, Semantics::Kernel);
+    });
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the expression
@@ -178,14 +190,8 @@ Triple Vocabulary::readPerDof(const ExpressionTreeNode &tree) {
         arguments.push_back(readPerDof(child));
     if (operation.getId() == Operation::CUSTOM)
         return callFunction(operation.getName(), arguments);
-    Triple result = {};
-    for (int axis = 0; axis < 3; axis++) {
-        std::vector<NodeId> along(arguments.size());
-        std::transform(arguments.begin(), arguments.end(), along.begin(),
-                       [&](const Triple &each) { return each[axis]; });
-        result[axis] = apply(operation, along);
-    }
-    return result;
+    return alongEachAxis(arguments,
+                         [&](const std::vector<NodeId> &along) { return apply(operation, along); });
 }
 
 } // namespace fastnb

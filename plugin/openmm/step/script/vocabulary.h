@@ -11,7 +11,7 @@
 namespace fastnb {
 
 // The inputs of class GLOBALS. The integrator's own variables follow these, then the Context's parameters,
-// and then the energy's derivatives by those.
+// and then the energy's derivatives by some of those.
 enum GlobalSlot { STEP_SIZE, GLOBAL_UNIFORM, GLOBAL_GAUSSIAN, ENERGY, FIRST_GLOBAL_VARIABLE };
 
 // The other classes. A force has one of its own, since it is never exact.
@@ -38,17 +38,16 @@ public:
 
     // One of the integrator's own.
     bool isVariable(int slot) const { return slot >= FIRST_GLOBAL_VARIABLE && slot < firstParameter; }
-    int slotCount() const { return firstDerivative + int(parameterNames.size()); }
+    int slotCount() const { return firstDerivative + int(derivativeNames.size()); }
 
     // Takes the tabulated functions' present values. Throws if their shapes have changed.
     void rereadTables(const OpenMM::CustomIntegrator &integrator);
 
     Graph graph;
-    Tables tables; // which only the host reads
-    std::vector<std::string> parameterNames;
+    Tables tables;
+    std::vector<std::string> parameterNames, derivativeNames;
     std::vector<NodeId> variableNumbers; // of the per-DOF variables, as constants
     int firstParameter, firstDerivative;
-    bool usesDerivatives = false;
 
 private:
     void defineGlobal(const std::string &name, int slot, bool isTarget);
