@@ -35,16 +35,17 @@ template <class Type> struct JointArgument<Type *> {
 
 // The first word of each argument in a row.
 template <int... words> struct JointPlaces {};
-template <class Places, int next, class... Rest> struct JointRow {
-    typedef Places AllPlaces;
-};
+template <class Places, int next, class... Rest> struct JointRow { typedef Places AllPlaces; };
 template <int... words, int next, class Next, class... Rest>
 struct JointRow<JointPlaces<words...>, next, Next, Rest...>
-    : JointRow<JointPlaces<words..., next>, next + (sizeof(Next) + sizeof(int64) - 1) / sizeof(int64), Rest...> {};
+    : JointRow<JointPlaces<words..., next>, next + (sizeof(Next) + sizeof(int64) - 1) / sizeof(int64),
+               Rest...> {};
 
 template <class Kernel> struct JointCall;
-template <class... Arguments> struct JointCall<void(Arguments...)> : JointRow<JointPlaces<>, 0, Arguments...> {
-    template <void (*kernel)(Arguments...), int... words> FUNCTION void run(const int64 *row, JointPlaces<words...>) {
+template <class... Arguments>
+struct JointCall<void(Arguments...)> : JointRow<JointPlaces<>, 0, Arguments...> {
+    template <void (*kernel)(Arguments...), int... words>
+    FUNCTION void run(const int64 *row, JointPlaces<words...>) {
         kernel(JointArgument<Arguments>::at(row + words)...);
     }
 };
@@ -66,8 +67,8 @@ FUNCTION const int64 *enter_launch(const int64 *rows, const JointLayout &layout)
 #define JOINT_ENTRY                                                                                          \
     extern "C" __global__ __launch_bounds__(JOINT_BLOCK) void run_jointly(                                   \
         const int64 *__restrict__ rows, const __grid_constant__ JointLayout layout) {                        \
-        typedef JointCall<decltype(JOINT_KERNEL)> Call; \
- Call::run<JOINT_KERNEL>(enter_launch(rows, layout), Call::AllPlaces());                                                              \
+        typedef JointCall<decltype(JOINT_KERNEL)> Call;                                                      \
+        Call::run<JOINT_KERNEL>(enter_launch(rows, layout), Call::AllPlaces());                              \
     }
 
 #endif

@@ -189,7 +189,7 @@ int tiling_block_size(const Tiling *tiling) {
 size_t tiling_blocks(const Tiling *tiling) {
     const int warps = warps_in_block(tiling);
     const size_t all = blocks_for(part_count(tiling), warps);
-    const size_t waves = (size_t)(CULLED_WAVES * device_warps(tiling) / warps + LEAST_BLOCKS);
+    const size_t waves = CULLED_WAVES * (size_t)(device_warps(tiling) / warps) + LEAST_BLOCKS;
     return tiling->culls && waves < all ? waves : all;
 }
 

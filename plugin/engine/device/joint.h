@@ -1,5 +1,6 @@
 // A kernel's joint form does the work of several launches of it in one, where DeviceInfo.has_joint_launches.
 // Each of those sees its own arguments, its own count of blocks, and block numbers that start from zero.
+// It takes 8 more bytes of local memory, for which every kernel must leave room.
 #pragma once
 
 #include "device/device.h"

@@ -65,7 +65,7 @@ static int warps_of(KernelSize size) {
 static KernelSize kernel_size(const KernelConfig *config, int warp_bytes, int resident_warps) {
     const size_t most_bytes = device_info(config->context)->local_bytes;
     int block_warps = config->tuning.block_warps;
-    while (block_warps > 1 && (size_t)block_warps * (size_t)warp_bytes > most_bytes)
+    while (block_warps > 1 && (size_t)block_warps * (size_t)warp_bytes >= most_bytes)
         block_warps--;
     const size_t block_bytes = (size_t)block_warps * (size_t)warp_bytes;
     return (KernelSize){block_warps, config_fitting_blocks(config, resident_warps / block_warps, block_bytes),

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import molecules
 import numpy as np
 import openmm as mm
 import oracle
@@ -112,6 +113,50 @@ def test_members_that_share_launches_follow_lone_contexts_bit_for_bit(
         lone.getIntegrator().step(70)
         assert_runs_on_fastnb(batch[index])
         assert np.array_equal(oracle.positions_of(batch[index]), oracle.positions_of(lone))
+
+
+def coupled() -> Sample:
+    """With every bond constrained, and virtual sites that no constraint group holds."""
+    sample = molecules.with_sites(molecules.solution(mm.NonbondedForce.LJPME), out_of_plane=True)
+    bonds = molecules.force_of(sample.system, mm.HarmonicBondForce)
+    for index in range(bonds.getNumBonds()):
+        first, second, *_ = bonds.getBondParameters(index)
+        sample.system.addConstraint(
+            first, second, np.linalg.norm(sample.positions[first] - sample.positions[second])
+        )
+    return sample
+
+
+def biased() -> Sample:
+    sample, bias = fragment(13), mm.CustomCVForce("500*(rmsd - 0.1)^2")
+    bias.addCollectiveVariable("rmsd", mm.RMSDForce(sample.positions + 0.02 * np.sin(40 * sample.positions)))
+    pairs = mm.CustomNonbondedForce("exp(-r)/100")
+    for _ in sample.positions:
+        pairs.addParticle([])
+    for force in (bias, pairs):
+        sample.system.addForce(force)
+    return sample
+
+
+def test_all_kinds_of_kernel_share_their_launches(
+    cuda: Target, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("FASTNB_CACHE_DIR", str(tmp_path))
+    fastnb.enable(always=True)
+    samples = 2 * [coupled(), biased()]
+    batch = started(cuda, samples, [mm.NoseHooverIntegrator(300, 10, 0.0005) for _ in samples])
+    for member in batch:
+        member.computeVirtualSites()
+    batch.step(40)
+    programs = b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    for kernel in (b"solve_coupled", b"place_sites", b"walk_tiles", b"born_integrals", b"direct_forces"):
+        assert b"JOINT_KERNEL " + kernel in programs
+    for index in (2, 3):
+        lone = cuda.context(samples[index].system, mm.NoseHooverIntegrator(300, 10, 0.0005))
+        lone.setPositions(samples[index].positions)
+        lone.computeVirtualSites()
+        lone.getIntegrator().step(40)
+        np.testing.assert_allclose(oracle.positions_of(batch[index]), oracle.positions_of(lone), atol=1e-4)
 
 
 def test_a_new_system_of_the_same_kind_compiles_nothing(

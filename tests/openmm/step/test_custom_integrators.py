@@ -330,7 +330,7 @@ def test_tabulated_functions_of_atoms_and_of_energies_follow_stock(device):
     def tabulated():
         integrator = custom(
             "x1 = line(v) + wave(x) + plane(x, v) + space(x, v, m/8)",
-            "x2 = list(4*x - 1) + grid(floor(x + 3), step(v))",
+            "x2 = list(floor(4*x - 1)) + grid(floor(x + 3), step(v))",
             "a = a + wave(energy/1000)",
             "v = v*(1 + line(a)/100) + line(v)/10",
             *DRIFT,
@@ -346,7 +346,6 @@ def test_tabulated_functions_of_atoms_and_of_energies_follow_stock(device):
             "grid": mm.Discrete2DFunction(10, 2, values[:20]),
         }.items():
             integrator.addTabulatedFunction(name, function)
-        integrator.addComputePerDof("x1", "plane(x, v) + space(x, v, m/8) + wave(x)")
         return integrator
 
     twins = Twins(device, molecules.solution(), tabulated)

@@ -114,15 +114,16 @@ def test_constraints_sites_and_frozen_atoms(gpu: Target) -> None:
 
 
 @pytest.mark.parametrize("make", [flexible, lambda: molecules.solution(CUTOFF)], ids=["unsorted", "sorted"])
-def test_trials_in_one_plan_end_where_single_ones_do_and_steps_follow(gpu: Target, make) -> None:
-    """With a reporter, the host waits for each trial."""
+def test_trials_in_one_plan_end_where_single_ones_do_and_steps_follow(gpu: Target, make, monkeypatch) -> None:
+    """With a reporter, the host waits for each trial. Sums in integers make both take the same path."""
+    monkeypatch.setenv("FASTNB_TUNING", "sums=0")
     ends = []
     for reporter in (Recorder(), None):
         context = start(gpu, make(), verlet())
         before = oracle.evaluate(context).energy
         minimize(context, 1e-3, 14, reporter)
         ends.append(oracle.evaluate(context).energy - before)
-    assert ends[0] == pytest.approx(ends[1], rel=1e-2)
+    assert ends[0] == pytest.approx(ends[1], rel=1e-5)
     minimize(context, 1e-3, 60)
     assert oracle.evaluate(context).energy < before + ends[1]
     context.getIntegrator().step(3)

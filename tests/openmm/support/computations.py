@@ -40,6 +40,5 @@ DRIFT = (
 
 def left_to_stock():
     """Velocity Verlet, which starts with the forces that the latest evaluation has left."""
-    integrator = custom("addUpdateContextState", "v = v*one(step(m)-1)", *KICK, *DRIFT, *DRIFT, *KICK)
-    integrator.addTabulatedFunction("one", mm.Discrete1DFunction([1]))
-    return integrator
+    interrupted_drift = (DRIFT[0], "a = a + 1", *DRIFT[1:])
+    return custom("addUpdateContextState", *KICK, *interrupted_drift, *DRIFT, *KICK, a=0)
