@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "nonbonded/displaced/role.h"
 #include "runtime/runtime.h"
 
 typedef struct Nonbonded Nonbonded;
@@ -32,10 +33,7 @@ Status nonbonded_store_all_charges(Nonbonded *force, const OpenMMBuffers *buffer
 // get all but model_constant_derivatives.
 Status nonbonded_select(Nonbonded *force, const Request *request, double *energy);
 
-// Two forces can share the pairs that none of a few displaced particles is in. See displaced/displaced.h.
-typedef enum SharingRole { SHARING_NONE, SHARING_LENDS, SHARING_BORROWS } SharingRole;
-
-// Not if another evaluator is in its pass, or with several devices.
+// Whether it can have a SharingRole: not if another evaluator is in its pass, or with several devices.
 bool nonbonded_can_share(const Nonbonded *force);
 // Waits for the device if they are not the same as before.
 Status nonbonded_set_displaced(Nonbonded *force, const int *particles, int count);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "nonbonded/direct/direct.h"
-#include "nonbonded/nonbonded.h"
+#include "nonbonded/displaced/role.h"
 
 typedef struct Displaced {
     Module module; // its task is a SharingRole
