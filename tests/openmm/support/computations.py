@@ -40,5 +40,5 @@ DRIFT = (
 
 def left_to_stock():
     """Velocity Verlet, which starts with the forces that the latest evaluation has left."""
-    interrupted_drift = (DRIFT[0], "a = a + 1", *DRIFT[1:])
+    interrupted_drift = (DRIFT[0], "a += m", *DRIFT[1:])
     return custom("addUpdateContextState", *KICK, *interrupted_drift, *DRIFT, *KICK, a=0)
