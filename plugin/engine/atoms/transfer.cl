@@ -96,10 +96,6 @@ void lend_weights(PARAMETERS(LEND_WEIGHTS_ARGUMENTS)) {
         store_last(positions + GLOBAL_ID, rows[GLOBAL_ID].x);
 }
 
-FUNCTION int64 to_openmm_force(real force) {
-    return (int64)(saturated_force(force) * FIXED_POINT_SCALE);
-}
-
 FUNCTION mixed take_sum(GLOBAL mixed *RESTRICT partial, int64 first, int64 end, int64 stride) {
     mixed sum = 0;
     NO_UNROLL for (int64 i = first; i < end; i += stride) {

@@ -21,10 +21,7 @@ static const KernelConfig *config_of(const MemberWalk *walk) {
 
 // With several states, those of each one.
 static size_t block_count(const MemberWalk *walk, int states) {
-    const size_t tasks =
-        walk->members.size * (size_t)walk_blocks_each(config_of(walk), (int)walk->members.size);
-    const size_t limit = blocks_for((size_t)walk_most_blocks(config_of(walk)), states);
-    return tasks < limit ? tasks : limit;
+    return walk_blocks(config_of(walk), walk->members.size, states);
 }
 
 static Status allocate_sums(const MemberWalk *walk, int columns, DeviceBuffer *sums) {

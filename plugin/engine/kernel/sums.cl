@@ -8,6 +8,10 @@ FUNCTION real saturated_force(real force) {
     return clamped(force, REAL(-2e9), REAL(2e9));
 }
 
+FUNCTION int64 to_openmm_force(real force) {
+    return (int64)(saturated_force(force) * FIXED_POINT_SCALE);
+}
+
 #if FLOAT_SUMS
 
 typedef float4 ForceSum;

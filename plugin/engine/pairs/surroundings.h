@@ -13,3 +13,10 @@ static inline int walk_blocks_each(const KernelConfig *config, int count) {
     const int blocks = 1 + walk_most_blocks(config) / (count + 1);
     return blocks < 9 ? blocks : 9;
 }
+
+// Blocks for all `count` particles, in each of so many states that one launch has.
+static inline size_t walk_blocks(const KernelConfig *config, size_t count, int states) {
+    const size_t tasks = count * (size_t)walk_blocks_each(config, (int)count);
+    const size_t limit = blocks_for((size_t)walk_most_blocks(config), states);
+    return tasks < limit ? tasks : limit;
+}

@@ -61,8 +61,7 @@ FUNCTION void add_to_atom(Update update, int atom, int slot, real3 force) {
         return;
     }
     UNROLL for (int axis = 0; axis < 3; axis++) {
-        const real within_range = saturated_force(component(force, axis));
-        ATOMIC_ADD_64(update.forces + atom + axis * update.plane, (int64)(within_range * FIXED_POINT_SCALE));
+        ATOMIC_ADD_64(update.forces + atom + axis * update.plane, to_openmm_force(component(force, axis)));
     }
 }
 

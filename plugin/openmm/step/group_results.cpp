@@ -141,8 +141,8 @@ GroupResults::Totals GroupResults::evaluatePostponed(const GroupRequest &request
     }
     if (postponement.update)
         saveForces(request.groups);
-    if (leavesEnergies &&
-        !request.forces) // a blow-up leaves its mark there, and the host would not learn of it
+    // A blow-up leaves its mark in the forces, and the host would not learn of it.
+    if (leavesEnergies && !request.forces)
         device.openmmForcesWillChange();
     return totals;
 }

@@ -345,7 +345,7 @@ def test_too_many_for_the_memory() -> None:
 
 
 def test_every_member_of_a_large_batch_takes_every_step(mixed: Target) -> None:
-    """They work in groups."""
+    """There are more of them than one joint launch takes."""
     samples = [dimer(0.3 + 0.001 * (index % 2)) for index in range(67)]
     batch = started(mixed, samples, len(samples) * [mm.VerletIntegrator(0.002)])
     batch.step(12)

@@ -14,9 +14,7 @@ static const KernelConfig *config_of(const Displaced *displaced) {
 }
 
 static size_t block_count(const Displaced *displaced) {
-    const int tasks = displaced->count * walk_blocks_each(config_of(displaced), displaced->count),
-              most = walk_most_blocks(config_of(displaced));
-    return (size_t)(tasks < most ? tasks : most);
+    return walk_blocks(config_of(displaced), (size_t)displaced->count, 1);
 }
 
 static Status send_places(Displaced *displaced) {
